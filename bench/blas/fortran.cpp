@@ -1,0 +1,127 @@
+// Times one routine of any BLAS and LAPACK library, ours included, through its Fortran interface, and checks the answer
+// with plain loops. Prints GFLOP/s.
+#include <cstring>
+
+#include <dlfcn.h>
+
+#include "base/arithmetic.hpp"
+#include "measure.hpp"
+
+namespace tilework::bench {
+namespace {
+
+using Wide = std::vector<std::complex<double>>;
+
+/// A routine whose arguments are all addresses.
+class Routine {
+ public:
+  Routine(const std::string& library, const std::string& name) {
+    void* const handle = dlopen(library.c_str(), RTLD_NOW | RTLD_GLOBAL);
+    if (handle != nullptr) address_ = dlsym(handle, name.c_str());
+    if (address_ == nullptr) throw Error(dlerror());
+  }
+
+  /// The lengths of up to two option letters follow the arguments, as Fortran compilers pass them.
+  template <class... T>
+  void operator()(T*... arguments) const {
+    reinterpret_cast<void (*)(T*..., std::size_t, std::size_t)>(address_)(arguments..., 1, 1);
+  }
+
+ private:
+  void* address_ = nullptr;
+};
+
+enum class Part { all, lower, unit_lower, upper };
+
+template <Scalar T>
+Wide times_vector(const MatrixView<const T>& a, const Wide& x, Part part = Part::all) {
+  Wide y(a.rows());
+  for (Index j = 0; j < a.cols(); ++j) {
+    const Index first = part == Part::lower ? j : part == Part::unit_lower ? j + 1 : 0;
+    for (Index i = first; i < (part == Part::upper ? j + 1 : a.rows()); ++i) y[i] += times<Wide::value_type>(a(i, j), x[j]);
+    if (part == Part::unit_lower) y[j] += x[j];
+  }
+  return y;
+}
+
+/// Two matrices that agree on a random vector are equal (Freivalds, 1977).
+Wide probe(Index n) {
+  const Matrix<double> x = random_input<double>(n, 1, 9);
+  return {x.data(), x.data() + n};
+}
+
+template <Scalar T>
+void require_close(const Wide& found, const Wide& expected, Index terms) {
+  double error = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    error += std::abs(found[i] - expected[i]);
+    size += std::abs(expected[i]);
+  }
+  require(error <= 30 * static_cast<double>(terms) * unit_roundoff<T> * size, "the answer is wrong");
+}
+
+template <Scalar T>
+double gemm(const Routine& routine, int m, int n, int k) {
+  const Matrix<T> a = random_input<T>(m, k, 1);
+  const Matrix<T> b = random_input<T>(k, n, 2);
+  Matrix<T> c(m, n);
+  const T one = 1;
+  const T zero = 0;
+  const double seconds = best_time_of([&] { routine("N", "N", &m, &n, &k, &one, a.data(), &m, b.data(), &k, &zero, c.data(), &m); });
+  const Wide x = probe(n);
+  require_close<T>(times_vector<T>(c.view(), x), times_vector(a.view(), times_vector(b.view(), x)), k);
+  return 2.0 * m * n * k / seconds;
+}
+
+template <Scalar T>
+double getrf(const Routine& routine, int n) {
+  const Matrix<T> a = random_input<T>(n, n, 1);
+  Matrix<T> lu(n, n);
+  std::vector<int> pivots(n);
+  int info = 0;
+  const double seconds = best_time_of([&] { std::copy_n(a.data(), a.size(), lu.data()); },
+                                      [&] { routine(&n, &n, lu.data(), &n, pivots.data(), &info); });
+  const Wide x = probe(n);
+  Wide expected = times_vector(a.view(), x);
+  for (int i = 0; i < n; ++i) std::swap(expected[i], expected[pivots[i] - 1]);
+  require_close<T>(times_vector<T>(lu.view(), times_vector<T>(lu.view(), x, Part::upper), Part::unit_lower), expected, n);
+  return 2.0 / 3 * n * n * n / seconds;
+}
+
+template <Scalar T>
+double potrf(const Routine& routine, int n) {
+  const Matrix<T> a = positive_definite_input<T>(n);
+  Matrix<T> l(n, n);
+  int info = 0;
+  const double seconds = best_time_of([&] { std::copy_n(a.data(), a.size(), l.data()); },
+                                      [&] { routine("L", &n, l.data(), &n, &info); });
+  const Wide x = probe(n);
+  require_close<T>(times_vector<T>(l.view(), times_vector(l.adjoint(), x, Part::upper), Part::lower),
+                   times_vector(a.view(), x), n);
+  return 1.0 / 3 * n * n * n / seconds;
+}
+
+template <Scalar T>
+double run(const Routine& routine, std::string_view name, int m, int n, int k) {
+  const double scale = 1e-9 * real_operations<T>;
+  if (name == "gemm") return scale * gemm<T>(routine, m, n, k);
+  if (name == "getrf") return scale * getrf<T>(routine, n);
+  if (name == "potrf") return scale * potrf<T>(routine, n);
+  throw Error("no such benchmark");
+}
+
+double run_any(const Arguments& arguments) {
+  const std::string& name = arguments[2];
+  const Routine routine(arguments[0], arguments[1] + name + "_");
+  constexpr std::array by_type{run<float>, run<double>, run<std::complex<float>>, run<std::complex<double>>};
+  return by_type.at(std::string_view("sdcz").find(name.at(0)))(routine, name.substr(1), std::stoi(arguments[3]),
+                                                               std::stoi(arguments[4]), std::stoi(arguments[5]));
+}
+
+}  // namespace
+}  // namespace tilework::bench
+
+int main(int argc, char** argv) {
+  return tilework::bench::report({argv, argv + argc}, 6, "LIBRARY SYMBOL_PREFIX ROUTINE M N K", tilework::bench::run_any);
+}

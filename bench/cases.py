@@ -1,0 +1,58 @@
+"""What a benchmark case is: programs that each print one number for the same problem."""
+
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+LIBRARY_SETTINGS = ("OPENBLAS_", "MKL_", "TILEWORK_")
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    command: Sequence[object]
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+    def measure(self, threads: int) -> float:
+        counts = {f"{library}_NUM_THREADS": str(threads) for library in ("TILEWORK", "OPENBLAS", "MKL", "OMP")}
+        command = [str(word) for word in self.command]
+        # An inherited setting such as OPENBLAS_CORETYPE would hold a library to slower kernels than it has.
+        neutral = {name: value for name, value in os.environ.items() if not name.startswith(LIBRARY_SETTINGS)}
+        environment = {**neutral, **counts, **self.environment}
+        return float(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
+
+
+@dataclass(frozen=True)
+class Case:
+    """The first contender is the subject, and any others are its rivals."""
+
+    name: str
+    contenders: Sequence[Contender]
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    title: str
+    unit: str
+    cases: Sequence[Case]
+    threaded: bool = True
+
+
+@dataclass(frozen=True)
+class Result:
+    suite: str
+    case: str
+    threads: int
+    values: Mapping[str, float]
+    ratio: float | None
+    """The subject's value over its best rival's."""
+
+
+def run_case(suite: Suite, case: Case, threads: int, rounds: int) -> Result:
+    """Runs the contenders in turn, each in a process of its own, and keeps each one's largest value."""
+    samples = [[contender.measure(threads) for contender in case.contenders] for _ in range(rounds)]
+    subject, *rivals = largest = [max(column) for column in zip(*samples, strict=True)]
+    values = {contender.name: value for contender, value in zip(case.contenders, largest, strict=True)}
+    return Result(suite.name, case.name, threads, values, subject / max(rivals) if rivals else None)

@@ -1,0 +1,53 @@
+"""Results as a Markdown table and as a chart."""
+
+import statistics
+from collections.abc import Sequence
+from pathlib import Path
+
+from cases import Result, Suite
+from matplotlib.figure import Figure
+
+
+def thread_counts(results: Sequence[Result]) -> list[int]:
+    return sorted({result.threads for result in results})
+
+
+def table(suite: Suite, results: Sequence[Result]) -> str:
+    """One row for each case, with the thread counts side by side in each cell."""
+    counts = thread_counts(results)
+    on_threads = " / ".join(map(str, counts))
+    compared = results[0].ratio is not None
+    rows = [[f"{suite.unit}, threads: {on_threads}", *results[0].values, *["Ratio"] * compared]]
+    for case in dict.fromkeys(result.case for result in results):
+        runs = [result for result in results if result.case == case]
+        cells = [" / ".join(f"{run.values[name]:.1f}" for run in runs) for name in runs[0].values]
+        rows.append([case, *cells, *[" / ".join(f"{run.ratio or 0:.2f}" for run in runs)] * compared])
+    if compared:
+        ratios = [[result.ratio or 0 for result in results if result.threads == count] for count in counts]
+        means = " / ".join(f"{statistics.geometric_mean(column):.2f}" for column in ratios)
+        rows.append(["Geometric mean", *[""] * len(results[0].values), means])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+    lines = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows]
+    return "\n".join([f"### {suite.title}", "", *lines, ""])
+
+
+def draw_chart(results: Sequence[Result], path: Path) -> None:
+    """Bars for the cases that have a peer, in one panel for each thread count, with the f64 peak as a line."""
+    raced = [result for result in results if result.ratio is not None and "Tilework" in result.values]
+    if not raced:
+        return
+    counts = thread_counts(raced)
+    figure = Figure(figsize=(2.5 + 4.5 * len(counts), 1.2 + 0.36 * len(raced) / len(counts)), layout="constrained")
+    panels = figure.subplots(1, len(counts), sharey=True, squeeze=False)[0]
+    for axes, count in zip(panels, counts, strict=True):
+        shown = [result for result in raced if result.threads == count]
+        for place, (name, colour) in enumerate(zip(shown[0].values, ("#0b6bcb", "#e08a1e", "#8a8f98"), strict=False)):
+            rows = [row + 0.27 * (place - 1) for row in range(len(shown))]
+            axes.barh(rows, [result.values[name] for result in shown], height=0.27, color=colour, label=name)
+        for peak in (result for result in results if result.suite == "peak" and result.threads == count):
+            axes.axvline(peak.values["Tilework"], color="black", linestyle=":", label="f64 peak")
+        axes.set_yticks(range(len(shown)), [f"{result.suite}: {result.case}" for result in shown])
+        axes.set(title=f"Threads: {count}", xlabel="GFLOP/s", ylim=(len(shown) - 0.4, -0.6))
+    panels[-1].legend(loc="lower right")
+    figure.savefig(path)

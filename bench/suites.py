@@ -1,0 +1,84 @@
+"""The benchmark suites. To add one, add it to `all_suites`."""
+
+from collections.abc import Mapping
+from importlib import metadata
+from pathlib import Path
+
+from cases import Case, Contender, Suite
+
+GEMM_SHAPES = [
+    (8, 8, 8),
+    (32, 32, 32),
+    (127, 127, 127),
+    (2048, 2048, 2048),
+    (2048, 2048, 64),
+    (4096, 16, 4096),
+    (32, 32, 100000),
+]
+FACTOR_SIZES = [32, 256, 1024, 4096]
+PRECISIONS = {"s": "f32", "d": "f64", "c": "c64", "z": "c128"}
+PEER_PACKAGES = {"OpenBLAS": "scipy-openblas32", "MKL": "mkl"}
+HELD_TO_AVX2 = {"TILEWORK_ISA": "avx2", "OPENBLAS_CORETYPE": "Haswell", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
+
+
+def peer_versions() -> dict[str, str]:
+    """Those that are installed: MKL exists only for x86-64."""
+    installed = {package.name.replace("_", "-"): package.version for package in metadata.distributions()}
+    return {name: installed[package] for name, package in PEER_PACKAGES.items() if package in installed}
+
+
+def packaged_file(package: str, stem: str) -> Path:
+    return next(Path(file.locate()) for file in metadata.files(package) or [] if file.name.startswith(stem))
+
+
+def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
+    libraries = {"Tilework": (build / "lib/libtilework_lapack.so", "")}
+    for name, stem, prefix in ("OpenBLAS", "libscipy_openblas.so", "scipy_"), ("MKL", "libmkl_rt.so", ""):
+        if name in peer_versions():
+            libraries[name] = (packaged_file(PEER_PACKAGES[name], stem), prefix)
+
+    def routine(name: str, symbol: str, shape: tuple[int, int, int], environment: Mapping[str, str] = {}) -> Case:
+        program = build / "bin/bench_fortran"
+        contenders = [
+            Contender(library, [program, *location, symbol, *shape], environment)
+            for library, location in libraries.items()
+        ]
+        return Case(f"{PRECISIONS[symbol[0]]} {name}", contenders)
+
+    def gemm(letter: str, shape: tuple[int, int, int], environment: Mapping[str, str] = {}) -> Case:
+        name = f"{shape[0]}³" if len(set(shape)) == 1 else "×".join(map(str, shape))
+        return routine(name, f"{letter}gemm", shape, environment)
+
+    def layouts(measure: str, operation: str, n: int, order: str) -> Contender:
+        return Contender(f"{order}-major", [build / "bin/bench_layout", measure, operation, order, n])
+
+    peak = Case("f64", [Contender("Tilework", [build / "bin/bench_peak"])])
+    factorizations = [
+        routine(f"{name} {n}", symbol, (n, n, n))
+        for name, symbol in (("LU", "dgetrf"), ("Cholesky", "dpotrf"))
+        for n in FACTOR_SIZES
+    ]
+    row_major = [
+        Case(f"f64 {operation} 2048", [layouts("speed", operation, 2048, order) for order in ("row", "column")])
+        for operation in ("gemm", "lu", "cholesky")
+    ]
+    memory = [
+        Case(f"f64 {operation} 8192, {order}-major", [Contender("Tilework", layouts("memory", operation, 8192, order).command)])
+        for operation in ("lu", "cholesky")
+        for order in ("column", "row")
+    ]
+    parsing = [
+        Case(kind, [Contender("Tilework", [build / "bin/bench_parse", kind])])
+        for kind in ("array.mtx", "coordinate.mtx", "numpy.txt", "commas.csv", "semicolons.csv", "short.csv")
+    ]
+    suites = [
+        Suite("peak", "Multiply-add peak", "GFLOP/s", [peak]),
+        Suite("gemm", "Real GEMM, m×n×k", "GFLOP/s", [gemm(letter, shape) for letter in "ds" for shape in GEMM_SHAPES]),
+        Suite("complex", "Complex GEMM", "GFLOP/s", [gemm(letter, (1024, 1024, 1024)) for letter in "zc"]),
+        Suite("avx2", "GEMM held to AVX2", "GFLOP/s", [gemm(letter, (2048, 2048, 2048), HELD_TO_AVX2) for letter in "ds"]),
+        Suite("factor", "LU and Cholesky", "GFLOP/s", factorizations),
+        Suite("layout", "Row-major against column-major", "GFLOP/s", row_major),
+        Suite("memory", "Memory beyond the matrix", "MB", memory),
+        Suite("parse", "Reading text", "MB/s", parsing, threaded=False),
+    ]
+    return [suite for suite in suites if has_avx2 or suite.name != "avx2"]

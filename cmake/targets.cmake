@@ -1,0 +1,66 @@
+# How every target of the project is compiled and linked.
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(default_isas baseline avx2 avx512)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(default_isas neon)
+else()
+  message(FATAL_ERROR "Tilework builds for x86-64 and AArch64, not for ${CMAKE_SYSTEM_PROCESSOR}.")
+endif()
+set(TILEWORK_ISAS "${default_isas}" CACHE STRING "Instruction sets to compile kernels for")
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+list(APPEND CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/${bin_to_lib}")
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-psabi $<$<BOOL:${TILEWORK_WARNINGS_AS_ERRORS}>:-Werror>)
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-undefined-var-template>)  # Kernel tables are defined elsewhere.
+# Results must not depend on which multiply-adds the compiler chooses to fuse.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+if(TILEWORK_SANITIZE)
+  add_compile_options(-fsanitize=${TILEWORK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${TILEWORK_SANITIZE})
+endif()
+
+# What code needs that includes the library's private headers.
+add_library(tilework_internal INTERFACE)
+target_include_directories(tilework_internal INTERFACE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
+target_compile_features(tilework_internal INTERFACE cxx_std_20)
+target_link_libraries(tilework_internal INTERFACE deps::fmt Threads::Threads)
+foreach(isa baseline avx2 avx512 neon)
+  string(TOUPPER ${isa} name)
+  target_compile_definitions(tilework_internal INTERFACE TILEWORK_HAS_${name}=$<IN_LIST:${isa},${TILEWORK_ISAS}>)
+endforeach()
+
+# Compiles kernel files once for each instruction set, and adds the objects to `target`. No -m flag is involved:
+# Highway marks the kernels' own functions, and everything else stays within the baseline.
+function(tilework_add_kernels target)
+  set(highway_baseline HWY_SSSE3)
+  set(highway_avx2 HWY_AVX2)
+  set(highway_avx512 HWY_AVX3)
+  foreach(isa IN LISTS TILEWORK_ISAS)
+    add_library(${target}_${isa} OBJECT ${ARGN})
+    target_link_libraries(${target}_${isa} PRIVATE tilework_internal deps::highway)
+    target_compile_definitions(${target}_${isa} PRIVATE TILEWORK_KERNEL_ISA=${isa} HWY_COMPILE_ONLY_STATIC)
+    if(highway_${isa})
+      target_compile_definitions(${target}_${isa} PRIVATE HWY_BASELINE_TARGETS=${highway_${isa}})
+    endif()
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_${isa}>)
+  endforeach()
+endfunction()
+
+# Makes `target` the installed library tilework::<name>, exporting what `exports` (a linker version script) lists.
+function(tilework_publish target name exports)
+  add_library(tilework::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS "${exports}")
+  # The pool's threads never end, so the code that they run must never be unloaded.
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
+  install(TARGETS ${target} EXPORT tilework)
+endfunction()

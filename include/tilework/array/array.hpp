@@ -1,0 +1,121 @@
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <utility>
+
+#include <tilework/array/copy.hpp>
+#include <tilework/array/view.hpp>
+#include <tilework/base/error.hpp>
+#include <tilework/runtime/memory.hpp>
+
+namespace tilework {
+
+namespace detail {
+/// Throws for a negative extent, or for a size that overflows.
+TILEWORK_API Index array_bytes(std::span<const Index> extents, Index element_size);
+}  // namespace detail
+
+/// An array that owns its elements, stored without gaps and with the first axis fastest: column-major.
+/// It moves but does not copy implicitly; `to_array` makes a copy.
+template <class T, int Rank>
+class Array {
+  static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T> && alignof(T) <= 64);
+
+ public:
+  Array() = default;
+
+  /// Zeros: `Matrix<double> a(rows, cols)`.
+  template <std::integral... I>
+    requires(sizeof...(I) == Rank)
+  explicit Array(I... extents) : Array(zeros({static_cast<Index>(extents)...})) {}
+
+  static Array zeros(Indices<Rank> extents, Device device = {}) { return {detail::Contents::zero, extents, device}; }
+  static Array uninitialized(Indices<Rank> extents, Device device = {}) {
+    return {detail::Contents::unspecified, extents, device};
+  }
+
+  static Array from_values(std::initializer_list<T> values)
+    requires(Rank == 1)
+  {
+    Array result(values.size());
+    std::ranges::copy(values, result.data());
+    return result;
+  }
+
+  /// `Matrix<double>::from_rows({{1, 2}, {3, 4}})`
+  static Array from_rows(std::initializer_list<std::initializer_list<T>> rows)
+    requires(Rank == 2)
+  {
+    Array result(rows.size(), rows.size() == 0 ? 0 : rows.begin()->size());
+    for (Index i = 0; const auto& row : rows) {
+      if (std::ssize(row) != result.cols()) throw Error("from_rows: the rows must all have one length");
+      for (Index j = 0; const T& value : row) result(i, j++) = value;
+      ++i;
+    }
+    return result;
+  }
+
+  Array(Array&& other) noexcept : memory_(std::move(other.memory_)), view_(std::exchange(other.view_, {})) {}
+  Array& operator=(Array&& other) noexcept {
+    memory_ = std::move(other.memory_);
+    view_ = std::exchange(other.view_, {});
+    return *this;
+  }
+  ~Array() = default;
+
+  View<T, Rank> view() { return view_; }
+  View<const T, Rank> view() const { return view_; }
+
+  T* data() { return view_.data(); }
+  const T* data() const { return view_.data(); }
+  const Indices<Rank>& extents() const { return view_.extents(); }
+  Index rows() const { return view_.rows(); }
+  Index cols() const { return view_.cols(); }
+  Index size() const { return view_.size(); }
+  bool empty() const { return view_.empty(); }
+  Device device() const { return view_.device(); }
+
+  T& operator()(std::integral auto... position) { return view_(position...); }
+  const T& operator()(std::integral auto... position) const { return view_(position...); }
+
+  View<T, Rank> transposed() { return view().transposed(); }
+  View<const T, Rank> transposed() const { return view().transposed(); }
+  View<const T, Rank> conjugated() const { return view().conjugated(); }
+  View<const T, Rank> adjoint() const { return view().adjoint(); }
+
+ private:
+  Array(detail::Contents contents, Indices<Rank> extents, Device device)
+      : memory_(detail::allocate(device, detail::array_bytes(extents, sizeof(T)), contents)) {
+    Indices<Rank> strides{1};
+    for (std::size_t axis = 1; axis < Rank; ++axis) strides[axis] = strides[axis - 1] * extents[axis - 1];
+    view_ = {reinterpret_cast<T*>(memory_.get()), extents, strides, device};
+  }
+
+  detail::Allocation memory_;
+  View<T, Rank> view_;
+};
+
+template <class T>
+using Vector = Array<T, 1>;
+template <class T>
+using Matrix = Array<T, 2>;
+
+/// The owning array with the element type and rank of A.
+template <ArrayLike A>
+using ArrayFor = Array<ValueOf<A>, ViewOf<A>::rank>;
+
+/// A new array with the elements of `source`, on the context's device.
+template <ArrayLike A>
+ArrayFor<A> to_array(const Context& context, const A& source) {
+  auto result = ArrayFor<A>::uninitialized(source.view().extents(), context.device());
+  copy(context, source, result);
+  return result;
+}
+
+template <ArrayLike A>
+ArrayFor<A> to_array(const A& source) {
+  return to_array(default_context(), source);
+}
+
+}  // namespace tilework

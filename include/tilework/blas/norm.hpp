@@ -1,0 +1,34 @@
+#pragma once
+
+#include <tilework/array/any_view.hpp>
+#include <tilework/array/triangular.hpp>
+#include <tilework/runtime/context.hpp>
+
+namespace tilework {
+
+namespace detail {
+template <Scalar T>
+TILEWORK_API Real<T> one_norm(const Context& context, const MatrixView<const T>& a);
+template <Scalar T>
+TILEWORK_API Real<T> hermitian_norm(const Context& context, const Triangular<const T>& a);
+}  // namespace detail
+
+/// ‖A‖₁, the largest sum of absolute values in a column. NaN if any element is.
+template <MatrixLike A>
+Real<ValueOf<A>> one_norm(const Context& context, const A& a) {
+  return detail::one_norm<ValueOf<A>>(context, as_matrix(a));
+}
+
+/// ‖A‖∞, the largest sum of absolute values in a row.
+template <MatrixLike A>
+Real<ValueOf<A>> infinity_norm(const Context& context, const A& a) {
+  return one_norm(context, as_matrix(a).transposed());
+}
+
+/// Either norm of the Hermitian matrix that has the given triangle.
+template <class T>
+Real<std::remove_const_t<T>> hermitian_norm(const Context& context, const Triangular<T>& a) {
+  return detail::hermitian_norm<std::remove_const_t<T>>(context, a);
+}
+
+}  // namespace tilework

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <tilework/array/view.hpp>
+#include <tilework/runtime/context.hpp>
+
+namespace tilework {
+
+namespace detail {
+template <Scalar T>
+TILEWORK_API bool is_hermitian(const Context& context, const MatrixView<const T>& a);
+template <Scalar T>
+TILEWORK_API Real<T> backward_error(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& x,
+                                    const MatrixView<const T>& b);
+}  // namespace detail
+
+/// Whether A = Aᴴ exactly.
+template <MatrixLike A>
+bool is_hermitian(const Context& context, const A& a) {
+  return detail::is_hermitian<ValueOf<A>>(context, as_matrix(a));
+}
+
+/// ‖B − A·X‖ / (n·‖A‖·‖X‖) in infinity norms, and 0 for an exact solution. A stable solver keeps it below about
+/// unit_roundoff<T>.
+template <MatrixLike A, MatrixOf<ValueOf<A>> X, MatrixOf<ValueOf<A>> B>
+Real<ValueOf<A>> backward_error(const Context& context, const A& a, const X& x, const B& b) {
+  return detail::backward_error<ValueOf<A>>(context, as_matrix(a), as_matrix(x), as_matrix(b));
+}
+
+}  // namespace tilework

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include <tilework/base/api.hpp>
+#include <tilework/runtime/device.hpp>
+#include <tilework/runtime/isa.hpp>
+
+namespace tilework {
+
+struct ContextOptions {
+  Device device = Device::cpu();
+  /// At most this many CPU threads, the caller's included; 0 follows num_threads().
+  int threads = 0;
+  std::optional<Isa> isa = std::nullopt;
+};
+
+/// Says where and how operations run. Cheap to copy, and safe to use from many threads at once.
+class TILEWORK_API Context {
+ public:
+  explicit Context(const ContextOptions& options = {});
+
+  // Declaring the copies removes the moves, so that no context is ever left without its state.
+  Context(const Context&) = default;
+  Context& operator=(const Context&) = default;
+  ~Context() = default;
+
+  Device device() const;
+  int threads() const;
+  Isa isa() const;
+
+  /// Defined inside the library.
+  struct State;
+  const State& state() const { return *state_; }
+
+ private:
+  std::shared_ptr<const State> state_;
+};
+
+/// The CPU context of every call that is given none.
+TILEWORK_API const Context& default_context();
+
+}  // namespace tilework

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include <tilework/base/api.hpp>
+#include <tilework/base/scalar.hpp>
+#include <tilework/runtime/device.hpp>
+
+namespace tilework {
+
+/// The bytes of host memory that the process can still fill: the least that the system, its cgroup and its
+/// address-space limit allow.
+TILEWORK_API Index available_memory();
+
+/// "512 B", "1.5 GiB", …
+TILEWORK_API std::string format_bytes(double bytes);
+
+namespace detail {
+
+struct TILEWORK_API Release {
+  Device device;
+  Index bytes = 0;
+  void operator()(std::byte* memory) const noexcept;
+};
+
+using Allocation = std::unique_ptr<std::byte, Release>;
+
+enum class Contents { unspecified, zero };
+
+/// Memory aligned to a cache line. Throws OutOfMemory.
+TILEWORK_API Allocation allocate(Device device, Index bytes, Contents contents);
+
+}  // namespace detail
+}  // namespace tilework

@@ -1,0 +1,52 @@
+#include "array/checks.hpp"
+
+#include <fmt/ranges.h>
+
+#include "array/overlap.hpp"
+#include "runtime/context_state.hpp"
+
+namespace tilework {
+
+std::string shape_of(std::span<const Index> extents) { return fmt::format("{}", fmt::join(extents, "×")); }
+
+void Call::refuse_because(std::string_view cause) const { throw Error(fmt::format("{}: {}", operation_, cause)); }
+
+void Call::refuse_shapes(const Operand& a, const Operand& b, const char* rule) const {
+  refuse("{} is {} and {} is {}, but {}", a.name, shape_of(a.view), b.name, shape_of(b.view), rule);
+}
+
+void Call::reads(std::initializer_list<Operand> inputs) const {
+  const Device device = context_.state().device;
+  for (const auto& [name, view] : inputs) {
+    Index shortest = 1;
+    for (const Index extent : view.extents) shortest = std::min(shortest, extent);
+    if (shortest < 0) refuse("{} is {}, but no extent may be negative", name, shape_of(view));
+    if (shortest > 0 && view.data == nullptr) refuse("{} is {}, but its pointer is null", name, shape_of(view));
+    if (view.device != device) {
+      refuse("{} is on {}, but the context runs on {}", name, to_string(view.device), to_string(device));
+    }
+  }
+}
+
+void Call::writes(const Operand& output, std::initializer_list<Operand> inputs) const {
+  reads(inputs);
+  reads({output});
+  if (overlaps_itself(output.view)) {
+    refuse("{} is {} with strides {}, so it overlaps itself and cannot be written", output.name, shape_of(output.view),
+           fmt::join(output.view.strides, ", "));
+  }
+  for (const Operand& input : inputs) {
+    if (overlap(output.view, input.view)) refuse("{} overlaps {}; give it memory of its own", output.name, input.name);
+  }
+}
+
+void Call::require_square(const Operand& a) const {
+  if (a.view.rows() != a.view.cols()) refuse("{} is {}, but must be square", a.name, shape_of(a.view));
+}
+
+void Call::require_hermitian(const Operand& a, Diagonal diagonal) const {
+  require_square(a);
+  if (diagonal == Diagonal::unit) refuse("{} has a unit diagonal, but must have a stored one", a.name);
+}
+
+}  // namespace tilework

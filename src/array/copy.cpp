@@ -1,0 +1,115 @@
+// The strided copy. Any copy is reduced to planes: the axis along which the destination is densest, and the one along
+// which the source is. A plane is then a run of memcpys or a tiled transposition.
+#include <tilework/array/copy.hpp>
+
+#include "array/checks.hpp"
+#include "array/kernels.hpp"
+#include "base/arithmetic.hpp"
+#include "runtime/dispatch.hpp"
+#include "runtime/parallel.hpp"
+
+namespace tilework {
+namespace {
+
+/// About 10 µs of copying: enough to repay handing it to another thread.
+constexpr Index bytes_per_task = 256 * kib;
+
+/// The axes of a copy by increasing destination step, with those that continue each other merged. At least two.
+struct CopyPlan {
+  std::array<CopyAxis, max_rank> axes;
+  std::size_t rank = 0;
+};
+
+CopyPlan plan_copy(const detail::AnyView& source, const detail::AnyView& destination) {
+  CopyPlan sorted;
+  for (std::size_t i = 0; i < source.extents.size(); ++i) {
+    if (source.extents[i] == 1) continue;
+    const CopyAxis axis{source.extents[i], source.strides[i] * source.element_size,
+                        destination.strides[i] * source.element_size};
+    std::size_t place = sorted.rank++;
+    for (; place > 0 && std::abs(sorted.axes[place - 1].destination_step) > std::abs(axis.destination_step); --place) {
+      sorted.axes[place] = sorted.axes[place - 1];
+    }
+    sorted.axes[place] = axis;
+  }
+
+  CopyPlan plan{.axes = {sorted.axes[0]}, .rank = 1};
+  for (std::size_t i = 1; i < sorted.rank; ++i) {
+    CopyAxis& last = plan.axes[plan.rank - 1];
+    const CopyAxis& axis = sorted.axes[i];
+    if (axis.source_step == last.extent * last.source_step &&
+        axis.destination_step == last.extent * last.destination_step) {
+      last.extent *= axis.extent;
+    } else {
+      plan.axes[plan.rank++] = axis;
+    }
+  }
+  plan.rank = std::max<std::size_t>(plan.rank, 2);
+
+  const auto others = std::span(plan.axes).subspan(1, plan.rank - 1);
+  std::swap(others[0], *std::ranges::min_element(others, {}, [](CopyAxis a) { return std::abs(a.source_step); }));
+  return plan;
+}
+
+void narrow(CopyPlane& plane, CopyAxis& axis, Index first, Index count) {
+  plane.source += first * axis.source_step;
+  plane.destination += first * axis.destination_step;
+  axis.extent = std::min(count, axis.extent - first);
+}
+
+}  // namespace
+
+void detail::check_copy(const Context& context, const AnyView& source, const AnyView& destination) {
+  const Call call("copy", context);
+  call.require(std::ranges::equal(source.extents, destination.extents), {"source", source},
+               {"destination", destination}, "their shapes must be equal");
+  call.writes({"destination", destination}, {{"source", source}});
+}
+
+void detail::check_fill(const Context& context, const AnyView& destination) {
+  Call("fill", context).writes({"destination", destination});
+}
+
+void unchecked::copy(const Context& context, const detail::AnyView& source, const detail::AnyView& destination) {
+  Index bytes = source.element_size;
+  for (const Index extent : source.extents) bytes *= extent;
+  if (bytes == 0) return;
+
+  const CopyPlan plan = plan_copy(source, destination);
+  const CopyPlane whole{.source = source.data,
+                        .destination = const_cast<std::byte*>(destination.data),
+                        .element_size = source.element_size,
+                        .conjugate = source.conjugated,
+                        .inner = plan.axes[0],
+                        .outer = plan.axes[1]};
+  const auto copy_plane = kernels<ArrayKernels>(context).copy_plane;
+  if (plan.rank == 2 && bytes <= bytes_per_task) return copy_plane(whole);
+
+  // A piece is wide enough along `outer` that a transposition reads whole cache lines.
+  constexpr Index least_outer = 64;
+  const Index elements = divide_up(bytes_per_task, source.element_size);
+  const Index outer_block = std::min(whole.outer.extent, round_up(divide_up(elements, whole.inner.extent), least_outer));
+  const Index inner_block = even_block(whole.inner.extent, divide_up(4 * elements, outer_block), least_outer);
+  const Index inner_pieces = divide_up(whole.inner.extent, inner_block);
+  const Index outer_pieces = divide_up(whole.outer.extent, outer_block);
+  const Index planes = bytes / source.element_size / whole.inner.extent / whole.outer.extent;
+  const Index pieces = inner_pieces * outer_pieces * planes;
+
+  const int threads = threads_for(context, static_cast<double>(bytes), bytes_per_task);
+  const Index pieces_per_task = divide_up(pieces, divide_up(bytes, bytes_per_task));
+  parallel_for_blocks(threads, pieces, pieces_per_task, [&](Index first, Index count) {
+    for (Index number = first; number < first + count; ++number) {
+      Index rest = number;
+      const auto next_digit = [&](Index base) { return std::exchange(rest, rest / base) % base; };
+      CopyPlane piece = whole;
+      narrow(piece, piece.inner, next_digit(inner_pieces) * inner_block, inner_block);
+      narrow(piece, piece.outer, next_digit(outer_pieces) * outer_block, outer_block);
+      for (CopyAxis axis : std::span(plan.axes).subspan(2, plan.rank - 2)) {
+        narrow(piece, axis, next_digit(axis.extent), 1);
+      }
+      copy_plane(piece);
+    }
+  });
+}
+
+}  // namespace tilework

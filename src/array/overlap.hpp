@@ -1,0 +1,15 @@
+// Whether views share memory. Interleaved views, such as the blocks of one matrix, are told apart exactly. Only for
+// strides so tangled that the search gives up is the answer a cautious "yes".
+#pragma once
+
+#include <tilework/array/any_view.hpp>
+
+namespace tilework {
+
+/// Whether some byte belongs to both views.
+bool overlap(const detail::AnyView& a, const detail::AnyView& b);
+
+/// Whether two positions of the view are one element.
+bool overlaps_itself(const detail::AnyView& a);
+
+}  // namespace tilework

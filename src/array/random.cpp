@@ -1,0 +1,42 @@
+#include <tilework/array/random.hpp>
+
+#include "base/arithmetic.hpp"
+#include "runtime/parallel.hpp"
+
+namespace tilework {
+namespace {
+
+/// Output number `position` of the SplitMix64 generator (Steele, Lea and Flood, 2014), which can jump to any of them.
+constexpr std::uint64_t split_mix(std::uint64_t seed, Index position) {
+  std::uint64_t z = seed + (static_cast<std::uint64_t>(position) + 1) * 0x9e3779b97f4a7c15;
+  z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
+  z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
+  return z ^ (z >> 31);
+}
+
+template <Scalar T>
+T uniform(std::uint64_t stream, Index position) {
+  if constexpr (ComplexScalar<T>) {
+    return {uniform<Real<T>>(stream, 2 * position), uniform<Real<T>>(stream, 2 * position + 1)};
+  } else {
+    const auto bits = static_cast<std::int64_t>(split_mix(stream, position));
+    return static_cast<T>(bits >> (64 - std::numeric_limits<T>::digits)) * std::numeric_limits<T>::epsilon();
+  }
+}
+
+}  // namespace
+
+template <Scalar T>
+void unchecked::fill_random(const Context& context, const MatrixView<T>& a, std::uint64_t seed) {
+  constexpr double elements_per_thread = 1 << 15;
+  if (a.empty()) return;
+  parallel_for(threads_for(context, static_cast<double>(a.size()), elements_per_thread), a.cols(), [&](Index j) {
+    const std::uint64_t stream = split_mix(split_mix(seed, 0), j);
+    for (Index i = 0; i < a.rows(); ++i) a(i, j) = uniform<T>(stream, i);
+  });
+}
+
+#define INSTANTIATE(T) template void unchecked::fill_random(const Context&, const MatrixView<T>&, std::uint64_t);
+TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tilework

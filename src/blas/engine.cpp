@@ -1,0 +1,221 @@
+// The GEMM engine: cuts a product into pieces for threads, and each piece into blocks for the caches (Goto and van de
+// Geijn, 2008). Only the cuts in depth affect rounding, and they are chosen from the whole product's shape before
+// anything else.
+#include <bit>
+#include <tuple>
+
+#include <tilework/array/copy.hpp>
+
+#include "base/tune.hpp"
+#include "blas/kernels.hpp"
+#include "runtime/dispatch.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/scratch.hpp"
+
+namespace tilework {
+namespace {
+
+/// What fits in a first-level cache beside the other operands.
+constexpr Index resident_bytes = 16 * kib;
+/// All threads' copies of B together: a share of the last-level cache.
+constexpr Index b_block_bytes = 8 * mib;
+/// Multiply-adds on vectors that repay waking a thread: about 4 µs.
+constexpr double work_per_thread = 24000;
+
+template <Scalar T>
+double vector_work(const GemmKernels<T>& kernel, const Product<T>& product) {
+  return static_cast<double>(product.c.size()) * static_cast<double>(product.depth()) * (ComplexScalar<T> ? 2 : 1) /
+         static_cast<double>(kernel.lanes);
+}
+
+/// Whether `count` runs of memory, `stride` bytes apart, would pile up in a few sets of the first-level cache.
+bool collide_in_cache(Index stride, Index count) {
+  constexpr Index way_bytes = 4 * kib;
+  constexpr Index spare_ways = 4;
+  return std::min(stride & -stride, way_bytes) * count > spare_ways * way_bytes;
+}
+
+template <Scalar T>
+Packing choose_packing(const GemmKernels<T>& kernel, const Product<T>& block) {
+  const MatrixView<const T>& a = block.a;
+  if (a.row_stride() != 1) return Packing::before;
+  const bool read_once = block.cols() <= kernel.tile_cols;
+  const bool resident =
+      a.size() * size_of<T> <= TUNE("RES", resident_bytes) && !collide_in_cache(a.col_stride() * size_of<T>, a.cols());
+  if ((read_once || resident) && (a.rows() & (kernel.lanes - 1)) == 0) return Packing::none;
+  return TUNE("DURING", 1) ? Packing::during : Packing::before;
+}
+
+template <Scalar T>
+void multiply_block(const Context& context, const GemmKernels<T>& kernel, const Product<T>& block,
+                    BlockOptions<T> options = {}) {
+  options.packing = choose_packing(kernel, block);
+  if (options.packing == Packing::none) return kernel.multiply_block(block, options);
+  const Scratch<T> packed(context, (block.rows() + kernel.tile_rows) * block.depth());
+  options.packed_a = packed.data();
+  kernel.multiply_block(block, options);
+}
+
+/// With so few columns each element of A is used only briefly, and the product runs at the speed of memory.
+template <Scalar T>
+bool is_skinny(const Product<T>& product) {
+  return product.cols() * real_operations<T> <= 64;
+}
+
+template <Scalar T>
+Index choose_depth_block(const Product<T>& product) {
+  if (product.depth() <= uncut_depth) return product.depth();
+  if (product.cols() <= 2 && product.a.row_stride() == 1) return TUNE("KV", 16);
+  if (is_skinny(product) && product.a.row_stride() == 1) return even_block(product.depth(), TUNE("KS", 64), 8);
+  return even_block(product.depth(), TUNE("KC", sizeof(T) == 4 ? 512 : 256), 8);
+}
+
+/// The blocked loops on one thread.
+template <Scalar T>
+void multiply_piece(const Context& context, const GemmKernels<T>& kernel, const Product<T>& piece, Index depth_block,
+                    int threads) {
+  const Index m = piece.rows();
+  const Index n = piece.cols();
+  const Index k = piece.depth();
+  const Index column_bytes = depth_block * size_of<T>;
+  const Index a_bytes = is_skinny(piece) ? TUNE("AS", 64) * kib : TUNE("AB", kernel.a_block_bytes / kib) * kib;
+  const Index row_block = even_block(m, round_up(a_bytes / column_bytes, kernel.tile_rows), kernel.tile_rows);
+
+  // B is read where it lies if its columns are contiguous, unless it is read so often that a compact copy pays.
+  const bool copy_b = piece.b.row_stride() == 1 ? m > TUNE("CB", 4) * row_block && n > 64
+                                                : collide_in_cache(piece.b.row_stride() * size_of<T>, depth_block) || depth_block > 64;
+  const Index b_bytes = m <= row_block && copy_b ? kernel.a_block_bytes / 2 : TUNE("BB", b_block_bytes / kib) * kib / threads;
+  const Index col_block = even_block(n, std::max<Index>(b_bytes / column_bytes, 96), kernel.tile_cols);
+  const Index b_stride = padded_stride<T>(depth_block);
+  const Scratch<T> b_copy(context, copy_b ? b_stride * col_block : 0);
+
+  for (Index j = 0; j < n; j += col_block) {
+    const Range cols{j, std::min(col_block, n - j)};
+    const Product<T> slab = piece.block(piece.band.rows_met(m, cols), cols);
+    const auto layer_at = [&](Index p) { return slab.terms({std::min(p, k), std::clamp<Index>(k - p, 0, depth_block)}); };
+    for (Index p = 0; p < k && slab.rows() > 0; p += depth_block) {
+      Product<T> layer = layer_at(p);
+      if (copy_b) {
+        const auto compact = column_major(b_copy.data(), layer.depth(), layer.cols(), b_stride);
+        const bool conjugated = layer.b.is_conjugated();
+        unchecked::copy(context, layer.b.conjugated(conjugated), compact);
+        layer.b = compact.conjugated(conjugated);
+      }
+      for (Index i = 0; i < layer.rows(); i += row_block) {
+        const Range rows{i, std::min(row_block, layer.rows() - i)};
+        const Product<T> next = rows.end() < layer.rows() ? layer.block({rows.end(), layer.rows() - rows.end()}, {0, cols.count}) : layer_at(p + depth_block);
+        const auto next_a = next.a.row_range(0, TUNE("PA", 1) ? std::min(row_block, next.rows()) : 0);
+        multiply_block(context, kernel, layer.block(rows, {0, cols.count}), {.next_a = &next_a, .next_b = &next.b});
+      }
+    }
+  }
+}
+
+/// Cuts C into a grid of independent pieces. Each packs its own rows of A and columns of B, so squarish ones pack least.
+template <Scalar T>
+void multiply_on_grid(const Context& context, const GemmKernels<T>& kernel, const Product<T>& product, int threads) {
+  const Index m = product.rows();
+  const Index n = product.cols();
+  const Index depth_block = choose_depth_block(product);
+  if (threads == 1) return multiply_piece(context, kernel, product, depth_block, 1);
+
+  // The pieces of a triangle are unequal, so there are more of them to even out.
+  const Index pieces = product.band.covers(m, n) ? threads : 4 * threads;
+  Index piece_rows = m;
+  Index piece_cols = n;
+  for (Index down = 1, least = std::numeric_limits<Index>::max(); down <= pieces; ++down) {
+    const Index rows = round_up(divide_up(m, down), kernel.tile_rows);
+    const Index cols = round_up(divide_up(n, pieces / down), kernel.tile_cols);
+    constexpr Index packing_cost = 16;  // Multiply-adds that take as long as fetching and packing one element.
+    const Index cost = std::min(rows, m) * std::min(cols, n) + packing_cost * (rows + cols);
+    if (cost < least) std::tie(least, piece_rows, piece_cols) = std::tuple(cost, rows, cols);
+  }
+  const Index down = divide_up(m, piece_rows);
+  parallel_for(threads, down * divide_up(n, piece_cols), [&](Index number) {
+    const Index i = number % down * piece_rows;
+    const Index j = number / down * piece_cols;
+    const Product<T> piece = product.block({i, std::min(piece_rows, m - i)}, {j, std::min(piece_cols, n - j)});
+    multiply_piece(context, kernel, piece, depth_block, threads);
+  });
+}
+
+/// A small C cannot be shared out, so a deep product is cut into this many partial sums instead.
+template <Scalar T>
+Index count_partial_sums(const Product<T>& product) {
+  constexpr Index least_depth = 2048;
+  constexpr Index most_bytes = 512 * kib;
+  if (product.depth() < 2 * least_depth) return 1;
+  const Index count = std::min({product.depth() / least_depth, most_bytes / (product.c.size() * size_of<T>), Index{32}});
+  return count < 8 && count < product.depth() / least_depth ? 1 : static_cast<Index>(std::bit_floor<std::uint64_t>(count));
+}
+
+template <Scalar T>
+void multiply_by_partial_sums(const Context& context, const GemmKernels<T>& kernel, const Product<T>& product,
+                              Index count, int threads) {
+  const Index m = product.rows();
+  const Index n = product.cols();
+  const Index depth = round_up(divide_up(product.depth(), count), 16);
+  const Index stride = round_up(m * n, cache_line);
+  const Scratch<T> storage(context, stride * count);
+  const auto partial = [&](Index number) { return column_major(storage.data() + number * stride, m, n); };
+  parallel_for_blocks(threads, product.depth(), depth, [&](Index first, Index size) {
+    Product<T> part = product.terms({first, size});
+    part.beta = 0;
+    part.c = partial(first / depth);
+    multiply_piece(context, kernel, part, choose_depth_block(part), threads);
+  });
+
+  scale(product.beta, product.c, product.band);
+  for (Index number = 0; number * depth < product.depth(); ++number) {
+    for (Index j = 0; j < n; ++j) {
+      const Range rows = product.band.rows_met(m, {j, 1});
+      for (Index i = rows.first; i < rows.end(); ++i) product.c(i, j) += partial(number)(i, j);
+    }
+  }
+}
+
+/// Vectors run down the columns of C, so those should be contiguous; a single row is better taken as a column.
+template <Scalar T>
+bool prefers_transposed(const MatrixView<T>& c) {
+  if (c.rows() == 1 || c.cols() == 1) return c.cols() > 1;
+  return std::abs(c.row_stride()) > std::abs(c.col_stride());
+}
+
+}  // namespace
+
+template <Scalar T>
+void scale(T beta, MatrixView<T> c, Band band) {
+  if (beta == T{1}) return;
+  if (prefers_transposed(c)) return scale(beta, c.transposed(), band.transposed());
+  for (Index j = 0; j < c.cols(); ++j) {
+    const Range rows = band.rows_met(c.rows(), {j, 1});
+    for (Index i = rows.first; i < rows.end(); ++i) {
+      c(i, j) = beta == T{} ? T{} : std::imag(beta) == 0 ? std::real(beta) * c(i, j) : times(beta, c(i, j));
+    }
+  }
+}
+
+template <Scalar T>
+void multiply(const Context& context, const Product<T>& product) {
+  if (product.c.empty()) return;
+  if (product.depth() == 0 || product.alpha == T{}) return scale(product.beta, product.c, product.band);
+  if (prefers_transposed(product.c)) return multiply(context, product.transposed());
+
+  const auto& kernel = kernels<GemmKernels<T>>(context);
+  constexpr Index small = 64;
+  if (product.rows() <= small && product.cols() <= small && product.depth() <= small) {
+    return multiply_block(context, kernel, product);
+  }
+  const int threads = threads_for(context, vector_work(kernel, product), work_per_thread);
+  if (const Index count = count_partial_sums(product); count > 1) {
+    return multiply_by_partial_sums(context, kernel, product, count, threads);
+  }
+  multiply_on_grid(context, kernel, product, threads);
+}
+
+#define INSTANTIATE(T)                         \
+  template void scale(T, MatrixView<T>, Band); \
+  template void multiply(const Context&, const Product<T>&);
+TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tilework

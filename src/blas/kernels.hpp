@@ -1,0 +1,53 @@
+#pragma once
+
+#include "blas/product.hpp"
+
+namespace tilework {
+
+/// How the kernel reads A. Packed, A is a sequence of panels, each one tile high, column-major and padded with zeros.
+enum class Packing {
+  none,    ///< Where it lies. Needs contiguous columns of a whole number of vectors.
+  before,  ///< Packed first, from any strides.
+  during,  ///< Packed by the pass over the first columns of C. Needs contiguous columns.
+};
+
+/// A product whose A fits in the second-level cache, and whose depth is one pass.
+template <Scalar T>
+struct BlockOptions {
+  Packing packing = Packing::none;
+  T* packed_a = nullptr;
+  /// What the next block reads first, to be fetched while this one computes. Null if everything is in cache.
+  const MatrixView<const T>* next_a = nullptr;
+  const MatrixView<const T>* next_b = nullptr;
+};
+
+template <Scalar T>
+struct GemmKernels {
+  Index lanes;
+  /// The tile of C that is held in registers.
+  Index tile_rows, tile_cols;
+  /// The most bytes of packed A that the second-level cache holds comfortably.
+  Index a_block_bytes;
+  void (*multiply_block)(const Product<T>& product, const BlockOptions<T>& options);
+};
+
+template <Scalar T>
+struct TriangularKernels {
+  /// Rows of X that are solved together.
+  Index strip_rows;
+  /// Overwrites B with X, where X·U = B and U is upper triangular. `reciprocals` stands for U's diagonal, and is null
+  /// for a unit one. `strip` has room for strip_rows rows of X.
+  void (*solve_strips)(const MatrixView<const T>& u, const T* reciprocals, const MatrixView<T>& b, T* strip);
+  /// Copies the part of U above its diagonal, as it is stored.
+  void (*pack_triangle)(const MatrixView<const T>& u, const MatrixView<T>& packed);
+  /// Solves the same system one row at a time, with true divisions.
+  void (*substitute)(const Triangular<const T>& u, const MatrixView<T>& b);
+};
+
+template <Scalar T>
+struct NormKernels {
+  /// sums[j] += Σᵢ |aᵢⱼ|
+  void (*add_column_sums)(const MatrixView<const T>& a, Real<T>* sums);
+};
+
+}  // namespace tilework

@@ -1,0 +1,93 @@
+// The one problem that the GEMM engine solves. Every level-3 routine is phrased in it.
+#pragma once
+
+#include <tilework/array/copy.hpp>
+#include <tilework/array/triangular.hpp>
+#include <tilework/runtime/context.hpp>
+
+#include "base/arithmetic.hpp"
+
+namespace tilework {
+
+struct Range {
+  Index first = 0;
+  Index count = 0;
+
+  constexpr Index end() const { return first + count; }
+};
+
+/// The elements (i, j) of a matrix with lowest ≤ i − j ≤ highest: by default, all of them.
+struct Band {
+  static constexpr Index unbounded = Index{1} << 61;
+
+  Index lowest = -unbounded;
+  Index highest = unbounded;
+
+  static constexpr Band of(Triangle triangle) {
+    return triangle == Triangle::lower ? Band{.lowest = 0} : Band{.highest = 0};
+  }
+  constexpr Band transposed() const { return {-highest, -lowest}; }
+  /// The band as seen by a block that starts at (i, j).
+  constexpr Band from(Index i, Index j) const { return {lowest - i + j, highest - i + j}; }
+
+  constexpr bool covers(Index rows, Index cols) const { return lowest <= 1 - cols && rows - 1 <= highest; }
+  /// Which of the first `rows` rows meet the band in some of the columns `cols`.
+  constexpr Range rows_met(Index rows, Range cols) const {
+    const Index first = std::clamp<Index>(cols.first + lowest, 0, rows);
+    return {first, std::clamp(cols.end() + highest, first, rows) - first};
+  }
+};
+
+/// C = α·A·B + β·C, on the part of C within `band`.
+template <Scalar T>
+struct Product {
+  T alpha;
+  MatrixView<const T> a;
+  MatrixView<const T> b;
+  T beta;
+  MatrixView<T> c;
+  Band band = {};
+
+  Index rows() const { return c.rows(); }
+  Index cols() const { return c.cols(); }
+  Index depth() const { return a.cols(); }
+
+  /// Cᵀ = α·Bᵀ·Aᵀ + β·Cᵀ
+  Product transposed() const { return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), band.transposed()}; }
+
+  Product block(Range i, Range j) const {
+    return {alpha,
+            a.row_range(i.first, i.count),
+            b.col_range(j.first, j.count),
+            beta,
+            c.block(i.first, j.first, i.count, j.count),
+            band.from(i.first, j.first)};
+  }
+
+  /// Some terms of the sum. All but the first add to what is already in C.
+  Product terms(Range p) const {
+    return {alpha, a.col_range(p.first, p.count), b.row_range(p.first, p.count), p.first == 0 ? beta : T{1}, c, band};
+  }
+};
+
+/// A product no deeper than this is summed in one pass whatever its rows and columns. So its bits stay the same when a
+/// caller cuts it into blocks, as the factorizations do according to how their threads happen to run.
+inline constexpr Index uncut_depth = 256;
+
+template <Scalar T>
+void multiply(const Context& context, const Product<T>& product);
+
+/// C = β·C within the band. If β is 0, C is not read.
+template <Scalar T>
+void scale(T beta, MatrixView<T> c, Band band = {});
+
+/// Zeros the imaginary parts that rounding has left on the diagonal of a Hermitian result.
+template <Scalar T>
+void make_diagonal_real(const Context& context, const MatrixView<T>& c) {
+  if (RealScalar<T> || c.empty()) return;
+  const VectorView<T> diagonal = c.diagonal();
+  Real<T>* const imaginary_parts = reinterpret_cast<Real<T>*>(diagonal.data()) + 1;
+  unchecked::fill(context, vector_view(imaginary_parts, diagonal.size(), 2 * diagonal.stride(0), c.device()), 0);
+}
+
+}  // namespace tilework

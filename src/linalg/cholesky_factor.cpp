@@ -1,0 +1,74 @@
+#include <tilework/linalg/cholesky.hpp>
+
+#include "array/checks.hpp"
+#include "base/tune.hpp"
+#include "linalg/kernels.hpp"
+#include "linalg/look_ahead.hpp"
+#include "runtime/dispatch.hpp"
+
+namespace tilework {
+namespace {
+
+/// A −= L·Lᴴ on and below the diagonal of A, which has L's rows and any number of the first columns.
+template <Scalar T>
+void update(const Context& context, const MatrixView<T>& l, const MatrixView<T>& a) {
+  multiply<T>(context, {-1, l, l.row_range(0, a.cols()).adjoint(), 1, a, Band::of(Triangle::lower)});
+}
+
+/// Overwrites a tall block [A11; A21] with [L11; L21], where A11 = L11·L11ᴴ (LAPACK: potrf2).
+template <Scalar T>
+void factor_panel(const Context& context, const MatrixView<T>& a, FailureSlot failure) {
+  const auto& kernel = kernels<CholeskyKernels<T>>(context);
+  const Index n = a.cols();
+  const MatrixView<T> a11 = a.row_range(0, n);
+  if (n <= kernel.leaf_size) {
+    kernel.factor_leaf(a11, failure);
+  } else {
+    const Index k = balanced_split(n, kernel.leaf_size / 2);
+    const auto [b11, b12, b21, b22] = a11.split(k);
+    factor_panel(context, a11.col_range(0, k), failure);
+    update(context, b21, b22);
+    factor_panel(context, b22, failure.shifted_by(k));
+  }
+  unchecked::solve_triangular(context, lower(a11).adjoint(), a.rows_from(n), {.side = Side::right});  // L21 = A21·L11⁻ᴴ
+}
+
+/// Wide panels make the updates efficient, and narrow ones keep the threads from waiting for them.
+Index panel_width(Index columns, Index first) {
+  if (columns <= TUNE("CW", 64)) return columns;
+  return std::clamp<Index>(round_down((columns - first) / TUNE("CD", 8), 16), TUNE("CMIN", 32), TUNE("CMAX", 256));
+}
+
+}  // namespace
+
+void detail::check_cholesky_factor(const Context& context, const AnyView& a, Diagonal diagonal) {
+  const Call call("cholesky_factor", context);
+  call.require_hermitian({"a", a}, diagonal);
+  call.writes({"a", a});
+}
+
+template <Scalar T>
+Outcome unchecked::cholesky_factor(const Context& context, const Triangular<T>& triangle, const FactorOptions& options) {
+  // If A = Uᴴ·U then Aᵀ = Uᵀ·(Uᵀ)ᴴ: the upper case is the lower case on a transposed view.
+  const MatrixView<T> a = triangle.as_lower().matrix;
+  const Index n = a.cols();
+  Index first_failure = FailureSlot::none;
+  const FailureSlot failure(&first_failure);
+  const auto below = [&](Index row, Range cols) { return a.col_range(cols.first, cols.count).rows_from(row); };
+  factor_with_look_ahead(
+      context,
+      {.columns = n,
+       .panel_width = [&](Index first) { return panel_width(n, first); },
+       .factor_panel =
+           [&](Range panel) { factor_panel(context, below(panel.first, panel), failure.shifted_by(panel.first)); },
+       .update = [&](Range panel, Range cols) { update(context, below(cols.first, panel), below(cols.first, cols)); },
+       .work = static_cast<double>(a.size()) * static_cast<double>(n * real_operations<T>) / 6,
+       .stop_on = &failure},
+      options);
+  return failure.outcome(Status::not_positive_definite);
+}
+
+#define INSTANTIATE(T) template Outcome unchecked::cholesky_factor(const Context&, const Triangular<T>&, const FactorOptions&);
+TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tilework

@@ -1,0 +1,95 @@
+// Uses of A = L·Lᴴ.
+#include <tilework/linalg/cholesky.hpp>
+
+#include "array/checks.hpp"
+#include "linalg/condition.hpp"
+#include "linalg/triangular_factor.hpp"
+
+namespace tilework {
+namespace {
+
+template <Scalar T>
+void check_triangle(const Call& call, const char* name, const Triangular<const T>& a) {
+  call.require_hermitian({name, a.matrix}, a.diagonal);
+  call.reads({{name, a.matrix}});
+}
+
+/// L, whether it is stored as it is or as U = Lᴴ.
+template <Scalar T>
+Triangular<const T> lower_factor(const Triangular<const T>& factor) {
+  return factor.triangle == Triangle::lower ? factor : factor.adjoint();
+}
+
+/// Copies what lies below the diagonal, by halving it into rectangles.
+template <Scalar T>
+void copy_below_diagonal(const Context& context, const MatrixView<const T>& source, const MatrixView<T>& destination) {
+  if (source.rows() <= 1) return;
+  const auto [s11, s12, s21, s22] = source.split(source.rows() / 2);
+  const auto [d11, d12, d21, d22] = destination.split(source.rows() / 2);
+  copy_below_diagonal(context, s11, d11);
+  unchecked::copy(context, s21, d21);
+  copy_below_diagonal(context, s22, d22);
+}
+
+}  // namespace
+
+void detail::check_cholesky_solve(const Context& context, const AnyView& factor, Diagonal diagonal, const AnyView& b) {
+  const Call call("cholesky_solve", context);
+  call.require_hermitian({"factor", factor}, diagonal);
+  call.require(factor.rows() == b.rows(), {"factor", factor}, {"b", b}, "their rows must be equal");
+  call.writes({"b", b}, {{"factor", factor}});
+}
+
+template <Scalar T>
+Matrix<T> detail::copy_lower(const Context& context, const MatrixView<const T>& a) {
+  check_triangle(Call("cholesky", context), "a", lower(a));
+  auto l = Matrix<T>::zeros(a.extents(), context.device());
+  unchecked::copy(context, a.diagonal(), l.view().diagonal());
+  copy_below_diagonal(context, a, l.view());
+  return l;
+}
+
+template <Scalar T>
+void unchecked::cholesky_solve(const Context& context, const detail::TriangularInput<T>& factor,
+                               const MatrixView<T>& b) {
+  const Triangular<const T> l = lower_factor(factor);
+  unchecked::solve_triangular(context, l, b);
+  unchecked::solve_triangular(context, l.adjoint(), b);
+}
+
+template <Scalar T>
+Matrix<T> detail::cholesky_inverse(const Context& context, const Triangular<const T>& factor) {
+  check_triangle(Call("cholesky_inverse", context), "factor", factor);
+  // A trailing block of A⁻¹ is the inverse of what the trailing block of L factors.
+  const MatrixView<const T> l = lower_factor(factor).matrix;
+  Matrix<T> x = solve_for_identity<T>(context, l.rows(), [&](Range cols, const MatrixView<T>& block) {
+    unchecked::cholesky_solve(context, lower(trailing(l, cols.first)), block);
+  });
+  copy_below_diagonal(context, x.conjugated(), x.transposed());
+  make_diagonal_real(context, x.view());
+  return x;
+}
+
+template <Scalar T>
+LogDeterminant<T> detail::cholesky_log_determinant(const Context& context, const Triangular<const T>& factor) {
+  check_triangle(Call("cholesky_log_determinant", context), "factor", factor);
+  return {1, 2 * log_product(factor.matrix.diagonal()).log_abs};
+}
+
+template <Scalar T>
+Real<T> detail::cholesky_condition(const Context& context, const Triangular<const T>& factor, Real<T> norm) {
+  check_triangle(Call("cholesky_condition", context), "factor", factor);
+  return estimate_condition<T>(factor.matrix.rows(), norm, [&](const MatrixView<T>& x, Transpose /*either*/) {
+    unchecked::cholesky_solve(context, factor, x);
+  });
+}
+
+#define INSTANTIATE(T)                                                                                              \
+  template Matrix<T> detail::copy_lower(const Context&, const MatrixView<const T>&);                                \
+  template void unchecked::cholesky_solve(const Context&, const detail::TriangularInput<T>&, const MatrixView<T>&); \
+  template Matrix<T> detail::cholesky_inverse(const Context&, const Triangular<const T>&);                          \
+  template LogDeterminant<T> detail::cholesky_log_determinant(const Context&, const Triangular<const T>&);          \
+  template Real<T> detail::cholesky_condition(const Context&, const Triangular<const T>&, Real<T>);
+TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tilework

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <tilework/array/view.hpp>
+
+#include "linalg/failure.hpp"
+
+namespace tilework {
+
+/// The row exchanges of a block. They are stored as rows of the whole matrix, in which the block starts at `first_row`.
+template <class I>
+struct Exchanges {
+  VectorView<I> pivots;
+  Index first_row = 0;
+
+  Index size() const { return pivots.size(); }
+  /// The row of the block that its row `i` is exchanged with.
+  Index partner(Index i) const { return pivots(i) - first_row; }
+
+  Exchanges head(Index count) const { return {pivots.row_range(0, count), first_row}; }
+  /// Those of the block that starts `count` rows further down.
+  Exchanges from(Index count) const { return {pivots.rows_from(count), first_row + count}; }
+
+  operator Exchanges<const Index>() const { return {pivots, first_row}; }  // NOLINT(google-explicit-constructor)
+};
+
+enum class Direction { forward, backward };
+
+template <Scalar T>
+struct LuKernels {
+  Index leaf_cols;
+  /// Factors at most leaf_cols contiguous columns, with at least as many rows.
+  void (*factor_leaf)(const MatrixView<T>& a, const Exchanges<Index>& exchanges, FailureSlot failure);
+  void (*swap_rows)(const MatrixView<T>& a, const Exchanges<const Index>& exchanges, Direction direction);
+};
+
+template <Scalar T>
+struct CholeskyKernels {
+  Index leaf_size;
+  /// Factors a lower triangle of at most leaf_size rows. Does nothing once a failure has been recorded.
+  void (*factor_leaf)(const MatrixView<T>& a, FailureSlot failure);
+};
+
+}  // namespace tilework

@@ -1,0 +1,23 @@
+#include <fmt/format.h>
+
+#include <tilework/linalg/outcome.hpp>
+
+namespace tilework {
+
+std::string Outcome::message() const {
+  switch (status_) {
+    case Status::singular:
+      return fmt::format("the matrix is singular: pivot {} is zero", index_ + 1);
+    case Status::not_positive_definite:
+      return fmt::format("the matrix is not positive definite: pivot {} is not positive", index_ + 1);
+    case Status::ok:
+      break;
+  }
+  return "the factorization succeeded";
+}
+
+void Outcome::require_ok() const {
+  if (!ok()) throw NumericalError(*this);
+}
+
+}  // namespace tilework

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <concepts>
+#include <utility>
+
+namespace tilework {
+
+template <class Signature>
+class FunctionRef;
+
+/// A reference to a callable, which must outlive it. Unlike std::function, it never allocates.
+template <class Result, class... Arguments>
+class FunctionRef<Result(Arguments...)> {
+ public:
+  template <std::invocable<Arguments...> Callable>
+  FunctionRef(const Callable& callable)  // NOLINT(google-explicit-constructor)
+      : callable_(&callable), call_([](const void* erased, Arguments... arguments) -> Result {
+          return (*static_cast<const Callable*>(erased))(std::forward<Arguments>(arguments)...);
+        }) {}
+
+  Result operator()(Arguments... arguments) const { return call_(callable_, std::forward<Arguments>(arguments)...); }
+
+ private:
+  const void* callable_;
+  Result (*call_)(const void*, Arguments...);
+};
+
+}  // namespace tilework

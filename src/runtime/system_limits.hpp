@@ -1,0 +1,27 @@
+// What Linux allows this process. Each function reads /proc and /sys below `root`, so that tests can stage them.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include <tilework/base/scalar.hpp>
+#include <tilework/runtime/threads.hpp>
+
+namespace tilework {
+
+/// The tightest CPU quota of the process's cgroup and its ancestors, rounded up to whole CPUs.
+std::optional<int> cgroup_cpu_quota(const std::filesystem::path& root);
+
+/// Bytes that the process can fill before the system swaps or its cgroup is killed.
+std::optional<Index> free_memory(const std::filesystem::path& root);
+
+struct CpuAllowance {
+  int online = 1;
+  int in_affinity_mask = 1;
+  std::optional<int> quota = std::nullopt;
+};
+
+/// Applies the rule described at initial_threads() to `cpus` and the environment.
+ThreadChoice choose_threads(const CpuAllowance& cpus);
+
+}  // namespace tilework
