@@ -27,21 +27,23 @@ class Letter {
   explicit Letter(const char* text) : letter_(static_cast<char>(*text & ~0x20)) {}
 
   bool operator==(char capital) const { return letter_ == capital; }
-  bool is_one_of(std::string_view capitals) const { return capitals.find(letter_) != std::string_view::npos; }
+  bool is_one_of(std::same_as<char> auto... capitals) const { return ((letter_ == capitals) || ...); }
 
  private:
   char letter_;
 };
 
-/// A, Aᵀ or Aᴴ, for 'N', 'T' or 'C'.
-template <class A>
-A apply(Letter transpose, const A& a) {
-  return transpose == 'N' ? a : a.transposed().conjugated(transpose == 'C');
+/// The rows×cols matrix A, Aᵀ or Aᴴ, for 'N', 'T' or 'C'.
+template <Scalar T>
+[[gnu::always_inline]] inline MatrixView<const T> operand(Letter transpose, const T* a, Int rows, Int cols, Int lda) {
+  const bool plain = transpose == 'N';
+  const MatrixView<const T> view(a, {rows, cols}, {plain ? 1 : lda, plain ? lda : 1});
+  return view.conjugated(transpose == 'C');
 }
 
 template <class T>
-Triangular<T> triangle_of(const MatrixView<T>& a, Letter uplo, Diagonal diagonal = Diagonal::stored) {
-  return {a, uplo == 'U' ? Triangle::upper : Triangle::lower, diagonal};
+Triangular<T> triangle_of(const MatrixView<T>& a, Letter uplo) {
+  return {a, uplo == 'U' ? Triangle::upper : Triangle::lower};
 }
 
 /// That the argument at `position`, counted from 1, is valid.

@@ -17,12 +17,10 @@ void poison(const MatrixView<T>& output) {
 template <Scalar T>
 void gemm(std::string_view routine, Letter transa, Letter transb, Int m, Int n, Int k, T alpha, const T* a, Int lda,
           const T* b, Int ldb, T beta, T* c, Int ldc) {
-  const auto stored_a = transa == 'N' ? column_major(a, m, k, lda) : column_major(a, k, m, lda);
-  const auto stored_b = transb == 'N' ? column_major(b, k, n, ldb) : column_major(b, n, k, ldb);
   const MatrixView<T> output = column_major(c, m, n, ldc);
   const Int info = run(routine,
-                       {{1, transa.is_one_of("NTC")},
-                        {2, transb.is_one_of("NTC")},
+                       {{1, transa.is_one_of('N', 'T', 'C')},
+                        {2, transb.is_one_of('N', 'T', 'C')},
                         {3, m >= 0},
                         {4, n >= 0},
                         {5, k >= 0},
@@ -30,8 +28,7 @@ void gemm(std::string_view routine, Letter transa, Letter transb, Int m, Int n, 
                         leading_dimension(10, ldb, transb == 'N' ? k : n),
                         leading_dimension(13, ldc, m)},
                        [&] {
-                         unchecked::gemm<T>(default_context(), apply(transa, stored_a), apply(transb, stored_b), output,
-                                            {alpha, beta});
+                         unchecked::gemm<T>(default_context(), operand(transa, a, m, k, lda), operand(transb, b, k, n, ldb), output, {alpha, beta});
                          return 0;
                        });
   if (info == could_not_run) poison(output);
@@ -41,20 +38,21 @@ template <Scalar T>
 void trsm(std::string_view routine, Letter side, Letter uplo, Letter transa, Letter diag, Int m, Int n, T alpha,
           const T* a, Int lda, T* b, Int ldb) {
   const Int order = side == 'L' ? m : n;
-  const auto stored =
-      triangle_of(column_major(a, order, order, lda), uplo, diag == 'U' ? Diagonal::unit : Diagonal::stored);
+  const Triangular<const T> triangle{operand(transa, a, order, order, lda),
+                                     (uplo == 'U') == (transa == 'N') ? Triangle::upper : Triangle::lower,
+                                     diag == 'U' ? Diagonal::unit : Diagonal::stored};
   const MatrixView<T> output = column_major(b, m, n, ldb);
   const Int info = run(routine,
-                       {{1, side.is_one_of("LR")},
-                        {2, uplo.is_one_of("LU")},
-                        {3, transa.is_one_of("NTC")},
-                        {4, diag.is_one_of("NU")},
+                       {{1, side.is_one_of('L', 'R')},
+                        {2, uplo.is_one_of('L', 'U')},
+                        {3, transa.is_one_of('N', 'T', 'C')},
+                        {4, diag.is_one_of('N', 'U')},
                         {5, m >= 0},
                         {6, n >= 0},
                         leading_dimension(9, lda, order),
                         leading_dimension(11, ldb, m)},
                        [&] {
-                         unchecked::solve_triangular<T>(default_context(), apply(transa, stored), output,
+                         unchecked::solve_triangular<T>(default_context(), triangle, output,
                                                         {side == 'L' ? Side::left : Side::right, alpha});
                          return 0;
                        });

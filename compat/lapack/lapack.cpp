@@ -38,7 +38,7 @@ template <Scalar T>
 Int getrs(std::string_view routine, Letter trans, Int n, Int nrhs, const T* a, Int lda, const Int* ipiv, T* b, Int ldb) {
   const Transpose transpose = trans == 'N' ? Transpose::none : trans == 'T' ? Transpose::transpose : Transpose::adjoint;
   return run(routine,
-             {{1, trans.is_one_of("NTC")}, {2, n >= 0}, {3, nrhs >= 0}, leading_dimension(5, lda, n), leading_dimension(8, ldb, n)},
+             {{1, trans.is_one_of('N', 'T', 'C')}, {2, n >= 0}, {3, nrhs >= 0}, leading_dimension(5, lda, n), leading_dimension(8, ldb, n)},
              [&] { return solve_lu(column_major(a, n, n, lda), ipiv, column_major(b, n, nrhs, ldb), transpose); });
 }
 
@@ -53,7 +53,7 @@ Int gesv(std::string_view routine, Int n, Int nrhs, T* a, Int lda, Int* ipiv, T*
 
 template <Scalar T>
 Int potrf(std::string_view routine, Letter uplo, Int n, T* a, Int lda) {
-  return run(routine, {{1, uplo.is_one_of("LU")}, {2, n >= 0}, leading_dimension(4, lda, n)}, [&] {
+  return run(routine, {{1, uplo.is_one_of('L', 'U')}, {2, n >= 0}, leading_dimension(4, lda, n)}, [&] {
     return info_of(unchecked::cholesky_factor(default_context(), triangle_of(column_major(a, n, n, lda), uplo)));
   });
 }
@@ -62,7 +62,7 @@ Int potrf(std::string_view routine, Letter uplo, Int n, T* a, Int lda) {
 template <class A, Scalar T>
 Int posv(std::string_view routine, Letter uplo, Int n, Int nrhs, A* a, Int lda, T* b, Int ldb) {
   return run(routine,
-             {{1, uplo.is_one_of("LU")}, {2, n >= 0}, {3, nrhs >= 0}, leading_dimension(5, lda, n), leading_dimension(7, ldb, n)},
+             {{1, uplo.is_one_of('L', 'U')}, {2, n >= 0}, {3, nrhs >= 0}, leading_dimension(5, lda, n), leading_dimension(7, ldb, n)},
              [&] {
                const Triangular<A> factor = triangle_of(column_major(a, n, n, lda), uplo);
                if constexpr (!std::is_const_v<A>) {

@@ -7,16 +7,13 @@
 #include <tilework/array/copy.hpp>
 
 #include "base/tune.hpp"
-#include "blas/kernels.hpp"
-#include "runtime/dispatch.hpp"
+#include "blas/small_product.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/scratch.hpp"
 
 namespace tilework {
 namespace {
 
-/// What fits in a first-level cache beside the other operands.
-constexpr Index resident_bytes = 16 * kib;
 /// All threads' copies of B together: a share of the last-level cache.
 constexpr Index b_block_bytes = 8 * mib;
 /// Multiply-adds on vectors that repay waking a thread: about 4 µs.
@@ -28,22 +25,13 @@ double vector_work(const GemmKernels<T>& kernel, const Product<T>& product) {
          static_cast<double>(kernel.lanes);
 }
 
-/// Whether `count` runs of memory, `stride` bytes apart, would pile up in a few sets of the first-level cache.
-bool collide_in_cache(Index stride, Index count) {
-  constexpr Index way_bytes = 4 * kib;
-  constexpr Index spare_ways = 4;
-  return std::min(stride & -stride, way_bytes) * count > spare_ways * way_bytes;
-}
-
 template <Scalar T>
 Packing choose_packing(const GemmKernels<T>& kernel, const Product<T>& block) {
   const MatrixView<const T>& a = block.a;
   if (a.row_stride() != 1) return Packing::before;
   const bool read_once = block.cols() <= kernel.tile_cols;
-  const bool resident =
-      a.size() * size_of<T> <= TUNE("RES", resident_bytes) && !collide_in_cache(a.col_stride() * size_of<T>, a.cols());
-  if ((read_once || resident) && (a.rows() & (kernel.lanes - 1)) == 0) return Packing::none;
-  return TUNE("DURING", 1) ? Packing::during : Packing::before;
+  if ((read_once || stays_in_cache(a)) && (a.rows() & (kernel.lanes - 1)) == 0) return Packing::none;
+  return Packing::during;
 }
 
 template <Scalar T>
@@ -202,8 +190,9 @@ void multiply(const Context& context, const Product<T>& product) {
   if (prefers_transposed(product.c)) return multiply(context, product.transposed());
 
   const auto& kernel = kernels<GemmKernels<T>>(context);
-  constexpr Index small = 64;
-  if (product.rows() <= small && product.cols() <= small && product.depth() <= small) {
+  if (std::max({product.rows(), product.cols(), product.depth()}) <= small_extent) {
+    const auto& [alpha, a, b, beta, c, band] = product;
+    if (band.covers(c.rows(), c.cols()) && multiply_if_small<T>(context, {a, b, c, {alpha, beta}})) return;
     return multiply_block(context, kernel, product);
   }
   const int threads = threads_for(context, vector_work(kernel, product), work_per_thread);

@@ -1,7 +1,7 @@
 #include <tilework/blas/gemm.hpp>
 
 #include "array/checks.hpp"
-#include "blas/product.hpp"
+#include "blas/small_product.hpp"
 
 namespace tilework {
 namespace {
@@ -36,6 +36,7 @@ void detail::check_rank_k_update(const Context& context, const AnyView& a, const
 template <Scalar T>
 void unchecked::gemm(const Context& context, const detail::Input<T>& a, const detail::Input<T>& b,
                      const MatrixView<T>& c, const GemmOptions<T>& options) {
+  if (multiply_if_small<T>(context, {a, b, c, options})) return;
   multiply<T>(context, {options.alpha, a, b, options.beta, c});
 }
 

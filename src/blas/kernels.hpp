@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tilework/blas/gemm.hpp>
+
 #include "blas/product.hpp"
 
 namespace tilework {
@@ -29,6 +31,20 @@ struct GemmKernels {
   /// The most bytes of packed A that the second-level cache holds comfortably.
   Index a_block_bytes;
   void (*multiply_block)(const Product<T>& product, const BlockOptions<T>& options);
+};
+
+/// A product in which A and C have contiguous columns. It refers to its caller's views.
+template <Scalar T>
+struct SmallProduct {
+  const MatrixView<const T>& a;
+  const MatrixView<const T>& b;
+  const MatrixView<T>& c;
+  GemmOptions<T> scalars;
+};
+
+template <Scalar T>
+struct SmallGemmKernels {
+  void (*multiply)(const SmallProduct<T>& product);
 };
 
 template <Scalar T>

@@ -50,6 +50,12 @@ class Tile {
 
   /// Adds `depth` terms. `columns.next(v)` yields A's vectors, column by column.
   template <class Columns>
+  HWY_INLINE void accumulate(Columns columns, const T* b, Index b_row_stride, Index b_col_stride, Index depth) {
+    for (; depth > 0; --depth, b += b_row_stride) add_term(columns, b, b_col_stride);
+  }
+
+  /// The same for a deep product, unrolled, and prefetching as it goes.
+  template <class Columns>
   HWY_INLINE void accumulate(Columns columns, const T* b, Index b_row_stride, Index b_col_stride, Index depth,
                              Prefetcher& ahead) {
     for (; depth >= terms_per_step; depth -= terms_per_step) {
@@ -57,7 +63,7 @@ class Tile {
       TILEWORK_UNROLL
       for (int p = 0; p < terms_per_step; ++p, b += b_row_stride) add_term(columns, b, b_col_stride);
     }
-    for (; depth > 0; --depth, b += b_row_stride) add_term(columns, b, b_col_stride);
+    accumulate(columns, b, b_row_stride, b_col_stride, depth);
   }
 
   HWY_INLINE Vec<T> sum(int v, int j, const Conjugation<T>& signs) const {

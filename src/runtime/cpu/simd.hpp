@@ -103,6 +103,12 @@ HWY_INLINE Vec<T> load_up_to(const T* p, Index count) {
   return count >= lanes<T> ? load(p) : load_lanes(Tag<T>(), as_real(p), count * parts<T>);
 }
 
+/// The same for an inner loop, where `count` is at most a vector: no branch if a mask will do.
+template <Scalar T>
+HWY_INLINE Vec<T> load_first(const T* p, Index count) {
+  return HWY_MEM_OPS_MIGHT_FAULT ? load_up_to(p, count) : load_lanes(Tag<T>(), as_real(p), count * parts<T>);
+}
+
 /// Stores min(count, lanes) elements, touching no memory beyond them.
 template <Scalar T>
 HWY_INLINE void store_up_to(Vec<T> v, T* p, Index count) {

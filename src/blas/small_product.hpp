@@ -1,0 +1,37 @@
+// Which products skip the engine's planning. This is inline because at 8×8×8 even copying the views shows.
+#pragma once
+
+#include "blas/kernels.hpp"
+#include "runtime/dispatch.hpp"
+
+namespace tilework {
+
+/// Whether `count` runs of memory, `stride` bytes apart, would pile up in a few sets of the first-level cache.
+inline bool collide_in_cache(Index stride, Index count) {
+  constexpr Index way_bytes = 4 * kib;
+  constexpr Index spare_ways = 4;
+  return std::min(stride & -stride, way_bytes) * count > spare_ways * way_bytes;
+}
+
+/// Whether contiguous columns stay in the first-level cache, beside the other operands, without being packed.
+template <Scalar T>
+bool stays_in_cache(const MatrixView<const T>& a) {
+  constexpr Index most_bytes = 16 * kib;
+  return a.size() * size_of<T> <= most_bytes && !collide_in_cache(a.col_stride() * size_of<T>, a.cols());
+}
+
+/// A product with no longer side is not worth cutting into blocks or sharing among threads.
+inline constexpr Index small_extent = 64;
+
+/// Multiplies and returns true if the product is one for the small kernel.
+template <Scalar T>
+[[gnu::always_inline]] inline bool multiply_if_small(const Context& context, const SmallProduct<T>& product) {
+  const auto& [a, b, c, scalars] = product;
+  const auto is_small = [](Index extent) { return 0 < extent && extent <= small_extent; };
+  if (!is_small(c.rows()) || !is_small(c.cols()) || !is_small(a.cols())) return false;
+  if (a.row_stride() != 1 || c.row_stride() != 1 || scalars.alpha == T{} || !stays_in_cache(a)) return false;
+  kernels<SmallGemmKernels<T>>(context).multiply(product);
+  return true;
+}
+
+}  // namespace tilework
