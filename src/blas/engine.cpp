@@ -6,7 +6,6 @@
 
 #include <tilework/array/copy.hpp>
 
-#include "base/tune.hpp"
 #include "blas/small_product.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/scratch.hpp"
@@ -16,6 +15,10 @@ namespace {
 
 /// All threads' copies of B together: a share of the last-level cache.
 constexpr Index b_block_bytes = 8 * mib;
+/// With many threads, that share is not cut below this many columns, for which packing A still pays.
+constexpr Index least_col_block = 96;
+/// A skinny product has little work to hide the next block's arrival behind, so its blocks are small.
+constexpr Index skinny_a_block_bytes = 64 * kib;
 /// Multiply-adds on vectors that repay waking a thread: about 4 µs.
 constexpr double work_per_thread = 24000;
 
@@ -52,10 +55,22 @@ bool is_skinny(const Product<T>& product) {
 
 template <Scalar T>
 Index choose_depth_block(const Product<T>& product) {
+  // A skinny product streams this many columns of A at once: few enough for the hardware to prefetch them all.
+  constexpr Index vector_depth = 16;
+  constexpr Index skinny_depth = 64;
+  // Otherwise a strip of B takes up to 24 KiB of the first-level cache.
+  constexpr Index depth = sizeof(T) == 4 ? 512 : 256;
   if (product.depth() <= uncut_depth) return product.depth();
-  if (product.cols() <= 2 && product.a.row_stride() == 1) return TUNE("KV", 16);
-  if (is_skinny(product) && product.a.row_stride() == 1) return even_block(product.depth(), TUNE("KS", 64), 8);
-  return even_block(product.depth(), TUNE("KC", sizeof(T) == 4 ? 512 : 256), 8);
+  if (product.a.row_stride() != 1 || !is_skinny(product)) return even_block(product.depth(), depth, 8);
+  return product.cols() <= 2 ? vector_depth : even_block(product.depth(), skinny_depth, 8);
+}
+
+/// B is read where it lies, unless that would miss the cache or it is read so often that a compact copy pays.
+template <Scalar T>
+bool should_copy_b(const Product<T>& piece, Index row_block, Index depth_block) {
+  constexpr Index passes_that_pay = 4;
+  if (piece.b.row_stride() == 1) return piece.rows() > passes_that_pay * row_block && piece.cols() > small_extent;
+  return depth_block > small_extent || collide_in_cache(piece.b.row_stride() * size_of<T>, depth_block);
 }
 
 /// The blocked loops on one thread.
@@ -66,14 +81,12 @@ void multiply_piece(const Context& context, const GemmKernels<T>& kernel, const 
   const Index n = piece.cols();
   const Index k = piece.depth();
   const Index column_bytes = depth_block * size_of<T>;
-  const Index a_bytes = is_skinny(piece) ? TUNE("AS", 64) * kib : TUNE("AB", kernel.a_block_bytes / kib) * kib;
+  const Index a_bytes = is_skinny(piece) ? skinny_a_block_bytes : kernel.a_block_bytes;
   const Index row_block = even_block(m, round_up(a_bytes / column_bytes, kernel.tile_rows), kernel.tile_rows);
 
-  // B is read where it lies if its columns are contiguous, unless it is read so often that a compact copy pays.
-  const bool copy_b = piece.b.row_stride() == 1 ? m > TUNE("CB", 4) * row_block && n > 64
-                                                : collide_in_cache(piece.b.row_stride() * size_of<T>, depth_block) || depth_block > 64;
-  const Index b_bytes = m <= row_block && copy_b ? kernel.a_block_bytes / 2 : TUNE("BB", b_block_bytes / kib) * kib / threads;
-  const Index col_block = even_block(n, std::max<Index>(b_bytes / column_bytes, 96), kernel.tile_cols);
+  const bool copy_b = should_copy_b(piece, row_block, depth_block);
+  const Index b_bytes = m <= row_block && copy_b ? kernel.a_block_bytes / 2 : b_block_bytes / threads;
+  const Index col_block = even_block(n, std::max(b_bytes / column_bytes, least_col_block), kernel.tile_cols);
   const Index b_stride = padded_stride<T>(depth_block);
   const Scratch<T> b_copy(context, copy_b ? b_stride * col_block : 0);
 
@@ -92,7 +105,7 @@ void multiply_piece(const Context& context, const GemmKernels<T>& kernel, const 
       for (Index i = 0; i < layer.rows(); i += row_block) {
         const Range rows{i, std::min(row_block, layer.rows() - i)};
         const Product<T> next = rows.end() < layer.rows() ? layer.block({rows.end(), layer.rows() - rows.end()}, {0, cols.count}) : layer_at(p + depth_block);
-        const auto next_a = next.a.row_range(0, TUNE("PA", 1) ? std::min(row_block, next.rows()) : 0);
+        const auto next_a = next.a.row_range(0, std::min(row_block, next.rows()));
         multiply_block(context, kernel, layer.block(rows, {0, cols.count}), {.next_a = &next_a, .next_b = &next.b});
       }
     }

@@ -3,7 +3,6 @@
 #include "blas/solve_triangular.hpp"
 
 #include "array/checks.hpp"
-#include "base/tune.hpp"
 #include "blas/kernels.hpp"
 #include "runtime/dispatch.hpp"
 #include "runtime/parallel.hpp"
@@ -42,7 +41,8 @@ void solve_leaf(const Context& context, Triangular<const T> a, MatrixView<T> b, 
 
   const Index n = b.cols();
   const bool unit = a.diagonal == Diagonal::unit;
-  const bool pack = n > TUNE("TP", 16);
+  constexpr Index largest_unpacked = 16;  // Stays in the first-level cache whatever its strides.
+  const bool pack = n > largest_unpacked;
   const Index stride = padded_stride<T>(n);
   const Scratch<T> storage(context, stride * (pack ? n + 1 : 1));
   T* const reciprocals = unit ? nullptr : storage.data();

@@ -1,7 +1,6 @@
 #include <tilework/linalg/cholesky.hpp>
 
 #include "array/checks.hpp"
-#include "base/tune.hpp"
 #include "linalg/kernels.hpp"
 #include "linalg/look_ahead.hpp"
 #include "runtime/dispatch.hpp"
@@ -33,12 +32,6 @@ void factor_panel(const Context& context, const MatrixView<T>& a, FailureSlot fa
   unchecked::solve_triangular(context, lower(a11).adjoint(), a.rows_from(n), {.side = Side::right});  // L21 = A21·L11⁻ᴴ
 }
 
-/// Wide panels make the updates efficient, and narrow ones keep the threads from waiting for them.
-Index panel_width(Index columns, Index first) {
-  if (columns <= TUNE("CW", 64)) return columns;
-  return std::clamp<Index>(round_down((columns - first) / TUNE("CD", 8), 16), TUNE("CMIN", 32), TUNE("CMAX", 256));
-}
-
 }  // namespace
 
 void detail::check_cholesky_factor(const Context& context, const AnyView& a, Diagonal diagonal) {
@@ -58,7 +51,6 @@ Outcome unchecked::cholesky_factor(const Context& context, const Triangular<T>& 
   factor_with_look_ahead(
       context,
       {.columns = n,
-       .panel_width = [&](Index first) { return panel_width(n, first); },
        .factor_panel =
            [&](Range panel) { factor_panel(context, below(panel.first, panel), failure.shifted_by(panel.first)); },
        .update = [&](Range panel, Range cols) { update(context, below(cols.first, panel), below(cols.first, cols)); },

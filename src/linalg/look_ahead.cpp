@@ -4,12 +4,26 @@
 #include <optional>
 #include <vector>
 
-#include "base/tune.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/spin.hpp"
 
 namespace tilework {
 namespace {
+
+/// Multiply-adds that keep a thread busy for long enough to repay sharing the matrix with it.
+constexpr double work_per_thread = 100000;
+/// How far the factored panels may run ahead of the rest of the matrix.
+constexpr Index most_panels_ahead = 2;
+
+/// Wide panels make the updates efficient, and narrow ones keep the threads from waiting for them. So a panel is a fixed
+/// fraction of what is left, and a matrix too small to share is a single one.
+Index panel_width(Index columns, Index first) {
+  constexpr Index widest_single = 64;
+  constexpr Index fraction = 8;
+  constexpr Index narrowest = 32;
+  if (columns <= widest_single) return columns;
+  return std::min(std::clamp(round_down((columns - first) / fraction, 16), narrowest, uncut_depth), columns - first);
+}
 
 /// Either factors the panel `source`, or applies it to the panels `targets`.
 struct Task {
@@ -22,10 +36,8 @@ struct Task {
 /// Which tasks are ready. Not thread-safe.
 class Schedule {
  public:
-  Schedule(const PanelFactorization& steps, int threads) : threads_(threads) {
-    for (Index first = 0; first < steps.columns; first = panels_.back().columns.end()) {
-      panels_.push_back({{first, std::min(steps.panel_width(first), steps.columns - first)}});
-    }
+  Schedule(Index columns, int threads) : threads_(threads) {
+    for (const Range panel : panels_of(columns)) panels_.push_back({panel});
     wanted_ = std::ssize(panels_);
   }
 
@@ -87,10 +99,10 @@ class Schedule {
     if (threads_ == 1) return Task{source, {oldest, count - oldest}};
 
     // The next panel comes first, unless that would leave the rest of the matrix ever further behind.
-    if (next < wanted_ && can_update(next) && source + TUNE("LA", 2) >= factored_) return Task{panels_[next].updates, {next, 1}};
+    if (next < wanted_ && can_update(next) && source + most_panels_ahead >= factored_) return Task{panels_[next].updates, {next, 1}};
 
     // Each update packs its source again, so it takes a thread's whole share of the columns at once.
-    const Index share = columns_of({source + 1, count - source - 1}).count * TUNE("SH", 100) / 100 / threads_;
+    const Index share = columns_of({source + 1, count - source - 1}).count / threads_;
     Range targets{oldest, 1};
     while (targets.end() < count && can_update(targets.end()) && panels_[targets.end()].updates == source &&
            columns_of(targets).count < share) {
@@ -120,17 +132,24 @@ class SpinLock {
 
 }  // namespace
 
+bool is_single_panel(Index columns) { return panel_width(columns, 0) == columns; }
+
+std::vector<Range> panels_of(Index columns) {
+  std::vector<Range> panels;
+  for (Index first = 0; first < columns; first = panels.back().end()) panels.push_back({first, panel_width(columns, first)});
+  return panels;
+}
+
 void factor_with_look_ahead(const Context& context, const PanelFactorization& steps, const FactorOptions& options) {
   if (steps.columns == 0) return;
-  if (steps.panel_width(0) >= steps.columns) {
+  if (is_single_panel(steps.columns)) {
     steps.factor_panel({0, steps.columns});  // Outside a team, so its own kernels may use the threads.
     if (options.progress) options.progress(1);
     return;
   }
 
-  const double work_per_thread = TUNE("WT", 100000);
   const int threads = threads_for(context, steps.work, work_per_thread);
-  Schedule schedule(steps, threads);
+  Schedule schedule(steps.columns, threads);
   SpinLock mutex;
   std::atomic<Index> completed = 0;
   std::atomic<bool> abandoned = false;

@@ -1,6 +1,8 @@
 // The driver of every right-looking factorization.
 #pragma once
 
+#include <vector>
+
 #include <tilework/linalg/outcome.hpp>
 #include <tilework/runtime/context.hpp>
 
@@ -12,17 +14,19 @@ namespace tilework {
 
 struct PanelFactorization {
   Index columns;
-  /// The width of the panel that starts at a column: at most uncut_depth, and a function of the shape alone.
-  FunctionRef<Index(Index first)> panel_width;
   /// Factors columns that have had all their updates.
   FunctionRef<void(Range panel)> factor_panel;
   /// Applies a factored panel to some columns on its right. Their bits must not depend on how they are grouped.
   FunctionRef<void(Range panel, Range columns)> update;
-  /// Vector multiply-adds in the whole factorization, to judge how many threads it can use.
+  /// Real multiply-adds in the whole factorization, to judge how many threads it can use.
   double work;
   /// If set, a failure recorded there makes further panels pointless.
   const FailureSlot* stop_on = nullptr;
 };
+
+/// How the columns are cut into panels: by their number alone, and none wider than uncut_depth.
+std::vector<Range> panels_of(Index columns);
+bool is_single_panel(Index columns);
 
 /// Factors the panels in order, and gives each column its updates in order. Within that, threads take whatever is
 /// ready and most urgent, so that the next panel is factored while the last is still being applied.

@@ -3,7 +3,6 @@
 #include <tilework/linalg/lu.hpp>
 
 #include "array/checks.hpp"
-#include "base/tune.hpp"
 #include "blas/solve_triangular.hpp"
 #include "linalg/kernels.hpp"
 #include "linalg/look_ahead.hpp"
@@ -55,25 +54,17 @@ void factor_panel(const Context& context, const MatrixView<T>& a, const Exchange
   kernel.swap_rows(a21, exchanges.from(k), Direction::forward);
 }
 
-/// Wide panels make the updates efficient, and narrow ones keep the threads from waiting for them.
-Index panel_width(Index columns, Index first) {
-  if (columns <= TUNE("LW", 64)) return columns;
-  return std::clamp<Index>(round_down((columns - first) / TUNE("LD", 8), 16), TUNE("LMIN", 32), TUNE("LMAX", 256));
-}
-
 /// Factors a matrix with at least as many rows as columns.
 template <Scalar T>
 void factor_tall(const Context& context, const MatrixView<T>& a, const Exchanges<Index>& exchanges, FailureSlot failure,
                  const FactorOptions& options) {
   const Index n = a.cols();
-  const auto width = [&](Index first) { return panel_width(n, first); };
   const auto below = [&](Range panel, Range cols) { return a.col_range(cols.first, cols.count).rows_from(panel.first); };
   const auto exchanges_of = [&](Range panel) { return exchanges.from(panel.first).head(panel.count); };
   const double work = static_cast<double>(a.size()) * static_cast<double>(n * real_operations<T>) / 3;
   factor_with_look_ahead(
       context,
       {.columns = n,
-       .panel_width = width,
        .factor_panel =
            [&](Range panel) {
              factor_panel(context, below(panel, panel), exchanges_of(panel), failure.shifted_by(panel.first));
@@ -82,13 +73,12 @@ void factor_tall(const Context& context, const MatrixView<T>& a, const Exchanges
                      Range cols) { update(context, below(panel, panel), exchanges_of(panel), below(panel, cols)); },
        .work = work},
       options);
-  if (width(0) >= n) return;
+  if (is_single_panel(n)) return;
 
   // No update reads a panel's rows in their final order, so each panel gets all the later exchanges now, in one pass.
-  std::vector<Range> panels;
-  for (Index first = 0; first + width(first) < n; first = panels.back().end()) panels.push_back({first, width(first)});
+  const std::vector<Range> panels = panels_of(n);
   constexpr double exchanges_per_thread = 8000;
-  parallel_for(threads_for(context, static_cast<double>(n * n) / 2, exchanges_per_thread), std::ssize(panels), [&](Index i) {
+  parallel_for(threads_for(context, static_cast<double>(n * n) / 2, exchanges_per_thread), std::ssize(panels) - 1, [&](Index i) {
     const Range panel = panels[i];
     kernels<LuKernels<T>>(context).swap_rows(below(panel, panel).rows_from(panel.count), exchanges.from(panel.end()),
                                              Direction::forward);

@@ -23,7 +23,7 @@ constexpr Index huge_page = 2 * mib;
 
 // A matrix's columns lie pages apart, so kernels on small pages run out of TLB entries. Blocks from this size up are
 // mapped on huge pages. The address sanitizer watches only the heap, so under it nothing is.
-#ifdef __SANITIZE_ADDRESS__
+#if TILEWORK_ADDRESS_SANITIZER
 constexpr Index least_mapped = std::numeric_limits<Index>::max();
 #else
 constexpr Index least_mapped = huge_page / 2;
@@ -54,6 +54,13 @@ Index available_memory() {
     bytes = std::clamp<Index>(static_cast<Index>(limit.rlim_cur) - mapped_pages * page, 0, bytes);
   }
   return bytes;
+}
+
+void require_memory(std::string_view subject, double bytes) {
+  if (bytes < mib) return;  // Asking the system would take longer than using so little.
+  if (const auto available = static_cast<double>(available_memory()); bytes > available) {
+    throw OutOfMemory(fmt::format("{} needs {} of memory, but {} is available", subject, format_bytes(bytes), format_bytes(available)));
+  }
 }
 
 std::string format_bytes(double bytes) {

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#ifdef __SANITIZE_ADDRESS__
+#if TILEWORK_ADDRESS_SANITIZER
 #include <sanitizer/asan_interface.h>
 #else
 #define ASAN_POISON_MEMORY_REGION(address, size)

@@ -13,6 +13,12 @@ class TILEWORK_API Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A file that cannot be read or written. The message is one line: the file, the line if it has lines, and the cause.
+class TILEWORK_API FileError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// An allocation that failed, or was refused because it could not fit.
 class TILEWORK_API OutOfMemory : public Error {
  public:

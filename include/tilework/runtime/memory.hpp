@@ -14,6 +14,9 @@ namespace tilework {
 /// address-space limit allow.
 TILEWORK_API Index available_memory();
 
+/// Throws OutOfMemory, saying "<subject> needs 7.5 GiB of memory, but 2.0 GiB is available", unless the bytes fit.
+TILEWORK_API void require_memory(std::string_view subject, double bytes);
+
 /// "512 B", "1.5 GiB", …
 TILEWORK_API std::string format_bytes(double bytes);
 

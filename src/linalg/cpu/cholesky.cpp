@@ -10,6 +10,18 @@ namespace {
 template <Scalar T>
 constexpr Index leaf_size = std::min<Index>(32, lanes<T> * Index{vector_registers / 2});
 
+/// A subnormal pivot has no reciprocal, so its column is scaled at once, below the diagonal.
+template <Scalar T>
+HWY_NOINLINE void scale_below_pivot(T* pivot, Index count) {
+  const Real<T> root = std::sqrt(std::real(*pivot));
+  for (Index i = 1; i < count; ++i) pivot[i] /= root;
+}
+
+template <RealScalar R>
+HWY_INLINE bool is_subnormal(R pivot) {
+  return pivot < std::numeric_limits<R>::min();
+}
+
 /// Factors the columns whose diagonal element is in the top one of the last `Vectors` vectors, then those that follow.
 /// `l` points at that corner, with `done` finished columns on its left, and `n` columns remain.
 ///
@@ -38,6 +50,10 @@ HWY_NOINLINE Index factor_columns(T* l, Index done, Index n, Real<T>* reciprocal
     const Real<T> pivot = std::real(column[j]);
     if (!(pivot > 0)) return j;
     reciprocals[j] = 1 / pivot;
+    if (HWY_UNLIKELY(is_subnormal(pivot))) {
+      scale_below_pivot(column + j, Vectors * lanes<T> - j);
+      reciprocals[j] = 1;
+    }
   }
   if constexpr (Vectors > 1) {
     T* const corner = l + lanes<T> * (stride + 1);
@@ -72,7 +88,7 @@ void factor_leaf(const MatrixView<T>& a, FailureSlot failure) {
   for (Index j = 0; j < factored; ++j) {
     const T* const column = l + j * size;
     const Real<T> root = std::sqrt(std::real(column[j]));
-    const Real<T> scale = 1 / root;
+    const Real<T> scale = is_subnormal(std::real(column[j])) ? 1 : 1 / root;
     a(j, j) = root;
     if (a.row_stride() == 1) {
       for (Index i = j + 1; i < n; i += lanes<T>) {

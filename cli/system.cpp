@@ -1,0 +1,72 @@
+#include "system.hpp"
+
+#include <fmt/format.h>
+
+#include <tilework/array/random.hpp>
+#include <tilework/blas/gemm.hpp>
+
+namespace tilework::cli {
+namespace {
+
+/// For Cholesky the matrix is made Hermitian, and positive definite by its diagonal.
+template <Scalar T>
+Matrix<T> random_system_matrix(const Context& context, Index n, const SolveOptions& options) {
+  auto a = Matrix<T>::uninitialized({n, n});
+  fill_random(context, a, options.seed);
+  for (Index j = 0; j < n && options.method == Method::cholesky; ++j) {
+    a(j, j) = static_cast<Real<T>>(2 * n);
+    copy(context, a.view().col(j).rows_from(j + 1).conjugated(), a.view().row(j).rows_from(j + 1));
+  }
+  return a;
+}
+
+}  // namespace
+
+SystemSource::SystemSource(const SolveOptions& options) : options_(options) {
+  ReadOptions reading = options.reading;
+  if (options.random) {
+    if (*options.random < 1) throw Error(fmt::format("--random is {}, but must be at least 1", *options.random));
+    a_info_ = {.rows = *options.random, .cols = *options.random, .location = "--random"};
+  } else {
+    if (!options.a) throw Error("solve needs a matrix file, or --random N");
+    reading.square = true;
+    a_info_ = a_.emplace(*options.a, reading).info();
+  }
+  if (a_info_.rows != a_info_.cols) {
+    throw Error(fmt::format("{}: the matrix is {}×{}, but must be square", a_info_.location, a_info_.rows, a_info_.cols));
+  }
+
+  b_info_ = {.rows = a_info_.rows, .cols = 1, .is_vector = true};
+  if (!options.b) return;
+  reading.square = false;
+  if (reading.decimal == DecimalMark::unknown) reading.decimal = a_info_.decimal;  // The two were likely saved alike.
+  b_info_ = b_.emplace(*options.b, reading).info();
+  if (b_info_.rows != a_info_.rows) {
+    throw Error(fmt::format("{0}: the right-hand side is {1}×{2}, but the matrix in {3} is {4}×{4}; {5}", b_info_.location,
+                            b_info_.rows, b_info_.cols, *options.a, a_info_.rows,
+                            b_info_.cols == a_info_.rows ? "give each right-hand side as a column" : "their rows must be equal"));
+  }
+}
+
+template <Scalar T>
+System<T> SystemSource::load(const Context& context, Progress& progress) {
+  const Index n = a_info_.rows;
+  // A and its factors; B, X and the residual.
+  const auto columns = [](Index count) { return static_cast<double>(count); };
+  const double bytes = columns(n) * (2 * columns(n) + 3 * columns(b_info_.cols)) * sizeof(T);
+  require_memory(fmt::format("{0}: solving a {1}×{1} {2} system{3}", (b_info_.cols > n ? b_info_ : a_info_).location, n, scalar_name<T>,
+                             b_info_.cols > 1 ? fmt::format(" for {} right-hand sides", b_info_.cols) : ""), bytes);
+
+  progress.begin(a_ ? "reading" : "generating");
+  System<T> system{.a = a_ ? a_->read<T>() : random_system_matrix<T>(context, n, options_), .b = {}};
+  const T one = 1;
+  system.b = b_ ? b_->read<T>() : matmul(context, system.a, MatrixView<const T>(&one, {n, 1}, {0, 0}));
+  return system;
+}
+
+template System<float> SystemSource::load(const Context&, Progress&);
+template System<double> SystemSource::load(const Context&, Progress&);
+template System<std::complex<float>> SystemSource::load(const Context&, Progress&);
+template System<std::complex<double>> SystemSource::load(const Context&, Progress&);
+
+}  // namespace tilework::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "commands.hpp"
+#include "progress.hpp"
+
+namespace tilework::cli {
+
+template <Scalar T>
+struct System {
+  Matrix<T> a;
+  Matrix<T> b;
+};
+
+/// The system that the command line names, opened and with its shapes checked, but not yet in memory.
+class SystemSource {
+ public:
+  explicit SystemSource(const SolveOptions& options);
+
+  bool is_complex() const { return a_info_.is_complex || b_info_.is_complex; }
+  bool b_is_vector() const { return b_info_.is_vector; }
+
+  /// Refuses first if there is no room for the system and for the copies of it that a solver works on.
+  template <Scalar T>
+  System<T> load(const Context& context, Progress& progress);
+
+ private:
+  const SolveOptions& options_;
+  std::optional<MatrixReader> a_;
+  std::optional<MatrixReader> b_;
+  MatrixInfo a_info_;
+  MatrixInfo b_info_;
+};
+
+}  // namespace tilework::cli

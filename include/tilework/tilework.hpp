@@ -1,0 +1,15 @@
+// The whole library.
+#pragma once
+
+#include <tilework/array/array.hpp>
+#include <tilework/array/random.hpp>
+#include <tilework/base/version.hpp>
+#include <tilework/blas/gemm.hpp>
+#include <tilework/blas/norm.hpp>
+#include <tilework/blas/solve_triangular.hpp>
+#include <tilework/io/read.hpp>
+#include <tilework/io/write.hpp>
+#include <tilework/linalg/cholesky.hpp>
+#include <tilework/linalg/diagnostics.hpp>
+#include <tilework/linalg/lu.hpp>
+#include <tilework/runtime/threads.hpp>

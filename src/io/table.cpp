@@ -1,0 +1,93 @@
+#include "io/table.hpp"
+
+#include "io/fill_by_rows.hpp"
+#include "io/number.hpp"
+
+namespace tilework::io {
+
+TableReader::TableReader(Input& input, const ReadOptions& options)
+    : input_(input),
+      options_(options),
+      layout_(find_layout(input, input.take_all_lines(), options)),
+      info_{.rows = layout_.rows,
+            .cols = layout_.cols,
+            .is_complex = layout_.is_complex,
+            .decimal = layout_.mark,
+            .location = input.location(layout_.first_line)} {}
+
+/// The fast path, for a row of plain real numbers. Whatever it does not take goes to parse_row.
+template <Scalar T>
+bool TableReader::scan_plain_row(std::string_view line, T* row) {
+  const char delimiter = layout_.delimiter;
+  if (layout_.label_cols > 0) {
+    const std::size_t end = line.find(delimiter);
+    if (!layout_.labels_may_be_numbers || delimiter == ' ' || end == std::string_view::npos || contains(line, '"')) return false;
+    line.remove_prefix(end + 1);
+  }
+  if (layout_.mark == DecimalMark::comma) {
+    if (delimiter == ',' || contains(line, '.')) return false;
+    respelled_ = line;
+    for (char& c : respelled_) c = c == ',' ? '.' : c;
+    line = respelled_;
+  }
+
+  const char* next = line.begin();
+  const auto skip_padding = [&] {
+    while (next != line.end() && (*next == ' ' || (*next == '\t' && delimiter != '\t'))) ++next;
+  };
+  for (Index j = 0; j < layout_.cols; ++j) {
+    skip_padding();
+    Real<T> value = 0;
+    next = scan_plain_number(next, line.end(), value);
+    if (next == nullptr) return false;
+    row[j] = value;
+    if (delimiter != ' ') skip_padding();
+    if (next != line.end() && *next++ != delimiter) return false;
+  }
+  return next == line.end();
+}
+
+void TableReader::check_labels(Index number) const {
+  for (Index j = 0; j < layout_.label_cols && !layout_.labels_may_be_numbers; ++j) {
+    if (is_number(cells_[j].text)) {
+      input_.refuse(layout_.first_line, "column {} has no number here, but has one on line {}", j + 1, number);
+    }
+  }
+}
+
+template <Scalar T>
+void TableReader::parse_row(std::string_view line, Index number, T* row) {
+  split(line, layout_.delimiter, cells_);
+  const Index count = std::max<Index>(std::ssize(cells_) - layout_.label_cols, 0);
+  for (Index j = 0; j < std::min(count, layout_.cols); ++j) {
+    const Index column = layout_.label_cols + j;
+    const std::string_view text = cells_[column].text;
+    if (text.empty()) input_.refuse(number, "column {} is empty; write 0 if that is meant", column + 1);
+    if (const auto fault = objection<T>(parse_number(text, layout_.mark, row[j]), options_)) {
+      const bool other_mark = mark_shown_by(text) != DecimalMark::unknown && mark_shown_by(text) != layout_.mark;
+      const bool maybe_title = number == layout_.first_line && !stands_for_number(text);
+      input_.refuse(number, "{} in column {} {}{}", excerpt(text), column + 1,
+                    other_mark ? "does not use the decimal mark of the numbers before it" : *fault,
+                    maybe_title ? "; if this line is a title, start it with #" : "");
+    }
+  }
+  if (count != layout_.cols) {
+    input_.refuse(number, "this row has {} value{}, but the one on line {} has {}", count, count == 1 ? "" : "s",
+                  layout_.first_line, layout_.cols);
+  }
+  check_labels(number);
+}
+
+template <Scalar T>
+void TableReader::read(const MatrixView<T>& a) {
+  Rows rows = layout_.body;
+  fill_by_rows(a, [&](Index /*i*/, T* row) {
+    const std::string_view line = rows.next().value_or("");
+    if (!scan_plain_row(line, row)) parse_row(line, rows.line(), row);
+  });
+}
+
+#define INSTANTIATE(T) template void TableReader::read(const MatrixView<T>&);
+TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tilework::io

@@ -1,0 +1,44 @@
+// A text table does not say how it is written, so that is worked out from the whole of it before any value is read.
+#pragma once
+
+#include <tilework/io/read.hpp>
+
+#include "io/input.hpp"
+#include "io/text.hpp"
+
+namespace tilework::io {
+
+/// The lines of a table that hold something: not comments, blank lines, or a spreadsheet's empty rows.
+class Rows {
+ public:
+  explicit Rows(std::string_view text) : lines_{text} {}
+
+  std::optional<std::string_view> next();
+  /// The number of the line last returned.
+  Index line() const { return lines_.number; }
+  std::string_view remaining_text() const { return lines_.rest; }
+
+ private:
+  Lines lines_;
+};
+
+struct TableLayout {
+  /// What follows the titles and column names.
+  Rows body;
+  /// The line of its first row.
+  Index first_line = 0;
+  char delimiter = ' ';
+  DecimalMark mark = DecimalMark::unknown;
+  /// Cells at the start of each row that name it, or are empty.
+  Index label_cols = 0;
+  /// Whether they are known to be labels, so that they may hold numbers.
+  bool labels_may_be_numbers = false;
+  Index rows = 0;
+  Index cols = 0;
+  bool is_complex = false;
+};
+
+/// Throws if the text holds no table, or could be read in two ways.
+TableLayout find_layout(const Input& input, std::string_view text, const ReadOptions& options);
+
+}  // namespace tilework::io
