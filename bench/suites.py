@@ -63,7 +63,10 @@ def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
         for operation in ("gemm", "lu", "cholesky")
     ]
     memory = [
-        Case(f"f64 {operation} 8192, {order}-major", [Contender("Tilework", layouts("memory", operation, 8192, order).command)])
+        Case(
+            f"f64 {operation} 8192, {order}-major",
+            [Contender("Tilework", layouts("memory", operation, 8192, order).command)],
+        )
         for operation in ("lu", "cholesky")
         for order in ("column", "row")
     ]
@@ -75,7 +78,9 @@ def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
         Suite("peak", "Multiply-add peak", "GFLOP/s", [peak]),
         Suite("gemm", "Real GEMM, m×n×k", "GFLOP/s", [gemm(letter, shape) for letter in "ds" for shape in GEMM_SHAPES]),
         Suite("complex", "Complex GEMM", "GFLOP/s", [gemm(letter, (1024, 1024, 1024)) for letter in "zc"]),
-        Suite("avx2", "GEMM held to AVX2", "GFLOP/s", [gemm(letter, (2048, 2048, 2048), HELD_TO_AVX2) for letter in "ds"]),
+        Suite(
+            "avx2", "GEMM held to AVX2", "GFLOP/s", [gemm(letter, (2048, 2048, 2048), HELD_TO_AVX2) for letter in "ds"]
+        ),
         Suite("factor", "LU and Cholesky", "GFLOP/s", factorizations),
         Suite("layout", "Row-major against column-major", "GFLOP/s", row_major),
         Suite("memory", "Memory beyond the matrix", "MB", memory),

@@ -20,8 +20,10 @@ void info(bool json) {
   Report report;
   report.add("version", version, {{"version", std::string(version)}});
   report.add("device", device, {{"device", device}});
-  report.add("kernels", fmt::format("{} (available: {})", isa, fmt::join(isas, ", ")), {{"isa", isa}, {"available_isas", isas}});
-  report.add("threads", fmt::format("{} ({})", threads, reason), {{"threads", Index{threads}}, {"threads_reason", reason}});
+  report.add("kernels", fmt::format("{} (available: {})", isa, fmt::join(isas, ", ")),
+             {{"isa", isa}, {"available_isas", isas}});
+  report.add("threads", fmt::format("{} ({})", threads, reason),
+             {{"threads", Index{threads}}, {"threads_reason", reason}});
   report.add("memory", format_bytes(static_cast<double>(memory)) + " available", {{"available_bytes", memory}});
   report.print(stdout, json);
 }

@@ -21,7 +21,9 @@ void add_choice(CLI::App& app, const std::string& name, T& value, const std::map
                 const std::string& help) {
   const auto choose = [&value, choices](const std::string& word) { value = choices.at(word); };
   const CLI::Validator is_choice = CLI::IsMember(choices, CLI::ignore_case);
-  app.add_option_function<std::string>(name, choose, help)->transform(is_choice.description(""))->type_name(is_choice.get_description());
+  app.add_option_function<std::string>(name, choose, help)
+      ->transform(is_choice.description(""))
+      ->type_name(is_choice.get_description());
 }
 
 /// "-" is the standard stream.
@@ -35,25 +37,39 @@ CLI::Validator dash_means(const std::string& path) {
 
 void add_solve(CLI::App& app, SolveOptions& options) {
   CLI::App& command = *app.add_subcommand("solve", "Solve A·X = B for a square matrix A");
-  CLI::Option* const a = command.add_option("A", options.a, "The matrix: Matrix Market, .npy or a text table, perhaps gzipped")
-                             ->transform(dash_means("/dev/stdin"))->type_name("FILE");
+  CLI::Option* const a =
+      command.add_option("A", options.a, "The matrix: Matrix Market, .npy or a text table, perhaps gzipped")
+          ->transform(dash_means("/dev/stdin"))
+          ->type_name("FILE");
   command.add_option("B", options.b, "Right-hand sides, one in each column. Without them, b = A·1")
-      ->transform(dash_means("/dev/stdin"))->type_name("FILE");
+      ->transform(dash_means("/dev/stdin"))
+      ->type_name("FILE");
   command.add_option("-o,--output", options.output, "Write X to a .mtx, .npy, .csv, .tsv or .txt file, perhaps .gz")
-      ->transform(dash_means("/dev/stdout"))->type_name("FILE");
-  CLI::Option* const random = command.add_option("--random", options.random, "Solve a random N×N system instead of a file")->type_name("N")->excludes(a);
+      ->transform(dash_means("/dev/stdout"))
+      ->type_name("FILE");
+  CLI::Option* const random =
+      command.add_option("--random", options.random, "Solve a random N×N system instead of a file")
+          ->type_name("N")
+          ->excludes(a);
   command.add_option("--seed", options.seed, "Which random system")->type_name("N")->needs(random);
-  add_choice(command, "--method", options.method, {{"auto", Method::automatic}, {"lu", Method::lu}, {"cholesky", Method::cholesky}},
+  add_choice(command, "--method", options.method,
+             {{"auto", Method::automatic}, {"lu", Method::lu}, {"cholesky", Method::cholesky}},
              "By default, Cholesky if A is Hermitian positive definite, else LU");
   add_choice(command, "--precision", options.precision,
              {{"double", Precision::f64}, {"f64", Precision::f64}, {"single", Precision::f32}, {"f32", Precision::f32}},
              "By default double. Complex input is solved in complex numbers");
-  add_choice(command, "--device", options.context.device, {{"cpu", Device::cpu()}, {"gpu", Device::gpu()}}, "By default the CPU");
-  command.add_option("--threads", options.context.threads, "By default, what 'tilework info' shows")->check(CLI::Range(1, max_threads).description(""))->type_name("N");
-  add_choice(command, "--decimal", options.reading.decimal, {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}},
+  add_choice(command, "--device", options.context.device, {{"cpu", Device::cpu()}, {"gpu", Device::gpu()}},
+             "By default the CPU");
+  command.add_option("--threads", options.context.threads, "By default, what 'tilework info' shows")
+      ->check(CLI::Range(1, max_threads).description(""))
+      ->type_name("N");
+  add_choice(command, "--decimal", options.reading.decimal,
+             {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}},
              "The decimal mark, for a file that could be read with either");
-  command.add_flag_callback("--header", [&] { options.reading.header = true; }, "A table's first row names its columns, even with numbers");
-  command.add_flag_callback("--no-header", [&] { options.reading.header = false; }, "A first row of 0, 1, 2, … is data");
+  command.add_flag_callback(
+      "--header", [&] { options.reading.header = true; }, "A table's first row names its columns, even with numbers");
+  command.add_flag_callback(
+      "--no-header", [&] { options.reading.header = false; }, "A first row of 0, 1, 2, … is data");
   command.add_flag("--json", options.json, "Report as one JSON object");
   command.footer("Exit status: 0 if solved; 1 if A is singular or not positive definite; 2 for bad usage or input.");
   command.callback([&] { solve(options); });

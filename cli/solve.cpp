@@ -33,7 +33,8 @@ Solution<T> solve_by(Method method, const Context& context, const System<T>& sys
   const LuFactors<T> factors = lu_factors(work, pivots);
 
   const auto start = std::chrono::steady_clock::now();
-  solution.outcome = method == Method::lu ? lu_factor(context, work, pivots, options) : cholesky_factor(context, lower(work), options);
+  solution.outcome =
+      method == Method::lu ? lu_factor(context, work, pivots, options) : cholesky_factor(context, lower(work), options);
   if (!solution.outcome.ok()) return solution;
   progress.begin("solving");
   method == Method::lu ? lu_solve(context, factors, solution.x) : cholesky_solve(context, lower(work), solution.x);
@@ -41,13 +42,15 @@ Solution<T> solve_by(Method method, const Context& context, const System<T>& sys
 
   progress.begin("checking");
   const Real<T> norm = one_norm(context, system.a);
-  solution.condition = method == Method::lu ? lu_condition(context, factors, norm) : cholesky_condition(context, lower(work), norm);
+  solution.condition =
+      method == Method::lu ? lu_condition(context, factors, norm) : cholesky_condition(context, lower(work), norm);
   solution.backward_error = backward_error(context, system.a, solution.x, system.b);
   return solution;
 }
 
 template <Scalar T>
-Solution<T> solve_system(const SolveOptions& options, const Context& context, const System<T>& system, Progress& progress) {
+Solution<T> solve_system(const SolveOptions& options, const Context& context, const System<T>& system,
+                         Progress& progress) {
   if (options.method == Method::lu || !is_hermitian(context, system.a)) {
     if (options.method != Method::cholesky) return solve_by(Method::lu, context, system, progress);
     throw Unsolvable(fmt::format("{}: the matrix is not {}, so Cholesky does not apply; use --method lu", *options.a,
@@ -55,7 +58,8 @@ Solution<T> solve_system(const SolveOptions& options, const Context& context, co
   }
   Solution<T> by_cholesky = solve_by(Method::cholesky, context, system, progress);
   const bool factored = by_cholesky.outcome.ok();
-  if (options.method == Method::cholesky || (factored && !by_cholesky.singular_to_working_precision())) return by_cholesky;
+  if (options.method == Method::cholesky || (factored && !by_cholesky.singular_to_working_precision()))
+    return by_cholesky;
 
   // Rounding can carry Cholesky through a matrix that is exactly singular, so LU has the last word on that too.
   if (!factored) by_cholesky.x = {};
@@ -86,23 +90,31 @@ Report describe(const SolveOptions& options, const Context& context, const Solut
   const std::string device = to_string(context.device());
   const std::string isa(to_string(context.isa()));
   const bool by_lu = solution.method == Method::lu;
-  const double operations = (RealScalar<T> ? 1 : 4) * std::pow(n, 2) * static_cast<double>((by_lu ? 2 : 1) * n + 6 * sides) / 3;
+  const double operations =
+      (RealScalar<T> ? 1 : 4) * std::pow(n, 2) * static_cast<double>((by_lu ? 2 : 1) * n + 6 * sides) / 3;
   const double gflops = 1e-9 * operations / solution.seconds;
 
   Report report;
   report.add("matrix", fmt::format("{0}, {1}×{1} {2}", source, n, scalar_name<T>),
              {{"matrix", source}, {"rows", n}, {"cols", n}, {"type", std::string(scalar_name<T>)}});
-  report.add("right side", options.b ? fmt::format("{}, {}", *options.b, counted(sides, "column")) : "A·1, so x should be all ones",
+  report.add("right side",
+             options.b ? fmt::format("{}, {}", *options.b, counted(sides, "column")) : "A·1, so x should be all ones",
              {{"right_hand_sides", sides}});
-  report.add("method", by_lu ? "LU with partial pivoting" : "Cholesky", {{"method", std::string(by_lu ? "lu" : "cholesky")}});
+  report.add("method", by_lu ? "LU with partial pivoting" : "Cholesky",
+             {{"method", std::string(by_lu ? "lu" : "cholesky")}});
   report.add("device", fmt::format("{}, {}, {}", device, isa, counted(context.threads(), "thread")),
              {{"device", device}, {"isa", isa}, {"threads", Index{context.threads()}}, {"ranks", Index{1}}});
-  report.add("time", fmt::format("{}, {:.1f} GFLOP/s",
-                                 solution.seconds < 1 ? fmt::format("{:.3g} ms", 1e3 * solution.seconds) : fmt::format("{:.2f} s", solution.seconds), gflops),
+  report.add("time",
+             fmt::format("{}, {:.1f} GFLOP/s",
+                         solution.seconds < 1 ? fmt::format("{:.3g} ms", 1e3 * solution.seconds)
+                                              : fmt::format("{:.2f} s", solution.seconds),
+                         gflops),
              {{"seconds", solution.seconds}, {"gflops", gflops}});
-  report.add("backward error", fmt::format("{:.1e}", solution.backward_error), {{"backward_error", solution.backward_error}});
-  report.add("condition", fmt::format("{:.1e}", solution.condition),
-             {{"condition", solution.condition}, {"singular_to_working_precision", solution.singular_to_working_precision()}});
+  report.add("backward error", fmt::format("{:.1e}", solution.backward_error),
+             {{"backward_error", solution.backward_error}});
+  report.add(
+      "condition", fmt::format("{:.1e}", solution.condition),
+      {{"condition", solution.condition}, {"singular_to_working_precision", solution.singular_to_working_precision()}});
   if (!options.b) {
     double error = 0;
     for (Index i = 0; i < n; ++i) error = std::max<double>(error, std::abs(solution.x(i, 0) - T{1}));
@@ -117,24 +129,31 @@ Report describe(const SolveOptions& options, const Context& context, const Solut
 }
 
 template <Scalar T>
-void solve_in(const SolveOptions& options, const Context& context, SystemSource& source, std::optional<Progress>& progress) {
+void solve_in(const SolveOptions& options, const Context& context, SystemSource& source,
+              std::optional<Progress>& progress) {
   const std::string name = options.a.value_or("--random");
   const Solution<T> solution = solve_system(options, context, source.load<T>(context, *progress), *progress);
   if (!solution.outcome.ok()) throw Unsolvable(fmt::format("{}: {}", name, solution.outcome.message()));
   const Matrix<T>& x = solution.x;
   if (!std::all_of(x.data(), x.data() + x.size(), is_finite<T>) || std::isnan(solution.backward_error)) {
-    throw Unsolvable(fmt::format("{}: the solution overflows {}: the matrix is nearly singular, or the system needs scaling", name, scalar_name<T>));
+    throw Unsolvable(
+        fmt::format("{}: the solution overflows {}: the matrix is nearly singular, or the system needs scaling", name,
+                    scalar_name<T>));
   }
 
   const bool to_stdout = options.output == "/dev/stdout";
   to_stdout ? progress.reset() : progress->begin("writing");
-  if (options.output) source.b_is_vector() ? write_matrix(*options.output, x.view().col(0)) : write_matrix(*options.output, x);
+  if (options.output)
+    source.b_is_vector() ? write_matrix(*options.output, x.view().col(0)) : write_matrix(*options.output, x);
   progress.reset();
 
   describe(options, context, solution).print(to_stdout ? stderr : stdout, options.json);
   std::fflush(stdout);
   if (solution.singular_to_working_precision()) {
-    fmt::print(stderr, "tilework: warning: {}: the matrix is singular to working precision (condition {:.1e}), so the solution may have no correct digits\n", name, solution.condition);
+    fmt::print(stderr,
+               "tilework: warning: {}: the matrix is singular to working precision (condition {:.1e}), so the solution "
+               "may have no correct digits\n",
+               name, solution.condition);
   } else if (constexpr double stable = 1000 * unit_roundoff<T>; solution.backward_error > stable) {
     fmt::print(stderr, "tilework: warning: {}: the backward error is large, so the solution is not accurate\n", name);
   }

@@ -33,7 +33,8 @@ SystemSource::SystemSource(const SolveOptions& options) : options_(options) {
     a_info_ = a_.emplace(*options.a, reading).info();
   }
   if (a_info_.rows != a_info_.cols) {
-    throw Error(fmt::format("{}: the matrix is {}×{}, but must be square", a_info_.location, a_info_.rows, a_info_.cols));
+    throw Error(
+        fmt::format("{}: the matrix is {}×{}, but must be square", a_info_.location, a_info_.rows, a_info_.cols));
   }
 
   b_info_ = {.rows = a_info_.rows, .cols = 1, .is_vector = true};
@@ -42,9 +43,10 @@ SystemSource::SystemSource(const SolveOptions& options) : options_(options) {
   if (reading.decimal == DecimalMark::unknown) reading.decimal = a_info_.decimal;  // The two were likely saved alike.
   b_info_ = b_.emplace(*options.b, reading).info();
   if (b_info_.rows != a_info_.rows) {
-    throw Error(fmt::format("{0}: the right-hand side is {1}×{2}, but the matrix in {3} is {4}×{4}; {5}", b_info_.location,
-                            b_info_.rows, b_info_.cols, *options.a, a_info_.rows,
-                            b_info_.cols == a_info_.rows ? "give each right-hand side as a column" : "their rows must be equal"));
+    throw Error(fmt::format(
+        "{0}: the right-hand side is {1}×{2}, but the matrix in {3} is {4}×{4}; {5}", b_info_.location, b_info_.rows,
+        b_info_.cols, *options.a, a_info_.rows,
+        b_info_.cols == a_info_.rows ? "give each right-hand side as a column" : "their rows must be equal"));
   }
 }
 
@@ -54,8 +56,10 @@ System<T> SystemSource::load(const Context& context, Progress& progress) {
   // A and its factors; B, X and the residual.
   const auto columns = [](Index count) { return static_cast<double>(count); };
   const double bytes = columns(n) * (2 * columns(n) + 3 * columns(b_info_.cols)) * sizeof(T);
-  require_memory(fmt::format("{0}: solving a {1}×{1} {2} system{3}", (b_info_.cols > n ? b_info_ : a_info_).location, n, scalar_name<T>,
-                             b_info_.cols > 1 ? fmt::format(" for {} right-hand sides", b_info_.cols) : ""), bytes);
+  require_memory(
+      fmt::format("{0}: solving a {1}×{1} {2} system{3}", (b_info_.cols > n ? b_info_ : a_info_).location, n,
+                  scalar_name<T>, b_info_.cols > 1 ? fmt::format(" for {} right-hand sides", b_info_.cols) : ""),
+      bytes);
 
   progress.begin(a_ ? "reading" : "generating");
   System<T> system{.a = a_ ? a_->read<T>() : random_system_matrix<T>(context, n, options_), .b = {}};

@@ -37,6 +37,16 @@ if(POLICY CMP0135)
   cmake_policy(SET CMP0135 NEW)
 endif()
 
+# Ubuntu 22.04's Highway is too old.
+find_path(highway_INCLUDE_DIR hwy/highway.h)
+if(highway_INCLUDE_DIR)
+  file(STRINGS "${highway_INCLUDE_DIR}/hwy/highway.h" defines REGEX "^#define HWY_(MAJOR|MINOR|PATCH) ")
+  string(REGEX MATCHALL "[0-9]+" parts "${defines}")
+  list(JOIN parts . highway_version)
+  if(highway_version AND highway_version VERSION_LESS 1.0.3)  # Later releases keep their version in another file.
+    set(highway_INCLUDE_DIR "")
+  endif()
+endif()
 tilework_header_library(highway hwy/highway.h libhwy-dev
   https://github.com/google/highway/archive/refs/tags/1.0.3.tar.gz .)
 tilework_header_library(fmt fmt/format.h libfmt-dev

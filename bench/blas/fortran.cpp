@@ -38,7 +38,8 @@ Wide times_vector(const MatrixView<const T>& a, const Wide& x, Part part = Part:
   Wide y(a.rows());
   for (Index j = 0; j < a.cols(); ++j) {
     const Index first = part == Part::lower ? j : part == Part::unit_lower ? j + 1 : 0;
-    for (Index i = first; i < (part == Part::upper ? j + 1 : a.rows()); ++i) y[i] += times<Wide::value_type>(a(i, j), x[j]);
+    for (Index i = first; i < (part == Part::upper ? j + 1 : a.rows()); ++i)
+      y[i] += times<Wide::value_type>(a(i, j), x[j]);
     if (part == Part::unit_lower) y[j] += x[j];
   }
   return y;
@@ -68,7 +69,8 @@ double gemm(const Routine& routine, int m, int n, int k) {
   Matrix<T> c(m, n);
   const T one = 1;
   const T zero = 0;
-  const double seconds = best_time_of([&] { routine("N", "N", &m, &n, &k, &one, a.data(), &m, b.data(), &k, &zero, c.data(), &m); });
+  const double seconds =
+      best_time_of([&] { routine("N", "N", &m, &n, &k, &one, a.data(), &m, b.data(), &k, &zero, c.data(), &m); });
   const Wide x = probe(n);
   require_close<T>(times_vector<T>(c.view(), x), times_vector(a.view(), times_vector(b.view(), x)), k);
   return 2.0 * m * n * k / seconds;
@@ -85,7 +87,8 @@ double getrf(const Routine& routine, int n) {
   const Wide x = probe(n);
   Wide expected = times_vector(a.view(), x);
   for (int i = 0; i < n; ++i) std::swap(expected[i], expected[pivots[i] - 1]);
-  require_close<T>(times_vector<T>(lu.view(), times_vector<T>(lu.view(), x, Part::upper), Part::unit_lower), expected, n);
+  require_close<T>(times_vector<T>(lu.view(), times_vector<T>(lu.view(), x, Part::upper), Part::unit_lower), expected,
+                   n);
   return 2.0 / 3 * n * n * n / seconds;
 }
 
@@ -94,8 +97,8 @@ double potrf(const Routine& routine, int n) {
   const Matrix<T> a = positive_definite_input<T>(n);
   Matrix<T> l(n, n);
   int info = 0;
-  const double seconds = best_time_of([&] { std::copy_n(a.data(), a.size(), l.data()); },
-                                      [&] { routine("L", &n, l.data(), &n, &info); });
+  const double seconds =
+      best_time_of([&] { std::copy_n(a.data(), a.size(), l.data()); }, [&] { routine("L", &n, l.data(), &n, &info); });
   const Wide x = probe(n);
   require_close<T>(times_vector<T>(l.view(), times_vector(l.adjoint(), x, Part::upper), Part::lower),
                    times_vector(a.view(), x), n);
@@ -123,5 +126,6 @@ double run_any(const Arguments& arguments) {
 }  // namespace tilework::bench
 
 int main(int argc, char** argv) {
-  return tilework::bench::report({argv, argv + argc}, 6, "LIBRARY SYMBOL_PREFIX ROUTINE M N K", tilework::bench::run_any);
+  return tilework::bench::report({argv, argv + argc}, 6, "LIBRARY SYMBOL_PREFIX ROUTINE M N K",
+                                 tilework::bench::run_any);
 }

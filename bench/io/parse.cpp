@@ -14,7 +14,8 @@ std::string spelled(const std::string& kind, const Matrix<double>& a) {
   std::string text;
   const auto to = std::back_inserter(text);
   if (kind == "array.mtx") fmt::format_to(to, "%%MatrixMarket matrix array real general\n{0} {0}\n", a.rows());
-  if (kind == "coordinate.mtx") fmt::format_to(to, "%%MatrixMarket matrix coordinate real general\n{0} {0} {1}\n", a.rows(), a.size());
+  if (kind == "coordinate.mtx")
+    fmt::format_to(to, "%%MatrixMarket matrix coordinate real general\n{0} {0} {1}\n", a.rows(), a.size());
   for (Index line = 0; line < a.rows(); ++line) {
     for (Index k = 0; k < a.cols(); ++k) {
       const bool last = k + 1 == a.cols();
@@ -43,7 +44,8 @@ double run(const Arguments& arguments) {
   Matrix<double> read;
   const double seconds = best_time_of([&] { read = read_matrix<double>(path); });
   remove(path);
-  require(read.extents() == a.extents() && std::equal(a.data(), a.data() + a.size(), read.data()), "the values are wrong");
+  require(read.extents() == a.extents() && std::equal(a.data(), a.data() + a.size(), read.data()),
+          "the values are wrong");
   return static_cast<double>(text.size()) * 1e-6 / seconds;
 }
 
@@ -51,5 +53,7 @@ double run(const Arguments& arguments) {
 }  // namespace tilework::bench
 
 int main(int argc, char** argv) {
-  return tilework::bench::report({argv, argv + argc}, 1, "array.mtx|coordinate.mtx|numpy.txt|commas.csv|semicolons.csv|short.csv", tilework::bench::run);
+  return tilework::bench::report({argv, argv + argc}, 1,
+                                 "array.mtx|coordinate.mtx|numpy.txt|commas.csv|semicolons.csv|short.csv",
+                                 tilework::bench::run);
 }

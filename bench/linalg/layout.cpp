@@ -23,7 +23,8 @@ double run(const Arguments& arguments) {
   const auto laid_out = [&](auto view) { return arguments[2] == "row" ? view.transposed() : view; };
   const Context& context = default_context();
 
-  const Matrix<double> input = operation == "cholesky" ? positive_definite_input<double>(n) : random_input<double>(n, n, 1);
+  const Matrix<double> input =
+      operation == "cholesky" ? positive_definite_input<double>(n) : random_input<double>(n, n, 1);
   Matrix<double> output(n, n);
   Vector<Index> pivots(n);
   const MatrixView<const double> a = laid_out(input.view());
@@ -57,5 +58,6 @@ double run(const Arguments& arguments) {
 }  // namespace tilework::bench
 
 int main(int argc, char** argv) {
-  return tilework::bench::report({argv, argv + argc}, 4, "speed|memory gemm|lu|cholesky column|row N", tilework::bench::run);
+  return tilework::bench::report({argv, argv + argc}, 4, "speed|memory gemm|lu|cholesky column|row N",
+                                 tilework::bench::run);
 }

@@ -3,7 +3,8 @@
 #include <cstdio>
 
 /// The program's error handler, or that of another BLAS in the process. Null if there is none.
-extern "C" [[gnu::weak]] TILEWORK_API void xerbla_(const char* routine, const std::int32_t* position, std::size_t length);
+extern "C" [[gnu::weak]] TILEWORK_API void xerbla_(const char* routine, const std::int32_t* position,
+                                                   std::size_t length);
 
 namespace tilework::fortran {
 

@@ -28,7 +28,8 @@ void gemm(std::string_view routine, Letter transa, Letter transb, Int m, Int n, 
                         leading_dimension(10, ldb, transb == 'N' ? k : n),
                         leading_dimension(13, ldc, m)},
                        [&] {
-                         unchecked::gemm<T>(default_context(), operand(transa, a, m, k, lda), operand(transb, b, k, n, ldb), output, {alpha, beta});
+                         unchecked::gemm<T>(default_context(), operand(transa, a, m, k, lda),
+                                            operand(transb, b, k, n, ldb), output, {alpha, beta});
                          return 0;
                        });
   if (info == could_not_run) poison(output);
@@ -61,18 +62,21 @@ void trsm(std::string_view routine, Letter side, Letter uplo, Letter transa, Let
 
 }  // namespace
 
-#define GEMM(symbol, routine, T) \
-  TILEWORK_FORTRAN symbol(const char* transa, const char* transb, const Int* m, const Int* n, const Int* k, const T* alpha, const T* a, const Int* lda, const T* b, const Int* ldb, const T* beta, T* c, const Int* ldc) { \
-    gemm(routine, Letter(transa), Letter(transb), *m, *n, *k, *alpha, a, *lda, b, *ldb, *beta, c, *ldc); \
+#define GEMM(symbol, routine, T)                                                                                       \
+  TILEWORK_FORTRAN symbol(const char* transa, const char* transb, const Int* m, const Int* n, const Int* k,            \
+                          const T* alpha, const T* a, const Int* lda, const T* b, const Int* ldb, const T* beta, T* c, \
+                          const Int* ldc) {                                                                            \
+    gemm(routine, Letter(transa), Letter(transb), *m, *n, *k, *alpha, a, *lda, b, *ldb, *beta, c, *ldc);               \
   }
 GEMM(sgemm_, "SGEMM ", float)
 GEMM(dgemm_, "DGEMM ", double)
 GEMM(cgemm_, "CGEMM ", C64)
 GEMM(zgemm_, "ZGEMM ", C128)
 
-#define TRSM(symbol, routine, T) \
-  TILEWORK_FORTRAN symbol(const char* side, const char* uplo, const char* transa, const char* diag, const Int* m, const Int* n, const T* alpha, const T* a, const Int* lda, T* b, const Int* ldb) { \
-    trsm(routine, Letter(side), Letter(uplo), Letter(transa), Letter(diag), *m, *n, *alpha, a, *lda, b, *ldb); \
+#define TRSM(symbol, routine, T)                                                                                  \
+  TILEWORK_FORTRAN symbol(const char* side, const char* uplo, const char* transa, const char* diag, const Int* m, \
+                          const Int* n, const T* alpha, const T* a, const Int* lda, T* b, const Int* ldb) {       \
+    trsm(routine, Letter(side), Letter(uplo), Letter(transa), Letter(diag), *m, *n, *alpha, a, *lda, b, *ldb);    \
   }
 TRSM(strsm_, "STRSM ", float)
 TRSM(dtrsm_, "DTRSM ", double)

@@ -35,10 +35,15 @@ Int getrf(std::string_view routine, Int m, Int n, T* a, Int lda, Int* ipiv) {
 }
 
 template <Scalar T>
-Int getrs(std::string_view routine, Letter trans, Int n, Int nrhs, const T* a, Int lda, const Int* ipiv, T* b, Int ldb) {
+Int getrs(std::string_view routine, Letter trans, Int n, Int nrhs, const T* a, Int lda, const Int* ipiv, T* b,
+          Int ldb) {
   const Transpose transpose = trans == 'N' ? Transpose::none : trans == 'T' ? Transpose::transpose : Transpose::adjoint;
   return run(routine,
-             {{1, trans.is_one_of('N', 'T', 'C')}, {2, n >= 0}, {3, nrhs >= 0}, leading_dimension(5, lda, n), leading_dimension(8, ldb, n)},
+             {{1, trans.is_one_of('N', 'T', 'C')},
+              {2, n >= 0},
+              {3, nrhs >= 0},
+              leading_dimension(5, lda, n),
+              leading_dimension(8, ldb, n)},
              [&] { return solve_lu(column_major(a, n, n, lda), ipiv, column_major(b, n, nrhs, ldb), transpose); });
 }
 
@@ -62,7 +67,11 @@ Int potrf(std::string_view routine, Letter uplo, Int n, T* a, Int lda) {
 template <class A, Scalar T>
 Int posv(std::string_view routine, Letter uplo, Int n, Int nrhs, A* a, Int lda, T* b, Int ldb) {
   return run(routine,
-             {{1, uplo.is_one_of('L', 'U')}, {2, n >= 0}, {3, nrhs >= 0}, leading_dimension(5, lda, n), leading_dimension(7, ldb, n)},
+             {{1, uplo.is_one_of('L', 'U')},
+              {2, n >= 0},
+              {3, nrhs >= 0},
+              leading_dimension(5, lda, n),
+              leading_dimension(7, ldb, n)},
              [&] {
                const Triangular<A> factor = triangle_of(column_major(a, n, n, lda), uplo);
                if constexpr (!std::is_const_v<A>) {
@@ -75,54 +84,58 @@ Int posv(std::string_view routine, Letter uplo, Int n, Int nrhs, A* a, Int lda, 
 
 }  // namespace
 
-#define GETRF(symbol, routine, T) \
+#define GETRF(symbol, routine, T)                                                                   \
   TILEWORK_FORTRAN symbol(const Int* m, const Int* n, T* a, const Int* lda, Int* ipiv, Int* info) { \
-    *info = getrf(routine, *m, *n, a, *lda, ipiv); \
+    *info = getrf(routine, *m, *n, a, *lda, ipiv);                                                  \
   }
 GETRF(sgetrf_, "SGETRF", float)
 GETRF(dgetrf_, "DGETRF", double)
 GETRF(cgetrf_, "CGETRF", C64)
 GETRF(zgetrf_, "ZGETRF", C128)
 
-#define GETRS(symbol, routine, T) \
-  TILEWORK_FORTRAN symbol(const char* trans, const Int* n, const Int* nrhs, const T* a, const Int* lda, const Int* ipiv, T* b, const Int* ldb, Int* info) { \
-    *info = getrs(routine, Letter(trans), *n, *nrhs, a, *lda, ipiv, b, *ldb); \
+#define GETRS(symbol, routine, T)                                                                       \
+  TILEWORK_FORTRAN symbol(const char* trans, const Int* n, const Int* nrhs, const T* a, const Int* lda, \
+                          const Int* ipiv, T* b, const Int* ldb, Int* info) {                           \
+    *info = getrs(routine, Letter(trans), *n, *nrhs, a, *lda, ipiv, b, *ldb);                           \
   }
 GETRS(sgetrs_, "SGETRS", float)
 GETRS(dgetrs_, "DGETRS", double)
 GETRS(cgetrs_, "CGETRS", C64)
 GETRS(zgetrs_, "ZGETRS", C128)
 
-#define GESV(symbol, routine, T) \
-  TILEWORK_FORTRAN symbol(const Int* n, const Int* nrhs, T* a, const Int* lda, Int* ipiv, T* b, const Int* ldb, Int* info) { \
-    *info = gesv(routine, *n, *nrhs, a, *lda, ipiv, b, *ldb); \
+#define GESV(symbol, routine, T)                                                                                \
+  TILEWORK_FORTRAN symbol(const Int* n, const Int* nrhs, T* a, const Int* lda, Int* ipiv, T* b, const Int* ldb, \
+                          Int* info) {                                                                          \
+    *info = gesv(routine, *n, *nrhs, a, *lda, ipiv, b, *ldb);                                                   \
   }
 GESV(sgesv_, "SGESV ", float)
 GESV(dgesv_, "DGESV ", double)
 GESV(cgesv_, "CGESV ", C64)
 GESV(zgesv_, "ZGESV ", C128)
 
-#define POTRF(symbol, routine, T) \
+#define POTRF(symbol, routine, T)                                                            \
   TILEWORK_FORTRAN symbol(const char* uplo, const Int* n, T* a, const Int* lda, Int* info) { \
-    *info = potrf(routine, Letter(uplo), *n, a, *lda); \
+    *info = potrf(routine, Letter(uplo), *n, a, *lda);                                       \
   }
 POTRF(spotrf_, "SPOTRF", float)
 POTRF(dpotrf_, "DPOTRF", double)
 POTRF(cpotrf_, "CPOTRF", C64)
 POTRF(zpotrf_, "ZPOTRF", C128)
 
-#define POTRS(symbol, routine, T) \
-  TILEWORK_FORTRAN symbol(const char* uplo, const Int* n, const Int* nrhs, const T* a, const Int* lda, T* b, const Int* ldb, Int* info) { \
-    *info = posv(routine, Letter(uplo), *n, *nrhs, a, *lda, b, *ldb); \
+#define POTRS(symbol, routine, T)                                                                            \
+  TILEWORK_FORTRAN symbol(const char* uplo, const Int* n, const Int* nrhs, const T* a, const Int* lda, T* b, \
+                          const Int* ldb, Int* info) {                                                       \
+    *info = posv(routine, Letter(uplo), *n, *nrhs, a, *lda, b, *ldb);                                        \
   }
 POTRS(spotrs_, "SPOTRS", float)
 POTRS(dpotrs_, "DPOTRS", double)
 POTRS(cpotrs_, "CPOTRS", C64)
 POTRS(zpotrs_, "ZPOTRS", C128)
 
-#define POSV(symbol, routine, T) \
-  TILEWORK_FORTRAN symbol(const char* uplo, const Int* n, const Int* nrhs, T* a, const Int* lda, T* b, const Int* ldb, Int* info) { \
-    *info = posv(routine, Letter(uplo), *n, *nrhs, a, *lda, b, *ldb); \
+#define POSV(symbol, routine, T)                                                                                       \
+  TILEWORK_FORTRAN symbol(const char* uplo, const Int* n, const Int* nrhs, T* a, const Int* lda, T* b, const Int* ldb, \
+                          Int* info) {                                                                                 \
+    *info = posv(routine, Letter(uplo), *n, *nrhs, a, *lda, b, *ldb);                                                  \
   }
 POSV(sposv_, "SPOSV ", float)
 POSV(dposv_, "DPOSV ", double)

@@ -88,7 +88,8 @@ void unchecked::copy(const Context& context, const detail::AnyView& source, cons
   // A piece is wide enough along `outer` that a transposition reads whole cache lines.
   constexpr Index least_outer = 64;
   const Index elements = divide_up(bytes_per_task, source.element_size);
-  const Index outer_block = std::min(whole.outer.extent, round_up(divide_up(elements, whole.inner.extent), least_outer));
+  const Index outer_block =
+      std::min(whole.outer.extent, round_up(divide_up(elements, whole.inner.extent), least_outer));
   const Index inner_block = even_block(whole.inner.extent, divide_up(4 * elements, outer_block), least_outer);
   const Index inner_pieces = divide_up(whole.inner.extent, inner_block);
   const Index outer_pieces = divide_up(whole.outer.extent, outer_block);

@@ -93,7 +93,9 @@ void multiply_piece(const Context& context, const GemmKernels<T>& kernel, const 
   for (Index j = 0; j < n; j += col_block) {
     const Range cols{j, std::min(col_block, n - j)};
     const Product<T> slab = piece.block(piece.band.rows_met(m, cols), cols);
-    const auto layer_at = [&](Index p) { return slab.terms({std::min(p, k), std::clamp<Index>(k - p, 0, depth_block)}); };
+    const auto layer_at = [&](Index p) {
+      return slab.terms({std::min(p, k), std::clamp<Index>(k - p, 0, depth_block)});
+    };
     for (Index p = 0; p < k && slab.rows() > 0; p += depth_block) {
       Product<T> layer = layer_at(p);
       if (copy_b) {
@@ -104,7 +106,9 @@ void multiply_piece(const Context& context, const GemmKernels<T>& kernel, const 
       }
       for (Index i = 0; i < layer.rows(); i += row_block) {
         const Range rows{i, std::min(row_block, layer.rows() - i)};
-        const Product<T> next = rows.end() < layer.rows() ? layer.block({rows.end(), layer.rows() - rows.end()}, {0, cols.count}) : layer_at(p + depth_block);
+        const Product<T> next = rows.end() < layer.rows()
+                                    ? layer.block({rows.end(), layer.rows() - rows.end()}, {0, cols.count})
+                                    : layer_at(p + depth_block);
         const auto next_a = next.a.row_range(0, std::min(row_block, next.rows()));
         multiply_block(context, kernel, layer.block(rows, {0, cols.count}), {.next_a = &next_a, .next_b = &next.b});
       }
@@ -112,7 +116,8 @@ void multiply_piece(const Context& context, const GemmKernels<T>& kernel, const 
   }
 }
 
-/// Cuts C into a grid of independent pieces. Each packs its own rows of A and columns of B, so squarish ones pack least.
+/// Cuts C into a grid of independent pieces. Each packs its own rows of A and columns of B, so squarish ones pack
+/// least.
 template <Scalar T>
 void multiply_on_grid(const Context& context, const GemmKernels<T>& kernel, const Product<T>& product, int threads) {
   const Index m = product.rows();
@@ -146,8 +151,10 @@ Index count_partial_sums(const Product<T>& product) {
   constexpr Index least_depth = 2048;
   constexpr Index most_bytes = 512 * kib;
   if (product.depth() < 2 * least_depth) return 1;
-  const Index count = std::min({product.depth() / least_depth, most_bytes / (product.c.size() * size_of<T>), Index{32}});
-  return count < 8 && count < product.depth() / least_depth ? 1 : static_cast<Index>(std::bit_floor<std::uint64_t>(count));
+  const Index count =
+      std::min({product.depth() / least_depth, most_bytes / (product.c.size() * size_of<T>), Index{32}});
+  return count < 8 && count < product.depth() / least_depth ? 1
+                                                            : static_cast<Index>(std::bit_floor<std::uint64_t>(count));
 }
 
 template <Scalar T>

@@ -47,10 +47,10 @@ void unchecked::rank_k_update(const Context& context, const detail::Input<T>& a,
   make_diagonal_real(context, c.matrix);
 }
 
-#define INSTANTIATE(T)                                                                                                  \
-  template void unchecked::gemm(const Context&, const detail::Input<T>&, const detail::Input<T>&, const MatrixView<T>&, \
-                                const GemmOptions<T>&);                                                                 \
-  template void unchecked::rank_k_update(const Context&, const detail::Input<T>&, const Triangular<T>&,                 \
+#define INSTANTIATE(T)                                                                                  \
+  template void unchecked::gemm(const Context&, const detail::Input<T>&, const detail::Input<T>&,       \
+                                const MatrixView<T>&, const GemmOptions<T>&);                           \
+  template void unchecked::rank_k_update(const Context&, const detail::Input<T>&, const Triangular<T>&, \
                                          const RankUpdateOptions<T>&);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 

@@ -34,8 +34,8 @@ template <Scalar T>
 Real<T> detail::one_norm(const Context& context, const MatrixView<const T>& a) {
   Call("norm", context).reads({{"a", a}});
   const auto add_column_sums = kernels<NormKernels<T>>(context).add_column_sums;
-  return largest_column_sum(context, a,
-                            [&](Range cols, Real<T>* sums) { add_column_sums(a.col_range(cols.first, cols.count), sums); });
+  return largest_column_sum(
+      context, a, [&](Range cols, Real<T>* sums) { add_column_sums(a.col_range(cols.first, cols.count), sums); });
 }
 
 template <Scalar T>

@@ -53,7 +53,9 @@ struct Product {
   Index depth() const { return a.cols(); }
 
   /// Cᵀ = α·Bᵀ·Aᵀ + β·Cᵀ
-  Product transposed() const { return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), band.transposed()}; }
+  Product transposed() const {
+    return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), band.transposed()};
+  }
 
   Product block(Range i, Range j) const {
     return {alpha,

@@ -57,7 +57,8 @@ void solve_leaf(const Context& context, Triangular<const T> a, MatrixView<T> b, 
 
   constexpr double work_per_thread = 200000;  // Multiply-adds that repay waking a thread.
   const int threads = threads_for(context, static_cast<double>(b.size() * n * real_operations<T>), work_per_thread);
-  const Index rows_per_task = threads == 1 ? b.rows() : round_up(divide_up(b.rows(), 2 * Index{threads}), kernel.strip_rows);
+  const Index rows_per_task =
+      threads == 1 ? b.rows() : round_up(divide_up(b.rows(), 2 * Index{threads}), kernel.strip_rows);
   parallel_for_blocks(threads, b.rows(), rows_per_task, [&](Index first, Index count) {
     const Scratch<T> strip(context, kernel.strip_rows * n);
     kernel.solve_strips(u, reciprocals, b.row_range(first, count), strip.data());

@@ -15,7 +15,7 @@ void fill_by_rows(const MatrixView<T>& a, const ReadRow& read_row) {
     for (Index i = 0; i < a.rows(); ++i) read_row(i, a.pointer(i, 0));
     return;
   }
-  constexpr Index block_bytes = 256 * kib;  // Stays in the second-level cache.
+  constexpr Index block_bytes = 256 * kib;                    // Stays in the second-level cache.
   const Index most_rows = std::max<Index>(a.rows() / 16, 1);  // A flat matrix is not held twice.
   const Index block_rows = std::min(std::max(block_bytes / size_of<T> / a.cols(), cache_line / size_of<T>), most_rows);
   auto block = Matrix<T>::uninitialized({a.cols(), block_rows});

@@ -18,7 +18,8 @@ constexpr std::size_t piece_bytes = 256 * kib;
 
 std::string without_controls(std::string_view text) {
   std::string result(text);
-  std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  std::ranges::replace_if(
+      result, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
   return result;
 }
 

@@ -46,10 +46,12 @@ void MatrixMarketReader::read_banner() {
   lines_.rest = input_.take_lines();
   std::optional<std::string_view> line = lines_.next();
   while (line && !is_matrix_market_banner(*line)) line = lines_.next();
-  if (!line) input_.refuse(1, "the banner is missing; it should be like '%%MatrixMarket matrix coordinate real general'");
+  if (!line)
+    input_.refuse(1, "the banner is missing; it should be like '%%MatrixMarket matrix coordinate real general'");
 
   const Cells words = split(*line, ' ');
-  if (words.size() != 5) refuse("the banner must have four words, as in '%%MatrixMarket matrix coordinate real general'");
+  if (words.size() != 5)
+    refuse("the banner must have four words, as in '%%MatrixMarket matrix coordinate real general'");
   const auto choice = [&](std::size_t position, std::string_view role, std::initializer_list<std::string_view> names) {
     const auto* const found = std::ranges::find(names, lowered(words[position].text));
     if (found == names.end()) {
@@ -73,7 +75,8 @@ void MatrixMarketReader::read_size() {
   if (!info_.is_vector) roles.emplace_back("columns");
   if (is_coordinate_) roles.emplace_back("entries");
   split(*line, ' ', cells_);
-  if (cells_.size() != roles.size()) refuse("the size line is {}, but must give {}", excerpt(*line), fmt::join(roles, ", "));
+  if (cells_.size() != roles.size())
+    refuse("the size line is {}, but must give {}", excerpt(*line), fmt::join(roles, ", "));
 
   const auto count = [&](std::size_t position) {
     const Index value = parse_integer(cells_[position].text, fmt::format("number of {}", roles[position]));
@@ -102,7 +105,8 @@ std::optional<std::string_view> MatrixMarketReader::next_line() {
 Index MatrixMarketReader::parse_integer(std::string_view text, std::string_view role) const {
   double value = 0;
   const Parsed parsed = contains(text, ',') ? Parsed::malformed : parse_number(text, DecimalMark::point, value);
-  if (parsed != Parsed::finite || value != std::floor(value)) refuse("the {} is {}, but must be a whole number", role, excerpt(text));
+  if (parsed != Parsed::finite || value != std::floor(value))
+    refuse("the {} is {}, but must be a whole number", role, excerpt(text));
   if (std::abs(value) > 0x1p53) refuse("the {} is {}, which is too large", role, excerpt(text));
   return static_cast<Index>(value);
 }
@@ -118,7 +122,8 @@ R MatrixMarketReader::parse_value(std::string_view text) {
     if (mark == DecimalMark::unknown && is_number(text)) refuse_ambiguous_number(input_, lines_.number, text);
   }
   R value = 0;
-  if (const auto fault = objection<R>(parse_number(text, mark, value), options_)) refuse("{} {}", excerpt(text), *fault);
+  if (const auto fault = objection<R>(parse_number(text, mark, value), options_))
+    refuse("{} {}", excerpt(text), *fault);
   return value;
 }
 
@@ -165,8 +170,8 @@ void MatrixMarketReader::read_entry(Index done, Index total, Entry<T>& entry) {
 
   const auto require_within = [&](std::string_view axis, Index position, Index extent) {
     if (1 <= position && position <= extent) return;
-    refuse("{} {} is outside the {}×{} matrix declared on line {}{}", axis, position, info_.rows, info_.cols, size_line_,
-           position == 0 ? "; indices start at 1" : "");
+    refuse("{} {} is outside the {}×{} matrix declared on line {}{}", axis, position, info_.rows, info_.cols,
+           size_line_, position == 0 ? "; indices start at 1" : "");
   };
   require_within("row", entry.row, info_.rows);
   require_within("column", entry.col, info_.cols);
@@ -174,7 +179,8 @@ void MatrixMarketReader::read_entry(Index done, Index total, Entry<T>& entry) {
     refuse("{} is not a whole number, but the banner says integer", std::real(entry.value));
   }
   if (entry.row == entry.col && is_finite(entry.value) && mirror_image(symmetry_, entry.value) != entry.value) {
-    refuse("the diagonal of a {}", symmetry_ == Symmetry::skew ? "skew-symmetric matrix must be zero" : "Hermitian matrix must be real");
+    refuse("the diagonal of a {}",
+           symmetry_ == Symmetry::skew ? "skew-symmetric matrix must be zero" : "Hermitian matrix must be real");
   }
 }
 
@@ -208,8 +214,9 @@ void MatrixMarketReader::read_coordinates(const MatrixView<T>& a) {
     below |= row > col;
     above |= row < col;
     if (symmetry_ != Symmetry::general && below && above && row != col && a(col - 1, row - 1) != T{}) {
-      refuse("({}, {}) and ({}, {}) are both listed, which is ambiguous with a symmetry: list one, or declare it general",
-             col, row, row, col);
+      refuse(
+          "({}, {}) and ({}, {}) are both listed, which is ambiguous with a symmetry: list one, or declare it general",
+          col, row, row, col);
     }
     T& sum = a(row - 1, col - 1);
     sum += value;

@@ -32,7 +32,8 @@ bool visit_type(std::string_view name, const Visit& visit) {
   const auto is = [&](std::string_view candidate, auto value) { return name == candidate && (visit(value), true); };
   return is("f8", double{}) || is("f4", float{}) || is("f2", StoredHalf{}) || is("b1", std::uint8_t{}) ||
          is("i1", std::int8_t{}) || is("i2", std::int16_t{}) || is("i4", std::int32_t{}) || is("i8", std::int64_t{}) ||
-         is("u1", std::uint8_t{}) || is("u2", std::uint16_t{}) || is("u4", std::uint32_t{}) || is("u8", std::uint64_t{});
+         is("u1", std::uint8_t{}) || is("u2", std::uint16_t{}) || is("u4", std::uint32_t{}) ||
+         is("u8", std::uint64_t{});
 }
 
 template <class Stored>
@@ -92,7 +93,8 @@ void NpyReader::parse_type(std::string_view text) {
   info_.is_complex = name == "c8" || name == "c16";
   part_type_ = name == "c8" ? "f4" : name == "c16" ? "f8" : name;
   if (!visit_type(part_type_, [](auto) {})) {
-    input_.refuse(0, "its dtype is {}, but must be bool, an integer, float16 to float64, complex64 or complex128", excerpt(descr));
+    input_.refuse(0, "its dtype is {}, but must be bool, an integer, float16 to float64, complex64 or complex128",
+                  excerpt(descr));
   }
 }
 

@@ -30,7 +30,8 @@ void consume_whole_part(std::string_view& text, DecimalMark mark, std::string& p
   plain += leading;
   if (leading.empty() || leading.size() > 3 || leading.front() == '0') return;
   for (std::string_view rest = text;
-       consume_any(rest, {mark == DecimalMark::comma ? "." : ",", " ", "'", "’", no_break_space, "\u202F"}); text = rest) {
+       consume_any(rest, {mark == DecimalMark::comma ? "." : ",", " ", "'", "’", no_break_space, "\u202F"});
+       text = rest) {
     const std::string_view group = consume_digits(rest);
     if (group.size() != 3) return;
     plain += group;
@@ -44,7 +45,8 @@ void consume_exponent(std::string_view& text, bool after_fraction, std::string& 
   const bool negative = !consume(rest, "+") && consume_any(rest, {"-", "−"});
   const std::string_view digits = consume_digits(rest);
   // Fortran drops the letter to make room for a third digit. Followed by anything, that is an imaginary part instead.
-  if (has_letter ? digits.empty() : !(after_fraction && digits.size() == 3 && digits.front() != '0' && rest.empty())) return;
+  if (has_letter ? digits.empty() : !(after_fraction && digits.size() == 3 && digits.front() != '0' && rest.empty()))
+    return;
   plain.append(negative ? "e-" : "e").append(digits);
   text = rest;
 }

@@ -52,7 +52,8 @@ template <Scalar T>
 Matrix<T> MatrixReader::read() {
   if (!state_) throw Error("MatrixReader: the file has been read already");
   if (info_.is_complex && RealScalar<T>) {
-    throw FileError(fmt::format("{}: the matrix is complex, so it cannot be read as {}", info_.location, scalar_name<T>));
+    throw FileError(
+        fmt::format("{}: the matrix is complex, so it cannot be read as {}", info_.location, scalar_name<T>));
   }
   require_memory(fmt::format("{}: a {}×{} {} matrix", info_.location, info_.rows, info_.cols, scalar_name<T>),
                  static_cast<double>(info_.rows) * static_cast<double>(info_.cols) * size_of<T>);

@@ -21,7 +21,8 @@ bool TableReader::scan_plain_row(std::string_view line, T* row) {
   const char delimiter = layout_.delimiter;
   if (layout_.label_cols > 0) {
     const std::size_t end = line.find(delimiter);
-    if (!layout_.labels_may_be_numbers || delimiter == ' ' || end == std::string_view::npos || contains(line, '"')) return false;
+    if (!layout_.labels_may_be_numbers || delimiter == ' ' || end == std::string_view::npos || contains(line, '"'))
+      return false;
     line.remove_prefix(end + 1);
   }
   if (layout_.mark == DecimalMark::comma) {

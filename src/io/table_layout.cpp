@@ -20,8 +20,8 @@ bool counts_from_zero(const Cells& cells, Index first) {
 
 /// Whether a line is a whole number, or two joined by a comma: "−12,5" or "1,5e−03".
 bool could_be_one_number(std::string_view line) {
-  return line.size() < 64 && line.find_first_of(".\" \t") == std::string_view::npos && std::ranges::count(line, ',') <= 1 &&
-         is_number(line);
+  return line.size() < 64 && line.find_first_of(".\" \t") == std::string_view::npos &&
+         std::ranges::count(line, ',') <= 1 && is_number(line);
 }
 
 class Survey {
@@ -92,6 +92,8 @@ class Survey {
       for (const std::string_view line : sample_) {
         Cells cells = split(line.substr(0, enough_bytes), delimiter);
         std::erase_if(cells, [](const Cell& cell) { return cell.text.empty(); });
+        const auto is_sign = [](const Cell& cell) { return cell.text == "+" || cell.text == "-"; };
+        if (delimiter == ' ' && std::ranges::any_of(cells, is_sign)) continue;  // The spaces are those of "1 + 2i".
         // Between commas, "5 234" is not five thousand but the middle of "1,5 234,5".
         const Index numbers = std::ranges::count_if(cells, [&](const Cell& cell) {
           const bool grouped = delimiter == ',' && !cell.is_quoted && contains(cell.text, ' ') &&
@@ -151,30 +153,37 @@ class Survey {
     const Cells second = row(1);
     const bool has_names = header_.size() == first.size();
     if (has_names || options_.header == false) return;
-    const bool above_index = !second.empty() && first[0].text.empty() && second[0].text == "0" && counts_from_zero(first, 1);
+    const bool above_index =
+        !second.empty() && first[0].text.empty() && second[0].text == "0" && counts_from_zero(first, 1);
     if (above_index || options_.header == true) return drop_first_row();
 
     const Index n = std::ssize(first);
     if (layout_.delimiter == ' ' || n < 2 || layout_.rows == n || second.empty() || !counts_from_zero(first, 0)) return;
     const bool one_row_too_many = layout_.rows == n + 1;
-    const bool unlike_the_rest = std::ranges::all_of(second, [](const Cell& cell) { return cell.text.find_first_of(".,e") != std::string_view::npos; });
+    const bool unlike_the_rest = std::ranges::all_of(
+        second, [](const Cell& cell) { return cell.text.find_first_of(".,e") != std::string_view::npos; });
     if (options_.square && one_row_too_many && unlike_the_rest) return drop_first_row();
     if (one_row_too_many || unlike_the_rest) {
-      input_.refuse(first_line(), "0, 1, … is ambiguous: it could be a row, or the column numbers that pandas writes; "
-                                  "say which with --no-header or --header");
+      input_.refuse(first_line(),
+                    "0, 1, … is ambiguous: it could be a row, or the column numbers that pandas writes; "
+                    "say which with --no-header or --header");
     }
   }
 
   void find_labels() {
     const Cells first = row(0);
     const Cells last = cells_of(sample_.back());
-    const auto leading_labels = [](const Cells& cells) { return std::ranges::find_if(cells, is_value) - cells.begin(); };
+    const auto leading_labels = [](const Cells& cells) {
+      return std::ranges::find_if(cells, is_value) - cells.begin();
+    };
     // A single row cannot show that its first cell is a label and not a slip.
-    if (layout_.rows > 1 || !header_.empty()) layout_.label_cols = std::min(leading_labels(first), leading_labels(last));
+    if (layout_.rows > 1 || !header_.empty())
+      layout_.label_cols = std::min(leading_labels(first), leading_labels(last));
 
     // pandas and R leave the corner above the row names empty. R's write.table omits it, but quotes the names.
     const bool empty_corner = header_.size() == first.size() && header_[0].text.empty();
-    const bool no_corner = header_.size() + 1 == first.size() && !header_.empty() && first[0].is_quoted && !first[1].is_quoted;
+    const bool no_corner =
+        header_.size() + 1 == first.size() && !header_.empty() && first[0].is_quoted && !first[1].is_quoted;
     layout_.labels_may_be_numbers = layout_.label_cols == 0 && (empty_corner || no_corner);
     if (layout_.labels_may_be_numbers) layout_.label_cols = 1;
     layout_.cols = std::ssize(first) - layout_.label_cols;
@@ -213,16 +222,18 @@ class Survey {
     });
     if (shown) return;
     layout_.mark = doubtful ? options_.decimal : delimiter == ';' ? DecimalMark::comma : DecimalMark::point;
-    if (doubtful && layout_.mark == DecimalMark::unknown) refuse_ambiguous_number(input_, doubtful->first, doubtful->second);
+    if (doubtful && layout_.mark == DecimalMark::unknown)
+      refuse_ambiguous_number(input_, doubtful->first, doubtful->second);
   }
 
   void find_complex() {
     const auto has_unit = [](std::string_view text) {
       return std::ranges::any_of(std::string_view("ijIJ"), [&](char unit) { return contains(text, unit); });
     };
-    layout_.is_complex = has_unit(layout_.body.remaining_text()) && find_value([&](Index /*line*/, std::string_view cell) {
-      return contains("ijIJ)", cell.empty() ? ' ' : cell.back()) && is_number(cell);
-    });
+    layout_.is_complex =
+        has_unit(layout_.body.remaining_text()) && find_value([&](Index /*line*/, std::string_view cell) {
+          return contains("ijIJ)", cell.empty() ? ' ' : cell.back()) && is_number(cell);
+        });
   }
 
   const Input& input_;

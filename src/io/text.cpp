@@ -21,7 +21,8 @@ void split(std::string_view line, char delimiter, Cells& cells) {
     while (!line.empty() && is_blank(line.front()) && (by_blanks || line.front() != delimiter)) line.remove_prefix(1);
     if (line.starts_with("# ")) break;
     const std::size_t in_quotes = quoted_length(line);
-    const auto size = static_cast<std::size_t>(std::find_if(line.begin() + in_quotes, line.end(), ends_cell) - line.begin());
+    const auto size =
+        static_cast<std::size_t>(std::find_if(line.begin() + in_quotes, line.end(), ends_cell) - line.begin());
     const std::size_t comment = line.substr(0, size).find(" # ", in_quotes);
     const std::string_view text = trimmed(line.substr(0, std::min(size, comment)));
     cells.push_back(in_quotes > 0 && text.size() == in_quotes ? Cell{trimmed(text.substr(1, in_quotes - 2)), true}

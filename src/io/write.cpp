@@ -21,7 +21,8 @@ Format format_named_by(const std::filesystem::path& path) {
   if (suffix == ".csv") return Format::commas;
   if (suffix == ".tsv") return Format::tabs;
   if (suffix == ".txt" || suffix == ".dat" || suffix.empty()) return Format::spaces;
-  throw FileError(fmt::format("{}: the name must end in .mtx, .npy, .csv, .tsv, .txt or .dat, and perhaps .gz", path.native()));
+  throw FileError(
+      fmt::format("{}: the name must end in .mtx, .npy, .csv, .tsv, .txt or .dat, and perhaps .gz", path.native()));
 }
 
 /// The shortest text that reads back as `x`. A whole number gets ".0", so that "1,5" is never written.
@@ -35,7 +36,8 @@ void write_real(Output& output, R x) {
 
 template <Scalar T>
 void write_matrix_market(Output& output, const MatrixView<const T>& a) {
-  output.write(fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n", RealScalar<T> ? "real" : "complex", a.rows(), a.cols()));
+  output.write(fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n", RealScalar<T> ? "real" : "complex",
+                           a.rows(), a.cols()));
   for (Index j = 0; j < a.cols(); ++j) {
     for (Index i = 0; i < a.rows(); ++i) {
       write_real(output, std::real(a(i, j)));
@@ -68,8 +70,9 @@ void write_table(Output& output, const MatrixView<const T>& a, char delimiter) {
 template <Scalar T>
 void write_npy(Output& output, const MatrixView<const T>& a, bool is_vector) {
   const bool by_columns = a.cols() > 1 && std::abs(a.row_stride()) <= std::abs(a.col_stride());
-  std::string header = fmt::format("{{'descr': '<{}{}', 'fortran_order': {}, 'shape': ({},{}), }}", RealScalar<T> ? 'f' : 'c', sizeof(T),
-                                   by_columns ? "True" : "False", a.rows(), is_vector ? "" : fmt::format(" {}", a.cols()));
+  std::string header =
+      fmt::format("{{'descr': '<{}{}', 'fortran_order': {}, 'shape': ({},{}), }}", RealScalar<T> ? 'f' : 'c', sizeof(T),
+                  by_columns ? "True" : "False", a.rows(), is_vector ? "" : fmt::format(" {}", a.cols()));
   constexpr Index preamble = io::npy_magic.size() + 4;
   constexpr Index alignment = 64;
   header.resize(round_up(preamble + std::ssize(header) + 1, alignment) - preamble, ' ');
@@ -89,11 +92,13 @@ void write_npy(Output& output, const MatrixView<const T>& a, bool is_vector) {
 
 template <Scalar T>
 void detail::write_matrix(const std::filesystem::path& path, const MatrixView<const T>& a, bool is_vector) {
-  if (!a.device().is_cpu()) throw Error(fmt::format("write_matrix: a is on {}; copy it to the host", to_string(a.device())));
+  if (!a.device().is_cpu())
+    throw Error(fmt::format("write_matrix: a is on {}; copy it to the host", to_string(a.device())));
   const Format format = format_named_by(path);
   const bool is_table = format != Format::matrix_market && format != Format::npy;
   if (is_table && a.empty()) {
-    throw FileError(fmt::format("{}: a table cannot hold a {}×{} matrix; use .npy or .mtx", path.native(), a.rows(), a.cols()));
+    throw FileError(
+        fmt::format("{}: a table cannot hold a {}×{} matrix; use .npy or .mtx", path.native(), a.rows(), a.cols()));
   }
   Output output(path);
   if (format == Format::matrix_market) write_matrix_market(output, a);
@@ -107,7 +112,8 @@ void require_writable(const std::filesystem::path& path) {
   if (!io::is_stream(path)) const Output discarded(path);
 }
 
-#define INSTANTIATE(T) template void detail::write_matrix(const std::filesystem::path&, const MatrixView<const T>&, bool);
+#define INSTANTIATE(T) \
+  template void detail::write_matrix(const std::filesystem::path&, const MatrixView<const T>&, bool);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilework

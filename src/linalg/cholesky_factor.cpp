@@ -41,7 +41,8 @@ void detail::check_cholesky_factor(const Context& context, const AnyView& a, Dia
 }
 
 template <Scalar T>
-Outcome unchecked::cholesky_factor(const Context& context, const Triangular<T>& triangle, const FactorOptions& options) {
+Outcome unchecked::cholesky_factor(const Context& context, const Triangular<T>& triangle,
+                                   const FactorOptions& options) {
   // If A = Uᴴ·U then Aᵀ = Uᵀ·(Uᵀ)ᴴ: the upper case is the lower case on a transposed view.
   const MatrixView<T> a = triangle.as_lower().matrix;
   const Index n = a.cols();
@@ -60,7 +61,8 @@ Outcome unchecked::cholesky_factor(const Context& context, const Triangular<T>& 
   return failure.outcome(Status::not_positive_definite);
 }
 
-#define INSTANTIATE(T) template Outcome unchecked::cholesky_factor(const Context&, const Triangular<T>&, const FactorOptions&);
+#define INSTANTIATE(T) \
+  template Outcome unchecked::cholesky_factor(const Context&, const Triangular<T>&, const FactorOptions&);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilework

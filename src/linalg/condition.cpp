@@ -42,7 +42,8 @@ Real<T> estimate_condition(Index n, Real<T> norm, FunctionRef<void(const MatrixV
 
   // A last vector of alternating signs and growing sizes catches the matrices that mislead the search.
   if (n > 1) {
-    for (Index i = 0; i < n; ++i) x[i] = (i % 2 == 0 ? scale : -scale) * (1 + static_cast<R>(i) / static_cast<R>(n - 1));
+    for (Index i = 0; i < n; ++i)
+      x[i] = (i % 2 == 0 ? scale : -scale) * (1 + static_cast<R>(i) / static_cast<R>(n - 1));
     estimate = std::max(estimate, solved_norm(Transpose::none) / static_cast<R>(3 * n) * 2);
   }
   return estimate * scale;

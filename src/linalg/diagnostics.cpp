@@ -38,8 +38,8 @@ Real<T> detail::backward_error(const Context& context, const MatrixView<const T>
   return static_cast<Real<T>>(size / infinity_norm(context, a) / infinity_norm(context, x) / a.cols());
 }
 
-#define INSTANTIATE(T)                                                                                           \
-  template bool detail::is_hermitian(const Context&, const MatrixView<const T>&);                                \
+#define INSTANTIATE(T)                                                                                            \
+  template bool detail::is_hermitian(const Context&, const MatrixView<const T>&);                                 \
   template Real<T> detail::backward_error(const Context&, const MatrixView<const T>&, const MatrixView<const T>&, \
                                           const MatrixView<const T>&);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)

@@ -15,8 +15,8 @@ constexpr double work_per_thread = 100000;
 /// How far the factored panels may run ahead of the rest of the matrix.
 constexpr Index most_panels_ahead = 2;
 
-/// Wide panels make the updates efficient, and narrow ones keep the threads from waiting for them. So a panel is a fixed
-/// fraction of what is left, and a matrix too small to share is a single one.
+/// Wide panels make the updates efficient, and narrow ones keep the threads from waiting for them. So a panel is a
+/// fixed fraction of what is left, and a matrix too small to share is a single one.
 Index panel_width(Index columns, Index first) {
   constexpr Index widest_single = 64;
   constexpr Index fraction = 8;
@@ -71,8 +71,9 @@ class Schedule {
   bool finished() const { return running_ == 0; }
 
   double fraction_done() const {
-    const double left = factored_ == std::ssize(panels_) ? 0 : 1 - static_cast<double>(panels_[factored_].columns.first) /
-                                                                     static_cast<double>(panels_.back().columns.end());
+    const double left = factored_ == std::ssize(panels_) ? 0
+                                                         : 1 - static_cast<double>(panels_[factored_].columns.first) /
+                                                                   static_cast<double>(panels_.back().columns.end());
     return 1 - left * left * left;
   }
 
@@ -99,7 +100,8 @@ class Schedule {
     if (threads_ == 1) return Task{source, {oldest, count - oldest}};
 
     // The next panel comes first, unless that would leave the rest of the matrix ever further behind.
-    if (next < wanted_ && can_update(next) && source + most_panels_ahead >= factored_) return Task{panels_[next].updates, {next, 1}};
+    if (next < wanted_ && can_update(next) && source + most_panels_ahead >= factored_)
+      return Task{panels_[next].updates, {next, 1}};
 
     // Each update packs its source again, so it takes a thread's whole share of the columns at once.
     const Index share = columns_of({source + 1, count - source - 1}).count / threads_;
@@ -122,7 +124,8 @@ class Schedule {
 class SpinLock {
  public:
   void lock() {
-    wait_until([&] { return !held_.test(std::memory_order_relaxed) && !held_.test_and_set(std::memory_order_acquire); });
+    wait_until(
+        [&] { return !held_.test(std::memory_order_relaxed) && !held_.test_and_set(std::memory_order_acquire); });
   }
   void unlock() { held_.clear(std::memory_order_release); }
 
@@ -136,7 +139,8 @@ bool is_single_panel(Index columns) { return panel_width(columns, 0) == columns;
 
 std::vector<Range> panels_of(Index columns) {
   std::vector<Range> panels;
-  for (Index first = 0; first < columns; first = panels.back().end()) panels.push_back({first, panel_width(columns, first)});
+  for (Index first = 0; first < columns; first = panels.back().end())
+    panels.push_back({first, panel_width(columns, first)});
   return panels;
 }
 

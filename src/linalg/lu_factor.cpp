@@ -59,7 +59,9 @@ template <Scalar T>
 void factor_tall(const Context& context, const MatrixView<T>& a, const Exchanges<Index>& exchanges, FailureSlot failure,
                  const FactorOptions& options) {
   const Index n = a.cols();
-  const auto below = [&](Range panel, Range cols) { return a.col_range(cols.first, cols.count).rows_from(panel.first); };
+  const auto below = [&](Range panel, Range cols) {
+    return a.col_range(cols.first, cols.count).rows_from(panel.first);
+  };
   const auto exchanges_of = [&](Range panel) { return exchanges.from(panel.first).head(panel.count); };
   const double work = static_cast<double>(a.size()) * static_cast<double>(n * real_operations<T>) / 3;
   factor_with_look_ahead(
@@ -78,11 +80,12 @@ void factor_tall(const Context& context, const MatrixView<T>& a, const Exchanges
   // No update reads a panel's rows in their final order, so each panel gets all the later exchanges now, in one pass.
   const std::vector<Range> panels = panels_of(n);
   constexpr double exchanges_per_thread = 8000;
-  parallel_for(threads_for(context, static_cast<double>(n * n) / 2, exchanges_per_thread), std::ssize(panels) - 1, [&](Index i) {
-    const Range panel = panels[i];
-    kernels<LuKernels<T>>(context).swap_rows(below(panel, panel).rows_from(panel.count), exchanges.from(panel.end()),
-                                             Direction::forward);
-  });
+  parallel_for(threads_for(context, static_cast<double>(n * n) / 2, exchanges_per_thread), std::ssize(panels) - 1,
+               [&](Index i) {
+                 const Range panel = panels[i];
+                 kernels<LuKernels<T>>(context).swap_rows(below(panel, panel).rows_from(panel.count),
+                                                          exchanges.from(panel.end()), Direction::forward);
+               });
 }
 
 }  // namespace
@@ -107,8 +110,9 @@ Outcome unchecked::lu_factor(const Context& context, const MatrixView<T>& a, con
   return failure.outcome(Status::singular);
 }
 
-#define INSTANTIATE(T) \
-  template Outcome unchecked::lu_factor(const Context&, const MatrixView<T>&, const VectorView<Index>&, const FactorOptions&);
+#define INSTANTIATE(T)                                                                                  \
+  template Outcome unchecked::lu_factor(const Context&, const MatrixView<T>&, const VectorView<Index>&, \
+                                        const FactorOptions&);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilework

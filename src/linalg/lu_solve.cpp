@@ -30,7 +30,8 @@ void permute(const Context& context, const VectorView<const Index>& pivots, cons
   constexpr Index cols_per_task = 64;
   constexpr double exchanges_per_thread = 16000;
   const auto swap_rows = kernels<LuKernels<T>>(context).swap_rows;
-  parallel_for_blocks(threads_for(context, static_cast<double>(b.size()), exchanges_per_thread), b.cols(), cols_per_task,
+  parallel_for_blocks(threads_for(context, static_cast<double>(b.size()), exchanges_per_thread), b.cols(),
+                      cols_per_task,
                       [&](Index first, Index count) { swap_rows(b.col_range(first, count), {pivots}, direction); });
 }
 
@@ -91,10 +92,10 @@ Real<T> lu_condition(const Context& context, const LuFactors<T>& factors, Real<T
   });
 }
 
-#define INSTANTIATE(T)                                                                                    \
+#define INSTANTIATE(T)                                                                                     \
   template void unchecked::lu_solve(const Context&, const LuFactors<T>&, const MatrixView<T>&, Transpose); \
-  template Matrix<T> lu_inverse(const Context&, const LuFactors<T>&);                                     \
-  template LogDeterminant<T> lu_log_determinant(const Context&, const LuFactors<T>&);                     \
+  template Matrix<T> lu_inverse(const Context&, const LuFactors<T>&);                                      \
+  template LogDeterminant<T> lu_log_determinant(const Context&, const LuFactors<T>&);                      \
   template Real<T> lu_condition(const Context&, const LuFactors<T>&, Real<T>);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 

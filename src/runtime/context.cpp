@@ -12,7 +12,8 @@ namespace tilework {
 std::string to_string(Device device) { return device.is_cpu() ? "cpu" : fmt::format("gpu:{}", device.index()); }
 
 void require_back_end(Device device) {
-  if (device.is_gpu()) throw Error(fmt::format("{} is not available: this build has no GPU back end", to_string(device)));
+  if (device.is_gpu())
+    throw Error(fmt::format("{} is not available: this build has no GPU back end", to_string(device)));
 }
 
 Context::Context(const ContextOptions& options) {

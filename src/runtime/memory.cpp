@@ -59,7 +59,8 @@ Index available_memory() {
 void require_memory(std::string_view subject, double bytes) {
   if (bytes < mib) return;  // Asking the system would take longer than using so little.
   if (const auto available = static_cast<double>(available_memory()); bytes > available) {
-    throw OutOfMemory(fmt::format("{} needs {} of memory, but {} is available", subject, format_bytes(bytes), format_bytes(available)));
+    throw OutOfMemory(fmt::format("{} needs {} of memory, but {} is available", subject, format_bytes(bytes),
+                                  format_bytes(available)));
   }
 }
 
@@ -81,7 +82,8 @@ detail::Allocation detail::allocate(Device device, Index bytes, Contents content
   } else if (posix_memalign(&memory, cache_line, bytes) == 0 && contents == Contents::zero) {
     std::memset(memory, 0, bytes);
   }
-  if (memory == nullptr) throw OutOfMemory("out of memory: cannot allocate " + format_bytes(static_cast<double>(bytes)));
+  if (memory == nullptr)
+    throw OutOfMemory("out of memory: cannot allocate " + format_bytes(static_cast<double>(bytes)));
   return {static_cast<std::byte*>(memory), Release{device, bytes}};
 }
 

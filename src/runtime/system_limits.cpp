@@ -63,7 +63,8 @@ std::optional<int> cgroup_cpu_quota(const fs::path& root) {
       quota = read_number(folder / "cpu.cfs_quota_us").value_or(0);
       period = read_number(folder / "cpu.cfs_period_us").value_or(0);
     }
-    if (quota > 0 && period > 0) tighten(cpus, static_cast<int>(std::min<Index>(divide_up(quota, period), max_threads)));
+    if (quota > 0 && period > 0)
+      tighten(cpus, static_cast<int>(std::min<Index>(divide_up(quota, period), max_threads)));
   }
   return cpus;
 }
@@ -73,7 +74,8 @@ std::optional<Index> free_memory(const fs::path& root) {
   if (const auto available = read_entry(root / "proc/meminfo", "MemAvailable:")) bytes = *available * kib;
   for (const fs::path& folder : cgroup_folders(root, "memory")) {
     // Cached files count against a cgroup too, but give way, so only anonymous memory is subtracted.
-    for (const auto& [file, used] : {std::pair("memory.max", "anon"), std::pair("memory.limit_in_bytes", "total_rss")}) {
+    for (const auto& [file, used] :
+         {std::pair("memory.max", "anon"), std::pair("memory.limit_in_bytes", "total_rss")}) {
       if (const auto limit = read_number(folder / file)) {
         tighten(bytes, std::max<Index>(0, *limit - read_entry(folder / "memory.stat", used).value_or(0)));
       }

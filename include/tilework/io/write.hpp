@@ -11,9 +11,9 @@ template <Scalar T>
 TILEWORK_API void write_matrix(const std::filesystem::path& path, const MatrixView<const T>& a, bool is_vector);
 }
 
-/// Writes a matrix or a vector in the format that the name ends in: .mtx, .npy, .csv, .tsv, or .txt, .dat or nothing for
-/// spaces; each may be followed by .gz. Every value reads back exactly. An existing file is replaced only once the new
-/// one is complete. Throws FileError.
+/// Writes a matrix or a vector in the format that the name ends in: .mtx, .npy, .csv, .tsv, or .txt, .dat or nothing
+/// for spaces; each may be followed by .gz. Every value reads back exactly. An existing file is replaced only once the
+/// new one is complete. Throws FileError.
 template <MatrixLike A>
 void write_matrix(const std::filesystem::path& path, const A& a) {
   detail::write_matrix<ValueOf<A>>(path, as_matrix(a), ViewOf<A>::rank == 1);

@@ -10,7 +10,8 @@ namespace tilework {
 
 namespace detail {
 TILEWORK_API void check_cholesky_factor(const Context& context, const AnyView& a, Diagonal diagonal);
-TILEWORK_API void check_cholesky_solve(const Context& context, const AnyView& factor, Diagonal diagonal, const AnyView& b);
+TILEWORK_API void check_cholesky_solve(const Context& context, const AnyView& factor, Diagonal diagonal,
+                                       const AnyView& b);
 
 template <Scalar T>
 TILEWORK_API Matrix<T> copy_lower(const Context& context, const MatrixView<const T>& a);

@@ -102,7 +102,8 @@ void copy_block(MatrixView<const T> source, MatrixView<T> destination) {
     destination = destination.reversed(0);
   }
   if (destination.row_stride() == 1 && source.col_stride() == 1 && rows >= lanes<T> && cols >= block_lanes<T>) {
-    return transpose_block(source.data(), source.row_stride(), destination.data(), destination.col_stride(), rows, cols);
+    return transpose_block(source.data(), source.row_stride(), destination.data(), destination.col_stride(), rows,
+                           cols);
   }
   for (Index j = 0; j < cols; ++j) {
     for (Index i = 0; i < rows; ++i) *destination.pointer(i, j) = *source.pointer(i, j);

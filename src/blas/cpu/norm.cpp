@@ -50,7 +50,8 @@ void add_column_sums(const MatrixView<const T>& a, Real<T>* sums) {
       Vec<T> sum = zero<T>();
       for (Index i = first; i < last; ++i) sum = hn::Add(sum, absolute<T>(load_from(a.row(i), j)));
       store(sum, lane_sums);
-      for (Index lane = 0; lane < std::min(lanes<T>, a.cols() - j); ++lane) sums[j + lane] += std::real(lane_sums[lane]);
+      for (Index lane = 0; lane < std::min(lanes<T>, a.cols() - j); ++lane)
+        sums[j + lane] += std::real(lane_sums[lane]);
     }
   }
 }

@@ -84,6 +84,5 @@ void multiply_small(const SmallProduct<T>& product) {
 }  // namespace tilework::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#define PROVIDE(T) \
-  TILEWORK_PROVIDE_KERNELS(SmallGemmKernels<T>, SmallGemmKernels<T>{HWY_NAMESPACE::multiply_small<T>});
+#define PROVIDE(T) TILEWORK_PROVIDE_KERNELS(SmallGemmKernels<T>, SmallGemmKernels<T>{HWY_NAMESPACE::multiply_small<T>});
 TILEWORK_FOR_EACH_SCALAR(PROVIDE)

@@ -14,7 +14,8 @@ HWY_NOINLINE void solve_strip(const MatrixView<const T>& u, const T* reciprocals
   const Conjugation<T> signs(false, u.is_conjugated());
   for (; col + Cols <= u.cols(); col += Cols) {
     Tile<T, tile_vectors, Cols> known;
-    known.accumulate(WholeColumns<T>{strip, tile_rows<T>}, u.pointer(0, col), u.row_stride(), u.col_stride(), col, ahead);
+    known.accumulate(WholeColumns<T>{strip, tile_rows<T>}, u.pointer(0, col), u.row_stride(), u.col_stride(), col,
+                     ahead);
 
     T* const columns = strip + col * tile_rows<T>;
     Vec<T> x[Cols][tile_vectors];

@@ -8,7 +8,7 @@ namespace {
 
 /// A column of this many elements takes half of the registers, unless that would be more than 32.
 template <Scalar T>
-constexpr Index leaf_size = std::min<Index>(32, lanes<T> * Index{vector_registers / 2});
+constexpr Index leaf_size = std::min<Index>(32, lanes<T>* Index{vector_registers / 2});
 
 /// A subnormal pivot has no reciprocal, so its column is scaled at once, below the diagonal.
 template <Scalar T>
@@ -108,6 +108,7 @@ void factor_leaf(const MatrixView<T>& a, FailureSlot failure) {
 }  // namespace tilework::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#define PROVIDE(T) \
-  TILEWORK_PROVIDE_KERNELS(CholeskyKernels<T>, (CholeskyKernels<T>{HWY_NAMESPACE::leaf_size<T>, HWY_NAMESPACE::factor_leaf<T>}));
+#define PROVIDE(T)                             \
+  TILEWORK_PROVIDE_KERNELS(CholeskyKernels<T>, \
+                           (CholeskyKernels<T>{HWY_NAMESPACE::leaf_size<T>, HWY_NAMESPACE::factor_leaf<T>}));
 TILEWORK_FOR_EACH_SCALAR(PROVIDE)

@@ -9,9 +9,10 @@
 #include "runtime/dispatch.hpp"
 
 /// Publishes this compilation's `value`, a constant of the type `Table`. Used at global scope.
-#define TILEWORK_PROVIDE_KERNELS(Table, value) \
-  template <>                                  \
-  constinit const tilework::Table tilework::Compiled<tilework::Table, tilework::Isa::TILEWORK_KERNEL_ISA>::table = value
+#define TILEWORK_PROVIDE_KERNELS(Table, value)                                                                     \
+  template <>                                                                                                      \
+  constinit const tilework::Table tilework::Compiled<tilework::Table, tilework::Isa::TILEWORK_KERNEL_ISA>::table = \
+      value
 
 /// Unrolls a loop of constant length completely, so that the arrays it indexes can live in registers.
 #define TILEWORK_UNROLL _Pragma("GCC unroll 32")

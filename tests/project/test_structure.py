@@ -1,0 +1,47 @@
+"""The rules that keep the library's layers apart, and its dependencies to itself."""
+
+import re
+import subprocess
+
+LAYERS = ["base", "runtime", "array", "blas", "linalg", "io"]
+
+
+def includes(path):
+    return re.findall(r'^#include [<"](.+)[>"]', path.read_text(), re.MULTILINE)
+
+
+def layer_of(name):
+    return name.removeprefix("tilework/").split("/")[0] if "/" in name else None
+
+
+def test_a_layer_includes_only_those_below_it(root):
+    for top in root / "include/tilework", root / "src":
+        for path in top.glob("*/**/*.[ch]pp"):
+            above = LAYERS[LAYERS.index(path.relative_to(top).parts[0]) + 1 :]
+            assert [name for name in includes(path) if layer_of(name) in above] == [], path
+
+
+def test_public_headers_need_only_the_standard_library(root):
+    for path in (root / "include").rglob("*.hpp"):
+        assert [name for name in includes(path) if "." in name and not name.startswith("tilework/")] == [], path
+
+
+def test_highway_stays_in_the_kernels(root):
+    for path in (root / "src").glob("*/*.[ch]pp"):
+        assert [name for name in includes(path) if name.startswith("hwy/") or "/cpu/" in name] == [], path
+
+
+def test_the_library_exports_only_its_own_symbols_and_links_no_blas(build):
+    library = build / "lib/libtilework.so"
+    symbols = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True).split()[2::3]
+    assert symbols
+    assert [name for name in symbols if not re.match(r"_Z(T[ISV])?NK?8tilework", name)] == []
+    needed = re.findall(r"NEEDED +(\S+?)\.so", subprocess.check_output(["objdump", "-p", library], text=True))
+    assert {name for name in needed if not name.startswith("ld-")} <= {
+        "libc",
+        "libm",
+        "libstdc++",
+        "libgcc_s",
+        "libz",
+        "libpthread",
+    }
