@@ -20,6 +20,15 @@ Matrix<T> random_system_matrix(const Context& context, Index n, const SolveOptio
   return a;
 }
 
+/// A footer or a mistyped row makes a table the wrong shape. Reading it first names that line, not just the shape.
+[[noreturn]] void refuse_shape(MatrixReader& reader, const std::string& message) {
+  constexpr double quickly_read = 1e7;
+  const MatrixInfo& info = reader.info();
+  if (static_cast<double>(info.rows) * static_cast<double>(info.cols) < quickly_read)
+    reader.read<std::complex<double>>();
+  throw Error(message);
+}
+
 }  // namespace
 
 SystemSource::SystemSource(const SolveOptions& options) : options_(options) {
@@ -33,8 +42,8 @@ SystemSource::SystemSource(const SolveOptions& options) : options_(options) {
     a_info_ = a_.emplace(*options.a, reading).info();
   }
   if (a_info_.rows != a_info_.cols) {
-    throw Error(
-        fmt::format("{}: the matrix is {}×{}, but must be square", a_info_.location, a_info_.rows, a_info_.cols));
+    refuse_shape(
+        *a_, fmt::format("{}: the matrix is {}×{}, but must be square", a_info_.location, a_info_.rows, a_info_.cols));
   }
 
   b_info_ = {.rows = a_info_.rows, .cols = 1, .is_vector = true};
@@ -43,10 +52,10 @@ SystemSource::SystemSource(const SolveOptions& options) : options_(options) {
   if (reading.decimal == DecimalMark::unknown) reading.decimal = a_info_.decimal;  // The two were likely saved alike.
   b_info_ = b_.emplace(*options.b, reading).info();
   if (b_info_.rows != a_info_.rows) {
-    throw Error(fmt::format(
-        "{0}: the right-hand side is {1}×{2}, but the matrix in {3} is {4}×{4}; {5}", b_info_.location, b_info_.rows,
-        b_info_.cols, *options.a, a_info_.rows,
-        b_info_.cols == a_info_.rows ? "give each right-hand side as a column" : "their rows must be equal"));
+    refuse_shape(*b_, fmt::format("{0}: the right-hand side is {1}×{2}, but the matrix in {3} is {4}×{4}; {5}",
+                                  b_info_.location, b_info_.rows, b_info_.cols, *options.a, a_info_.rows,
+                                  b_info_.cols == a_info_.rows ? "give each right-hand side as a column"
+                                                               : "their rows must be equal"));
   }
 }
 

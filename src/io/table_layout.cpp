@@ -120,7 +120,8 @@ class Survey {
       const auto first = std::ranges::find_if(cells, [](const Cell& cell) { return !cell.text.empty(); });
       if (!is_word(*first)) return false;
       const Index words = std::ranges::count_if(cells, is_word);
-      return labelled ? words > std::max(values, labels) : words > values || cells.size() != last.size();
+      if (labelled) return words > std::max(values, labels);
+      return words > values || (cells.size() != last.size() && values < std::ssize(last));
     };
     while (is_title(row(0))) drop_first_row();
   }
@@ -251,7 +252,8 @@ std::optional<std::string_view> Rows::next() {
     const std::string_view text = trimmed(*line);
     if (text.empty()) continue;
     if (!is_digit(text.front()) && text.front() != '-') {
-      const bool is_comment = text.front() == '%' || (text.front() == '#' && !is_spreadsheet_error(text));
+      const bool is_comment =
+          text.front() == '%' || text.starts_with("```") || (text.front() == '#' && !is_spreadsheet_error(text));
       if (is_comment || text.find_first_not_of(" \t,;|\"") == std::string_view::npos) continue;
     }
     // MATLAB ends rows with a semicolon, whatever separates their cells.

@@ -9,6 +9,7 @@ import pytest
 FILES = {
     "a.txt": "4 1\n1 3\n",
     "wide.txt": "1 2 3\n4 5 6\n",
+    "footer.csv": "4,1.5\n1,3\nTotal,4.5\n",
     "row.txt": "1 2\n",
     "nan.txt": "1\nNaN\n",
     "singular.txt": "1 2\n2 4\n",
@@ -40,6 +41,7 @@ def files(tilework):
         ("tiny.txt great.txt", 1, "the solution overflows"),
         ("wide.txt", 2, "wide.txt:1: the matrix is 2×3, but must be square"),
         ("a.txt row.txt", 2, "row.txt:1: the right-hand side is 1×2, but the matrix in a.txt is 2×2"),
+        ("footer.csv", 2, "footer.csv:3: 'Total' in column 1 is not a number"),
         ("a.txt nan.txt", 2, "nan.txt:2: 'NaN'"),
         ("a.txt great.txt --precision single", 2, "great.txt:1: '1e300' in column 1 is too large for f32"),
         ("huge.mtx", 2, "huge.mtx:2: solving a 2000000×2000000 f64 system needs 58.2 TiB of memory"),

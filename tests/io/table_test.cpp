@@ -97,6 +97,7 @@ TEST(Table, RefusesASlipRatherThanLoseARowOrAColumn) {
                            {",2,3\n4,5,6\n", "a.csv:1: column 1 is empty"},
                            {"abc 2 3\n4 5 6\n", "a.csv:1: 'abc' in column 1 is not a number; if this line is a title"},
                            {"a 2\n3 4\nb 5\n", "a.csv:1: column 1 has no number here, but has one on line 2"},
+                           {"about 1\t2\n3\t4\n", "a.csv:1: 'about' in column 1"},
                            {"1.O\n2\n", "a.csv:1: '1.O' in column 1 is not a number"},
                            {"1 2\n3 4\nthe end\n", "a.csv:3: 'the' in column 1"},
                            {"NaN 1\nNaN 2\n", "a.csv:1: 'NaN' in column 1 is not a finite number"},
