@@ -69,7 +69,8 @@ void add_solve(CLI::App& app, SolveOptions& options) {
   command.add_flag_callback(
       "--header", [&] { options.reading.header = true; }, "A table's first row names its columns, even with numbers");
   command.add_flag_callback(
-      "--no-header", [&] { options.reading.header = false; }, "A first row of 0, 1, 2, … is data");
+      "--no-header", [&] { options.reading.header = false; },
+      "A table names neither its columns nor its rows with numbers");
   command.add_flag("--json", options.json, "Report as one JSON object");
   command.footer("Exit status: 0 if solved; 1 if A is singular or not positive definite; 2 for bad usage or input.");
   command.callback([&] { solve(options); });

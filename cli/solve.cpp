@@ -136,9 +136,8 @@ void solve_in(const SolveOptions& options, const Context& context, SystemSource&
   if (!solution.outcome.ok()) throw Unsolvable(fmt::format("{}: {}", name, solution.outcome.message()));
   const Matrix<T>& x = solution.x;
   if (!std::all_of(x.data(), x.data() + x.size(), is_finite<T>) || std::isnan(solution.backward_error)) {
-    throw Unsolvable(
-        fmt::format("{}: the solution overflows {}: the matrix is nearly singular, or the system needs scaling", name,
-                    scalar_name<T>));
+    throw Unsolvable(fmt::format("{}: solving overflows {}: the matrix is nearly singular, or the system needs scaling",
+                                 name, scalar_name<T>));
   }
 
   const bool to_stdout = options.output == "/dev/stdout";
@@ -149,6 +148,7 @@ void solve_in(const SolveOptions& options, const Context& context, SystemSource&
 
   describe(options, context, solution).print(to_stdout ? stderr : stdout, options.json);
   std::fflush(stdout);
+  if (source.assumption()) fmt::print(stderr, "tilework: note: {}\n", *source.assumption());
   if (solution.singular_to_working_precision()) {
     fmt::print(stderr,
                "tilework: warning: {}: the matrix is singular to working precision (condition {:.1e}), so the solution "
@@ -164,6 +164,10 @@ void solve_in(const SolveOptions& options, const Context& context, SystemSource&
 void solve(const SolveOptions& options) {
   const Context context(options.context);
   if (options.output) require_writable(*options.output);
+  if (std::error_code absent;
+      options.a && options.output && std::filesystem::equivalent(*options.a, *options.output, absent)) {
+    throw Error(fmt::format("{}: the solution would replace the matrix; give -o another name", *options.output));
+  }
   std::optional<Progress> progress(std::in_place);
   progress->begin("reading");
   SystemSource source(options);

@@ -20,6 +20,13 @@ Matrix<T> random_system_matrix(const Context& context, Index n, const SolveOptio
   return a;
 }
 
+std::string_view remedy_for_rows(const MatrixInfo& b, Index n) {
+  if (b.cols == n) return "give each right-hand side as a column";
+  if (b.rows == n + 1 && b.delimiter != 0)
+    return "their rows must be equal (if its first row is a header, give --header)";
+  return "their rows must be equal";
+}
+
 /// A footer or a mistyped row makes a table the wrong shape. Reading it first names that line, not just the shape.
 [[noreturn]] void refuse_shape(MatrixReader& reader, const std::string& message) {
   constexpr double quickly_read = 1e7;
@@ -49,13 +56,22 @@ SystemSource::SystemSource(const SolveOptions& options) : options_(options) {
   b_info_ = {.rows = a_info_.rows, .cols = 1, .is_vector = true};
   if (!options.b) return;
   reading.square = false;
-  if (reading.decimal == DecimalMark::unknown) reading.decimal = a_info_.decimal;  // The two were likely saved alike.
+  reading.rows = a_info_.rows;
+  // The two were likely saved alike. But decimal points say nothing of B's commas unless A has commas too.
+  const bool follows_a =
+      reading.decimal == DecimalMark::unknown && (a_info_.decimal == DecimalMark::comma || a_info_.delimiter == ',');
+  if (follows_a) reading.decimal = a_info_.decimal;
   b_info_ = b_.emplace(*options.b, reading).info();
+  if (follows_a && b_info_.settled_by_decimal_option) {
+    const bool comma = reading.decimal == DecimalMark::comma;
+    assumption_ = fmt::format(
+        "{} could be read in two ways, and was read with decimal {}s, like {}; if that is wrong, give --decimal {}",
+        *options.b, comma ? "comma" : "point", *options.a, comma ? "point" : "comma");
+  }
   if (b_info_.rows != a_info_.rows) {
-    refuse_shape(*b_, fmt::format("{0}: the right-hand side is {1}×{2}, but the matrix in {3} is {4}×{4}; {5}",
-                                  b_info_.location, b_info_.rows, b_info_.cols, *options.a, a_info_.rows,
-                                  b_info_.cols == a_info_.rows ? "give each right-hand side as a column"
-                                                               : "their rows must be equal"));
+    refuse_shape(
+        *b_, fmt::format("{0}: the right-hand side is {1}×{2}, but the matrix in {3} is {4}×{4}; {5}", b_info_.location,
+                         b_info_.rows, b_info_.cols, *options.a, a_info_.rows, remedy_for_rows(b_info_, a_info_.rows)));
   }
 }
 

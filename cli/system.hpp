@@ -18,6 +18,8 @@ class SystemSource {
 
   bool is_complex() const { return a_info_.is_complex || b_info_.is_complex; }
   bool b_is_vector() const { return b_info_.is_vector; }
+  /// What was assumed in order to read B, which the user should be told.
+  const std::optional<std::string>& assumption() const { return assumption_; }
 
   /// Refuses first if there is no room for the system and for the copies of it that a solver works on.
   template <Scalar T>
@@ -29,6 +31,7 @@ class SystemSource {
   std::optional<MatrixReader> b_;
   MatrixInfo a_info_;
   MatrixInfo b_info_;
+  std::optional<std::string> assumption_;
 };
 
 }  // namespace tilework::cli

@@ -65,7 +65,8 @@ Parsed consume_magnitude(std::string_view& text, DecimalMark mark, R& value) {
   consume_whole_part(text, mark, plain);
   const bool has_fraction = consume(text, mark == DecimalMark::comma ? "," : ".");
   if (has_fraction) plain.append(".").append(consume_digits(text));
-  if (mark == DecimalMark::comma && plain.ends_with('.')) return Parsed::malformed;  // That comma is a delimiter.
+  // Without digits on both sides, a comma is a delimiter.
+  if (mark == DecimalMark::comma && (plain.starts_with('.') || plain.ends_with('.'))) return Parsed::malformed;
   consume_exponent(text, has_fraction, plain);
 
   const char* const last = plain.data() + plain.size();
@@ -102,6 +103,7 @@ Parsed consume_complex(std::string_view& text, DecimalMark mark, std::complex<R>
   value = first;
   skip_spaces(text);
   const std::size_t with_sign = text.size();
+  if (consume(text, "+")) skip_spaces(text);
   const bool negative = consume_sign(text);
   if (text.size() == with_sign) return first_parsed;
 
@@ -110,6 +112,19 @@ Parsed consume_complex(std::string_view& text, DecimalMark mark, std::complex<R>
   const Parsed second_parsed = text == "i" || text == "j" ? Parsed::finite : consume_magnitude(text, mark, second);
   value = {first, negative ? -second : second};
   return consume_imaginary_unit(text) ? std::max(first_parsed, second_parsed) : Parsed::malformed;
+}
+
+/// Reads NumPy's (a+bj) or Fortran's (a.0,b.0), without the brackets. Around a real number they would be an
+/// accountant's minus sign, so nothing else is taken: not (1,5), nor (1,234.5).
+template <RealScalar R>
+Parsed parse_bracketed(std::string_view text, DecimalMark mark, std::complex<R>& value) {
+  if (text.ends_with('j') && !text.starts_with('(')) return parse_number(text, mark, value);
+  const Cells parts = split(text, ',');
+  const auto has_point = [](const Cell& part) { return contains(part.text, '.'); };
+  if (parts.size() != 2 || mark == DecimalMark::comma || !std::ranges::all_of(parts, has_point))
+    return Parsed::malformed;
+  auto* const numbers = reinterpret_cast<R*>(&value);
+  return std::max(parse_number(parts[0].text, mark, numbers[0]), parse_number(parts[1].text, mark, numbers[1]));
 }
 
 template <Scalar T>
@@ -125,8 +140,8 @@ Parsed parse_number(std::string_view text, DecimalMark mark, T& value) {
   skip_spaces(text);
   Parsed parsed{};
   if constexpr (ComplexScalar<T>) {
-    // Brackets around a real number are an accountant's minus sign, so they are taken only around a complex one.
-    if (text.starts_with('(') && text.ends_with("j)")) text = text.substr(1, text.size() - 2);
+    if (text.starts_with('(') && text.ends_with(')'))
+      return parse_bracketed(text.substr(1, text.size() - 2), mark, value);
     parsed = consume_complex(text, mark, value);
   } else {
     parsed = consume_real(text, mark, value);
@@ -141,7 +156,12 @@ bool is_number(std::string_view text) {
 }
 
 bool is_spreadsheet_error(std::string_view text) {
-  return consume_any(text, {"#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"});
+  // In every language they end in ! or ?, but for "not available" and the hashes of a column too narrow.
+  const std::string_view cell = text.substr(0, text.find_first_of(" \t,;|"));
+  if (cell.size() < 3 || cell.front() != '#') return false;
+  const bool too_narrow = cell.find_first_not_of('#') == std::string_view::npos &&
+                          contains("\t,;", text.substr(cell.size()).empty() ? ' ' : text[cell.size()]);
+  return too_narrow || contains("!?", cell.back()) || consume_any(text, {"#N/A", "#N/D", "#N/B", "#NV"});
 }
 
 bool stands_for_number(std::string_view text) {

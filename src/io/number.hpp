@@ -21,7 +21,7 @@ const char* scan_plain_number(const char* first, const char* last, R& value) {
 enum class Parsed { finite, not_finite, too_large, malformed };
 
 /// Reads a whole cell. Beyond C's spelling it takes a plus sign, Fortran's exponents (1.5D+03, 1.5-100), thousands in
-/// groups of three, the Unicode minus, and complex numbers (1+2i, (1+2j)) if T is complex.
+/// groups of three, the Unicode minus, and complex numbers (1+2i, (1+2j), (1.0,2.0)) if T is complex.
 template <Scalar T>
 Parsed parse_number(std::string_view text, DecimalMark mark, T& value);
 
@@ -31,7 +31,7 @@ bool is_number(std::string_view text);
 /// Whether the cell was meant to hold a number, though it may be mistyped or say "N/A", rather than a name.
 bool stands_for_number(std::string_view text);
 
-/// Whether the cell is one of a spreadsheet's errors, such as #DIV/0!
+/// Whether the text starts with one of a spreadsheet's errors, such as #DIV/0!
 bool is_spreadsheet_error(std::string_view text);
 
 /// The decimal mark that a number must be using. Unknown if it has none, or reads both ways as 1,234 does.

@@ -9,7 +9,7 @@ struct gzFile_s;
 
 namespace tilework::io {
 
-/// Whether the path is a pipe, a device or standard output: something that is written to rather than replaced.
+/// Whether the path is a pipe, a device or an open descriptor: something that is written to rather than replaced.
 bool is_stream(const std::filesystem::path& path);
 
 /// A file being written, gzipped if its name says so. The bytes go to a temporary file beside it, which takes its place

@@ -12,17 +12,22 @@ TableReader::TableReader(Input& input, const ReadOptions& options)
       info_{.rows = layout_.rows,
             .cols = layout_.cols,
             .is_complex = layout_.is_complex,
+            .delimiter = layout_.delimiter,
             .decimal = layout_.mark,
+            .settled_by_decimal_option = layout_.settled_by_option,
             .location = input.location(layout_.first_line)} {}
 
 /// The fast path, for a row of plain real numbers. Whatever it does not take goes to parse_row.
 template <Scalar T>
 bool TableReader::scan_plain_row(std::string_view line, T* row) {
   const char delimiter = layout_.delimiter;
-  if (layout_.label_cols > 0) {
+  for (Index j = 0; j < layout_.label_cols; ++j) {
     const std::size_t end = line.find(delimiter);
-    if (!layout_.labels_may_be_numbers || delimiter == ' ' || end == std::string_view::npos || contains(line, '"'))
+    const std::string_view label = trimmed(line.substr(0, end));
+    if (delimiter == ' ' || end == std::string_view::npos || label.starts_with('(') ||
+        std::ranges::count(label, '"') % 2 != 0)
       return false;
+    if (!layout_.labels_may_be_numbers && (label.starts_with('"') || is_number(label))) return false;
     line.remove_prefix(end + 1);
   }
   if (layout_.mark == DecimalMark::comma) {

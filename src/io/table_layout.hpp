@@ -29,6 +29,7 @@ struct TableLayout {
   Index first_line = 0;
   char delimiter = ' ';
   DecimalMark mark = DecimalMark::unknown;
+  bool settled_by_option = false;
   /// Cells at the start of each row that name it, or are empty.
   Index label_cols = 0;
   /// Whether they are known to be labels, so that they may hold numbers.

@@ -65,7 +65,7 @@ struct Cell {
 
 using Cells = std::vector<Cell>;
 
-/// Cuts a line at each delimiter outside double quotes. The delimiter ' ' stands for any run of spaces and tabs.
+/// Cuts a line at each delimiter outside quotes and brackets. The delimiter ' ' stands for any run of spaces and tabs.
 /// Empty cells at the end are dropped, and so is a comment that starts with " # ".
 void split(std::string_view line, char delimiter, Cells& cells);
 

@@ -35,7 +35,8 @@ Real<T> detail::backward_error(const Context& context, const MatrixView<const T>
   unchecked::gemm<T>(context, a, x, residual.view(), {.alpha = -1, .beta = 1});
   const long double size = infinity_norm(context, residual);  // Wide, so that no partial quotient leaves the range.
   if (size == 0) return 0;
-  return static_cast<Real<T>>(size / infinity_norm(context, a) / infinity_norm(context, x) / a.cols());
+  const long double scale = static_cast<long double>(infinity_norm(context, a)) * infinity_norm(context, x) * a.cols();
+  return static_cast<Real<T>>(std::isinf(scale) ? std::numeric_limits<long double>::quiet_NaN() : size / scale);
 }
 
 #define INSTANTIATE(T)                                                                                            \

@@ -140,8 +140,27 @@ def test_a_right_hand_side_is_spelled_as_its_matrix_is(tilework):
     Path("b.csv").write_text("1,5\n2,5\n")
     for a, expected in ("0,5;0\n0;0,5\n", [[3], [5]]), ("1,0\n0,1\n", [[1, 5], [2, 5]]):
         Path("a.csv").write_text(a)
-        tilework.solve("a.csv", "b.csv", "-o", "x.npy")
+        assert "could be read in two ways" in tilework.run("solve", "a.csv", "b.csv", "-o", "x.npy").stderr
         assert np.load("x.npy") == pytest.approx(np.array(expected))
+    Path("a.csv").write_text("1.0 0\n0 1\n")
+    assert "b.csv:1: '1,5' is ambiguous" in tilework.refusal(2, "solve", "a.csv", "b.csv")
+
+
+def test_a_header_is_taken_only_from_the_file_that_has_one(tilework):
+    Path("a.csv").write_text("0,2\n2,0\n")
+    Path("b.csv").write_text("0\n1.0\n3.0\n")
+    assert "give --header" in tilework.refusal(2, "solve", "a.csv", "b.csv")
+    assert tilework.run("solve", "a.csv", "b.csv", "--header", "-o", "-").stdout == "1.5\n0.5\n"
+
+
+@pytest.mark.parametrize(("name", "stream"), [("/dev/fd/1", "stdout"), ("/dev/stderr", "stderr"), ("-", "stdout")])
+def test_an_open_log_is_added_to(tilework, name, stream):
+    Path("log").write_text("keep\n")
+    with Path("log").open("a") as log:
+        subprocess.run(
+            [tilework.program, "solve", "--random", "1", "--method", "lu", "-o", name], check=True, **{stream: log}
+        )
+    assert Path("log").read_text().startswith("keep\n1.0\n")
 
 
 def test_works_in_a_pipeline(tilework):

@@ -54,8 +54,7 @@ void try_file(const std::string& path, std::size_t choices) {
 }  // namespace
 }  // namespace tilework
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
-                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const int file = memfd_create("input", 0);
   tilework::require(write(file, data, size) == static_cast<ssize_t>(size));
   tilework::try_file(std::filesystem::path("/proc/self/fd") / std::to_string(file), size);

@@ -54,15 +54,16 @@ TEST(Table, SkipsTitlesHeadersLabelsAndComments) {
        "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1.5,-2,3000\n\"2\",4,0.25,6\n",
        "\"V1\" \"V2\" \"V3\"\n\"1\" 1.5 -2 3000\n\"2\" 4 0.25 6\n",
        "node,x,y,z\n\"top, left\",1.5,-2,3000\nrow 2,4,0.25,6\n", ",,,\n,1.5,-2,3000\n,4,0.25,6\n",
-       "Gr\xF6\xDF"
-       "e\n1.5,-2,3000\n4,0.25,6\n"});
+       "Gr\366\337e\n1.5,-2,3000\n4,0.25,6\n"});
 }
 
 TEST(Table, ReadsComplexNumbersAsNumPyMatlabAndSpreadsheetsWriteThem) {
   using T = std::complex<double>;
-  expect_read_as("a.csv", Matrix<T>::from_rows({{{1.5, 2}, {0, -3}}, {4, {5, -1}}}),
-                 {" (1.5e+00+2.0e+00j)  (0.0e+00-3.0e+00j)\n (4+0j) (5+-1j)\n", "1.5+2i,-3i\n4,5-i\n",
-                  "1.5 + 2i, 0 - 3i\n4, 5 - 1i\n", "1,5+2i;-3i\n4;5-1J\n"});
+  expect_read_as(
+      "a.csv", Matrix<T>::from_rows({{{1.5, 2}, {0, -3}}, {4, {5, -1}}}),
+      {" (1.5e+00+2.0e+00j)  (0.0e+00-3.0e+00j)\n (4+0j) (5+-1j)\n", "1.5+2i,-3i\n4,5-i\n",
+       "  (1.50,2.00)  ( 0.0, -3.0)\n (4.0,0.0) (5.0,-1.0)\n", " (  1.5+  2.0j) (  0.0+ -3.0j)\n4 (  5.0+ -1.0j)\n",
+       "1.5 + 2i, 0 - 3i\n4, 5 - 1i\n", "1,5+2i;-3i\n4;5-1J\n"});
   EXPECT_EQ(read_text<T>("a.csv", "1.5+200i")(0, 0), T(1.5, 200));
   EXPECT_THAT([] { read_text("a.csv", "1,2\n3,4i\n5.0,6"); }, refuses("complex, so it cannot be read as f64"));
 }
@@ -89,6 +90,35 @@ TEST(Table, NamesAnAmbiguityAndTakesAnOptionToSettleIt) {
   expect_read_as("a.csv", M::from_rows({{0, 1}, {2.5, 3.5}}), {"0,1\n2.5,3.5\n"});
 }
 
+TEST(Table, KeepsASingleColumnWhole) {
+  const M column = M::from_rows({{1500}, {2250.5}, {750}});
+  expect_read_as("b.csv", column,
+                 {"1.500,0\n2.250,5\n750,0\n", "Kraft, kN\n1500,0\n2250,5\n750,0\n", "1\u00A0500\n2\u00A0250,5\n750\n"},
+                 {.decimal = DecimalMark::comma});
+  expect_read_as("b.csv", M::from_rows({{1500}, {750}}), {"1.500\n750\n", ",1500\n,750\n"},
+                 {.decimal = DecimalMark::comma});
+  expect_read_as("b.csv", M::from_rows({{1500}, {750}}), {",1500\n,750\n", ",load\n,1500\n,750\n"});
+  expect_read_as("b.csv", M::from_rows({{1234.5}, {3000}}), {"1,234.50\n3,000.00\n", "a\t1 234,5\nb\t3 000,0\n"});
+  expect_read_as("b.csv", M::from_rows({{1, 2}, {5, 6}}), {"1,2\n5,06\n"}, {.decimal = DecimalMark::point});
+  expect_refused("b.csv", {{"1.234,5\n2.345,6\n", "is ambiguous"}, {"1 234,5\n2 345,6\n", "its space could separate"}});
+}
+
+TEST(Table, DoesNotTakeAnIndexForData) {
+  const M column = M::from_rows({{1.5}, {2.5}, {3.5}});
+  expect_read_as("b.csv", column,
+                 {"Node 1\t1.5\nNode 2\t2.5\nNode 3\t3.5\n", "\"1\" 1.5\n\"2\" 2.5\n\"3\" 3.5\n",
+                  "Unnamed: 0,b\n0,1.5\n1,2.5\n2,3.5\n", ",,b\n0,1,1.5\n0,2,2.5\n1,1,3.5\n",
+                  ",0\na,1.5\nb,2.5\nc,3.5\n", ",1\n1,1.5\n2,2.5\n3,3.5\n", ",2024\na,1.5\nb,2.5\nc,3.5\n",
+                  ",b\n2024-01-01,1.5\n2024-01-02,2.5\n2024-01-03,3.5\n"});
+  const std::string unnamed = "x\n1 1.5\n2 2.5\n3 3.5\n";
+  expect_refused("b.csv", {{unnamed, "b.csv:1: this line is ambiguous"}});
+  expect_read_as("b.csv", column, {unnamed}, {.header = true});
+  expect_read_as("b.csv", M::from_rows({{1, 1.5}, {2, 2.5}, {3, 3.5}}), {unnamed}, {.header = false});
+  expect_read_as("a.csv", M::from_rows({{1, 5}, {2, 6}}), {"Title\n1 5\n2 6\n", "a b\n0 1 5\n1 2 6\n"},
+                 {.square = true});
+  expect_read_as("b.csv", M::from_rows({{0, 1}, {2, 3.5}, {4, 5}}), {"0,1\n2,3.5\n4,5\n"}, {.rows = 3});
+}
+
 TEST(Table, RefusesASlipRatherThanLoseARowOrAColumn) {
   expect_refused("a.csv", {{"1 2 3\n4 5\n", "a.csv:2: this row has 2 values, but the one on line 1 has 3"},
                            {"1,2,3\n4,5,6,7\n", "a.csv:2: this row has 4 values"},
@@ -97,12 +127,18 @@ TEST(Table, RefusesASlipRatherThanLoseARowOrAColumn) {
                            {",2,3\n4,5,6\n", "a.csv:1: column 1 is empty"},
                            {"abc 2 3\n4 5 6\n", "a.csv:1: 'abc' in column 1 is not a number; if this line is a title"},
                            {"a 2\n3 4\nb 5\n", "a.csv:1: column 1 has no number here, but has one on line 2"},
-                           {"about 1\t2\n3\t4\n", "a.csv:1: 'about' in column 1"},
+                           {"about 1\t2\n3\t4\n", "a.csv:1: 'about 1' in column 1"},
                            {"1.O\n2\n", "a.csv:1: '1.O' in column 1 is not a number"},
                            {"1 2\n3 4\nthe end\n", "a.csv:3: 'the' in column 1"},
                            {"NaN 1\nNaN 2\n", "a.csv:1: 'NaN' in column 1 is not a finite number"},
                            {"1 2\n3 -Inf\n", "a.csv:2: '-Inf' in column 2 is not a finite"},
                            {"#N/A,1\n2,3\n", "a.csv:1: '#N/A'"},
+                           {"1;0\n#BEZUG!;1\n0;1\n", "a.csv:2: '#BEZUG!'"},
+                           {"1;0\n####;1\n0;1\n", "a.csv:2: '####'"},
+                           {"A =\n\n 1.0e+03 *\n\n 1.5 0\n 0 2.5\n", "a.csv:3: '1.0e+03 *' is the scale factor"},
+                           {"# name: b\n# type: sparse matrix\n1 1 1.5\n", "a.csv:2: Octave's 'sparse matrix'"},
+                           {"3;(1,5)\n", "'(1,5)'"},
+                           {"3\t(1,234.5)\n", "'(1,234.5)'"},
                            {"NA\n2\n", "a.csv:1: 'NA'"},
                            {"1 2e999\n", "too large"},
                            {"1 2e\n", "'2e'"},

@@ -85,6 +85,9 @@ TEST(WriteMatrix, FollowsALinkAndKeepsPermissions) {
   write_matrix(folder.path() / "link.txt", Vector<double>::from_values({7}));
   EXPECT_EQ(read_matrix<double>(target)(0, 0), 7);
   EXPECT_EQ(status(target).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+  remove(target);
+  write_matrix(folder.path() / "link.txt", Vector<double>::from_values({8}));
+  EXPECT_EQ(read_matrix<double>(target)(0, 0), 8);
 }
 
 TEST(RequireWritable, RefusesEarlyAndLeavesNothing) {

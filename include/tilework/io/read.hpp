@@ -18,8 +18,9 @@ struct ReadOptions {
   DecimalMark decimal = DecimalMark::unknown;
   /// Whether a table's first row names its columns even though it holds numbers. Names that are words need no option.
   std::optional<bool> header = std::nullopt;
-  /// That the matrix is known to be square, which settles some small tables. It is not checked.
+  /// What the shape is expected to be, which settles some small tables. Neither is checked.
   bool square = false;
+  std::optional<Index> rows = std::nullopt;
   /// Whether to accept NaN and infinity.
   bool allow_non_finite = false;
 };
@@ -31,8 +32,10 @@ struct MatrixInfo {
   bool is_complex = false;
   /// The file holds a one-dimensional array, which is read as one column.
   bool is_vector = false;
-  /// The mark that a table was found to use.
+  /// How a table was found to be written, and whether that took ReadOptions::decimal. Other formats have no delimiter.
+  char delimiter = 0;
   DecimalMark decimal = DecimalMark::unknown;
+  bool settled_by_decimal_option = false;
   /// Where the shape comes from, to begin a message with: "k.mtx:3".
   std::string location = {};
 };

@@ -39,7 +39,7 @@ Outcome cholesky_factor(const Context& context, const Triangular<T>& a, const Fa
   return unchecked::cholesky_factor(context, a, options);
 }
 
-/// Overwrites B with A⁻¹·B (LAPACK: potrs).
+/// Overwrites B with A⁻¹·B (LAPACK: potrs). The factorization must have succeeded.
 template <WritableMatrix B>
 void cholesky_solve(const Context& context, const detail::TriangularInput<ValueOf<B>>& factor, B&& b) {
   detail::check_cholesky_solve(context, factor.matrix, factor.diagonal, as_matrix(b));

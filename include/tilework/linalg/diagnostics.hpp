@@ -20,7 +20,7 @@ bool is_hermitian(const Context& context, const A& a) {
 }
 
 /// ‖B − A·X‖ / (n·‖A‖·‖X‖) in infinity norms, and 0 for an exact solution. A stable solver keeps it below about
-/// unit_roundoff<T>.
+/// unit_roundoff<T>. NaN if a norm overflows.
 template <MatrixLike A, MatrixOf<ValueOf<A>> X, MatrixOf<ValueOf<A>> B>
 Real<ValueOf<A>> backward_error(const Context& context, const A& a, const X& x, const B& b) {
   return detail::backward_error<ValueOf<A>>(context, as_matrix(a), as_matrix(x), as_matrix(b));

@@ -46,7 +46,7 @@ Outcome lu_factor(const Context& context, A&& a, P&& pivots, const FactorOptions
   return unchecked::lu_factor(context, as_matrix(a), pivots.view(), options);
 }
 
-/// Overwrites B with the solution (LAPACK: getrs).
+/// Overwrites B with the solution (LAPACK: getrs). A zero pivot gives infinities and NaNs.
 template <WritableMatrix B>
 void lu_solve(const Context& context, const LuFactors<ValueOf<B>>& factors, B&& b,
               Transpose transpose = Transpose::none) {
