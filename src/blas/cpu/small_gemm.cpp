@@ -54,7 +54,9 @@ HWY_NOINLINE void multiply_rows(const SmallProduct<T>& product, Index row, Index
         }
       }
     };
-    if (beta == T{}) {
+    if (beta == T{} && alpha == T{1}) {  // A multiplication for each sum would show beside so few terms.
+      write([](Vec<T> sum, const T*, Index) { return sum; });
+    } else if (beta == T{}) {
       write([=](Vec<T> sum, const T*, Index) { return scaled(alpha, sum); });
     } else {
       write([=](Vec<T> sum, const T* old, Index count) {
