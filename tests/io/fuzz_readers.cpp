@@ -9,13 +9,12 @@
 #include <tilework/io/write.hpp>
 
 #include "../support/folder.hpp"
+#include "../support/fuzzing.hpp"
 
 namespace tilework {
 namespace {
 
-void require(bool holds) {
-  if (!holds) std::abort();
-}
+using test::require;
 
 template <Scalar T>
 void read_and_check(MatrixReader& reader, bool write_back) {

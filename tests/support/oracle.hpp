@@ -3,11 +3,9 @@
 
 #include <bit>
 
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-
 #include <tilework/array/triangular.hpp>
 
+#include "support/checks.hpp"
 #include "support/scatter.hpp"
 
 namespace tilework::test {
@@ -149,18 +147,6 @@ testing::AssertionResult same_bits(const A& found, const B& expected) {
   return agree(found, expected, [](auto x, auto y) { return std::bit_cast<Bytes>(x) == std::bit_cast<Bytes>(y); });
 }
 
-/// Runs `trial(context, dice)` this many times on each instruction set, with one to three threads.
-template <class Trial>
-void for_each_trial(unsigned count, const Trial& trial) {
-  for (const Isa isa : available_isas()) {
-    for (unsigned seed = 0; seed < count && !testing::Test::HasFailure(); ++seed) {
-      SCOPED_TRACE(fmt::format("{}, seed {}", to_string(isa), seed));
-      Dice dice(seed);
-      trial(Context({.threads = static_cast<int>(1 + seed % 3), .isa = isa}), dice);
-    }
-  }
-}
-
 /// Expects `compute(context)` to return the same bits on 1, 2, 3 and 7 threads.
 template <class Compute>
 void expect_same_on_any_threads(const Compute& compute) {
@@ -171,12 +157,6 @@ void expect_same_on_any_threads(const Compute& compute) {
           << to_string(isa) << ", " << threads << " threads";
     }
   }
-}
-
-/// Matches a function that throws an error with this text in its message.
-template <class Exception = Error>
-auto refuses(const std::string& text) {
-  return testing::ThrowsMessage<Exception>(testing::HasSubstr(text));
 }
 
 }  // namespace tilework::test

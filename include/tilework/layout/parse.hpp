@@ -1,0 +1,96 @@
+// Layouts from text, as to_string, CuTe and Python print them: spaces, CuTe's _4 and Python's (4,) are all accepted.
+#pragma once
+
+#include <string_view>
+
+#include <tilework/layout/swizzle.hpp>
+
+namespace tilework::layout {
+
+namespace detail {
+
+class Parser {
+ public:
+  constexpr explicit Parser(std::string_view text) : text_(text) {}
+
+  /// shape [":" stride]
+  constexpr Layout layout() {
+    const Tuple shape = tuple(0);
+    const Layout result = accept(":") ? Layout(shape, tuple(0)) : Layout::column_major(shape);
+    expect(at_end(), "the end");
+    return result;
+  }
+
+  /// ["Sw<" bits "," base "," shift ">" "o" [offset "o"]] layout
+  constexpr SwizzledLayout swizzled() {
+    if (!accept("Sw<") && !accept("Swizzle<")) return {layout()};
+    const Index bits = number_before(",");
+    const Index base = number_before(",");
+    const Swizzle swizzle(bits, base, number_before(">"));
+    expect(accept("o"), "'o'");
+    const Index offset = text_.find('o', position_) == std::string_view::npos ? 0 : number_before("o");
+    return {layout(), swizzle, offset};
+  }
+
+ private:
+  constexpr Tuple tuple(int depth) {
+    if (!accept("(")) return number();
+    expect(depth < max_nodes, "fewer parentheses");
+    Tuple result;
+    for (bool has_comma = true; !accept(")"); has_comma = accept(",")) {
+      expect(has_comma, "',' or ')'");
+      result.append(tuple(depth + 1));
+    }
+    return result;
+  }
+
+  constexpr Index number() {
+    accept("_");
+    const Index sign = accept("-") ? -1 : 1;
+    expect(at_digit(), "a number");
+    Index value = 0;
+    while (at_digit()) value = multiply_add(value, 10, text_[position_++] - '0');
+    return sign * value;
+  }
+
+  constexpr Index number_before(std::string_view token) {
+    const Index value = number();
+    expect(accept(token), "'", token, "'");
+    return value;
+  }
+
+  constexpr bool at_digit() const {
+    return position_ < text_.size() && text_[position_] >= '0' && text_[position_] <= '9';
+  }
+
+  /// Also skips spaces.
+  constexpr bool at_end() {
+    while (position_ < text_.size() && std::string_view(" \t\r\n").find(text_[position_]) != std::string_view::npos) {
+      ++position_;
+    }
+    return position_ == text_.size();
+  }
+
+  constexpr bool accept(std::string_view token) {
+    if (at_end() || !text_.substr(position_).starts_with(token)) return false;
+    position_ += token.size();
+    return true;
+  }
+
+  constexpr void expect(bool found, const auto&... what) const {
+    require(found, "layout: expected ", what..., " at character ", position_ + 1, "; a layout looks like (4,8):(8,1)");
+  }
+
+  std::string_view text_;
+  std::size_t position_ = 0;
+};
+
+}  // namespace detail
+
+/// "(4,8):(8,1)", or a shape alone for its column-major layout.
+constexpr Layout parse(std::string_view text) { return detail::Parser(text).layout(); }
+
+/// The same, or "Sw<3,0,3> o (8,8):(8,1)", perhaps with an offset between the two.
+constexpr SwizzledLayout parse_swizzled(std::string_view text) { return detail::Parser(text).swizzled(); }
+
+}  // namespace tilework::layout

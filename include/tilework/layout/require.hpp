@@ -1,0 +1,51 @@
+// How the layout algebra fails: at compile time with an error, on the host with an exception, in a kernel with a trap.
+#pragma once
+
+#include <string>
+#include <type_traits>
+
+#include <tilework/base/error.hpp>
+#include <tilework/base/scalar.hpp>
+
+namespace tilework::layout::detail {
+
+template <class Part>
+std::string spell(const Part& part) {
+  if constexpr (std::is_integral_v<Part>) {
+    return std::to_string(part);
+  } else if constexpr (std::is_constructible_v<std::string, Part>) {
+    return std::string(part);
+  } else {
+    return to_string(part);
+  }
+}
+
+template <class... Parts>
+[[noreturn]] TILEWORK_HOST_DEVICE void refuse([[maybe_unused]] const Parts&... message) {
+#if !TILEWORK_IN_GPU_KERNEL
+  throw Error((spell(message) + ...));
+#elif defined(__clang__) && !defined(__NVCC__)
+  __builtin_trap();
+#else
+  __trap();
+#endif
+}
+
+template <class... Parts>
+constexpr void require(bool holds, const Parts&... message) {
+  if (!holds) refuse(message...);
+}
+
+/// a·b + c. On the host, refuses a result whose magnitude does not fit an Index.
+constexpr Index multiply_add(Index a, Index b, Index c = 0) {
+#if TILEWORK_IN_GPU_KERNEL
+  return a * b + c;
+#else
+  Index result = 0;
+  const bool overflows = __builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result);
+  require(!overflows && result != INT64_MIN, "layout: a size or an offset overflows 64 bits");
+  return result;
+#endif
+}
+
+}  // namespace tilework::layout::detail
