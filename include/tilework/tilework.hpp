@@ -7,8 +7,12 @@
 #include <tilework/blas/gemm.hpp>
 #include <tilework/blas/norm.hpp>
 #include <tilework/blas/solve_triangular.hpp>
+#include <tilework/datatype/pack.hpp>
+#include <tilework/datatype/segments.hpp>
 #include <tilework/io/read.hpp>
 #include <tilework/io/write.hpp>
+#include <tilework/layout/picture.hpp>
+#include <tilework/layout/tensor.hpp>
 #include <tilework/linalg/cholesky.hpp>
 #include <tilework/linalg/diagnostics.hpp>
 #include <tilework/linalg/lu.hpp>

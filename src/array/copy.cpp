@@ -1,5 +1,5 @@
 // The strided copy. Any copy is reduced to planes: the axis along which the destination is densest, and the one along
-// which the source is. A plane is then a run of memcpys or a tiled transposition.
+// which the source is. A plane is then a loop of runs or a tiled transposition.
 #include <tilework/array/copy.hpp>
 
 #include "array/checks.hpp"

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "array/cpu/copy_block.hpp"
+#include "array/cpu/copy_bytes.hpp"
 #include "array/kernels.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -9,38 +10,38 @@ namespace tilework::HWY_NAMESPACE {
 namespace {
 
 /// Calls `move(from, to)` for each element, in strips short enough that both sides' cache lines are used up.
-template <class Move>
-void for_each_element(const CopyPlane& plane, const Move& move) {
-  const CopyAxis inner = plane.inner;
-  const CopyAxis outer = plane.outer;
-  const bool transposing = outer.extent > 1 && std::abs(outer.source_step) < std::abs(inner.source_step);
-  const Index strip = transposing ? 32 : inner.extent;
-  for (Index first = 0; first < inner.extent; first += strip) {
-    const Index last = std::min(first + strip, inner.extent);
-    for (Index j = 0; j < outer.extent; ++j) {
-      const std::byte* const from = plane.source + j * outer.source_step;
-      std::byte* const to = plane.destination + j * outer.destination_step;
-      for (Index i = first; i < last; ++i) move(from + i * inner.source_step, to + i * inner.destination_step);
+struct ForEachElement {
+  const CopyPlane& plane;
+
+  template <class Move>
+  HWY_INLINE void operator()(Move move) const {
+    const auto [source, destination, size, conjugate, inner, outer] = plane;
+    const bool transposing = outer.extent > 1 && std::abs(outer.source_step) < std::abs(inner.source_step);
+    const Index strip = transposing ? 32 : inner.extent;
+    for (Index first = 0; first < inner.extent; first += strip) {
+      const Index count = std::min(strip, inner.extent - first);
+      for (Index j = 0; j < outer.extent; ++j) {
+        const std::byte* const from = source + j * outer.source_step + first * inner.source_step;
+        std::byte* const to = destination + j * outer.destination_step + first * inner.destination_step;
+#pragma GCC unroll 4
+        for (Index i = 0; i < count; ++i) move(from + i * inner.source_step, to + i * inner.destination_step);
+      }
     }
   }
-}
+};
 
-template <Index Size>
-void copy_elements(const CopyPlane& plane) {
-  for_each_element(plane, [](const std::byte* from, std::byte* to) { std::memcpy(to, from, Size); });
-}
+void copy_elements(const CopyPlane& plane) { with_copier(plane.element_size, ForEachElement{plane}); }
 
-/// Moves elements of T's size. Vector moves keep every bit, so T need not be their real type.
+/// Transposes elements of T's size. Vector moves keep every bit, so T need not be their real type.
 template <Scalar T>
-void copy_as(const CopyPlane& plane) {
+void transpose_as(const CopyPlane& plane) {
   constexpr Index size = size_of<T>;
   const auto [rows, source_step, destination_step] = plane.inner;
   const Index cols = plane.outer.extent;
-  const auto addresses =
-      reinterpret_cast<std::uintptr_t>(plane.source) | reinterpret_cast<std::uintptr_t>(plane.destination);
-  if (destination_step != size || plane.outer.source_step != size || addresses % alignof(T) != 0 || rows < lanes<T> ||
-      cols < block_lanes<T>) {
-    return copy_elements<size>(plane);
+  const auto positions = reinterpret_cast<Index>(plane.source) | reinterpret_cast<Index>(plane.destination);
+  const Index steps = source_step | plane.outer.destination_step;
+  if (positions % alignof(T) != 0 || steps % size != 0 || rows < lanes<T> || cols < block_lanes<T>) {
+    return copy_elements(plane);
   }
   // Squares of a few cache lines a side keep the pages of both sides in the TLB.
   constexpr Index strip = 512 / size;
@@ -54,32 +55,20 @@ void copy_as(const CopyPlane& plane) {
 
 void copy_stored(const CopyPlane& plane) {
   const Index size = plane.element_size;
-  if (plane.inner.source_step == size && plane.inner.destination_step == size) {
-    for (Index j = 0; j < plane.outer.extent; ++j) {
-      std::memcpy(plane.destination + j * plane.outer.destination_step, plane.source + j * plane.outer.source_step,
-                  plane.inner.extent * size);
-    }
-    return;
+  if (plane.inner.destination_step != size) return copy_elements(plane);
+  if (plane.inner.source_step == size) {
+    return copy_elements({plane.source, plane.destination, plane.inner.extent * size, false, plane.outer, {}});
   }
-  switch (size) {
-    case 1:
-      return copy_elements<1>(plane);
-    case 2:
-      return copy_elements<2>(plane);
-    case 4:
-      return copy_as<float>(plane);
-    case 8:
-      return copy_as<double>(plane);
-    case 16:
-      return copy_as<std::complex<double>>(plane);
-    default:
-      return for_each_element(plane, [size](const std::byte* from, std::byte* to) { std::memcpy(to, from, size); });
-  }
+  if (plane.outer.source_step != size) return copy_elements(plane);
+  if (size == 4) return transpose_as<float>(plane);
+  if (size == 8) return transpose_as<double>(plane);
+  if (size == 16) return transpose_as<std::complex<double>>(plane);
+  copy_elements(plane);
 }
 
 template <ComplexScalar T>
 void copy_conjugated(const CopyPlane& plane) {
-  for_each_element(plane, [](const std::byte* from, std::byte* to) {
+  ForEachElement{plane}([](const std::byte* from, std::byte* to) {
     *reinterpret_cast<T*>(to) = conjugate(*reinterpret_cast<const T*>(from));
   });
 }

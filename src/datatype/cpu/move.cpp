@@ -1,0 +1,123 @@
+#include "array/cpu/copy_bytes.hpp"
+#include "datatype/kernels.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilework::HWY_NAMESPACE {
+namespace {
+
+using datatype::Buffers;
+using datatype::Direction;
+using datatype::Shuffle;
+
+template <Direction Way>
+struct EqualRuns {
+  Buffers buffers;
+  const std::int32_t* offsets;
+  Index count;
+  Index bytes;
+
+  template <class Copy>
+  HWY_INLINE void operator()(Copy copy) const {
+    std::byte* packed = buffers.packed;
+#pragma GCC unroll 4
+    for (Index i = 0; i < count; ++i, packed += bytes) {
+      std::byte* const memory = buffers.memory + offsets[i];
+      Way == Direction::pack ? copy(memory, packed) : copy(packed, memory);
+    }
+  }
+};
+
+template <Direction Way>
+void equal_runs(Buffers buffers, const std::int32_t* offsets, Index count, Index bytes) {
+  with_copier(bytes, EqualRuns<Way>{buffers, offsets, count, bytes});
+}
+
+template <Direction Way>
+void any_runs(Buffers buffers, const Index* offsets, const Index* starts, Index count) {
+  std::byte* packed = buffers.packed;
+  for (Index i = 0; i < count; ++i) {
+    std::byte* const memory = buffers.memory + offsets[i];
+    const Index bytes = starts[i + 1] - starts[i];
+    Way == Direction::pack ? copy_bytes(memory, packed, bytes) : copy_bytes(packed, memory, bytes);
+    packed += bytes;
+  }
+}
+
+using Bytes = hn::FixedTag<std::uint8_t, 16>;
+using Words = hn::ScalableTag<std::uint32_t>;
+
+template <class D>
+class Permutation {
+ public:
+  HWY_INLINE explicit Permutation(const std::uint8_t* lanes) {
+    const auto narrow = hn::LoadU(hn::Rebind<std::uint8_t, D>(), lanes);
+    if constexpr (std::same_as<D, Bytes>) {
+      lanes_ = narrow;
+    } else {
+      lanes_ = hn::PromoteTo(D(), narrow);
+    }
+  }
+
+  HWY_INLINE hn::Vec<D> load(const std::byte* from) const {
+    const auto bytes = hn::LoadU(hn::Repartition<std::uint8_t, D>(), reinterpret_cast<const std::uint8_t*>(from));
+    if constexpr (std::same_as<D, Bytes>) {
+      return hn::TableLookupBytes(bytes, lanes_);
+    } else {
+      return hn::TableLookupLanes(hn::BitCast(D(), bytes), hn::IndicesFromVec(D(), lanes_));
+    }
+  }
+
+ private:
+  hn::Vec<D> lanes_;
+};
+
+/// Each store runs past its items, and the next one overwrites the excess.
+template <class D>
+void shuffle_to_packed(Buffers buffers, const Shuffle& shuffle, Index vectors) {
+  const hn::Repartition<std::uint8_t, D> bytes;
+  const Permutation<D> permutation(shuffle.from_memory);
+  const std::byte* const memory = buffers.memory + shuffle.window;
+  auto* const packed = reinterpret_cast<std::uint8_t*>(buffers.packed);
+  const Index memory_step = shuffle.memory_step;
+  const Index packed_step = shuffle.packed_step;
+  if (const hn::Half<decltype(bytes)> half; packed_step <= static_cast<Index>(hn::MaxLanes(half))) {
+    for (Index i = 0; i < vectors; ++i) {
+      const auto items = hn::BitCast(bytes, permutation.load(memory + i * memory_step));
+      hn::StoreU(hn::LowerHalf(half, items), half, packed + i * packed_step);
+    }
+    return;
+  }
+  for (Index i = 0; i < vectors; ++i) {
+    hn::StoreU(hn::BitCast(bytes, permutation.load(memory + i * memory_step)), bytes, packed + i * packed_step);
+  }
+}
+
+template <class D>
+void shuffle_to_memory(Buffers buffers, const Shuffle& shuffle, Index vectors) {
+  const Permutation<D> permutation(shuffle.from_packed);
+  const auto written = hn::LoadMaskBits(D(), reinterpret_cast<const std::uint8_t*>(&shuffle.written));
+  std::byte* const memory = buffers.memory + shuffle.window;
+  const Index memory_step = shuffle.memory_step;
+  const Index packed_step = shuffle.packed_step;
+  for (Index i = 0; i < vectors; ++i) {
+    hn::BlendedStore(permutation.load(buffers.packed + i * packed_step), written, D(),
+                     reinterpret_cast<hn::TFromD<D>*>(memory + i * memory_step));
+  }
+}
+
+/// Elsewhere Highway emulates a masked store by rewriting the other lanes, or the processor runs it slowly.
+constexpr bool stores_lanes = HWY_TARGET == HWY_AVX3;
+constexpr Index vector_bytes = hn::MaxLanes(Words()) * sizeof(std::uint32_t);
+
+constexpr datatype::DatatypeKernels datatype_kernels{
+    .vector_bytes = vector_bytes,
+    .pack = {equal_runs<Direction::pack>, any_runs<Direction::pack>, shuffle_to_packed<Bytes>,
+             vector_bytes > 16 ? shuffle_to_packed<Words> : nullptr},
+    .unpack = {equal_runs<Direction::unpack>, any_runs<Direction::unpack>,
+               stores_lanes ? shuffle_to_memory<Bytes> : nullptr, stores_lanes ? shuffle_to_memory<Words> : nullptr}};
+
+}  // namespace
+}  // namespace tilework::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+TILEWORK_PROVIDE_KERNELS(datatype::DatatypeKernels, HWY_NAMESPACE::datatype_kernels);
