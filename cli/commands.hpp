@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 
 #include <tilework/io/read.hpp>
+#include <tilework/layout/picture.hpp>
 
 namespace tilework::cli {
 
@@ -24,6 +26,14 @@ struct SolveOptions {
   bool json = false;
 };
 
+struct LayoutOptions {
+  std::string layout;
+  std::optional<std::array<Index, 3>> swizzle;
+  std::optional<std::string> output;
+  layout::PictureOptions picture;
+  bool svg = false;
+};
+
 /// The input was well formed, but the system has no usable solution. The command exits with 1.
 class Unsolvable : public Error {
  public:
@@ -31,6 +41,7 @@ class Unsolvable : public Error {
 };
 
 void solve(const SolveOptions& options);
+void draw_layout(const LayoutOptions& options);
 void info(bool json);
 
 }  // namespace tilework::cli

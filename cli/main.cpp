@@ -76,19 +76,41 @@ void add_solve(CLI::App& app, SolveOptions& options) {
   command.callback([&] { solve(options); });
 }
 
+void add_layout(CLI::App& app, LayoutOptions& options) {
+  CLI::App& command = *app.add_subcommand("layout", "Draw a shape:stride layout");
+  command.add_option("LAYOUT", options.layout, "Such as '(4,8):(8,1)' or 'Sw<3,0,3> o (8,8):(8,1)', in quotes")
+      ->required()
+      ->type_name("");
+  command
+      .add_option_function<std::array<Index, 3>>(
+          "--swizzle", [&](const auto& numbers) { options.swizzle = numbers; }, "Pass the offsets through a swizzle")
+      ->delimiter(',')
+      ->type_name("BITS,BASE,SHIFT");
+  command.add_option("--banks", options.picture.element_bytes, "Show shared-memory banks for elements of this size")
+      ->check(CLI::IsMember({1, 2, 4, 8, 16}))
+      ->type_name("BYTES");
+  command.add_flag("--svg", options.svg, "Draw SVG instead of text");
+  command.add_option("-o,--output", options.output, "Write to a .svg or .txt file")
+      ->transform(dash_means("/dev/stdout"))
+      ->type_name("FILE");
+  command.callback([&] { draw_layout(options); });
+}
+
 void run(int argc, char** argv) {
   CLI::App app("Fast dense linear algebra.", "tilework");
   app.set_version_flag("--version", "tilework " + std::string(version));
   app.require_subcommand(0, 1);
   SolveOptions options;
   add_solve(app, options);
+  LayoutOptions layout_options;
+  add_layout(app, layout_options);
   bool json = false;
   app.add_subcommand("info", "Show how Tilework will run on this machine")
       ->callback([&] { info(json); })
       ->add_flag("--json", json, "Report as one JSON object");
   try {
     app.parse(argc, argv);
-    if (app.get_subcommands().empty()) throw Error("give a command, solve or info; --help describes them");
+    if (app.get_subcommands().empty()) throw Error("give a command, solve, layout or info; --help describes them");
   } catch (const CLI::Success& request) {
     app.exit(request);
   }

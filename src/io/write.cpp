@@ -107,6 +107,12 @@ void detail::write_matrix(const std::filesystem::path& path, const MatrixView<co
   output.commit();
 }
 
+void write_text(const std::filesystem::path& path, std::string_view text) {
+  Output output(path);
+  output.write(text);
+  output.commit();
+}
+
 void require_writable(const std::filesystem::path& path) {
   format_named_by(path);
   if (!io::is_stream(path)) const Output discarded(path);

@@ -81,4 +81,4 @@ def test_a_bad_setting_is_named(tilework, variable):
 
 
 def test_a_command_is_required(tilework):
-    assert "solve or info" in tilework.refusal(2)
+    assert "solve, layout or info" in tilework.refusal(2)

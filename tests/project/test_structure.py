@@ -3,7 +3,7 @@
 import re
 import subprocess
 
-LAYERS = ["base", "runtime", "array", "blas", "linalg", "io"]
+LAYERS = ["base", "layout", "runtime", "array", "datatype", "blas", "linalg", "io"]
 
 
 def includes(path):

@@ -19,6 +19,9 @@ void write_matrix(const std::filesystem::path& path, const A& a) {
   detail::write_matrix<ValueOf<A>>(path, as_matrix(a), ViewOf<A>::rank == 1);
 }
 
+/// Replaces a file with this text, in the same careful way.
+TILEWORK_API void write_text(const std::filesystem::path& path, std::string_view text);
+
 /// Throws now, rather than after long work, if write_matrix would refuse the name or could not create the file.
 TILEWORK_API void require_writable(const std::filesystem::path& path);
 

@@ -36,6 +36,9 @@ class [[nodiscard]] Outcome {
 class TILEWORK_API NumericalError : public Error {
  public:
   explicit NumericalError(const Outcome& outcome) : Error(outcome.message()), outcome_(outcome) {}
+  /// `where` says which matrix it was.
+  NumericalError(const Outcome& outcome, const std::string& where)
+      : Error(where + ": " + outcome.message()), outcome_(outcome) {}
 
   const Outcome& outcome() const { return outcome_; }
 

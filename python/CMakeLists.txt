@@ -1,0 +1,23 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(tilework_python NB_SUPPRESS_WARNINGS
+  core/datatype.cpp core/layout.cpp core/linalg.cpp core/module.cpp)
+target_compile_options(nanobind-static PRIVATE -w)
+target_link_libraries(tilework_python PRIVATE tilework)
+set(package "${PROJECT_BINARY_DIR}/python/tilework")
+set_target_properties(tilework_python PROPERTIES
+  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
+
+if(SKBUILD)  # The package's folder is the whole prefix.
+  install(TARGETS tilework_python DESTINATION .)
+else()  # Links make the package importable from the build tree.
+  file(GLOB modules CONFIGURE_DEPENDS tilework/*.py)
+  file(MAKE_DIRECTORY "${package}")
+  foreach(path IN LISTS modules CMAKE_RUNTIME_OUTPUT_DIRECTORY)
+    get_filename_component(name "${path}" NAME)
+    file(CREATE_LINK "${path}" "${package}/${name}" SYMBOLIC)
+  endforeach()
+endif()

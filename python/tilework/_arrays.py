@@ -1,0 +1,51 @@
+"""Turning what callers pass into arrays that the library reads in place."""
+
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+class SupportsDLPack(Protocol):
+    def __dlpack__(self) -> object: ...
+
+
+Array: TypeAlias = NDArray[Any]
+DType: TypeAlias = np.dtype[Any]
+Operand: TypeAlias = ArrayLike | SupportsDLPack
+
+
+def as_array(x: Any) -> Array:
+    """A NumPy array over the memory of `x`, if it has any."""
+    if type(x) is np.ndarray:
+        return x
+    if hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray):
+        return np.from_dlpack(x)
+    return np.frombuffer(x, np.uint8) if isinstance(x, bytes) else np.asarray(x)
+
+
+def as_output(x: Any, name: str) -> Array:
+    """The same for memory that is to be written, which a list, for one, does not have."""
+    array = as_array(x if hasattr(x, "__dlpack__") else memoryview(x))
+    if not array.flags.writeable:
+        raise ValueError(f"{name} is read-only")
+    return array
+
+
+def is_usable(a: Array, dtype: DType) -> bool:
+    """Whether the kernels can take `a` as it lies: they count strides in elements."""
+    return a.dtype == dtype and a.flags.aligned and (dtype.kind != "c" or not any(s % a.itemsize for s in a.strides))
+
+
+def converted(a: Array, dtype: DType) -> Array:
+    return a if is_usable(a, dtype) else a.astype(dtype)
+
+
+def stacked(call: str, *stacks: Array) -> tuple[Array, ...]:
+    """The stacks of matrices, with the axes that count them broadcast to one shape."""
+    try:
+        counts = np.broadcast_shapes(*(stack.shape[:-2] for stack in stacks))
+    except ValueError:
+        shapes = " and ".join(str(stack.shape) for stack in stacks)
+        raise ValueError(f"{call}: the stacks of shapes {shapes} cannot be broadcast together") from None
+    return tuple(np.broadcast_to(stack, counts + stack.shape[-2:]) for stack in stacks)

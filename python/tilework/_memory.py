@@ -1,0 +1,55 @@
+"""Where a datatype's items lie in an array. Nothing reaches the engine that could touch a byte outside the array."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._arrays import Array
+
+Memory: TypeAlias = tuple[int, int, _core.Datatype]
+"""The base address, the count and the datatype. The array must outlive its use."""
+
+
+def _require_plain(call: str, array: Array) -> None:
+    if array.dtype.hasobject:
+        raise TypeError(f"{call}: an array of {array.dtype} holds references, which cannot be moved as bytes")
+
+
+def packed_bytes(call: str, array: Array) -> Array:
+    _require_plain(call, array)
+    if not array.flags.c_contiguous:
+        raise ValueError(f"{call}: the packed bytes must be contiguous")
+    return array.reshape(-1).view(np.uint8)
+
+
+def _fills_an_element(item: _core.Datatype, array: Array) -> bool:
+    low = item.true_lower_bound()
+    return item.extent() == array.itemsize and 0 <= low <= array.itemsize - item.true_extent()
+
+
+def _strided_items(call: str, item: _core.Datatype, array: Array, count: int | None, origin: int) -> Memory:
+    if not _fills_an_element(item, array) or count not in (None, array.size) or origin != 0:
+        raise ValueError(f"{call}: an array that is not contiguous must hold one item in each element, all to be moved")
+    for extent, stride in zip(array.shape[::-1], array.strides[::-1], strict=True):
+        item = _core.Datatype.hvector(extent, 1, stride, item)
+    return array.ctypes.data, 1, item
+
+
+def items_in(call: str, item: _core.Datatype, array: Array, count: int | None, origin: int) -> Memory:
+    _require_plain(call, array)
+    if not array.flags.c_contiguous and (_fills_an_element(item, array) or not array.flags.f_contiguous):
+        return _strided_items(call, item, array, count, origin)
+
+    extent = item.extent()
+    low = origin + item.true_lower_bound()
+    high = low + item.true_extent()
+    if count is None:  # As many as fit. Too short an array is an error below, unless it is empty.
+        count = max((array.nbytes - high) // extent + 1 if extent > 0 else 1, 1) if array.size > 0 else 0
+    last = (count - 1) * extent
+    low, high = low + min(last, 0), high + max(last, 0)
+    if count <= 0 or item.size() == 0:
+        return array.ctypes.data, count, item
+    if low < 0 or high > array.nbytes:
+        raise ValueError(f"{call}: {count} items span bytes {low} to {high}, but the array has {array.nbytes} bytes")
+    return (array.ctypes.data + origin) % 2**64, count, item
