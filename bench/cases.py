@@ -38,6 +38,8 @@ class Suite:
     unit: str
     cases: Sequence[Case]
     threaded: bool = True
+    against: Sequence[str] = ()
+    """The rivals that each get a ratio. Without any, the best rival does."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,8 @@ class Result:
     case: str
     threads: int
     values: Mapping[str, float]
-    ratio: float | None
-    """The subject's value over its best rival's."""
+    ratios: Mapping[str, float]
+    """The subject's value over a rival's."""
 
 
 def run_case(suite: Suite, case: Case, threads: int, rounds: int) -> Result:
@@ -55,4 +57,7 @@ def run_case(suite: Suite, case: Case, threads: int, rounds: int) -> Result:
     samples = [[contender.measure(threads) for contender in case.contenders] for _ in range(rounds)]
     subject, *rivals = largest = [max(column) for column in zip(*samples, strict=True)]
     values = {contender.name: value for contender, value in zip(case.contenders, largest, strict=True)}
-    return Result(suite.name, case.name, threads, values, subject / max(rivals) if rivals else None)
+    ratios = {f"To {rival}": subject / values[rival] for rival in suite.against}
+    if rivals and not ratios:
+        ratios = {"Ratio": subject / max(rivals)}
+    return Result(suite.name, case.name, threads, values, ratios)

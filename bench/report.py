@@ -16,16 +16,18 @@ def table(suite: Suite, results: Sequence[Result]) -> str:
     """One row for each case, with the thread counts side by side in each cell."""
     counts = thread_counts(results)
     on_threads = " / ".join(map(str, counts))
-    compared = results[0].ratio is not None
-    rows = [[f"{suite.unit}, threads: {on_threads}", *results[0].values, *["Ratio"] * compared]]
+    rows = [[f"{suite.unit}, threads: {on_threads}", *results[0].values, *results[0].ratios]]
     for case in dict.fromkeys(result.case for result in results):
         runs = [result for result in results if result.case == case]
-        cells = [" / ".join(f"{run.values[name]:.1f}" for run in runs) for name in runs[0].values]
-        rows.append([case, *cells, *[" / ".join(f"{run.ratio or 0:.2f}" for run in runs)] * compared])
-    if compared:
-        ratios = [[result.ratio or 0 for result in results if result.threads == count] for count in counts]
-        means = " / ".join(f"{statistics.geometric_mean(column):.2f}" for column in ratios)
-        rows.append(["Geometric mean", *[""] * len(results[0].values), means])
+        values = [" / ".join(f"{run.values[name]:.1f}" for run in runs) for name in runs[0].values]
+        ratios = [" / ".join(f"{run.ratios[name]:.2f}" for run in runs) for name in runs[0].ratios]
+        rows.append([case, *values, *ratios])
+
+    def mean(name: str, count: int) -> float:
+        return statistics.geometric_mean(result.ratios[name] for result in results if result.threads == count)
+
+    if means := [" / ".join(f"{mean(name, count):.2f}" for count in counts) for name in results[0].ratios]:
+        rows.append(["Geometric mean", *[""] * len(results[0].values), *means])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
     lines = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows]
@@ -33,8 +35,8 @@ def table(suite: Suite, results: Sequence[Result]) -> str:
 
 
 def draw_chart(results: Sequence[Result], path: Path) -> None:
-    """Bars for the cases that have a peer, in one panel for each thread count, with the f64 peak as a line."""
-    raced = [result for result in results if result.ratio is not None and "Tilework" in result.values]
+    """Bars for the cases that race a BLAS, in one panel for each thread count, with the f64 peak as a line."""
+    raced = [result for result in results if "OpenBLAS" in result.values]
     if not raced:
         return
     counts = thread_counts(raced)

@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 
 from cases import Result, run_case
+from datatype_suites import mpi_versions
 from report import draw_chart, table
 from suites import all_suites, peer_versions
 
@@ -42,7 +43,7 @@ def main() -> None:
     output.mkdir(exist_ok=True)
     record = {
         "processor": dict(re.findall(r"^(model name|cpu family|CPU part)\s*: (.*)$", processor, re.MULTILINE)),
-        "peers": peer_versions(),
+        "peers": peer_versions() | mpi_versions(arguments.build),
         "results": [dataclasses.asdict(result) for result in results],
     }
     (output / "results.json").write_text(json.dumps(record, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -1,10 +1,12 @@
 """The benchmark suites. To add one, add it to `all_suites`."""
 
+import sys
 from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
 from cases import Case, Contender, Suite
+from datatype_suites import datatype_suites
 
 GEMM_SHAPES = [
     (8, 8, 8),
@@ -74,6 +76,17 @@ def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
         Case(kind, [Contender("Tilework", [build / "bin/bench_parse", kind])])
         for kind in ("array.mtx", "coordinate.mtx", "numpy.txt", "commas.csv", "semicolons.csv", "short.csv")
     ]
+    script, package_path = Path(__file__).parent / "python/small_call.py", {"PYTHONPATH": str(build / "python")}
+    calls = [
+        Case(
+            name,
+            [
+                Contender(who, [sys.executable, script, who.lower(), name], package_path)
+                for who in ("Tilework", "NumPy")
+            ],
+        )
+        for name in ("linalg.solve", "linalg.inv", "matmul")
+    ]
     suites = [
         Suite("peak", "Multiply-add peak", "GFLOP/s", [peak]),
         Suite("gemm", "Real GEMM, m×n×k", "GFLOP/s", [gemm(letter, shape) for letter in "ds" for shape in GEMM_SHAPES]),
@@ -85,5 +98,7 @@ def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
         Suite("layout", "Row-major against column-major", "GFLOP/s", row_major),
         Suite("memory", "Memory beyond the matrix", "MB", memory),
         Suite("parse", "Reading text", "MB/s", parsing, threaded=False),
+        *datatype_suites(build),
+        Suite("python", "Python calls on a 3×3 matrix", "Calls/ms", calls, threaded=False),
     ]
     return [suite for suite in suites if has_avx2 or suite.name != "avx2"]

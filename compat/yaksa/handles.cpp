@@ -6,8 +6,6 @@ namespace tilework::yaksa {
 namespace {
 
 constexpr yaksa_type_t builtin_count = YAKSA_TYPE__LONG_DOUBLE_INT + 1;
-/// Linux never maps the first page, so a smaller handle is no address.
-constexpr yaksa_type_t lowest_address = 4096;
 
 template <class... T>
 void append(std::vector<Element>& elements) {
@@ -38,15 +36,10 @@ std::vector<Datatype> make_builtins() {
   return types;
 }
 
-const Datatype* address_of(yaksa_type_t handle) {
-  if (handle < lowest_address) throw Error("no type has the handle " + std::to_string(handle));
-  return reinterpret_cast<const Datatype*>(handle);  // NOLINT(performance-no-int-to-ptr)
-}
-
 }  // namespace
 
-const Datatype& type_of(yaksa_type_t handle) {
-  if (handle >= builtin_count) return *address_of(handle);
+const Datatype& builtin_type(yaksa_type_t handle) {
+  if (handle >= builtin_count) throw Error("no type has the handle " + std::to_string(handle));
   static const auto* const builtins = new std::vector(make_builtins());  // Never destroyed: exit handlers may pack.
   return (*builtins)[handle];
 }
@@ -54,7 +47,7 @@ const Datatype& type_of(yaksa_type_t handle) {
 yaksa_type_t new_handle(const Datatype& type) { return reinterpret_cast<yaksa_type_t>(new Datatype(type)); }
 
 void free_handle(yaksa_type_t handle) {
-  if (handle >= builtin_count) delete address_of(handle);
+  if (handle >= builtin_count) delete &type_of(handle);
 }
 
 int report(const char* function, const std::exception& error) {

@@ -9,8 +9,16 @@
 
 namespace tilework::yaksa {
 
-/// A small number is a built-in type. Any other handle is the address of a Datatype.
-const Datatype& type_of(yaksa_type_t handle);
+/// Linux never maps the first page. So a smaller handle is a built-in type, and any other the address of a Datatype.
+inline constexpr yaksa_type_t lowest_address = 4096;
+
+const Datatype& builtin_type(yaksa_type_t handle);
+
+inline const Datatype& type_of(yaksa_type_t handle) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return handle < lowest_address ? builtin_type(handle) : *reinterpret_cast<const Datatype*>(handle);
+}
+
 yaksa_type_t new_handle(const Datatype& type);
 void free_handle(yaksa_type_t handle);
 

@@ -16,14 +16,17 @@ namespace {
 /// Callers pass the largest uintptr_t for "no limit". As a count or an offset, this is refused as too large.
 Index clamped(uintptr_t number) { return static_cast<Index>(std::min<uintptr_t>(number, INT64_MAX)); }
 
-Operation operation_for(const Datatype& type, yaksa_op_t op) {
+Operation combining_operation(const Datatype& type, yaksa_op_t op) {
   using enum Operation;
   static constexpr std::array operations{max,         min,        sum,        product,     logical_and,
                                          bitwise_and, logical_or, bitwise_or, logical_xor, bitwise_xor};
-  if (op == YAKSA_OP__REPLACE) return replace;
   if (op >= operations.size()) throw Error("no operation has the number " + std::to_string(op));
   if (type.supports(operations[op])) return operations[op];
   throw tilework::yaksa::NotSupported("an element of the type has no " + std::string(to_string(operations[op])));
+}
+
+Operation operation_for(const Datatype& type, yaksa_op_t op) {
+  return op == YAKSA_OP__REPLACE ? Operation::replace : combining_operation(type, op);
 }
 
 /// How many of `bytes` bytes from `offset` on are whole elements of the items. 0 if the engine will refuse the range.

@@ -33,9 +33,17 @@ struct Buffers {
   std::byte* packed;
 };
 
+/// `count` runs of `bytes` bytes each, all of them `passes` times over.
+struct EqualRuns {
+  const std::int32_t* offsets;
+  Index count;
+  Index bytes;
+  Index passes = 1;
+  Index stride = 0;
+};
+
 struct MoveKernels {
-  /// `count` runs of `bytes` bytes each.
-  void (*equal_runs)(Buffers buffers, const std::int32_t* offsets, Index count, Index bytes);
+  void (*equal_runs)(Buffers buffers, const EqualRuns& runs);
   /// Run i has starts[i + 1] − starts[i] bytes.
   void (*any_runs)(Buffers buffers, const Index* offsets, const Index* starts, Index count);
   /// Null where the processor cannot store part of a vector.

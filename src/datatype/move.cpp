@@ -30,7 +30,7 @@ class Mover {
     if (table.near_offsets.empty()) {
       moves().any_runs({pointer_to(at), packed_}, &table.offsets[first], &table.starts[first], count);
     } else {
-      moves().equal_runs({pointer_to(at), packed_}, &table.near_offsets[first], count, table.bytes(0));
+      moves().equal_runs({pointer_to(at), packed_}, {&table.near_offsets[first], count, table.bytes(0)});
     }
     packed_ += table.starts[first + count] - table.starts[first];
     return true;
@@ -94,6 +94,10 @@ class Mover {
                                                     loop.count >= least_column_passes &&
                                                     may_reorder(pattern, 1, loop.count)) {
       columns(table, loop, at);
+    } else if (!table.near_offsets.empty()) {
+      moves().equal_runs({pointer_to(at), packed_},
+                         {table.near_offsets.data(), table.size(), table.bytes(0), loop.count, loop.stride});
+      packed_ += loop.count * loop.item_bytes;
     } else {
       for (Index i = 0; i < loop.count; ++i) walk_table(table, at + i * loop.stride, 0, loop.item_bytes, *this);
     }
@@ -149,8 +153,15 @@ template <Direction Way>
 void move_one_way(const Context& context, const Transfer& transfer) {
   const Plan& plan = transfer.type->plan();
   const Pattern& pattern = plan.unrolled;
+  const Index at = transfer.base + pattern.offset;
   Mover<Way> mover(context, plan, transfer.packed);
-  walk(pattern, pattern.loops.size(), transfer.base + pattern.offset, transfer.first, transfer.bytes, mover);
+  // Most small messages are one run or one whole table, for which a walk would take longer than the copy.
+  if (pattern.is_run()) return mover.run(at + transfer.first, transfer.bytes);
+  if (const Table* const table = pattern.table.get();
+      table != nullptr && transfer.first == 0 && transfer.bytes == pattern.body_bytes && table->parts.empty()) {
+    return static_cast<void>(mover.runs(*table, 0, table->size(), at));
+  }
+  walk(pattern, pattern.loops.size(), at, transfer.first, transfer.bytes, mover);
 }
 
 }  // namespace

@@ -21,15 +21,18 @@ template <class... Arguments>
   throw Error(fmt::format("{}: {}", call, fmt::vformat(cause, fmt::make_format_args(arguments...))));
 }
 
-/// The packed bytes may lie in a gap between the items, so where the two meet, every run is looked at.
-bool overlaps_packed(const Transfer& transfer, Index count) {
+bool may_overlap_packed(const Transfer& transfer, Index count) {
   const Index low = address_of(transfer.packed) - transfer.base;
-  const Index high = low + transfer.bytes;
   const Interval reach = transfer.type->reach(count);
-  if (high <= reach.low || reach.high <= low) return false;
+  return reach.low < low + transfer.bytes && low < reach.high;
+}
+
+/// The packed bytes may lie in a gap between the items, so every run is looked at.
+bool overlaps_packed(const Transfer& transfer) {
+  const Index low = address_of(transfer.packed) - transfer.base;
   bool overlaps = false;
   for_each_run(transfer.type->plan().stream, transfer.first, transfer.bytes,
-               [&](Index at, Index bytes) { overlaps |= at < high && low < at + bytes; });
+               [&](Index at, Index bytes) { overlaps |= at < low + transfer.bytes && low < at + bytes; });
   return overlaps;
 }
 
@@ -39,7 +42,8 @@ Transfer checked_transfer(const Items<T>& items, std::span<const std::byte> pack
   const Datatype::Node& type = items.type.node();
   const Index size = type.packed_size(items.count, call);
   const auto [offset, operation] = options;
-  check_items(call, items.base, items.count, type, operation);
+  if (operation != Operation::replace || items.base == nullptr)
+    check_items(call, items.base, items.count, type, operation);
   if (offset < 0 || offset > size) refuse(call, "offset {} is outside the {} packed bytes", offset, size);
   Index bytes = static_cast<Index>(std::min<std::size_t>(packed.size(), size - offset));
   if (Way == Direction::unpack && std::cmp_less(bytes, packed.size())) {
@@ -54,8 +58,9 @@ Transfer checked_transfer(const Items<T>& items, std::span<const std::byte> pack
   const Transfer transfer{&type, Way, address_of(items.base), const_cast<std::byte*>(packed.data()), offset, bytes};
   if (bytes == 0) return transfer;
   if (packed.data() == nullptr) refuse(call, "the pointer to the packed bytes is null");
-  if (overlaps_packed(transfer, items.count))
+  if (may_overlap_packed(transfer, items.count) && overlaps_packed(transfer)) {
     refuse(call, "the packed bytes overlap the items; give them memory of their own");
+  }
   return transfer;
 }
 
@@ -93,9 +98,8 @@ void check_items(const char* call, const void* base, Index count, const Datatype
   }
 }
 
-void run(const Context& context, const Transfer& transfer, Operation operation) {
-  if (transfer.bytes == 0) return;
-  const int threads = transfer.bytes < 2 * bytes_per_task ? 1 : usable_threads(context);
+void run_in_parallel(const Context& context, const Transfer& transfer, Operation operation) {
+  const int threads = usable_threads(context);
   // Tasks are cut at a multiple of the element's size, which mixed elements do not have.
   if (threads == 1 || (operation != Operation::replace && transfer.type->is_mixed()) ||
       (transfer.direction == Direction::unpack &&

@@ -49,8 +49,13 @@ inline void run_serially(const Context& context, const Transfer& transfer, Opera
   operation == Operation::replace ? move(context, transfer) : accumulate(context, transfer, operation);
 }
 
+void run_in_parallel(const Context& context, const Transfer& transfer, Operation operation);
+
 /// On as many threads as are worth it.
-void run(const Context& context, const Transfer& transfer, Operation operation);
+inline void run(const Context& context, const Transfer& transfer, Operation operation) {
+  if (transfer.bytes >= 2 * bytes_per_task) return run_in_parallel(context, transfer, operation);
+  if (transfer.bytes > 0) run_serially(context, transfer, operation);
+}
 
 /// Refuses an operation that an element lacks, and a null base for items that do not hold addresses.
 void check_items(const char* call, const void* base, Index count, const Datatype::Node& type, Operation operation);

@@ -17,12 +17,18 @@ struct ForEachElement {
   HWY_INLINE void operator()(Move move) const {
     const auto [source, destination, size, conjugate, inner, outer] = plane;
     const bool transposing = outer.extent > 1 && std::abs(outer.source_step) < std::abs(inner.source_step);
+    // Unrolling multiplies the stride that each instruction sees, and the processor prefetches only short ones.
+    const bool is_sparse = std::max(std::abs(inner.source_step), std::abs(inner.destination_step)) > 2 * cache_line;
     const Index strip = transposing ? 32 : inner.extent;
     for (Index first = 0; first < inner.extent; first += strip) {
       const Index count = std::min(strip, inner.extent - first);
       for (Index j = 0; j < outer.extent; ++j) {
         const std::byte* const from = source + j * outer.source_step + first * inner.source_step;
         std::byte* const to = destination + j * outer.destination_step + first * inner.destination_step;
+        if (is_sparse) {
+          for (Index i = 0; i < count; ++i) move(from + i * inner.source_step, to + i * inner.destination_step);
+          continue;
+        }
 #pragma GCC unroll 4
         for (Index i = 0; i < count; ++i) move(from + i * inner.source_step, to + i * inner.destination_step);
       }

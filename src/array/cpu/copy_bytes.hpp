@@ -13,6 +13,7 @@ namespace tilework::HWY_NAMESPACE {
 
 template <Index Size>
 struct CopyExactly {
+  static constexpr Index bytes = Size;
   HWY_INLINE void operator()(const std::byte* from, std::byte* to) const {
     if constexpr (Size <= 16) {
       std::memcpy(to, from, Size);

@@ -7,29 +7,30 @@ namespace {
 
 using datatype::Buffers;
 using datatype::Direction;
+using datatype::EqualRuns;
 using datatype::Shuffle;
 
 template <Direction Way>
-struct EqualRuns {
+struct ForEachRun {
   Buffers buffers;
-  const std::int32_t* offsets;
-  Index count;
-  Index bytes;
+  const EqualRuns& runs;
 
   template <class Copy>
   HWY_INLINE void operator()(Copy copy) const {
-    std::byte* packed = buffers.packed;
+    const auto [offsets, count, bytes, passes, stride] = runs;
+    auto [memory, packed] = buffers;
+    for (Index pass = 0; pass < passes; ++pass, memory += stride) {
 #pragma GCC unroll 4
-    for (Index i = 0; i < count; ++i, packed += bytes) {
-      std::byte* const memory = buffers.memory + offsets[i];
-      Way == Direction::pack ? copy(memory, packed) : copy(packed, memory);
+      for (Index i = 0; i < count; ++i, packed += copy.bytes) {
+        Way == Direction::pack ? copy(memory + offsets[i], packed) : copy(packed, memory + offsets[i]);
+      }
     }
   }
 };
 
 template <Direction Way>
-void equal_runs(Buffers buffers, const std::int32_t* offsets, Index count, Index bytes) {
-  with_copier(bytes, EqualRuns<Way>{buffers, offsets, count, bytes});
+void equal_runs(Buffers buffers, const EqualRuns& runs) {
+  with_copier(runs.bytes, ForEachRun<Way>{buffers, runs});
 }
 
 template <Direction Way>
