@@ -182,7 +182,7 @@ class Datatype:
         out: Operand | None = None,
         op: str = "replace",
     ) -> Array:
-        """The packed bytes from `offset` on, of `count` items or of all that fit, starting `origin` bytes into `source`.
+        """The packed bytes from `offset` on, of `count` items or all that fit, from `origin` bytes into `source`.
 
         With `out`, packs as much as fits there, combining by `op`, and returns the part that was written.
         """
@@ -212,7 +212,7 @@ class Datatype:
         return _core.unpack(packed_bytes("unpack", as_array(packed)), items, offset, _choose("op", _core.Operation, op))
 
     def copy(self, source: Operand, destination: Operand, into: TypeLike | None = None, *, op: str = "replace") -> None:
-        """Has the effect of packing all the items in `source`, and unpacking them as items of `into`, or of this type."""
+        """As if all the items in `source` were packed, and unpacked as items of `into`, or of this type."""
         source, destination = as_array(source), as_output(destination, "copy: the destination")
         items = items_in("copy", self._type, source, None, 0)
         places = items_in("copy", self._type if into is None else _type(into), destination, None, 0)

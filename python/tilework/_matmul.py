@@ -3,6 +3,8 @@ import numpy as np
 from . import _core
 from ._arrays import Array, DType, Operand, as_array, as_output, converted, is_usable, stacked
 
+_REAL_TYPES = (np.dtype(np.float64), np.dtype(np.float32))
+
 
 def _arithmetic_for(result: DType, a: Array, b: Array) -> DType:
     """The type to multiply in. Integers go through float64, where that is exact."""
@@ -18,9 +20,20 @@ def _arithmetic_for(result: DType, a: Array, b: Array) -> DType:
     return np.dtype(np.float64)
 
 
+def _is_plain_product(a: Array, b: Array) -> bool:
+    """Whether a real matrix multiplies a matrix or a vector as they lie, which spares small ones most of the cost."""
+    shapes_fit = a.ndim == 2 and 1 <= b.ndim <= 2 and a.shape[1] == b.shape[0]
+    return shapes_fit and a.dtype is b.dtype and a.dtype in _REAL_TYPES and a.flags.aligned and b.flags.aligned
+
+
 def matmul(a: Operand, b: Operand, *, out: Operand | None = None) -> Array:
-    """The matrix product, as `numpy.matmul`: stacks broadcast, and a vector is a row on the left, a column on the right."""
+    """The matrix product, as `numpy.matmul`: stacks broadcast, and a vector is a row or a column as needed."""
     a, b = as_array(a), as_array(b)
+    if out is None and _is_plain_product(a, b):
+        product = np.empty(a.shape[:1] + b.shape[1:], a.dtype)
+        _core.multiply(a, b, product)
+        return product
+
     if a.ndim == 0 or b.ndim == 0 or a.shape[-1] != b.shape[-2 if b.ndim > 1 else 0]:
         raise ValueError(f"matmul: a has shape {a.shape} and b {b.shape}, but a's columns must equal b's rows")
     result_type = np.promote_types(a.dtype, b.dtype)

@@ -71,10 +71,11 @@ void our_pack(const Datatype& type, const void* base, Index count, Bytes& packed
 void our_pack(const YaksaType& type, const void* base, Index count, Bytes& packed) { type.pack(base, count, packed); }
 
 /// Avoids the MPIs' oddities. MPICH packs only 10 bytes of a long double, and takes signed and unsigned integers for
-/// one type. Open MPI takes a stride of −1 byte for the extent, and pads after each misaligned block.
+/// one type. Open MPI takes a stride of −1 byte for the extent, and pads after each misaligned block; its
+/// version 5 rounds the stride between complex doubles down to a multiple of 16 bytes.
 TreeOptions safe_options(Index alignment) {
   using enum Element;
-  return {.elements = {byte, i8, i16, i32, i64, f32, f64, c64, c128, i16_int, i32_int, i64_int, f32_int, f64_int},
+  return {.elements = {byte, i8, i16, i32, i64, f32, f64, c64, i16_int, i32_int, i64_int, f32_int, f64_int},
           .is_tame = true,
           .alignment = alignment};
 }
