@@ -71,11 +71,10 @@ void our_pack(const Datatype& type, const void* base, Index count, Bytes& packed
 void our_pack(const YaksaType& type, const void* base, Index count, Bytes& packed) { type.pack(base, count, packed); }
 
 /// Avoids the MPIs' oddities. MPICH packs only 10 bytes of a long double, and takes signed and unsigned integers for
-/// one type. Open MPI takes a stride of −1 byte for the extent, and pads after each misaligned block; its
-/// version 5 rounds the stride between complex doubles down to a multiple of 16 bytes.
+/// one type. Open MPI takes a stride of −1 byte for the extent, and pads after each misaligned block.
 TreeOptions safe_options(Index alignment) {
   using enum Element;
-  return {.elements = {byte, i8, i16, i32, i64, f32, f64, c64, i16_int, i32_int, i64_int, f32_int, f64_int},
+  return {.elements = {byte, i8, i16, i32, i64, f32, f64, c64, c128, i16_int, i32_int, i64_int, f32_int, f64_int},
           .is_tame = true,
           .alignment = alignment};
 }
@@ -83,8 +82,12 @@ TreeOptions safe_options(Index alignment) {
 template <class Ours>
 void expect_equal_packs() {
   start_mpi();
-  for_each_seed(2000, [](Dice& dice) {
-    const auto [ours, theirs] = random_type<Twins<Ours>>(dice, safe_options(8)).type;
+  TreeOptions options = safe_options(8);
+#if OMPI_MAJOR_VERSION >= 5  // It packs complex doubles as if their stride were a multiple of 16 bytes.
+  std::erase(options.elements, Element::c128);
+#endif
+  for_each_seed(2000, [&](Dice& dice) {
+    const auto [ours, theirs] = random_type<Twins<Ours>>(dice, options).type;
     const int count = static_cast<int>(dice.between(1, 3));
     const auto [low, high] = theirs.reach(count);
     const Guarded memory = random_bytes(high - low, dice);

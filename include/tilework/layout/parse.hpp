@@ -10,6 +10,11 @@ namespace tilework::layout {
 namespace detail {
 
 class Parser {
+  // Clang needs this template to be defined before its uses.
+  constexpr void expect(bool found, const auto&... what) const {
+    require(found, "layout: expected ", what..., " at character ", position_ + 1, "; a layout looks like (4,8):(8,1)");
+  }
+
  public:
   constexpr explicit Parser(std::string_view text) : text_(text) {}
 
@@ -75,10 +80,6 @@ class Parser {
     if (at_end() || !text_.substr(position_).starts_with(token)) return false;
     position_ += token.size();
     return true;
-  }
-
-  constexpr void expect(bool found, const auto&... what) const {
-    require(found, "layout: expected ", what..., " at character ", position_ + 1, "; a layout looks like (4,8):(8,1)");
   }
 
   std::string_view text_;
