@@ -13,6 +13,8 @@ class Contender:
     name: str
     command: Sequence[object]
     environment: Mapping[str, str] = field(default_factory=dict)
+    scale: float = 1
+    """From the number that the program prints to the suite's unit."""
 
     def measure(self, threads: int) -> float:
         counts = {f"{library}_NUM_THREADS": str(threads) for library in ("TILEWORK", "OPENBLAS", "MKL", "OMP")}
@@ -20,7 +22,7 @@ class Contender:
         # An inherited setting such as OPENBLAS_CORETYPE would hold a library to slower kernels than it has.
         neutral = {name: value for name, value in os.environ.items() if not name.startswith(LIBRARY_SETTINGS)}
         environment = {**neutral, **counts, **self.environment}
-        return float(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
+        return self.scale * float(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cases import Case, Contender, Suite
 from datatype_suites import datatype_suites
+from parallel_suites import parallel_suites
 
 GEMM_SHAPES = [
     (8, 8, 8),
@@ -19,7 +20,7 @@ GEMM_SHAPES = [
 ]
 FACTOR_SIZES = [32, 256, 1024, 4096]
 PRECISIONS = {"s": "f32", "d": "f64", "c": "c64", "z": "c128"}
-PEER_PACKAGES = {"OpenBLAS": "scipy-openblas32", "MKL": "mkl"}
+PEER_PACKAGES = {"OpenBLAS": "scipy-openblas32", "MKL": "mkl", "NumPy": "numpy"}
 HELD_TO_AVX2 = {"TILEWORK_ISA": "avx2", "OPENBLAS_CORETYPE": "Haswell", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
 
 
@@ -99,6 +100,7 @@ def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
         Suite("memory", "Memory beyond the matrix", "MB", memory),
         Suite("parse", "Reading text", "MB/s", parsing, threaded=False),
         *datatype_suites(build),
+        *parallel_suites(build),
         Suite("python", "Python calls on a 3×3 matrix", "Calls/ms", calls, threaded=False),
     ]
     return [suite for suite in suites if has_avx2 or suite.name != "avx2"]

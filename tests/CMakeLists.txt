@@ -31,6 +31,7 @@ add_layer_tests(layout)
 # The library hides these, so the test has copies of its own.
 add_layer_tests(runtime ../src/runtime/system_limits.cpp ../src/runtime/thread_pool.cpp ../src/runtime/threads.cpp)
 add_layer_tests(array)
+add_layer_tests(parallel)
 add_layer_tests(datatype)
 target_compile_definitions(test_datatype PRIVATE "TILEWORK_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 add_layer_tests(blas)

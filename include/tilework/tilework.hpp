@@ -16,4 +16,5 @@
 #include <tilework/linalg/cholesky.hpp>
 #include <tilework/linalg/diagnostics.hpp>
 #include <tilework/linalg/lu.hpp>
+#include <tilework/parallel.hpp>
 #include <tilework/runtime/threads.hpp>

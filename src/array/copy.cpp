@@ -1,12 +1,12 @@
 // The strided copy. Any copy is reduced to planes: the axis along which the destination is densest, and the one along
 // which the source is. A plane is then a loop of runs or a tiled transposition.
 #include <tilework/array/copy.hpp>
+#include <tilework/runtime/parallel.hpp>
 
 #include "array/checks.hpp"
 #include "array/kernels.hpp"
 #include "base/arithmetic.hpp"
 #include "runtime/dispatch.hpp"
-#include "runtime/parallel.hpp"
 
 namespace tilework {
 namespace {

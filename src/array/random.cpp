@@ -1,7 +1,7 @@
 #include <tilework/array/random.hpp>
+#include <tilework/runtime/parallel.hpp>
 
 #include "base/arithmetic.hpp"
-#include "runtime/parallel.hpp"
 
 namespace tilework {
 namespace {

@@ -32,6 +32,12 @@ constexpr Index even_block(Index extent, Index limit, Index multiple = 1) {
   return extent <= limit ? extent : round_up(divide_up(extent, divide_up(extent, limit)), multiple);
 }
 
+/// The column stride for a scratch matrix: an odd number of cache lines, so that a row is spread over all cache sets.
+template <class T>
+constexpr Index padded_stride(Index rows) {
+  return (round_up(rows * size_of<T>, cache_line) | cache_line) / size_of<T>;
+}
+
 /// a·b by the schoolbook formula: std::complex's operator calls the run-time library to recover infinities.
 template <Scalar T>
 constexpr T times(const T& a, const T& b) {

@@ -5,10 +5,10 @@
 #include <tuple>
 
 #include <tilework/array/copy.hpp>
+#include <tilework/runtime/parallel.hpp>
+#include <tilework/runtime/scratch.hpp>
 
 #include "blas/small_product.hpp"
-#include "runtime/parallel.hpp"
-#include "runtime/scratch.hpp"
 
 namespace tilework {
 namespace {

@@ -1,11 +1,11 @@
 #include <vector>
 
 #include <tilework/blas/norm.hpp>
+#include <tilework/runtime/parallel.hpp>
 
 #include "array/checks.hpp"
 #include "blas/kernels.hpp"
 #include "runtime/dispatch.hpp"
-#include "runtime/parallel.hpp"
 
 namespace tilework {
 namespace {

@@ -2,11 +2,12 @@
 // form vectors run across right-hand sides, so the kernel needs no shuffles and shares GEMM's register tile.
 #include "blas/solve_triangular.hpp"
 
+#include <tilework/runtime/parallel.hpp>
+#include <tilework/runtime/scratch.hpp>
+
 #include "array/checks.hpp"
 #include "blas/kernels.hpp"
 #include "runtime/dispatch.hpp"
-#include "runtime/parallel.hpp"
-#include "runtime/scratch.hpp"
 
 namespace tilework {
 namespace {

@@ -56,10 +56,6 @@ constexpr std::array<ElementFacts, element_count> elements{
     pair<long double>("long_double_int"),
 };
 
-constexpr std::array<std::string_view, 11> operation_names{"replace",     "sum",         "product",    "min",
-                                                           "max",         "logical_and", "logical_or", "logical_xor",
-                                                           "bitwise_and", "bitwise_or",  "bitwise_xor"};
-
 }  // namespace
 
 const ElementFacts& facts_of(Element element) {
@@ -68,19 +64,10 @@ const ElementFacts& facts_of(Element element) {
   return elements[number];
 }
 
-void require_valid(Operation operation) {
-  if (static_cast<std::size_t>(operation) >= operation_names.size()) {
-    throw Error(fmt::format("no operation has the number {}", static_cast<int>(operation)));
-  }
-}
+void require_valid(Operation operation) { static_cast<void>(to_string(operation)); }
 
 }  // namespace datatype
 
 std::string_view to_string(Element element) { return datatype::facts_of(element).name; }
-
-std::string_view to_string(Operation operation) {
-  datatype::require_valid(operation);
-  return datatype::operation_names[static_cast<std::size_t>(operation)];
-}
 
 }  // namespace tilework

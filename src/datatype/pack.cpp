@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 
 #include <tilework/datatype/pack.hpp>
+#include <tilework/runtime/parallel.hpp>
 
 #include "datatype/transfer.hpp"
 #include "datatype/typed_walk.hpp"
 #include "datatype/walk.hpp"
-#include "runtime/parallel.hpp"
 
 namespace tilework {
 namespace datatype {

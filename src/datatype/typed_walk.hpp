@@ -3,8 +3,9 @@
 
 #include <optional>
 
+#include <tilework/base/function_ref.hpp>
+
 #include "datatype/node.hpp"
-#include "runtime/function_ref.hpp"
 
 namespace tilework::datatype {
 

@@ -1,8 +1,7 @@
 #pragma once
 
+#include <tilework/base/function_ref.hpp>
 #include <tilework/linalg/lu.hpp>
-
-#include "runtime/function_ref.hpp"
 
 namespace tilework {
 

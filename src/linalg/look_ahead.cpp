@@ -4,7 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/parallel.hpp"
+#include <tilework/runtime/parallel.hpp>
+
 #include "runtime/spin.hpp"
 
 namespace tilework {

@@ -3,12 +3,12 @@
 
 #include <vector>
 
+#include <tilework/base/function_ref.hpp>
 #include <tilework/linalg/outcome.hpp>
 #include <tilework/runtime/context.hpp>
 
 #include "blas/product.hpp"
 #include "linalg/failure.hpp"
-#include "runtime/function_ref.hpp"
 
 namespace tilework {
 

@@ -1,14 +1,14 @@
 #include <vector>
 
 #include <tilework/linalg/lu.hpp>
+#include <tilework/runtime/parallel.hpp>
+#include <tilework/runtime/scratch.hpp>
 
 #include "array/checks.hpp"
 #include "blas/solve_triangular.hpp"
 #include "linalg/kernels.hpp"
 #include "linalg/look_ahead.hpp"
 #include "runtime/dispatch.hpp"
-#include "runtime/parallel.hpp"
-#include "runtime/scratch.hpp"
 
 namespace tilework {
 namespace {

@@ -1,12 +1,12 @@
 // Uses of P·A = L·U.
 #include <tilework/linalg/lu.hpp>
+#include <tilework/runtime/parallel.hpp>
 
 #include "array/checks.hpp"
 #include "linalg/condition.hpp"
 #include "linalg/kernels.hpp"
 #include "linalg/triangular_factor.hpp"
 #include "runtime/dispatch.hpp"
-#include "runtime/parallel.hpp"
 
 namespace tilework {
 namespace {

@@ -22,7 +22,7 @@ Context::Context(const ContextOptions& options) {
     throw Error(fmt::format("Context: threads is {}, but must be between 0 and {}", options.threads, max_threads));
   }
   const Isa isa = options.isa ? available_isa(to_string(*options.isa), "Context: isa") : default_isa();
-  state_ = std::make_shared<State>(State{.device = options.device, .threads = options.threads, .isa = isa});
+  state_.reset(new State{.device = options.device, .threads = options.threads, .isa = isa, .scratch = options.scratch});
 }
 
 Device Context::device() const { return state_->device; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include <tilework/runtime/context.hpp>
 
 namespace tilework {
@@ -8,6 +10,8 @@ struct Context::State {
   Device device;
   int threads;
   Isa isa;
+  std::pmr::memory_resource* scratch;
+  mutable std::mutex scratch_lock = {};
 };
 
 /// Throws unless this build can run on `device`.

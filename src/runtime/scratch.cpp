@@ -1,9 +1,14 @@
-#include "runtime/scratch.hpp"
 
 #include <array>
 #include <utility>
 
 #include <pthread.h>
+
+#include <tilework/base/error.hpp>
+#include <tilework/runtime/scratch.hpp>
+
+#include "base/arithmetic.hpp"
+#include "runtime/context_state.hpp"
 
 #if TILEWORK_ADDRESS_SANITIZER
 #include <sanitizer/asan_interface.h>
@@ -20,7 +25,7 @@ constexpr Index largest_kept = 16 * mib;
 
 /// Scratch is borrowed and returned in nested scopes, so a thread keeps one block for each depth of nesting.
 struct Shelf {
-  std::array<detail::Allocation, 6> blocks;
+  std::array<detail::Allocation, 12> blocks;
   std::size_t depth = 0;
 };
 
@@ -43,22 +48,43 @@ Shelf& this_threads_shelf() {
 }  // namespace
 
 void ScratchBytes::borrow(const Context& context, Index bytes) {
+  const Context::State& state = context.state();
+  if (state.scratch == nullptr) return borrow_from_thread(bytes);
+  try {
+    const std::lock_guard lock(state.scratch_lock);
+    data_ = state.scratch->allocate(bytes, cache_line);
+  } catch (const std::bad_alloc&) {
+    throw OutOfMemory("out of memory: the context's scratch memory cannot give " +
+                      format_bytes(static_cast<double>(bytes)));
+  }
+  bytes_ = bytes;
+  lender_ = &state;
+}
+
+void ScratchBytes::borrow_from_thread(Index bytes) {
   Shelf& shelf = this_threads_shelf();
-  if (shelf.depth < shelf.blocks.size()) block_ = std::move(shelf.blocks[shelf.depth]);
-  if (!block_ || block_.get_deleter().bytes < bytes) {
-    block_.reset();
-    block_ = detail::allocate(context.device(), bytes, detail::Contents::unspecified);
+  detail::Allocation block;
+  if (shelf.depth < shelf.blocks.size()) block = std::move(shelf.blocks[shelf.depth]);
+  if (!block || block.get_deleter().bytes < bytes) {
+    block.reset();
+    block = detail::allocate(Device::cpu(), bytes, detail::Contents::unspecified);
   }
   ++shelf.depth;
-  ASAN_UNPOISON_MEMORY_REGION(block_.get(), bytes);
+  bytes_ = block.get_deleter().bytes;
+  data_ = block.release();
+  ASAN_UNPOISON_MEMORY_REGION(data_, bytes);
 }
 
 void ScratchBytes::give_back() noexcept {
+  if (lender_ != nullptr) {
+    const std::lock_guard lock(lender_->scratch_lock);
+    return lender_->scratch->deallocate(data_, bytes_, cache_line);
+  }
   Shelf& shelf = this_threads_shelf();
-  const Index bytes = block_.get_deleter().bytes;
-  if (--shelf.depth < shelf.blocks.size() && bytes <= largest_kept) {
-    ASAN_POISON_MEMORY_REGION(block_.get(), bytes);
-    shelf.blocks[shelf.depth] = std::move(block_);
+  detail::Allocation block(static_cast<std::byte*>(data_), {Device::cpu(), bytes_});
+  if (--shelf.depth < shelf.blocks.size() && bytes_ <= largest_kept) {
+    ASAN_POISON_MEMORY_REGION(data_, bytes_);
+    shelf.blocks[shelf.depth] = std::move(block);
   }
 }
 

@@ -9,8 +9,9 @@
 
 #include <pthread.h>
 
+#include <tilework/runtime/parallel.hpp>
+
 #include "base/arithmetic.hpp"
-#include "runtime/parallel.hpp"
 #include "runtime/spin.hpp"
 
 namespace tilework {

@@ -3,7 +3,7 @@
 import re
 import subprocess
 
-LAYERS = ["base", "layout", "runtime", "array", "datatype", "blas", "linalg", "io"]
+LAYERS = ["base", "layout", "runtime", "array", "parallel", "datatype", "blas", "linalg", "io"]
 
 
 def includes(path):

@@ -1,7 +1,8 @@
 #include <latch>
 #include <thread>
 
-#include "runtime/parallel.hpp"
+#include <tilework/runtime/parallel.hpp>
+
 #include "support/oracle.hpp"
 
 namespace tilework::test {

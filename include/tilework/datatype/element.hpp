@@ -1,4 +1,4 @@
-// What a datatype is made of, and the operations that combine two elements.
+// What a datatype is made of.
 #pragma once
 
 #include <bit>
@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <tilework/base/api.hpp>
+#include <tilework/base/operation.hpp>
 #include <tilework/base/scalar.hpp>
 
 namespace tilework {
@@ -36,25 +37,7 @@ enum class Element {
   long_double_int = 21,
 };
 
-/// How a new value meets the one that is there. Integers have every operation, and wrap around. Real numbers have the
-/// arithmetic ones, where min and max keep a NaN; complex numbers have sum and product; booleans have the logical
-/// ones, and bytes the bitwise ones.
-enum class Operation {
-  replace,
-  sum,
-  product,
-  min,
-  max,
-  logical_and,
-  logical_or,
-  logical_xor,
-  bitwise_and,
-  bitwise_or,
-  bitwise_xor,
-};
-
 TILEWORK_API std::string_view to_string(Element element);
-TILEWORK_API std::string_view to_string(Operation operation);
 
 namespace detail {
 template <class T>

@@ -26,6 +26,14 @@ constexpr Modes radix_of(const Layout& layout) {
 
 /// Adds up multiples of strides in A's radix, and notices when the sum can carry.
 class CarryWatch {
+  /// Visits the digits that are not zero, but for the last, which has no limit.
+  template <class Visit>
+  constexpr void for_each_digit(Index number, Visit visit) const {
+    for (int k = 0; k + 1 < radix_.size(); number /= radix_[k++].extent) {
+      if (const Index digit = number % radix_[k].extent; digit != 0) visit(k, digit);
+    }
+  }
+
  public:
   constexpr explicit CarryWatch(const Modes& radix) : radix_(radix) {}
 
@@ -47,14 +55,6 @@ class CarryWatch {
   }
 
  private:
-  /// Visits the digits that are not zero, but for the last, which has no limit.
-  template <class Visit>
-  constexpr void for_each_digit(Index number, Visit visit) const {
-    for (int k = 0; k + 1 < radix_.size(); number /= radix_[k++].extent) {
-      if (const Index digit = number % radix_[k].extent; digit != 0) visit(k, digit);
-    }
-  }
-
   const Modes& radix_;
   Index sums_[max_nodes]{};
   bool has_carried_ = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <memory_resource>
 #include <optional>
 
 #include <tilework/base/api.hpp>
@@ -14,6 +15,9 @@ struct ContextOptions {
   /// At most this many CPU threads, the caller's included; 0 follows num_threads().
   int threads = 0;
   std::optional<Isa> isa = std::nullopt;
+  /// Where scratch memory comes from, if not from the library. It must outlive the context. It is called by one thread
+  /// at a time, and gets all its memory back by the end of each operation.
+  std::pmr::memory_resource* scratch = nullptr;
 };
 
 /// Says where and how operations run. Cheap to copy, and safe to use from many threads at once.

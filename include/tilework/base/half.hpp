@@ -1,0 +1,70 @@
+// 16-bit floating-point numbers, for storage. Arithmetic happens in float, to which they convert exactly.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+
+namespace tilework {
+
+/// The conversions have no branch, so that a loop of them becomes SIMD code, and ignore the rounding mode.
+template <int ExponentBits>
+struct Float16 {
+  static constexpr int fraction_bits = 15 - ExponentBits;
+  static constexpr int bias = (1 << (ExponentBits - 1)) - 1;
+  static constexpr std::uint16_t infinity_bits = ((1 << ExponentBits) - 1) << fraction_bits;
+
+  Float16() = default;
+  /// These round to nearest, and ties to even.
+  constexpr explicit Float16(float x) : bits(rounded<std::int32_t>(x)) {}
+  constexpr explicit Float16(double x) : bits(rounded<std::int64_t>(x)) {}
+  constexpr explicit Float16(std::integral auto x) : Float16(static_cast<double>(x)) {}
+
+  constexpr operator float() const {  // NOLINT(google-explicit-constructor)
+    const std::int32_t magnitude = bits & 0x7fff;
+    std::int32_t wide = magnitude << (23 - fraction_bits);
+    if constexpr (bias != 127) {
+      constexpr float least = 1.0F / (1 << (bias + fraction_bits - 1));
+      const auto subnormal = std::bit_cast<std::int32_t>(static_cast<float>(magnitude) * least);
+      const std::int32_t if_subnormal = -static_cast<std::int32_t>(magnitude < 1 << fraction_bits);
+      wide += (127 - bias) << (magnitude < infinity_bits ? 23 : 24);
+      wide = (subnormal & if_subnormal) | (wide & ~if_subnormal);
+    }
+    return std::bit_cast<float>(wide | (bits & 0x8000) << 16);
+  }
+
+  std::uint16_t bits;
+
+ private:
+  template <class Bits, class Wide>
+  static constexpr std::uint16_t rounded(Wide x) {
+    constexpr int wide_fraction_bits = std::numeric_limits<Wide>::digits - 1;
+    constexpr int wide_bias = std::numeric_limits<Wide>::max_exponent - 1;
+    constexpr Bits one = 1;
+    const Bits sign = std::bit_cast<Bits>(x) < 0 ? 0x8000 : 0;
+    const Bits magnitude = std::bit_cast<Bits>(x) & std::numeric_limits<Bits>::max();
+    const Bits wide_exponent = std::max(magnitude >> wide_fraction_bits, one);
+    const Bits significand = magnitude - ((wide_exponent - 1) << wide_fraction_bits);
+
+    // A subnormal result drops more bits. A carry out of the significand rightly raises the exponent.
+    const Bits exponent = wide_exponent - wide_bias + bias;
+    const Bits dropped =
+        std::min<Bits>(wide_fraction_bits - fraction_bits + std::max(exponent, one) - exponent, wide_fraction_bits + 2);
+    const Bits kept = (significand + (one << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped;
+    const Bits number = std::min<Bits>(((std::max(exponent, one) - 1) << fraction_bits) + kept, infinity_bits);
+    const bool is_nan = magnitude > std::bit_cast<Bits>(std::numeric_limits<Wide>::infinity());
+    return static_cast<std::uint16_t>(sign | number | (is_nan ? one << (fraction_bits - 1) : 0));
+  }
+};
+
+/// IEEE 754's binary16.
+using Half = Float16<5>;
+/// The upper half of a float.
+using BFloat16 = Float16<8>;
+
+template <class T>
+concept HalfWidth = std::same_as<T, Half> || std::same_as<T, BFloat16>;
+
+}  // namespace tilework

@@ -1,0 +1,181 @@
+// On the CPU a primitive works on tiles: plain arrays that fit in cache. A stored sequence is used where it lies, and
+// any other passes through a buffer. So fused and strided sequences reach the same kernels, and give the same bits.
+#pragma once
+
+#include <cstring>
+
+#include <tilework/parallel/detail/kernels.hpp>
+#include <tilework/parallel/iterators.hpp>
+#include <tilework/runtime/parallel.hpp>
+#include <tilework/runtime/scratch.hpp>
+
+namespace tilework::detail {
+
+/// Large enough to hide handing a carry to another core. Rounding depends on it, so it is the same on every machine.
+inline constexpr Index tile_bytes = Index{64} * 1024;
+/// A larger output would leave the caches anyway, and storing past them saves reading it first.
+inline constexpr Index least_streamed_bytes = Index{16} * 1024 * 1024;
+
+template <class T>
+inline constexpr Index tile_items = std::max<Index>(tile_bytes / std::max<Index>(sizeof(T), 4), 16);
+
+template <class T>
+int threads_for_items(const Context& context, Index count) {
+  return threads_for(context, static_cast<double>(count), 2.0 * tile_items<T>);
+}
+
+/// Calls `work(first, count)` for each tile of Ts.
+template <class T, class Work>
+void for_each_tile(const Context& context, Index count, const Work& work) {
+  parallel_for_blocks(threads_for_items<T>(context, count), count, tile_items<T>, work);
+}
+
+/// Room for a tile. It belongs to the thread, whatever memory the context has; the smallest are on the stack.
+template <class T>
+class Buffer {
+ public:
+  explicit Buffer(Index count) : borrowed_(count * Index{sizeof(T)} > small_bytes ? count * Index{sizeof(T)} : 0) {}
+
+  T* data() { return static_cast<T*>(borrowed_.data() != nullptr ? borrowed_.data() : small_); }
+
+ private:
+  static constexpr Index small_bytes = 512;
+
+  ScratchBytes borrowed_;
+  alignas(T) std::byte small_[small_bytes];
+};
+
+/// The sequence as a plain array of Ts, or null.
+template <class T, class S>
+T* array_of(const S& sequence) {
+  if constexpr (requires {
+                  { sequence.array() } -> std::convertible_to<T*>;
+                } && std::same_as<typename S::Value, std::remove_const_t<T>>) {
+    return sequence.array();
+  } else {
+    return nullptr;
+  }
+}
+
+/// Copies items from `first` on into `to`. The sequence is taken by value, so that no store can be thought to change
+/// it.
+template <class T, class S>
+void read_items(const Context& context, const S items, Index first, Index count, T* __restrict to) {
+  using From = typename S::Value;
+  if constexpr (has_conversion<From, T>) {
+    if (const From* const array = array_of<const From>(items)) {
+      return convert(context, number_type<From>, array + first, count, number_type<T>, to);
+    }
+  }
+  for (Index i = 0; i < count; ++i) to[i] = static_cast<T>(items[first + i]);
+}
+
+/// Memory that the thread will probably read next.
+struct Upcoming {
+  const void* data = nullptr;
+  Index bytes = 0;
+};
+
+template <class T, class S>
+void write_items(const Context& context, const T* __restrict from, Index count, const S out, Index first,
+                 Upcoming upcoming = {}) {
+  using To = typename S::Value;
+  if (To* const array = array_of<To>(out)) {
+    if constexpr (std::same_as<T, To>) {
+      constexpr Index item_bytes = sizeof(T);
+      if (out.size() * item_bytes >= least_streamed_bytes) {
+        return stream(context, from, count * item_bytes, array + first, upcoming.data, upcoming.bytes);
+      }
+      return static_cast<void>(std::memcpy(static_cast<void*>(array + first), from, count * item_bytes));
+    } else if constexpr (has_conversion<T, To>) {
+      return convert(context, number_type<T>, from, count, number_type<To>, array + first);
+    }
+  }
+  for (Index i = 0; i < count; ++i) out.set(first + i, from[i]);
+}
+
+/// Some items of a sequence, as an array of Ts.
+template <class T>
+class Tile {
+ public:
+  template <class S>
+  Tile(const Context& context, const S& items, Index first, Index count)
+      : data_(array_of<const T>(items)), buffer_(data_ != nullptr ? 0 : count) {
+    if (data_ == nullptr) read_items(context, items, first, count, buffer_.data());
+    data_ = data_ != nullptr ? data_ + first : buffer_.data();
+  }
+
+  const T* data() const { return data_; }
+
+ private:
+  const T* data_;
+  Buffer<T> buffer_;
+};
+
+template <class T, class S>
+void read_all(const Context& context, const S& items, T* to) {
+  for_each_tile<T>(context, items.size(),
+                   [&](Index first, Index count) { read_items(context, items, first, count, to + first); });
+}
+
+template <class T, class S>
+void write_all(const Context& context, const T* from, Index size, const S& out) {
+  for_each_tile<T>(context, size,
+                   [&](Index first, Index count) { write_items(context, from + first, count, out, first); });
+}
+
+/// A whole sequence as an array: itself if it is one, and otherwise a copy in scratch memory.
+template <class T>
+class Whole {
+ public:
+  template <class S>
+  Whole(const Context& context, const S& items)
+      : data_(array_of<const T>(items)), copy_(context, data_ != nullptr ? 0 : items.size()) {
+    if (data_ == nullptr) read_all(context, items, copy_.data());
+  }
+
+  const T* data() const { return data_ != nullptr ? data_ : copy_.data(); }
+
+ private:
+  const T* data_;
+  Scratch<T> copy_;
+};
+
+/// Lets `fill(array)` produce the whole of an output, through scratch memory if it is no array of Ts or must wait.
+template <class T, class S, class Fill>
+void write_as_array(const Context& context, const S& out, bool must_wait, const Fill& fill) {
+  T* const array = must_wait ? nullptr : array_of<T>(out);
+  const Scratch<T> staged(context, array != nullptr ? 0 : out.size());
+  fill(array != nullptr ? array : staged.data());
+  if (array == nullptr) write_all(context, staged.data(), out.size(), out);
+}
+
+/// Lets `change(array)` rearrange a sequence.
+template <class S, class Change>
+void change_as_array(const Context& context, const S& items, const Change& change) {
+  using T = typename S::Value;
+  write_as_array<T>(context, items, false, [&](T* array) {
+    if (array != array_of<T>(items)) read_all(context, items, array);
+    change(array);
+  });
+}
+
+/// The item before each tile, kept before an output that is the input can replace it.
+template <class T>
+class Borders {
+ public:
+  template <class S>
+  Borders(const Context& context, const S& items, Index tile)
+      : tile_(tile), items_(context, (items.size() - 1) / tile) {
+    for (Index k = 1; k * tile < items.size(); ++k) items_.data()[k - 1] = items[k * tile - 1];
+  }
+
+  /// Null for the first tile.
+  const T* before(Index first) const { return first == 0 ? nullptr : items_.data() + first / tile_ - 1; }
+
+ private:
+  Index tile_;
+  Scratch<T> items_;
+};
+
+}  // namespace tilework::detail

@@ -1,0 +1,132 @@
+// Reductions. An operator need only be associative: it gets its operands in their order, and only real ones. Items are
+// converted to the type of the result first, or to float if that has 16 bits.
+#pragma once
+
+#include <tilework/parallel/detail/fold.hpp>
+#include <tilework/parallel/detail/offsets.hpp>
+#include <tilework/parallel/detail/tiles.hpp>
+
+namespace tilework {
+namespace detail {
+
+/// Sets totals[k] = reduce(array, count) for each tile k.
+template <class T, class S, class Reduce>
+void reduce_tiles(const Context& context, const S& items, T* totals, const Reduce& reduce) {
+  for_each_tile<T>(context, items.size(), [&](Index first, Index count) {
+    totals[first / tile_items<T>] = reduce(Tile<T>(context, items, first, count).data(), count);
+  });
+}
+
+/// Of at least one item. The tiles' totals are reduced in the same way, which keeps a long sum accurate.
+template <class S, class Fold, class T = typename Fold::Value>
+T reduce_items(const Context& context, const S& items, const Fold& fold) {
+  if (items.size() <= tile_items<T>) return fold.reduce(Tile<T>(context, items, 0, items.size()).data(), items.size());
+  const Index tiles = (items.size() - 1) / tile_items<T> + 1;
+  const Scratch<T> totals(context, tiles);
+  reduce_tiles(context, items, totals.data(), [&](const T* tile, Index count) { return fold.reduce(tile, count); });
+  return reduce_items(context, stored<const T>(totals.data(), tiles), fold);
+}
+
+template <class T, class S, class Fold>
+T reduce_from(const Context& context, const S& items, const T& initial, const Fold& fold) {
+  return items.size() == 0 ? initial : static_cast<T>(fold(initial, reduce_items(context, items, fold)));
+}
+
+/// The place of the first item that no other `beats`. `best_of(array, count)` gives such an item of a tile.
+template <class T, class S, class Beats, class BestOf>
+Index find_best(const Context& context, const S& items, const Beats& beats, const BestOf& best_of) {
+  Index first = 0;
+  if (items.size() > tile_items<T>) {
+    const Index tiles = (items.size() - 1) / tile_items<T> + 1;
+    const Scratch<T> bests(context, tiles);
+    reduce_tiles(context, items, bests.data(), best_of);
+    first = (std::min_element(bests.data(), bests.data() + tiles, beats) - bests.data()) * tile_items<T>;
+  }
+  const Index count = std::min(tile_items<T>, items.size() - first);
+  const Tile<T> tile(context, items, first, count);
+  const T* const end = tile.data() + count;
+  if constexpr (Number<T> && std::is_empty_v<Beats> && requires { Beats::finds_extreme; }) {
+    const T best = best_of(tile.data(), count);
+    return first + (std::find_if(tile.data(), end, [best](T x) { return Same()(x, best); }) - tile.data());
+  } else {
+    return first + (std::min_element(tile.data(), end, beats) - tile.data());
+  }
+}
+
+/// The order in which Min or Max prefers items: a NaN before all others.
+template <class Extreme>
+struct Preferred {
+  static constexpr bool finds_extreme = true;
+
+  template <class T>
+  constexpr bool operator()(const T& a, const T& b) const {
+    return (std::same_as<Extreme, Min> ? a < b : b < a) || (is_nan(a) && !is_nan(b));
+  }
+};
+
+template <class Extreme, class S, class Beats, class Result>
+auto find_extreme(const char* operation, const Context& context, const S& items, const Beats& beats, Result& result) {
+  using T = typename S::Value;
+  const CheckedCall call(operation, context, {input("items", items), single("result", result)});
+  call.require_room("items", items.size(), 1, "an empty sequence has no such place");
+  if constexpr (std::same_as<Beats, Preferred<Extreme>>) {
+    const Extreme extreme;
+    const auto fold = make_fold<T, T>(call, context, extreme);
+    const auto best_of = [&](const Accumulator<T>* tile, Index count) { return fold.reduce(tile, count); };
+    return deliver(find_best<Accumulator<T>>(context, items, beats, best_of), result);
+  } else {
+    const auto best_of = [&](const T* tile, Index count) { return *std::min_element(tile, tile + count, beats); };
+    return deliver(find_best<T>(context, items, beats, best_of), result);
+  }
+}
+
+}  // namespace detail
+
+/// initial ∘ items[0] ∘ items[1] ∘ …
+template <Readable Items, Item T, class Operator = Sum, Writable Result = Returned>
+auto reduce(const Context& context, const Items& items, const T& initial, Operator op = {}, Result&& result = {}) {
+  const detail::CheckedCall call("reduce", context, {detail::input("items", items), detail::single("result", result)});
+  const auto fold = detail::make_fold<T, ItemOf<const Items>>(call, context, op);
+  return detail::deliver(detail::reduce_from(context, as_sequence(items), initial, fold), result);
+}
+
+/// out[k] is exactly what `reduce` gives for the items from offsets[k] up to offsets[k + 1].
+template <Readable Items, ReadableIndices Offsets, Writable Out, class Operator = Sum>
+void segmented_reduce(const Context& context, const Items& items, const Offsets& offsets, Out&& out,
+                      const detail::ItemOr<Out, ItemOf<const Items>>& initial, Operator op = {}) {
+  using T = std::remove_cvref_t<decltype(initial)>;
+  const auto from = as_sequence(items);
+  const auto bounds = as_sequence(offsets);
+  const auto to = as_sequence(out);
+  const detail::CheckedCall call(
+      "segmented_reduce", context,
+      {detail::input("items", from), detail::input("offsets", bounds), detail::output("out", to)});
+  detail::check_offsets(call, bounds, from.size());
+  call.require_size("out", to.size(), bounds.size() - 1, "one for each segment");
+
+  const auto fold = detail::make_fold<T, ItemOf<const Items>>(call, context, op);
+  detail::write_as_array<T>(context, to, call.is_in_place(), [&, seed = initial](T* totals) {
+    detail::for_each_segment(context, bounds, [&](Index k, Index first, Index count) {
+      totals[k] = detail::reduce_from(context, detail::part_of(from, first, count), seed, fold);
+    });
+  });
+}
+
+/// The place of the first least item. Without a comparator a NaN counts as least, as in NumPy.
+template <Readable Items, class Less = detail::Preferred<Min>, Writable Result = Returned>
+auto argmin(const Context& context, const Items& items, Less less = {}, Result&& result = {}) {
+  return detail::find_extreme<Min>("argmin", context, as_sequence(items), less, result);
+}
+
+/// The place of the first greatest item. Without a comparator a NaN counts as greatest.
+template <Readable Items, class Less = detail::Preferred<Max>, Writable Result = Returned>
+auto argmax(const Context& context, const Items& items, Less less = {}, Result&& result = {}) {
+  if constexpr (std::same_as<Less, detail::Preferred<Max>>) {
+    return detail::find_extreme<Max>("argmax", context, as_sequence(items), less, result);
+  } else {
+    const auto greater = [&](const auto& a, const auto& b) { return less(b, a); };
+    return detail::find_extreme<Max>("argmax", context, as_sequence(items), greater, result);
+  }
+}
+
+}  // namespace tilework

@@ -1,0 +1,185 @@
+// Runs of equal neighbours. Each function gives the number of items that it wrote, and its outputs need room only for
+// those, though one that is shorter than the input costs a pass to count them.
+#pragma once
+
+#include <tilework/parallel/detail/fold.hpp>
+#include <tilework/parallel/select.hpp>
+
+namespace tilework {
+namespace detail {
+
+template <class Keys, class S, class Out, class Equal>
+Index keep_firsts(const CheckedCall& call, const Context& context, const Keys& keys, const S& items, const Out& out,
+                  const char* name, const Equal& equal) {
+  const RunMarker marker(context, keys, equal, tile_items<typename S::Value>);
+  return distribute_checked(call, context, items, marker, {name, ""}, out, discarded(items.size()))[0];
+}
+
+template <class T>
+struct RunsSoFar {
+  Index count = 0;
+  /// The total of the last run, which the next tile may continue.
+  std::optional<T> open;
+};
+
+template <class Keys, class S, class KeysOut, class Out, class Fold, class Equal>
+Index reduce_runs(const CheckedCall& call, const Context& context, const Keys& keys, const S& items,
+                  const KeysOut& keys_out, const Out& out, const char* name, const Fold& fold, const Equal& equal) {
+  using Key = typename Keys::Value;
+  using T = typename Fold::Value;
+  const RunMarker marker(context, keys, equal, tile_items<T>);
+  if (out.size() < keys.size()) {
+    call.require_room(name, out.size(), count_marked<2>(context, keys.size(), tile_items<T>, marker)[0],
+                      "one for each run");
+  }
+
+  // A tile writes the keys of the runs that start in it, and the totals of those that it sees to be over.
+  const auto all = run_relay(context, keys.size(), tile_items<T>, RunsSoFar<T>(), [&](const auto& leg) {
+    Runs runs(context, marker, leg.first, leg.count);
+    const std::span starts = runs.starts();
+    const Index count = std::ssize(starts) - 1;
+    const Tile<T> tile(context, items, leg.first, leg.count);
+    Buffer<Key> firsts(count);
+    Buffer<T> totals(count);
+    for (Index k = 0; k < count; ++k) {
+      firsts.data()[k] = keys[leg.first + starts[k]];
+      totals.data()[k] = fold.reduce(tile.data() + starts[k], starts[k + 1] - starts[k]);
+    }
+    std::optional<T> continued;
+    if (starts[0] > 0) continued = fold.reduce(tile.data(), starts[0]);
+
+    const auto closed = [&](const RunsSoFar<T>& before) {
+      return continued ? fold(*before.open, *continued) : *before.open;
+    };
+    const RunsSoFar<T> before = leg.relay([&](const RunsSoFar<T>& state) {
+      return RunsSoFar<T>{state.count + count, count > 0 ? totals.data()[count - 1] : closed(state)};
+    });
+    if (count == 0) return;
+    if (before.open) out.set(before.count - 1, closed(before));
+    write_items(context, firsts.data(), count, keys_out, before.count);
+    write_items(context, totals.data(), count - 1, out, before.count);
+  });
+  if (all.open) out.set(all.count - 1, *all.open);
+  return all.count;
+}
+
+/// The place in the output of every `runs_per_landmark`th run, and of the end.
+inline constexpr Index runs_per_landmark = 1024;
+
+template <class Lengths>
+void find_landmarks(const CheckedCall& call, const Context& context, const Lengths& lengths, std::span<Index> places) {
+  // A length out of range makes the total negative, and the total stays so.
+  const auto add = [](Index total, Index length) {
+    return (total | length) < 0 || __builtin_add_overflow(total, length, &total) ? -1 : total;
+  };
+  places[0] = 0;
+  const int threads = threads_for_items<Index>(context, lengths.size());
+  parallel_for_blocks(threads, lengths.size(), runs_per_landmark, [&](Index first, Index count) {
+    Index total = 0;
+    for (Index k = first; k < first + count; ++k) total = add(total, static_cast<Index>(lengths[k]));
+    places[first / runs_per_landmark + 1] = total;
+  });
+  for (std::size_t k = 1; k < places.size(); ++k) places[k] = add(places[k - 1], places[k]);
+  if (places.back() < 0) call.refuse("a length is negative, or their sum is too large");
+}
+
+/// Decodes `count` items from place `first` of the output on.
+template <class S, class Lengths, class T>
+void decode_tile(const S& items, const Lengths& lengths, std::span<const Index> landmarks, Index first, Index count,
+                 T* out) {
+  const Index landmark = std::ranges::upper_bound(landmarks, first) - landmarks.begin() - 1;
+  for (Index k = landmark * runs_per_landmark, at = landmarks[landmark] - first; at < count; ++k) {
+    const Index end = at + static_cast<Index>(lengths[k]);
+    if (end > 0) std::fill(out + std::max<Index>(at, 0), out + std::min(end, count), items[k]);
+    at = end;
+  }
+}
+
+}  // namespace detail
+
+/// Copies the first item of each run.
+template <Readable Items, Writable Out, class Equal = Same, Writable Count = Returned>
+auto unique(const Context& context, const Items& items, Out&& out, Equal equal = {}, Count&& count = {}) {
+  const auto from = as_sequence(items);
+  const detail::CheckedCall call(
+      "unique", context, {detail::input("items", from), detail::output("out", out), detail::single("count", count)});
+  return detail::deliver(detail::keep_firsts(call, context, from, from, as_sequence(out), "out", equal), count);
+}
+
+/// Copies the first key of each run, and its item.
+template <Readable Keys, Readable Items, Writable KeysOut, Writable Out, class Equal = Same, Writable Count = Returned>
+auto unique_by_key(const Context& context, const Keys& keys, const Items& items, KeysOut&& keys_out, Out&& out,
+                   Equal equal = {}, Count&& count = {}) {
+  const detail::CheckedCall call(
+      "unique_by_key", context,
+      {detail::input("keys", keys), detail::input("items", items), detail::output("keys_out", keys_out),
+       detail::output("out", out), detail::single("count", count)});
+  call.require_size("items", as_sequence(items).size(), as_sequence(keys).size(), "one for each key");
+  call.require_size("out", as_sequence(out).size(), as_sequence(keys_out).size(), "as keys_out has");
+  return detail::deliver(
+      detail::keep_firsts(call, context, as_sequence(keys), zipped(keys, items), zipped(keys_out, out), "out", equal),
+      count);
+}
+
+/// Writes the first key of each run, and the reduction of the run's items in the type of `out`.
+template <Readable Keys, Readable Items, Writable KeysOut, Writable Out, class Operator = Sum, class Equal = Same,
+          Writable Count = Returned>
+auto reduce_by_key(const Context& context, const Keys& keys, const Items& items, KeysOut&& keys_out, Out&& out,
+                   Operator op = {}, Equal equal = {}, Count&& count = {}) {
+  using T = ItemOf<const Items>;
+  const detail::CheckedCall call(
+      "reduce_by_key", context,
+      {detail::input("keys", keys), detail::input("items", items), detail::output("keys_out", keys_out),
+       detail::output("out", out), detail::single("count", count)});
+  call.require_size("items", as_sequence(items).size(), as_sequence(keys).size(), "one for each key");
+  call.require_size("out", as_sequence(out).size(), as_sequence(keys_out).size(), "as keys_out has");
+  const auto fold = detail::make_fold<detail::ItemOr<Out, T>, T>(call, context, op);
+  return detail::deliver(detail::reduce_runs(call, context, as_sequence(keys), as_sequence(items),
+                                             as_sequence(keys_out), as_sequence(out), "out", fold, equal),
+                         count);
+}
+
+/// Writes the first item of each run, and the run's length.
+template <Readable Items, Writable Out, Writable Lengths, class Equal = Same, Writable Count = Returned>
+auto run_length_encode(const Context& context, const Items& items, Out&& out, Lengths&& lengths, Equal equal = {},
+                       Count&& count = {}) {
+  const auto from = as_sequence(items);
+  const detail::CheckedCall call("run_length_encode", context,
+                                 {detail::input("items", from), detail::output("out", out),
+                                  detail::output("lengths", lengths), detail::single("count", count)});
+  call.require_size("lengths", as_sequence(lengths).size(), as_sequence(out).size(), "as out has");
+  const auto add = [](Index a, Index b) { return a + b; };
+  const auto fold = detail::make_fold<Index, Index>(call, context, add);
+  return detail::deliver(detail::reduce_runs(call, context, from, constant<Index>(from.size(), 1), as_sequence(out),
+                                             as_sequence(lengths), "lengths", fold, equal),
+                         count);
+}
+
+/// Writes each item as many times as its length says.
+template <Readable Items, ReadableIndices Lengths, Writable Out, Writable Count = Returned>
+auto run_length_decode(const Context& context, const Items& items, const Lengths& lengths, Out&& out,
+                       Count&& count = {}) {
+  using T = ItemOf<const Items>;
+  const auto from = as_sequence(items);
+  const auto repeats = as_sequence(lengths);
+  const auto to = as_sequence(out);
+  const detail::CheckedCall call("run_length_decode", context,
+                                 {detail::input("items", from), detail::input("lengths", repeats),
+                                  detail::output("out", to), detail::single("count", count)});
+  call.require_size("lengths", repeats.size(), from.size(), "one for each item");
+  const Index landmark_count = (from.size() + detail::runs_per_landmark - 1) / detail::runs_per_landmark + 1;
+  const Scratch<Index> scratch(context, landmark_count);
+  const std::span landmarks(scratch.data(), landmark_count);
+  detail::find_landmarks(call, context, repeats, landmarks);
+  const Index size = landmarks.back();
+  call.require_room("out", to.size(), size, "the sum of the lengths");
+
+  detail::write_as_array<T>(context, detail::part_of(to, 0, size), call.is_in_place(), [&](T* array) {
+    detail::for_each_tile<T>(context, size, [&](Index first, Index length) {
+      detail::decode_tile(from, repeats, landmarks, first, length, array + first);
+    });
+  });
+  return detail::deliver(size, count);
+}
+
+}  // namespace tilework

@@ -1,0 +1,46 @@
+// Maps of items, and of neighbouring items.
+#pragma once
+
+#include <tilework/parallel/detail/checks.hpp>
+#include <tilework/parallel/detail/tiles.hpp>
+
+namespace tilework {
+
+/// out[i] = function(items[i]). For a function of several sequences, pass them `zipped`. Without a function it copies.
+template <Readable Items, Writable Out, class Function = std::identity>
+void transform(const Context& context, const Items& items, Out&& out, Function function = {}) {
+  const auto results = transformed(items, function);
+  const auto to = as_sequence(out);
+  const detail::CheckedCall call("transform", context, {detail::input("items", results), detail::output("out", to)});
+  call.require_size("out", to.size(), results.size(), "one for each item");
+  detail::for_each_tile<ItemOf<const Items>>(context, to.size(), [&](Index first, Index count) {
+    const auto [source, destination] = std::pair(results, to);  // Copies, which no store can be thought to change.
+    for (Index i = first; i < first + count; ++i) destination.set(i, source[i]);
+  });
+}
+
+/// out[i] = difference(items[i], items[i − 1]), and out[0] = items[0].
+template <Readable Items, Writable Out, class Difference = std::minus<>>
+void adjacent_difference(const Context& context, const Items& items, Out&& out, Difference difference = {}) {
+  using T = ItemOf<const Items>;
+  using Result = detail::ItemOr<Out, T>;
+  const auto from = as_sequence(items);
+  const auto to = as_sequence(out);
+  const detail::CheckedCall call("adjacent_difference", context,
+                                 {detail::input("items", from), detail::output("out", to)});
+  call.require_size("out", to.size(), from.size(), "one for each item");
+
+  const detail::Borders<T> borders(context, from, detail::tile_items<T>);
+  detail::for_each_tile<T>(context, from.size(), [&](Index first, Index count) {
+    const detail::Tile<T> tile(context, from, first, count);
+    detail::Buffer<Result> buffer(count);
+    const T* const x = tile.data();
+    const T* const before = borders.before(first);
+    Result* const results = buffer.data();
+    results[0] = before != nullptr ? static_cast<Result>(difference(x[0], *before)) : static_cast<Result>(x[0]);
+    for (Index i = 1; i < count; ++i) results[i] = static_cast<Result>(difference(x[i], x[i - 1]));
+    detail::write_items(context, results, count, to, first);
+  });
+}
+
+}  // namespace tilework

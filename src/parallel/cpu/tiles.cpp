@@ -1,0 +1,133 @@
+// Kernels that move or mark the items of a tile.
+#include <hwy/cache_control.h>
+
+#include "parallel/kernels.hpp"
+#include "runtime/cpu/lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilework::HWY_NAMESPACE {
+namespace {
+
+using detail::Marks;
+
+/// A plain loop, which the compiler vectorises.
+template <class From, class To>
+void convert_items(const void* __restrict items, Index count, void* __restrict out) {
+  for (Index i = 0; i < count; ++i) {
+    const auto item = static_cast<Accumulator<From>>(static_cast<const From*>(items)[i]);
+    static_cast<To*>(out)[i] = static_cast<To>(item);  // NOLINT(bugprone-signed-char-misuse): an int8 is a number.
+  }
+}
+
+template <class From>
+struct ConvertTo {
+  template <class To>
+  auto operator()(To /*type*/) const -> void (*)(const void*, Index, void*) {
+    if constexpr (detail::has_conversion<From, To> || (std::same_as<From, To> && sizeof(To) == 8))
+      return convert_items<From, To>;
+    return nullptr;
+  }
+};
+
+struct ConvertFrom {
+  NumberType to;
+  template <class From>
+  auto operator()(From /*type*/) const {
+    return with_number_type(to, ConvertTo<From>());
+  }
+};
+
+void convert(NumberType from, const void* items, Index count, NumberType to, void* out) {
+  with_number_type(from, ConvertFrom{to})(items, count, out);
+}
+
+using MarkTag = hn::ScalableTag<std::uint8_t>;
+constexpr Index mark_lanes = hn::MaxLanes(MarkTag());
+
+HWY_INLINE auto are_wanted(const std::uint8_t* marks, Marks wanted) {
+  const MarkTag d;
+  const auto above_least = hn::Sub(hn::LoadU(d, marks), hn::Set(d, wanted.least));
+  return hn::Eq(hn::Min(above_least, hn::Set(d, static_cast<std::uint8_t>(wanted.most - wanted.least))), above_least);
+}
+
+Index count_marks(const std::uint8_t* marks, Index count, Marks wanted) {
+  Index found = 0;
+  Index i = 0;
+  for (; i + mark_lanes <= count; i += mark_lanes) found += hn::CountTrue(MarkTag(), are_wanted(marks + i, wanted));
+  for (; i < count; ++i) found += wanted.contain(marks[i]) ? 1 : 0;
+  return found;
+}
+
+/// Narrow items are widened for the while, since few processors can compress them.
+template <class T>
+Index compress_as(const void* items, const std::uint8_t* marks, Index count, Marks wanted, void* out) {
+  const hn::ScalableTag<std::conditional_t<sizeof(T) < 4, std::int32_t, T>> d;
+  const hn::Rebind<T, decltype(d)> narrow;
+  constexpr Index width = hn::MaxLanes(d);
+  const T* const from = static_cast<const T*>(items);
+  T* to = static_cast<T*>(out);
+  Index i = 0;
+  for (; i + mark_lanes <= count; i += mark_lanes) {
+    std::uint64_t bits = 0;
+    hn::StoreMaskBits(MarkTag(), are_wanted(marks + i, wanted), reinterpret_cast<std::uint8_t*>(&bits));
+    if (bits == 0) continue;
+    TILEWORK_UNROLL
+    for (Index k = 0; k < mark_lanes; k += width, bits >>= width) {
+      const auto mask = hn::LoadMaskBits(d, reinterpret_cast<const std::uint8_t*>(&bits));
+      if constexpr (sizeof(T) < 4) {
+        hn::StoreU(hn::DemoteTo(narrow, hn::Compress(hn::PromoteTo(d, hn::LoadU(narrow, from + i + k)), mask)), narrow,
+                   to);
+      } else {
+        hn::StoreU(hn::Compress(hn::LoadU(d, from + i + k), mask), d, to);
+      }
+      to += hn::CountTrue(d, mask);
+    }
+  }
+  for (; i < count; to += wanted.contain(marks[i++]) ? 1 : 0) store_to(to, load_as<T>(from + i));
+  return to - static_cast<T*>(out);
+}
+
+Index compress(const void* items, Index item_bytes, const std::uint8_t* marks, Index count, Marks wanted, void* out) {
+  constexpr std::array by_size{compress_as<std::uint8_t>, compress_as<std::uint16_t>, compress_as<std::uint32_t>,
+                               compress_as<std::uint64_t>};
+  return by_size[std::countr_zero(static_cast<unsigned>(item_bytes))](items, marks, count, wanted, out);
+}
+
+void stream(const std::byte* from, Index bytes, std::byte* to, const std::byte* upcoming, Index upcoming_bytes) {
+  const hn::ScalableTag<std::uint8_t> d;
+  const Index head = std::min(bytes, static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % cache_line));
+  std::memcpy(to, from, head);
+  Index i = head;
+  for (; i + cache_line <= bytes; i += cache_line) {
+    if (i < upcoming_bytes) __builtin_prefetch(upcoming + i, 0, 2);
+    TILEWORK_UNROLL
+    for (Index k = i; k < i + cache_line; k += mark_lanes) {
+      hn::Stream(hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(from + k)), d,
+                 reinterpret_cast<std::uint8_t*>(to + k));
+    }
+  }
+  std::memcpy(to + i, from + i, bytes - i);
+  hwy::FlushStream();
+}
+
+void nearest_edges(const double* samples, Index count, const parallel::EvenBins& bins, std::int32_t* out) {
+  using Doubles = Lanes<double>;
+  constexpr int width = lane_count<Doubles>;
+  const auto low = splat<Doubles>(bins.low);
+  const auto scale = splat<Doubles>(bins.scale);
+  const auto last = splat<Doubles>(static_cast<double>(bins.count));
+  for (Index i = 0; i < count; i += width) {
+    Doubles place = (load_as<Doubles>(samples + i) - low) * scale + 0.5;
+    place = place > 0 ? place : Doubles{};
+    place = place < last ? place : last;
+    store_to(out + i, __builtin_convertvector(place, Lanes<std::int32_t, width>));
+  }
+}
+
+constexpr parallel::TileKernels tile_kernels{convert, count_marks, compress, stream, nearest_edges};
+
+}  // namespace
+}  // namespace tilework::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+TILEWORK_PROVIDE_KERNELS(parallel::TileKernels, HWY_NAMESPACE::tile_kernels);

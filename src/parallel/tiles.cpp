@@ -1,0 +1,42 @@
+// What the primitives' templates need from inside the library.
+#include <fmt/format.h>
+
+#include <tilework/parallel/detail/relay.hpp>
+
+#include "parallel/kernels.hpp"
+#include "runtime/spin.hpp"
+
+namespace tilework::detail {
+
+using parallel::TileKernels;
+
+const FoldKernels& fold_kernels(const Context& context, NumberType type, Operation operation, const char* call) {
+  if (const FoldKernels* const found = kernels<parallel::FoldTable>(context).find(type, operation)) return *found;
+  throw Error(fmt::format("{}: {} is not an operation for these numbers", call, to_string(operation)));
+}
+
+void convert(const Context& context, NumberType from, const void* items, Index count, NumberType to, void* out) {
+  kernels<TileKernels>(context).convert(from, items, count, to, out);
+}
+
+Index count_marks(const Context& context, const std::uint8_t* marks, Index count, Marks wanted) {
+  return kernels<TileKernels>(context).count_marks(marks, count, wanted);
+}
+
+Index compress(const Context& context, const void* items, Index item_bytes, const std::uint8_t* marks, Index count,
+               Marks wanted, void* out) {
+  return kernels<TileKernels>(context).compress(items, item_bytes, marks, count, wanted, out);
+}
+
+void stream(const Context& context, const void* from, Index bytes, void* to, const void* upcoming,
+            Index upcoming_bytes) {
+  kernels<TileKernels>(context).stream(static_cast<const std::byte*>(from), bytes, static_cast<std::byte*>(to),
+                                       static_cast<const std::byte*>(upcoming), upcoming_bytes);
+}
+
+void Turns::wait_for(Index tile) const {
+  wait_until([&] { return next.load(std::memory_order_acquire) == tile || has_failed; });
+  if (has_failed) throw Abandoned();
+}
+
+}  // namespace tilework::detail

@@ -1,0 +1,57 @@
+#include <cmath>
+
+#include "parallel/items.hpp"
+
+namespace tilework::test {
+namespace {
+
+template <class T>
+class Halves : public testing::Test {};
+using HalfTypes = testing::Types<Half, BFloat16>;
+TYPED_TEST_SUITE(Halves, HalfTypes);
+
+/// By IEEE 754's definition, but with the exponent of infinity read as that of a number.
+template <class T>
+double magnitude_of(int bits) {
+  const int exponent = bits >> T::fraction_bits;
+  const int fraction = bits % (1 << T::fraction_bits);
+  return std::ldexp(fraction + (exponent > 0 ? 1 << T::fraction_bits : 0),
+                    std::max(exponent, 1) - T::bias - T::fraction_bits);
+}
+
+TYPED_TEST(Halves, WidenExactlyAndRoundToNearestEven) {
+  using T = TypeParam;
+  for (int bits = 0; bits < T::infinity_bits; ++bits) {
+    const double x = magnitude_of<T>(bits);
+    ASSERT_EQ(from_bits<T>(bits), x);
+    ASSERT_EQ(T(-x).bits, bits | 0x8000);
+    const auto expect_rounding = [&](auto middle) {
+      ASSERT_EQ(T(std::nextafter(middle, decltype(middle){0})).bits, bits);
+      ASSERT_EQ(T(middle).bits, bits + bits % 2);
+      ASSERT_EQ(T(std::nextafter(middle, decltype(middle){INFINITY})).bits, bits + 1);
+    };
+    expect_rounding((x + magnitude_of<T>(bits + 1)) / 2);
+    expect_rounding(static_cast<float>((x + magnitude_of<T>(bits + 1)) / 2));
+  }
+  EXPECT_EQ(T(1e300), INFINITY);
+  EXPECT_EQ(T(-INFINITY), -INFINITY);
+  EXPECT_EQ(T(1e-300).bits, 0);
+  EXPECT_TRUE(std::isnan(T(from_bits<float>(0x7f800001))));
+  EXPECT_TRUE(std::isnan(from_bits<T>(T::infinity_bits + 1)));
+}
+
+TYPED_TEST(Halves, AreSummedInFloat) {
+  using T = TypeParam;
+  for_each_trial(3, [](const Context& context, Dice& dice) {
+    const std::vector<T> items = random_integers<T>(dice, 70000, 0, 1);
+    std::vector<T> found(items.size());
+    std::vector<T> expected;
+    for (int total = 0; const T item : items) expected.emplace_back(total += static_cast<int>(item));
+    inclusive_scan(context, items, found);
+    EXPECT_TRUE(same_bits(found, expected));
+    EXPECT_EQ(reduce(context, items, T(0)), expected.back());
+  });
+}
+
+}  // namespace
+}  // namespace tilework::test
