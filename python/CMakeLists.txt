@@ -3,8 +3,10 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(tilework_python NB_SUPPRESS_WARNINGS
-  core/datatype.cpp core/layout.cpp core/linalg.cpp core/module.cpp)
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp)
+nanobind_add_module(tilework_python NB_SUPPRESS_WARNINGS ${sources})
+# nanobind optimises for size, but these hold the primitives' loops.
+set_source_files_properties(core/fold.cpp core/sort.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(tilework_python PRIVATE tilework)
 set(package "${PROJECT_BINARY_DIR}/python/tilework")

@@ -39,7 +39,9 @@ Jobs<T> jobs() {
       {"partial-sort", {[&](P p) { partial_sort(c, p.items, top_count); }, true}},
       {"top", {[&](P p) { top_k(c, p.items, p.out.first(top_count), p.places.first(top_count)); }}},
       {"merge", {[&, halves](P p) { merge(c, halves(p).first, halves(p).second, p.out); }, false, 2}},
-      {"search", {[&](P p) { lower_bound(c, p.items, reversed(p.items), p.places); }, false, 1}},
+      {"search",
+       {[&, halves](P p) { lower_bound(c, halves(p).first, halves(p).second, p.places.first(p.items.size() / 2)); },
+        false, 1}},
   };
 }
 

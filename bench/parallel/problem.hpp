@@ -23,8 +23,8 @@ template <class T>
 struct Job {
   std::function<void(const Problem<T>&)> work;
   bool changes_items = false;
-  /// If set, the items are sorted in this many stretches first.
-  Index sorted_parts = 0;
+  /// How many halves of the items are sorted first.
+  Index sorted_halves = 0;
 };
 
 template <class T>
@@ -60,8 +60,8 @@ double items_rate(const Job<T>& job, const std::string& kind, Index size) {
   Vector<T> pool(inputs * size);
   std::mt19937 engine(1);
   for (Index k = 0; k < inputs; ++k) fill_items(std::span(pool.data() + k * size, size), kind, engine);
-  for (Index k = 0; k < inputs * job.sorted_parts; ++k) {
-    std::ranges::sort(std::span(pool.data() + k * size / job.sorted_parts, size / job.sorted_parts));
+  for (Index half = 0; half < 2 * inputs; ++half) {
+    if (half % 2 < job.sorted_halves) std::ranges::sort(std::span(pool.data() + half * (size / 2), size / 2));
   }
   Vector<T> items(size);
   Vector<T> out(size);

@@ -28,9 +28,9 @@ Jobs<T> jobs() {
     std::stable_sort(POLICY ALL(p.places), [&](Index i, Index j) { return p.items[i] < p.items[j]; });
   };
   const auto middle = [](P p) { return p.items.begin() + std::ssize(p.items) / 2; };
-  const auto search = [](P p) {
-    std::transform(POLICY p.items.rbegin(), p.items.rend(), p.places.begin(),
-                   [&](T x) { return std::lower_bound(ALL(p.items), x) - p.items.begin(); });
+  const auto search = [=](P p) {
+    std::transform(POLICY middle(p), p.items.end(), p.places.begin(),
+                   [&](T x) { return std::lower_bound(p.items.begin(), middle(p), x) - p.items.begin(); });
   };
   const std::plus<Wrapping> add;
   return {

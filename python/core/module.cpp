@@ -34,6 +34,9 @@ void bind(nb::module_& core) {
   bind_layouts(core);
   bind_datatypes(core);
   bind_linalg(core);
+  bind_numbers(core);
+  bind_folds(core);
+  bind_sorts(core);
 }
 
 }  // namespace

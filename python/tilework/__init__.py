@@ -5,15 +5,31 @@ from . import layout, linalg
 from ._core import get_num_threads, set_num_threads
 from ._core import version as __version__
 from ._datatype import Datatype, Distribution
+from ._folds import argmax, argmin, histogram, reduce, reduce_by_key, scan
 from ._matmul import matmul
+from ._sorts import argsort, partition, run_length_encode, searchsorted, select, sort, top_k, unique
 
 __all__ = [
     "Datatype",
     "Distribution",
     "__version__",
+    "argmax",
+    "argmin",
+    "argsort",
     "get_num_threads",
+    "histogram",
     "layout",
     "linalg",
     "matmul",
+    "partition",
+    "reduce",
+    "reduce_by_key",
+    "run_length_encode",
+    "scan",
+    "searchsorted",
+    "select",
     "set_num_threads",
+    "sort",
+    "top_k",
+    "unique",
 ]

@@ -19,7 +19,8 @@ def as_array(x: Any) -> Array:
     """A NumPy array over the memory of `x`, if it has any."""
     if type(x) is np.ndarray:
         return x
-    if hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray):
+    # NumPy's DLPack has no bfloat16, which JAX offers through `__array__` instead.
+    if hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray) and str(getattr(x, "dtype", "")) != "bfloat16":
         return np.from_dlpack(x)
     return np.frombuffer(x, np.uint8) if isinstance(x, bytes) else np.asarray(x)
 

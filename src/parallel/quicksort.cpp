@@ -1,12 +1,14 @@
 #include "parallel/quicksort.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <vector>
 
 #include <tilework/runtime/parallel.hpp>
 
 #include "base/arithmetic.hpp"
 #include "parallel/kernels.hpp"
+#include "runtime/spin.hpp"
 
 namespace tilework::parallel {
 namespace {
@@ -14,7 +16,7 @@ namespace {
 /// About 20 µs of sorting.
 constexpr Index least_task = 8 * kib;
 /// Pivots are not exact, and cores are not equally fast.
-constexpr Index tasks_per_thread = 16;
+constexpr Index tasks_per_thread = 32;
 /// A partition by several threads moves half the keys twice, so it pays only for a large range.
 constexpr Index shared_block = 64 * kib;
 constexpr Index least_shared = 4 * shared_block;
@@ -79,6 +81,57 @@ auto split(const Context& context, const KeyRange<Key>& range, bool in_blocks) {
                                           : simd.partition(range.keys, range.size, threshold));
 }
 
+/// The ranges that wait for a thread. The newest is taken first, while it is still in the shared cache.
+template <class Key>
+class Backlog {
+ public:
+  /// Starts by splitting, with all the threads, every range that is more than one thread's share.
+  Backlog(const Context& context, const KeyRange<Key>& all, Index share) {
+    ranges_.reserve(4 * tasks_per_thread * (all.size / share + 1));
+    add_shares(context, all, share);
+    waiting_ = unfinished_ = std::ssize(ranges_);
+  }
+
+  /// Never allocates, since a thread that failed would leave the others waiting.
+  bool offer(const KeyRange<Key>& range) {
+    const std::lock_guard guard(lock_);
+    if (ranges_.size() == ranges_.capacity()) return false;
+    ranges_.push_back(range);
+    ++unfinished_, ++waiting_;
+    return true;
+  }
+
+  /// Waits for a range, or until all are finished.
+  std::optional<KeyRange<Key>> take() {
+    while (unfinished_ > 0) {
+      wait_until([&] { return waiting_ > 0 || unfinished_ == 0; });
+      const std::lock_guard guard(lock_);
+      if (ranges_.empty()) continue;
+      const KeyRange<Key> range = ranges_.back();
+      ranges_.pop_back();
+      --waiting_;
+      return range;
+    }
+    return std::nullopt;
+  }
+
+  void finish_one() { --unfinished_; }
+
+ private:
+  void add_shares(const Context& context, const KeyRange<Key>& range, Index share) {
+    if (range.is_finished()) return;
+    if (range.size <= share) return ranges_.push_back(range);
+    const auto [lower, upper] = split(context, range, true);
+    add_shares(context, lower, share);
+    add_shares(context, upper, share);
+  }
+
+  std::mutex lock_;
+  std::vector<KeyRange<Key>> ranges_;
+  std::atomic<Index> waiting_;
+  std::atomic<Index> unfinished_;
+};
+
 }  // namespace
 
 template <class Key>
@@ -87,25 +140,19 @@ void quicksort(const Context& context, const KeyRange<Key>& range) {
   const int threads = threads_for(context, static_cast<double>(range.size), least_task);
   if (threads == 1) return sort(range);
 
-  // Each round splits the ranges that are too large for one task; with all the threads, if one thread's share is less.
   const Index task = std::max(range.size / (threads * tasks_per_thread), least_task);
-  const Index most_unshared = std::max(range.size / threads * 5 / 4, least_shared);
-  std::vector<KeyRange<Key>> ranges{range};
-  while (true) {
-    std::erase_if(ranges, [](const auto& part) { return part.is_finished(); });
-    std::ranges::sort(ranges, std::greater(), &KeyRange<Key>::size);
-    const Index large = std::ranges::count_if(ranges, [&](const auto& part) { return part.size > task; });
-    if (large == 0) break;
-    const Index old_count = std::ssize(ranges);
-    ranges.resize(old_count + large, range);
-    const auto split_range = [&](Index k, bool in_blocks) {
-      std::tie(ranges[k], ranges[old_count + k]) = split(context, ranges[k], in_blocks);
-    };
-    Index shared = 0;
-    for (; shared < large && ranges[shared].size > most_unshared; ++shared) split_range(shared, true);
-    parallel_for(threads, large - shared, [&](Index k) { split_range(shared + k, false); });
-  }
-  parallel_for(threads, std::ssize(ranges), [&](Index k) { sort(ranges[k]); });
+  Backlog<Key> backlog(context, range, std::max(range.size / threads * 5 / 4, least_shared));
+  run_team(threads, [&](bool /*is_caller*/) {
+    while (std::optional<KeyRange<Key>> part = backlog.take()) {
+      while (part->size > task && !part->is_finished()) {
+        const auto [lower, upper] = split(context, *part, false);
+        if (!backlog.offer(upper)) sort(upper);
+        part = lower;
+      }
+      sort(*part);
+      backlog.finish_one();
+    }
+  });
 }
 
 template <class Key>

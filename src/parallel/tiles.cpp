@@ -28,10 +28,8 @@ Index compress(const Context& context, const void* items, Index item_bytes, cons
   return kernels<TileKernels>(context).compress(items, item_bytes, marks, count, wanted, out);
 }
 
-void stream(const Context& context, const void* from, Index bytes, void* to, const void* upcoming,
-            Index upcoming_bytes) {
-  kernels<TileKernels>(context).stream(static_cast<const std::byte*>(from), bytes, static_cast<std::byte*>(to),
-                                       static_cast<const std::byte*>(upcoming), upcoming_bytes);
+void stream(const Context& context, const void* from, Index bytes, void* to) {
+  kernels<TileKernels>(context).stream(static_cast<const std::byte*>(from), bytes, static_cast<std::byte*>(to));
 }
 
 void Turns::wait_for(Index tile) const {

@@ -18,8 +18,10 @@ void merge_runs(const T* a, const T* a_end, const T* b, const T* b_end, T* __res
     for (Index steps = std::min(a_end - a, b_end - b); steps > 0; --steps) {
       const Index takes_b = static_cast<bool>(less(*b, *a));
       const Index takes_a = static_cast<bool>(less(b_end[-1], a_end[-1]));
-      *out++ = *(takes_b != 0 ? b : a);
-      *--out_end = (takes_a != 0 ? a_end : b_end)[-1];
+      const T* const fronts[]{a, b};
+      const T* const backs[]{b_end, a_end};
+      *out++ = *fronts[takes_b];
+      *--out_end = backs[takes_a][-1];
       b += takes_b, a += 1 - takes_b;
       a_end -= takes_a, b_end -= 1 - takes_a;
     }

@@ -42,13 +42,15 @@ struct Max {
 struct Ascending {
   template <class A, class B>
   constexpr bool operator()(const A& a, const B& b) const {
-    return static_cast<bool>(a < b) | (detail::is_nan(b) & !detail::is_nan(a));
+    if constexpr (FloatingNumber<A> && FloatingNumber<B>) return !(a >= b) & !detail::is_nan(a);
+    return static_cast<bool>(a < b) || (detail::is_nan(b) && !detail::is_nan(a));
   }
 };
 struct Descending {
   template <class A, class B>
   constexpr bool operator()(const A& a, const B& b) const {
-    return static_cast<bool>(b < a) | (detail::is_nan(b) & !detail::is_nan(a));
+    if constexpr (FloatingNumber<A> && FloatingNumber<B>) return !(a <= b) & !detail::is_nan(a);
+    return static_cast<bool>(b < a) || (detail::is_nan(b) && !detail::is_nan(a));
   }
 };
 

@@ -19,12 +19,14 @@ void scan_tile(const Context& context, const S& items, const Out& out, const T* 
   const Index shift = seed != nullptr ? 1 : 0;
   const Index continued = starts.front();
   const Tile<T> tile(context, items, leg.first, leg.count);
+  // If all threads keep their pace, this one's next tile is as many tiles on.
+  const Lead lead{array_of<const T>(items) != nullptr ? leg.threads * leg.count * Index{sizeof(T)} : 0};
   Buffer<T> buffer(leg.count + shift);
   T* const totals = buffer.data();
-  if (continued > 0) fold.scan(nullptr, tile.data(), continued, totals + shift);
+  if (continued > 0) fold.scan(nullptr, tile.data(), continued, totals + shift, lead);
   for (std::size_t k = 0; k + 1 < starts.size(); ++k) {
     if (seed != nullptr) totals[starts[k]] = *seed;
-    fold.scan(seed, tile.data() + starts[k], starts[k + 1] - starts[k], totals + starts[k] + shift);
+    fold.scan(seed, tile.data() + starts[k], starts[k + 1] - starts[k], totals + starts[k] + shift, lead);
   }
 
   const T& last = totals[leg.count - 1 + shift];
@@ -32,7 +34,7 @@ void scan_tile(const Context& context, const S& items, const Out& out, const T* 
       leg.relay([&](const std::optional<T>& before) { return continued == leg.count ? fold(*before, last) : last; });
   if (continued > shift) fold.offset(*carry, totals + shift, continued - shift);
   if (continued > 0 && seed != nullptr) totals[0] = *carry;
-  write_items(context, totals, leg.count, out, leg.first, leg.upcoming(items));
+  write_items(context, totals, leg.count, out, leg.first);
 }
 
 /// The scan of a single run.

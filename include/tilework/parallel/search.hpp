@@ -18,7 +18,9 @@ void search_in_step(const S sorted, const Query* queries, Index count, Index* __
   std::fill_n(places, count, 0);
   for (Index span = sorted.size(); span > 0; span /= 2) {
     const Index step = span - span / 2;
-    for (Index i = 0; i < count; ++i) places[i] += step & -Index{before(sorted[places[i] + step - 1], queries[i])};
+    const auto last = part_of(sorted, step - 1, sorted.size() - step + 1);
+#pragma GCC unroll 4
+    for (Index i = 0; i < count; ++i) places[i] += step * Index{before(last[places[i]], queries[i])};
   }
 }
 

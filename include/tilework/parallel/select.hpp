@@ -13,29 +13,34 @@ template <class S, class Marker, class... Out, std::size_t N = sizeof...(Out)>
 std::array<Index, N> distribute(const Context& context, const S& items, const Marker& marker, const Out&... outputs) {
   using T = typename S::Value;
   using Counts = std::array<Index, N>;
+  // The items of a batch stay in the first-level cache between being marked and being copied.
+  constexpr Index batch = tile_items<T> / 16;
   constexpr std::array<bool, N> is_kept{!std::same_as<Out, Discarded>...};
   return run_relay(context, items.size(), tile_items<T>, Counts{}, [&](const auto& leg) {
-    Buffer<std::uint8_t> mark_buffer(leg.count);
-    const std::uint8_t* const marks = marker(leg.first, leg.count, mark_buffer.data());
-    const Tile<T> tile(context, items, leg.first, leg.count);
-    Buffer<T> sorted(2 * leg.count);  // A compression may write a whole tile, wherever it starts.
+    Buffer<std::uint8_t> mark_buffer(std::min(batch, leg.count));
+    Buffer<T> sorted(N * leg.count);
     Counts counts{};
-    for (Index k = 0, done = 0; k < Index{N}; done += counts[k++]) {
-      counts[k] = is_kept[k]
-                      ? compress_tile(context, tile.data(), marks, leg.count, marks_for(k, N), sorted.data() + done)
-                  : k + 1 == Index{N} ? leg.count - done
-                                      : count_marks(context, marks, leg.count, marks_for(k, N));
+    for (Index first = leg.first, end = first + leg.count; first < end; first += batch) {
+      const Index count = std::min(batch, end - first);
+      const std::uint8_t* const marks = marker(first, count, mark_buffer.data());
+      const Tile<T> tile(context, items, first, count);
+      Index left = count;
+      for (std::size_t k = 0; k < N; ++k) {
+        T* const next = sorted.data() + k * leg.count + counts[k];
+        const Index found = is_kept[k]  ? compress_tile(context, tile.data(), marks, count, marks_for(k, N), next)
+                            : k + 1 < N ? count_marks(context, marks, count, marks_for(k, N))
+                                        : left;
+        counts[k] += found;
+        left -= found;
+      }
     }
 
     const Counts places = leg.relay([&](Counts totals) {
       for (std::size_t k = 0; k < N; ++k) totals[k] += counts[k];
       return totals;
     });
-    const T* from = sorted.data();
     std::size_t k = 0;
-    ((write_items(context, from, counts[k], outputs, places[k], k == 0 ? leg.upcoming(items) : Upcoming{}),
-      from += counts[k++]),
-     ...);
+    ((write_items(context, sorted.data() + k * leg.count, counts[k], outputs, places[k]), ++k), ...);
   });
 }
 

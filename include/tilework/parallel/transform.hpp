@@ -14,8 +14,7 @@ void transform(const Context& context, const Items& items, Out&& out, Function f
   const detail::CheckedCall call("transform", context, {detail::input("items", results), detail::output("out", to)});
   call.require_size("out", to.size(), results.size(), "one for each item");
   detail::for_each_tile<ItemOf<const Items>>(context, to.size(), [&](Index first, Index count) {
-    const auto [source, destination] = std::pair(results, to);  // Copies, which no store can be thought to change.
-    for (Index i = first; i < first + count; ++i) destination.set(i, source[i]);
+    detail::loop(context, first, first + count, [to, results](Index i) { to.set(i, results[i]); });
   });
 }
 
@@ -30,15 +29,15 @@ void adjacent_difference(const Context& context, const Items& items, Out&& out, 
                                  {detail::input("items", from), detail::output("out", to)});
   call.require_size("out", to.size(), from.size(), "one for each item");
 
-  const detail::Borders<T> borders(context, from, detail::tile_items<T>);
+  const detail::Predecessors before(context, from, detail::tile_items<T>);
   detail::for_each_tile<T>(context, from.size(), [&](Index first, Index count) {
     const detail::Tile<T> tile(context, from, first, count);
     detail::Buffer<Result> buffer(count);
     const T* const x = tile.data();
-    const T* const before = borders.before(first);
     Result* const results = buffer.data();
-    results[0] = before != nullptr ? static_cast<Result>(difference(x[0], *before)) : static_cast<Result>(x[0]);
-    for (Index i = 1; i < count; ++i) results[i] = static_cast<Result>(difference(x[i], x[i - 1]));
+    results[0] = first > 0 ? static_cast<Result>(difference(x[0], before[first])) : static_cast<Result>(x[0]);
+    detail::loop(context, 1, count,
+                 [=, &difference](Index i) { results[i] = static_cast<Result>(difference(x[i], x[i - 1])); });
     detail::write_items(context, results, count, to, first);
   });
 }

@@ -1,5 +1,6 @@
 #include "array/cpu/copy_bytes.hpp"
 #include "datatype/kernels.hpp"
+#include "runtime/cpu/permutation.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilework::HWY_NAMESPACE {
@@ -48,29 +49,9 @@ using Bytes = hn::FixedTag<std::uint8_t, 16>;
 using Words = hn::ScalableTag<std::uint32_t>;
 
 template <class D>
-class Permutation {
- public:
-  HWY_INLINE explicit Permutation(const std::uint8_t* lanes) {
-    const auto narrow = hn::LoadU(hn::Rebind<std::uint8_t, D>(), lanes);
-    if constexpr (std::same_as<D, Bytes>) {
-      lanes_ = narrow;
-    } else {
-      lanes_ = hn::PromoteTo(D(), narrow);
-    }
-  }
-
-  HWY_INLINE hn::Vec<D> load(const std::byte* from) const {
-    const auto bytes = hn::LoadU(hn::Repartition<std::uint8_t, D>(), reinterpret_cast<const std::uint8_t*>(from));
-    if constexpr (std::same_as<D, Bytes>) {
-      return hn::TableLookupBytes(bytes, lanes_);
-    } else {
-      return hn::TableLookupLanes(hn::BitCast(D(), bytes), hn::IndicesFromVec(D(), lanes_));
-    }
-  }
-
- private:
-  hn::Vec<D> lanes_;
-};
+HWY_INLINE hn::Vec<D> load_permuted(const Permutation<D>& permutation, const std::byte* from) {
+  return permutation(hn::LoadU(hn::Repartition<std::uint8_t, D>(), reinterpret_cast<const std::uint8_t*>(from)));
+}
 
 /// Each store runs past its items, and the next one overwrites the excess.
 template <class D>
@@ -83,13 +64,14 @@ void shuffle_to_packed(Buffers buffers, const Shuffle& shuffle, Index vectors) {
   const Index packed_step = shuffle.packed_step;
   if (const hn::Half<decltype(bytes)> half; packed_step <= static_cast<Index>(hn::MaxLanes(half))) {
     for (Index i = 0; i < vectors; ++i) {
-      const auto items = hn::BitCast(bytes, permutation.load(memory + i * memory_step));
+      const auto items = hn::BitCast(bytes, load_permuted(permutation, memory + i * memory_step));
       hn::StoreU(hn::LowerHalf(half, items), half, packed + i * packed_step);
     }
     return;
   }
   for (Index i = 0; i < vectors; ++i) {
-    hn::StoreU(hn::BitCast(bytes, permutation.load(memory + i * memory_step)), bytes, packed + i * packed_step);
+    hn::StoreU(hn::BitCast(bytes, load_permuted(permutation, memory + i * memory_step)), bytes,
+               packed + i * packed_step);
   }
 }
 
@@ -101,7 +83,7 @@ void shuffle_to_memory(Buffers buffers, const Shuffle& shuffle, Index vectors) {
   const Index memory_step = shuffle.memory_step;
   const Index packed_step = shuffle.packed_step;
   for (Index i = 0; i < vectors; ++i) {
-    hn::BlendedStore(permutation.load(buffers.packed + i * packed_step), written, D(),
+    hn::BlendedStore(load_permuted(permutation, buffers.packed + i * packed_step), written, D(),
                      reinterpret_cast<hn::TFromD<D>*>(memory + i * memory_step));
   }
 }

@@ -91,13 +91,14 @@ struct Fold {
     return total;
   }
 
-  static void scan(const void* seed, const void* items, Index count, void* out) {
+  static void scan(const void* seed, const void* items, Index count, void* out, detail::Lead lead) {
     constexpr int width = lane_count<Scanned>;
     const T* const x = static_cast<const T*>(items);
     T* const y = static_cast<T*>(out);
     auto carry = splat<Scanned>(seed != nullptr ? load_as<T>(seed) : identity);
     Index i = 0;
     for (; i + width <= count; i += width) {
+      prefetch_far(x + i, lead.bytes);
       const Scanned totals = running(load_as<Scanned>(x + i));
       store_to(y + i, combine(carry, totals));
       carry = combine(carry, permute<OneLane<width - 1>{}>(totals, totals));

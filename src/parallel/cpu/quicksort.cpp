@@ -3,12 +3,18 @@
 
 #include "parallel/cpu/network.hpp"
 #include "parallel/kernels.hpp"
+#include "runtime/cpu/permutation.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilework::HWY_NAMESPACE {
 namespace {
 
 using parallel::KeyRange;
+
+/// The hardware follows two streams badly when their turns come at random.
+template <class Key>
+constexpr Index prefetched_keys = 2 * kib / size_of<Key>;
+constexpr Index least_prefetched_bytes = 512 * kib;
 
 constexpr int network_rows = 16;
 template <class Key>
@@ -62,55 +68,37 @@ struct Partitioner {
 
   V threshold;
   Key* left;
-  Key* right;
+  /// From `left` to the keys on the right.
+  Index gap;
 
   HWY_INLINE void put(V v) {
     const auto is_less = hn::Lt(v, threshold);
-    if constexpr (hn::CompressIsPartition<Key>::value) {
-      const V parted = hn::Compress(v, is_less);
-      const auto count = static_cast<Index>(hn::CountTrue(D(), is_less));
-      store(parted, count, parted, width - count);
-    } else {
-      put(v, is_less, hn::Not(is_less), width);
-    }
+    const V parted = partitioned(D(), v, is_less);
+    store(parted, parted, is_less, width);
   }
 
   HWY_INLINE void put_first(V v, Index count) {
     const auto is_real = hn::FirstN(D(), count);
-    const auto is_less = hn::Lt(v, threshold);
-    put(v, hn::And(is_less, is_real), hn::AndNot(is_less, is_real), count);
-  }
-
-  /// Into a gap of exactly one vector.
-  HWY_INLINE void put_last(V v) {
-    const auto is_less = hn::Lt(v, threshold);
-    const auto count = hn::CountTrue(D(), is_less);
-    const V greater = hn::Reverse(D(), hn::Compress(v, hn::Not(is_less)));
-    hn::StoreU(hn::IfThenElse(hn::FirstN(D(), count), hn::Compress(v, is_less), greater), D(), left);
-    left += count;
+    const auto is_less = hn::And(hn::Lt(v, threshold), is_real);
+    store(partitioned(D(), v, is_less), partitioned(D(), v, hn::Or(is_less, hn::Not(is_real))), is_less, count);
   }
 
  private:
-  HWY_INLINE void put(V v, hn::Mask<D> goes_left, hn::Mask<D> goes_right, Index total) {
-    const auto count = static_cast<Index>(hn::CountTrue(D(), goes_left));
-    store(hn::Compress(v, goes_left), count, hn::Reverse(D(), hn::Compress(v, goes_right)), total - count);
-  }
-
-  HWY_INLINE void store(V lesser, Index lesser_count, V greater, Index greater_count) {
-    hn::StoreU(lesser, D(), left);
-    hn::StoreU(greater, D(), right - width);
-    left += lesser_count;
-    right -= greater_count;
+  HWY_INLINE void store(V lesser_first, V others_last, hn::Mask<D> is_less, Index count) {
+    hn::StoreU(lesser_first, D(), left);
+    hn::StoreU(others_last, D(), left + gap - width);
+    left += count_chosen<width>(bits_of(D(), is_less));
+    gap -= count;
   }
 };
 
 /// Some vectors are set aside from each end, to make room. Then each step reads from the side that has less room.
-template <class Key, int Unroll>
+template <class Key, int Unroll, bool Prefetches = false>
 HWY_INLINE Index partition_by(Key* keys, Index size, Key threshold) {
   const hn::ScalableTag<Key> d;
   constexpr Index width = full_lanes<Key>;
   constexpr Index step = Unroll * width;
-  Partitioner<Key> sides{hn::Set(d, threshold), keys, keys + size};
+  Partitioner<Key> sides{hn::Set(d, threshold), keys, size};
   const Key* unread = keys + step;
   const Key* unread_end = keys + size - step;
   hn::Vec<decltype(d)> aside[2 * Unroll];
@@ -125,10 +113,16 @@ HWY_INLINE Index partition_by(Key* keys, Index size, Key threshold) {
   for (Index odd = size / width % Unroll; odd > 0; --odd, unread += width) sides.put(hn::LoadU(d, unread));
   while (unread != unread_end) {
     const Key* from = unread;
+    const Key* later = from + prefetched_keys<Key>;
     if (unread - sides.left <= step) {
       unread += step;
     } else {
       from = unread_end -= step;
+      later = from - prefetched_keys<Key>;
+    }
+    if constexpr (Prefetches) {
+      TILEWORK_UNROLL
+      for (Index k = 0; k < step; k += cache_line / size_of<Key>) __builtin_prefetch(later + k);
     }
     hn::Vec<decltype(d)> vectors[Unroll];
     TILEWORK_UNROLL
@@ -137,13 +131,13 @@ HWY_INLINE Index partition_by(Key* keys, Index size, Key threshold) {
     for (const auto v : vectors) sides.put(v);
   }
   TILEWORK_UNROLL
-  for (int k = 1; k < 2 * Unroll; ++k) sides.put(aside[k]);
-  sides.put_last(aside[0]);
+  for (const auto v : aside) sides.put(v);
   return sides.left - keys;
 }
 
 template <class Key>
 Index partition(Key* keys, Index size, Key threshold) {
+  if (size * size_of<Key> >= least_prefetched_bytes) return partition_by<Key, 8, true>(keys, size, threshold);
   // Longer steps make fewer unpredictable choices of a side, but more odd vectors.
   if (size >= 4 * network_keys<Key>) return partition_by<Key, 8>(keys, size, threshold);
   if (size > network_keys<Key>) return partition_by<Key, 4>(keys, size, threshold);

@@ -3,6 +3,7 @@
 
 #include "parallel/kernels.hpp"
 #include "runtime/cpu/lanes.hpp"
+#include "runtime/cpu/permutation.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilework::HWY_NAMESPACE {
@@ -58,29 +59,34 @@ Index count_marks(const std::uint8_t* marks, Index count, Marks wanted) {
   return found;
 }
 
+/// A selection marks and compresses 4 KiB at a time. Fetching two such batches ahead keeps memory busy throughout.
+constexpr Index compression_lead = 8 * kib;
+
 /// Narrow items are widened for the while, since few processors can compress them.
 template <class T>
 Index compress_as(const void* items, const std::uint8_t* marks, Index count, Marks wanted, void* out) {
-  const hn::ScalableTag<std::conditional_t<sizeof(T) < 4, std::int32_t, T>> d;
+  using Lane = std::conditional_t<sizeof(T) < 4, std::int32_t, T>;
+  const hn::ScalableTag<Lane> d;
   const hn::Rebind<T, decltype(d)> narrow;
   constexpr Index width = hn::MaxLanes(d);
   const T* const from = static_cast<const T*>(items);
   T* to = static_cast<T*>(out);
   Index i = 0;
   for (; i + mark_lanes <= count; i += mark_lanes) {
-    std::uint64_t bits = 0;
-    hn::StoreMaskBits(MarkTag(), are_wanted(marks + i, wanted), reinterpret_cast<std::uint8_t*>(&bits));
+    std::uint64_t bits = bits_of(MarkTag(), are_wanted(marks + i, wanted));
+    TILEWORK_UNROLL
+    for (Index k = 0; k < mark_lanes; k += cache_line / size_of<T>) prefetch_far(from + i + k, compression_lead);
     if (bits == 0) continue;
     TILEWORK_UNROLL
     for (Index k = 0; k < mark_lanes; k += width, bits >>= width) {
-      const auto mask = hn::LoadMaskBits(d, reinterpret_cast<const std::uint8_t*>(&bits));
+      const std::uint64_t choice = bits % (1 << width);
       if constexpr (sizeof(T) < 4) {
-        hn::StoreU(hn::DemoteTo(narrow, hn::Compress(hn::PromoteTo(d, hn::LoadU(narrow, from + i + k)), mask)), narrow,
-                   to);
+        const auto wide = hn::PromoteTo(d, hn::LoadU(narrow, from + i + k));
+        hn::StoreU(hn::DemoteTo(narrow, chosen_first<Lane>(wide, choice)), narrow, to);
       } else {
-        hn::StoreU(hn::Compress(hn::LoadU(d, from + i + k), mask), d, to);
+        hn::StoreU(chosen_first<Lane>(hn::LoadU(d, from + i + k), choice), d, to);
       }
-      to += hn::CountTrue(d, mask);
+      to += count_chosen<width>(choice);
     }
   }
   for (; i < count; to += wanted.contain(marks[i++]) ? 1 : 0) store_to(to, load_as<T>(from + i));
@@ -93,13 +99,12 @@ Index compress(const void* items, Index item_bytes, const std::uint8_t* marks, I
   return by_size[std::countr_zero(static_cast<unsigned>(item_bytes))](items, marks, count, wanted, out);
 }
 
-void stream(const std::byte* from, Index bytes, std::byte* to, const std::byte* upcoming, Index upcoming_bytes) {
+void stream(const std::byte* from, Index bytes, std::byte* to) {
   const hn::ScalableTag<std::uint8_t> d;
   const Index head = std::min(bytes, static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % cache_line));
   std::memcpy(to, from, head);
   Index i = head;
   for (; i + cache_line <= bytes; i += cache_line) {
-    if (i < upcoming_bytes) __builtin_prefetch(upcoming + i, 0, 2);
     TILEWORK_UNROLL
     for (Index k = i; k < i + cache_line; k += mark_lanes) {
       hn::Stream(hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(from + k)), d,

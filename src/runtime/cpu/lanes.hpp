@@ -36,6 +36,12 @@ HWY_INLINE void store_to(void* to, V v) {
   std::memcpy(to, &v, sizeof(V));
 }
 
+/// Into the second-level cache. The address need not be valid.
+HWY_INLINE void prefetch_far(const void* base, Index bytes) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(base) + bytes), 0, 2);
+}
+
 template <auto Source, class V, int... Lane>
 HWY_INLINE V permute(V a, V b, std::integer_sequence<int, Lane...> /*lanes*/) {
   return __builtin_shufflevector(a, b, Source(Lane, sizeof...(Lane))...);

@@ -21,7 +21,9 @@ struct KernelFold {
     kernels.reduce(items, count, &total);
     return total;
   }
-  void scan(const T* seed, const T* items, Index count, T* out) const { kernels.scan(seed, items, count, out); }
+  void scan(const T* seed, const T* items, Index count, T* out, Lead lead) const {
+    kernels.scan(seed, items, count, out, lead);
+  }
   void offset(const T& carry, T* items, Index count) const { kernels.offset(&carry, items, count); }
 };
 
@@ -36,7 +38,7 @@ struct PlainFold {
     for (Index i = 1; i < count; ++i) total = (*this)(total, items[i]);
     return total;
   }
-  void scan(const T* seed, const T* items, Index count, T* __restrict out) const {
+  void scan(const T* seed, const T* items, Index count, T* __restrict out, Lead /*lead*/) const {
     T total = out[0] = seed != nullptr ? (*this)(*seed, items[0]) : items[0];
     for (Index i = 1; i < count; ++i) out[i] = total = (*this)(total, items[i]);
   }

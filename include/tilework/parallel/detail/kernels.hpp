@@ -7,11 +7,16 @@
 
 namespace tilework::detail {
 
+/// How far beyond its items the thread will probably read next. A kernel fetches that into the cache while it computes.
+struct Lead {
+  Index bytes = 0;
+};
+
 /// For one type and operation. Counts are positive.
 struct FoldKernels {
   void (*reduce)(const void* items, Index count, void* total);
   /// The inclusive scan, after `seed` unless that is null.
-  void (*scan)(const void* seed, const void* items, Index count, void* out);
+  void (*scan)(const void* seed, const void* items, Index count, void* out, Lead lead);
   /// item = carry ∘ item
   void (*offset)(const void* carry, void* items, Index count);
 };
@@ -44,8 +49,7 @@ TILEWORK_API Index count_marks(const Context& context, const std::uint8_t* marks
 TILEWORK_API Index compress(const Context& context, const void* items, Index item_bytes, const std::uint8_t* marks,
                             Index count, Marks wanted, void* out);
 
-/// A copy that bypasses the caches, and meanwhile fetches `upcoming_bytes` at `upcoming` into them.
-TILEWORK_API void stream(const Context& context, const void* from, Index bytes, void* to, const void* upcoming,
-                         Index upcoming_bytes);
+/// A copy that bypasses the caches.
+TILEWORK_API void stream(const Context& context, const void* from, Index bytes, void* to);
 
 }  // namespace tilework::detail

@@ -56,14 +56,13 @@ template <class S, class Equal>
 class RunMarker {
  public:
   RunMarker(const Context& context, const S& keys, const Equal& equal, Index tile)
-      : context_(context), keys_(keys), equal_(equal), borders_(context, keys, tile) {}
+      : context_(context), keys_(keys), equal_(equal), before_(context, keys, tile) {}
 
-  const std::uint8_t* operator()(Index first, Index count, std::uint8_t* __restrict marks) const {
+  const std::uint8_t* operator()(Index first, Index count, std::uint8_t* marks) const {
     const Tile<Key> tile(context_, keys_, first, count);
     const Key* const keys = tile.data();
-    const Key* const before = borders_.before(first);
-    marks[0] = before == nullptr || !equal_(*before, keys[0]);
-    for (Index i = 1; i < count; ++i) marks[i] = !equal_(keys[i - 1], keys[i]);
+    marks[0] = first == 0 || !equal_(before_[first], keys[0]);
+    loop(context_, 1, count, [keys, marks, &equal = equal_](Index i) { marks[i] = !equal(keys[i - 1], keys[i]); });
     return marks;
   }
 
@@ -73,7 +72,7 @@ class RunMarker {
   const Context& context_;
   S keys_;
   const Equal& equal_;
-  Borders<Key> borders_;
+  Predecessors<S> before_;
 };
 
 /// The number of items for each of N outputs.

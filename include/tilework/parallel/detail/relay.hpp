@@ -16,7 +16,7 @@ struct TILEWORK_API Turns {
 
   void wait_for(Index tile) const;
 
-  alignas(64) std::atomic<Index> next = 0;
+  std::atomic<Index> next = 0;
   std::atomic<bool> has_failed = false;
 };
 
@@ -35,16 +35,6 @@ struct Leg {
     return before;
   }
 
-  /// The tile that this thread will get next if all keep their pace.
-  template <class S>
-  Upcoming upcoming(const S& items) const {
-    using T = typename S::Value;
-    const T* const array = array_of<const T>(items);
-    const Index next = first + threads * count;
-    if (array == nullptr || next + count > items.size()) return {};
-    return {array + next, count * Index{sizeof(T)}};
-  }
-
   Index number;
   int threads;
   Turns& turns;
@@ -53,19 +43,23 @@ struct Leg {
 
 /// Calls `work(leg)` for each tile, which must call `leg.relay` once. Returns the last state.
 template <class State, class Work>
-State run_relay(const Context& context, Index size, Index tile, State state, const Work& work) {
+State run_relay(const Context& context, Index size, Index tile, const State& initial, const Work& work) {
   const int threads = threads_for(context, static_cast<double>(size), 2.0 * static_cast<double>(tile));
-  Turns turns;
+  struct alignas(64) {  // One cache line carries both.
+    Turns turns;
+    State state;
+  } baton{{}, initial};
+  auto& turns = baton.turns;
   parallel_for_blocks(threads, size, tile, [&](Index first, Index count) {
     try {
-      if (!turns.has_failed) work(Leg<State>{first, count, first / tile, threads, turns, state});
+      if (!turns.has_failed) work(Leg<State>{first, count, first / tile, threads, turns, baton.state});
     } catch (const Turns::Abandoned&) {  // The thread that failed reports why.
     } catch (...) {
       turns.has_failed = true;
       throw;
     }
   });
-  return state;
+  return baton.state;
 }
 
 }  // namespace tilework::detail

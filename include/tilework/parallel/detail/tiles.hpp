@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include <tilework/parallel/detail/kernels.hpp>
+#include <tilework/parallel/detail/loop.hpp>
 #include <tilework/parallel/iterators.hpp>
 #include <tilework/runtime/parallel.hpp>
 #include <tilework/runtime/scratch.hpp>
@@ -57,34 +58,26 @@ T* array_of(const S& sequence) {
   }
 }
 
-/// Copies items from `first` on into `to`. The sequence is taken by value, so that no store can be thought to change
-/// it.
+/// Copies items from `first` on into `to`.
 template <class T, class S>
-void read_items(const Context& context, const S items, Index first, Index count, T* __restrict to) {
+void read_items(const Context& context, const S& items, Index first, Index count, T* to) {
   using From = typename S::Value;
   if constexpr (has_conversion<From, T>) {
     if (const From* const array = array_of<const From>(items)) {
       return convert(context, number_type<From>, array + first, count, number_type<T>, to);
     }
   }
-  for (Index i = 0; i < count; ++i) to[i] = static_cast<T>(items[first + i]);
+  loop(context, 0, count, [=](Index i) { to[i] = static_cast<T>(items[first + i]); });
 }
 
-/// Memory that the thread will probably read next.
-struct Upcoming {
-  const void* data = nullptr;
-  Index bytes = 0;
-};
-
 template <class T, class S>
-void write_items(const Context& context, const T* __restrict from, Index count, const S out, Index first,
-                 Upcoming upcoming = {}) {
+void write_items(const Context& context, const T* __restrict from, Index count, const S out, Index first) {
   using To = typename S::Value;
   if (To* const array = array_of<To>(out)) {
     if constexpr (std::same_as<T, To>) {
       constexpr Index item_bytes = sizeof(T);
       if (out.size() * item_bytes >= least_streamed_bytes) {
-        return stream(context, from, count * item_bytes, array + first, upcoming.data, upcoming.bytes);
+        return stream(context, from, count * item_bytes, array + first);
       }
       return static_cast<void>(std::memcpy(static_cast<void*>(array + first), from, count * item_bytes));
     } else if constexpr (has_conversion<T, To>) {
@@ -160,22 +153,22 @@ void change_as_array(const Context& context, const S& items, const Change& chang
   });
 }
 
-/// The item before each tile, kept before an output that is the input can replace it.
-template <class T>
-class Borders {
+/// The item before any place of a tile that is being read. Where that lies in the tile before, an output that is the
+/// input may have replaced it, so those are kept from the start.
+template <class S, class T = typename S::Value>
+class Predecessors {
  public:
-  template <class S>
-  Borders(const Context& context, const S& items, Index tile)
-      : tile_(tile), items_(context, (items.size() - 1) / tile) {
-    for (Index k = 1; k * tile < items.size(); ++k) items_.data()[k - 1] = items[k * tile - 1];
+  Predecessors(const Context& context, const S& items, Index tile)
+      : items_(items), tile_(tile), kept_(context, (items.size() - 1) / tile) {
+    for (Index k = 1; k * tile < items.size(); ++k) kept_.data()[k - 1] = items[k * tile - 1];
   }
 
-  /// Null for the first tile.
-  const T* before(Index first) const { return first == 0 ? nullptr : items_.data() + first / tile_ - 1; }
+  T operator[](Index i) const { return i % tile_ != 0 ? items_[i - 1] : kept_.data()[i / tile_ - 1]; }
 
  private:
+  S items_;
   Index tile_;
-  Scratch<T> items_;
+  Scratch<T> kept_;
 };
 
 }  // namespace tilework::detail

@@ -1,0 +1,50 @@
+#include "numbers.hpp"
+
+#include <tilework/array/copy.hpp>
+#include <tilework/runtime/parallel.hpp>
+
+namespace tilework::python {
+namespace {
+
+/// Items that are worth giving to another thread.
+constexpr Index task_items = Index{32} * 1024;
+
+template <class T, class Array>
+View<T, max_rank> view_of(const Array& array) {
+  if (array.ndim() > max_rank || array.itemsize() != sizeof(T))
+    throw Error("the arrays have too many axes, or two types");
+  Indices<max_rank> extents;
+  Indices<max_rank> strides{};
+  extents.fill(1);
+  std::copy_n(array.shape_ptr(), array.ndim(), extents.begin());
+  std::copy_n(array.stride_ptr(), array.ndim(), strides.begin());
+  return {static_cast<T*>(array.data()), extents, strides};
+}
+
+void copy_array(const nb::ndarray<nb::ro, nb::device::cpu>& from, const nb::ndarray<nb::device::cpu>& to,
+                NumberType type) {
+  with_number_type(type, [&]<class T>(T) { copy(default_context(), view_of<const T>(from), view_of<T>(to)); });
+}
+
+}  // namespace
+
+void for_each_lane(Index lanes, Index size, FunctionRef<void(Index)> work) {
+  const int threads = threads_for(default_context(), static_cast<double>(size), task_items);
+  const Index lanes_per_task = std::max<Index>(lanes / (size / task_items + 1), 1);
+  parallel_for_blocks(lanes >= 2 * threads ? threads : 1, lanes, lanes_per_task, [&](Index first, Index count) {
+    for (Index k = first; k < first + count; ++k) work(k);
+  });
+}
+
+void bind_numbers(nb::module_& core) {
+  nb::enum_<NumberType> types(core, "NumberType");
+  int number = 0;
+  for (const char* name : {"int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16",
+                           "float32", "float64", "bfloat16"}) {
+    types.value(name, static_cast<NumberType>(number++));
+  }
+  core.attr("max_rank") = max_rank;
+  core.def("copy_array", copy_array, without_gil);
+}
+
+}  // namespace tilework::python

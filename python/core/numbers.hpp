@@ -1,0 +1,48 @@
+// A Python array as a sequence of numbers. It arrives as unsigned integers beside its real type, since the buffer
+// protocol has no name for bfloat16.
+#pragma once
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/pair.h>
+
+#include <tilework/base/error.hpp>
+#include <tilework/base/function_ref.hpp>
+#include <tilework/parallel/number.hpp>
+#include <tilework/parallel/sequence.hpp>
+
+#include "bindings.hpp"
+
+namespace tilework::python {
+
+using Flat = nb::ndarray<nb::ro, nb::ndim<1>, nb::device::cpu>;
+using FlatOutput = nb::ndarray<nb::ndim<1>, nb::device::cpu>;
+using Numbers = std::pair<Flat, NumberType>;
+using NumbersOutput = std::pair<FlatOutput, NumberType>;
+
+inline constexpr nb::call_guard<nb::gil_scoped_release> without_gil;
+
+template <class T, class Array>
+Stored<T> sequence_of(const Array& array) {
+  if (array.itemsize() != sizeof(T)) throw Error("an array has items of the wrong size");
+  return {vector_view(static_cast<T*>(array.data()), array.shape_ptr()[0], array.stride_ptr()[0])};
+}
+
+/// Calls `work(items)` with the sequence of the right type.
+template <class Array, class Work>
+void with_numbers(const std::pair<Array, NumberType>& numbers, const Work& work) {
+  with_number_type(numbers.second, [&]<class T>(T) {
+    work(sequence_of<std::conditional_t<std::same_as<Array, Flat>, const T, T>>(numbers.first));
+  });
+}
+
+/// Calls `work(k)` for each of the lanes that `size` items are cut into: side by side if they are many, and otherwise
+/// one after another, each with all the threads.
+void for_each_lane(Index lanes, Index size, FunctionRef<void(Index)> work);
+
+template <class T>
+Stored<T> lane_of(const Stored<T>& items, Index lanes, Index k) {
+  const Index length = items.size() / lanes;
+  return {items.view.row_range(k * length, length)};
+}
+
+}  // namespace tilework::python

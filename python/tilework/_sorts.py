@@ -1,0 +1,100 @@
+"""Sorting, searching and selecting. −0 equals +0, and NaNs are equal and last, in either direction."""
+
+import operator
+from typing import Any, Literal, overload
+
+import numpy as np
+
+from . import _core
+from ._arrays import Array, Operand, as_array, converted
+from ._lanes import as_numbers, bits, copied, flat, lanes_along, segments_of, typed
+
+
+def sort(
+    x: Operand,
+    axis: int | None = -1,
+    kind: str | None = None,
+    *,
+    stable: bool | None = None,
+    descending: bool = False,
+    offsets: Operand | None = None,
+) -> Array:
+    """A sorted copy; with offsets, of each segment between them. It is stable whatever `kind` and `stable` say."""
+    moved, lanes = lanes_along("sort", x, axis)
+    keys = flat(copied(moved))
+    _core.sort_segments(typed(keys), segments_of("sort", lanes, offsets), bool(descending))
+    return lanes.restored(keys)
+
+
+def argsort(
+    x: Operand, axis: int | None = -1, kind: str | None = None, *, stable: bool | None = None, descending: bool = False
+) -> Array:
+    """The places of the items in sorted order. It is stable whatever `kind` and `stable` say."""
+    moved, lanes = lanes_along("argsort", x, axis)
+    places = np.empty(moved.size, np.int64)
+    _core.argsort_lanes(typed(flat(moved)), lanes.count, bool(descending), places)
+    return lanes.restored(places)
+
+
+def partition(x: Operand, kth: int, axis: int | None = -1) -> Array:
+    """A copy with item `kth` where a sort would put it, no greater item before it, and no lesser one after."""
+    moved, lanes = lanes_along("partition", x, axis)
+    if not -lanes.length <= operator.index(kth) < lanes.length:
+        raise ValueError(f"partition: kth is {kth}, but the axis has {lanes.length} items")
+    keys = flat(copied(moved))
+    _core.partition_lanes(typed(keys), lanes.count, kth % lanes.length)
+    return lanes.restored(keys)
+
+
+def top_k(x: Operand, k: int, axis: int | None = -1, *, largest: bool = True) -> tuple[Array, Array]:
+    """The k largest or smallest items in order, and their places. Of equal items, the earlier comes first."""
+    moved, lanes = lanes_along("top_k", x, axis)
+    if not 0 <= operator.index(k) <= lanes.length:
+        raise ValueError(f"top_k: k is {k}, but the axis has {lanes.length} items")
+    places = np.empty((*lanes.shape, k), np.int64)
+    _core.top_of_lanes(typed(flat(moved)), lanes.count, bool(largest), flat(places))
+    return lanes.restored(np.take_along_axis(moved, places, -1), k), lanes.restored(places, k)
+
+
+def searchsorted(a: Operand, v: Operand, side: Literal["left", "right"] = "left") -> Any:
+    """Where each item of v would go in the sorted array a: before its equals, or after them."""
+    a, v = as_numbers("searchsorted", a), as_numbers("searchsorted", v)
+    if a.ndim != 1 or side not in ("left", "right"):
+        raise ValueError("searchsorted: a must have one axis, and side must be 'left' or 'right'")
+    dtype = np.promote_types(a.dtype, v.dtype)
+    places = np.empty(v.size, np.int64)
+    _core.search(typed(converted(a, dtype)), bits(flat(converted(v, dtype))), side == "right", places)
+    return places.reshape(v.shape)[()]
+
+
+def run_length_encode(x: Operand) -> tuple[Array, Array]:
+    """The first item of each run of equal neighbours, and the run's length. `numpy.repeat` undoes it."""
+    x = flat(as_numbers("run_length_encode", x))
+    firsts, lengths = np.empty(x.size, x.dtype), np.empty(x.size, np.int64)
+    count = _core.encode_runs(typed(x), bits(firsts), lengths)
+    for result in firsts, lengths:
+        result.resize(count, refcheck=False)
+    return firsts, lengths
+
+
+@overload
+def unique(x: Operand, *, return_counts: Literal[False] = False) -> Array: ...
+@overload
+def unique(x: Operand, *, return_counts: Literal[True]) -> tuple[Array, Array]: ...
+def unique(x: Operand, *, return_counts: bool = False) -> Array | tuple[Array, Array]:
+    """The distinct items in order, and perhaps how often each occurs."""
+    items, counts = run_length_encode(sort(as_numbers("unique", x), axis=None))
+    return (items, counts) if return_counts else items
+
+
+def select(x: Operand, mask: Operand, axis: int | None = None) -> Array:
+    """`x[mask]` for a mask of x's shape; or with an axis, the slices along it for which the mask is true."""
+    x, mask = as_array(x), converted(as_array(mask), np.dtype(bool))
+    shape = x.shape if axis is None else np.moveaxis(x, axis, 0).shape[:1]
+    if mask.shape != shape:
+        raise ValueError(f"select: the mask has shape {mask.shape}, but must have {shape}")
+    if axis is not None or x.dtype.hasobject or x.itemsize not in (1, 2, 4, 8):
+        return x.take(select(np.arange(mask.size), flat(mask)), axis)
+    chosen = np.empty(np.count_nonzero(mask), x.dtype)
+    _core.select_items(flat(as_numbers("select", bits(x))), bits(flat(mask)), bits(chosen))
+    return chosen
