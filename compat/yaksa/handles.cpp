@@ -44,7 +44,10 @@ const Datatype& builtin_type(yaksa_type_t handle) {
   return (*builtins)[handle];
 }
 
-yaksa_type_t new_handle(const Datatype& type) { return reinterpret_cast<yaksa_type_t>(new Datatype(type)); }
+yaksa_type_t new_handle(const Datatype& type) {
+  if (&type.node() == &builtin_type(YAKSA_TYPE__NULL).node()) return YAKSA_TYPE__NULL;
+  return reinterpret_cast<yaksa_type_t>(new Datatype(type));
+}
 
 void free_handle(yaksa_type_t handle) {
   if (handle >= builtin_count) delete &type_of(handle);

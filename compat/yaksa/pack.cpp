@@ -43,7 +43,7 @@ void require_null(yaksa_request_t request) {
 
 /// Passes on the status of a copy, which is over by now.
 int completed(int status, yaksa_request_t* request) {
-  if (request != nullptr) *request = YAKSA_REQUEST__NULL;
+  if (status == YAKSA_SUCCESS && request != nullptr) *request = YAKSA_REQUEST__NULL;
   return status;
 }
 

@@ -94,6 +94,10 @@ void bind_layouts(nb::module_& core) {
   core.def("to_coordinate", [](nb::handle index, nb::handle shape) {
     return to_python(to_coordinate(to_index(index), to_nest<Tuple>(shape)));
   });
+  core.def("parse_swizzled", [](std::string_view text) {
+    const auto [layout, swizzle, offset] = parse_swizzled(text);
+    return nb::make_tuple(nb::make_tuple(swizzle.bits, swizzle.base, swizzle.shift), offset, layout);
+  });
   const auto bind = [&](const char* name, Layout (*operation)(const Layout&, const Tiler&)) {
     core.def(
         name, [operation](const Layout& a, nb::handle b) { return operation(a, to_nest<Tiler>(b)); }, nb::arg(),

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import enum
 import math
+import operator
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
@@ -9,8 +10,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._arrays import Array, DType, Operand, as_array, as_output
-from ._memory import items_in, packed_bytes
+from ._arrays import Array, DType, Operand, as_output
+from ._memory import as_memory, items_in, packed_bytes
 from .layout import Layout
 
 Numbers: TypeAlias = Sequence[int] | Array
@@ -186,7 +187,7 @@ class Datatype:
 
         With `out`, packs as much as fits there, combining by `op`, and returns the part that was written.
         """
-        source = as_array(source)
+        source, offset = as_memory("pack", source), operator.index(offset)
         _, count, item = items = items_in("pack", self._type, source, count, origin)
         if out is not None:
             packed = packed_bytes("pack", as_output(out, "pack: out"))
@@ -209,11 +210,12 @@ class Datatype:
         """Puts bytes that were packed from `offset` on into their places, combining by `op`, and returns how many."""
         destination = as_output(destination, "unpack: the destination")
         items = items_in("unpack", self._type, destination, count, origin)
-        return _core.unpack(packed_bytes("unpack", as_array(packed)), items, offset, _choose("op", _core.Operation, op))
+        packed = packed_bytes("unpack", as_memory("unpack", packed))
+        return _core.unpack(packed, items, offset, _choose("op", _core.Operation, op))
 
     def copy(self, source: Operand, destination: Operand, into: TypeLike | None = None, *, op: str = "replace") -> None:
         """As if all the items in `source` were packed, and unpacked as items of `into`, or of this type."""
-        source, destination = as_array(source), as_output(destination, "copy: the destination")
+        source, destination = as_memory("copy", source), as_output(destination, "copy: the destination")
         items = items_in("copy", self._type, source, None, 0)
         places = items_in("copy", self._type if into is None else _type(into), destination, None, 0)
         _core.copy(items, places, _choose("op", _core.Operation, op))

@@ -7,8 +7,8 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._arrays import Array, DType, Operand, as_array, as_output, converted, is_usable
-from ._lanes import Axes, Lanes, as_numbers, bits, flat, lanes_along, segments_of, type_of, typed
-from ._sorts import run_length_encode
+from ._lanes import Axes, Lanes, as_numbers, as_unmasked, bits, flat, lanes_along, segments_of, type_of, typed
+from ._sorts import run_length_encode, searchsorted, sort
 
 Op: TypeAlias = Literal[
     "sum",
@@ -34,7 +34,7 @@ class _Fold:
 
     def __init__(self, call: str, op: str, items: DType, dtype: DTypeLike | None) -> None:
         op = "product" if op == "prod" else op
-        if op.replace("logical", "bitwise") not in _IDENTITIES:
+        if not isinstance(op, str) or op.replace("logical", "bitwise") not in _IDENTITIES:
             raise ValueError(f"{call}: op is {op!r}, but must be one of {', '.join(get_args(Op))}")
         widens = op in ("sum", "product") and items.kind in _WIDER
         self.dtype = np.dtype(
@@ -120,12 +120,12 @@ def scan(
 
     An exclusive scan leaves out each item from its own total, and starts with the operation's identity.
     """
-    x = as_array(x)
+    x = as_unmasked("scan", x)
     moved, lanes = lanes_along("scan", x, axis)
-    target = None if out is None else _checked_output(out, x, moved.shape if axis is None else x.shape)
-    fold = _Fold(
-        "scan", op, moved.dtype, target.dtype.newbyteorder("=") if target is not None and dtype is None else dtype
-    )
+    target = None if out is None else _checked_output(out, x, moved.shape if axis is None or x.ndim == 0 else x.shape)
+    if target is not None and dtype is None:
+        dtype = np.promote_types(moved.dtype, target.dtype)
+    fold = _Fold("scan", op, moved.dtype, dtype)
     bounds = segments_of("scan", lanes, offsets)
 
     place = None if target is None else lanes.moved(target)
@@ -171,5 +171,9 @@ def histogram(
         range = reduce(x, "min"), reduce(x, "max")
     edges = np.histogram_bin_edges(x, bins if isinstance(bins, int | str) else as_array(bins), range)
     counts = np.empty(max(edges.size - 1, 0), np.int64)
-    _core.count_in_bins(typed(x), edges.astype(np.float64), counts)
+    if edges.dtype.kind in "iu" and counts.size > 0 and max(-int(edges[0]), int(edges[-1])) >= 2**53:
+        ordered = sort(x)  # The kernel compares doubles, which could not tell these edges from their neighbours.
+        counts = np.diff(np.append(searchsorted(ordered, edges[:-1]), searchsorted(ordered, edges[-1], "right")))
+    else:
+        _core.count_in_bins(typed(x), edges.astype(np.float64), counts)
     return (counts / np.diff(edges).astype(float) / counts.sum() if density else counts), edges

@@ -25,8 +25,14 @@ def type_of(call: str, dtype: DType) -> _core.NumberType:
     raise TypeError(f"{call}: arrays of {dtype} are not supported; only booleans, integers and real numbers are")
 
 
+def as_unmasked(call: str, x: Operand) -> Array:
+    if type(x) is not np.ndarray and isinstance(x, np.ma.MaskedArray):
+        raise TypeError(f"{call}: the array's mask would be ignored; pass its compressed() or filled() items")
+    return as_array(x)
+
+
 def as_numbers(call: str, x: Operand) -> Array:
-    array = as_array(x)
+    array = as_unmasked(call, x)
     dtype = array.dtype if array.dtype.isnative else array.dtype.newbyteorder()
     type_of(call, dtype)
     return converted(array, dtype)
@@ -64,6 +70,8 @@ class Lanes:
     """The lanes along some axes of a shape. None stands for all the axes."""
 
     def __init__(self, call: str, shape: tuple[int, ...], axis: Axes) -> None:
+        if not shape and axis in (0, -1):
+            axis = None
         named = range(len(shape)) if axis is None else axis if isinstance(axis, Sequence) else [axis]
         for each in named:
             if not -len(shape) <= operator.index(each) < len(shape):
@@ -95,8 +103,8 @@ class Lanes:
 def lanes_along(call: str, x: Operand, axis: int | None) -> tuple[Array, Lanes]:
     """The numbers with that axis last, and its lanes. Without an axis the array is flattened."""
     array = as_numbers(call, x)
-    if axis is None:
-        array, axis = flat(array), 0
+    if axis is None or array.ndim == 0:
+        array, axis = flat(array), axis or 0
     lanes = Lanes(call, array.shape, operator.index(axis))
     return lanes.moved(array), lanes
 

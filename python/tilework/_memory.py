@@ -1,11 +1,12 @@
 """Where a datatype's items lie in an array. Nothing reaches the engine that could touch a byte outside the array."""
 
+import operator
 from typing import TypeAlias
 
 import numpy as np
 
 from . import _core
-from ._arrays import Array
+from ._arrays import Array, Operand, as_array
 
 Memory: TypeAlias = tuple[int, int, _core.Datatype]
 """The base address, the count and the datatype. The array must outlive its use."""
@@ -14,6 +15,12 @@ Memory: TypeAlias = tuple[int, int, _core.Datatype]
 def _require_plain(call: str, array: Array) -> None:
     if array.dtype.hasobject:
         raise TypeError(f"{call}: an array of {array.dtype} holds references, which cannot be moved as bytes")
+
+
+def as_memory(call: str, x: Operand) -> Array:
+    if isinstance(x, list | tuple | range | int | float | complex | str) and not isinstance(x, np.generic):
+        raise TypeError(f"{call}: a {type(x).__name__} has no bytes of its own to move; make it an array of a dtype")
+    return as_array(x)
 
 
 def packed_bytes(call: str, array: Array) -> Array:
@@ -30,7 +37,11 @@ def _fills_an_element(item: _core.Datatype, array: Array) -> bool:
 
 def _strided_items(call: str, item: _core.Datatype, array: Array, count: int | None, origin: int) -> Memory:
     if not _fills_an_element(item, array) or count not in (None, array.size) or origin != 0:
-        raise ValueError(f"{call}: an array that is not contiguous must hold one item in each element, all to be moved")
+        hint = "; to go by the order in memory, pass its transpose" if array.flags.f_contiguous else ""
+        raise ValueError(
+            f"{call}: an array that is not contiguous in C order must hold one item in each element, "
+            f"all to be moved{hint}"
+        )
     for extent, stride in zip(array.shape[::-1], array.strides[::-1], strict=True):
         item = _core.Datatype.hvector(extent, 1, stride, item)
     return array.ctypes.data, 1, item
@@ -38,7 +49,9 @@ def _strided_items(call: str, item: _core.Datatype, array: Array, count: int | N
 
 def items_in(call: str, item: _core.Datatype, array: Array, count: int | None, origin: int) -> Memory:
     _require_plain(call, array)
-    if not array.flags.c_contiguous and (_fills_an_element(item, array) or not array.flags.f_contiguous):
+    # NumPy's integers would wrap around in the sums below.
+    count, origin = None if count is None else operator.index(count), operator.index(origin)
+    if not array.flags.c_contiguous:
         return _strided_items(call, item, array, count, origin)
 
     extent = item.extent()

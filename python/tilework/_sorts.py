@@ -7,7 +7,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array, Operand, as_array, converted
-from ._lanes import as_numbers, bits, copied, flat, lanes_along, segments_of, typed
+from ._lanes import as_numbers, as_unmasked, bits, copied, flat, lanes_along, segments_of, typed
 
 
 def sort(
@@ -39,7 +39,10 @@ def argsort(
 def partition(x: Operand, kth: int, axis: int | None = -1) -> Array:
     """A copy with item `kth` where a sort would put it, no greater item before it, and no lesser one after."""
     moved, lanes = lanes_along("partition", x, axis)
-    if not -lanes.length <= operator.index(kth) < lanes.length:
+    kth = operator.index(kth)
+    if lanes.length == 0:
+        return lanes.restored(flat(copied(moved)))
+    if not -lanes.length <= kth < lanes.length:
         raise ValueError(f"partition: kth is {kth}, but the axis has {lanes.length} items")
     keys = flat(copied(moved))
     _core.partition_lanes(typed(keys), lanes.count, kth % lanes.length)
@@ -89,7 +92,7 @@ def unique(x: Operand, *, return_counts: bool = False) -> Array | tuple[Array, A
 
 def select(x: Operand, mask: Operand, axis: int | None = None) -> Array:
     """`x[mask]` for a mask of x's shape; or with an axis, the slices along it for which the mask is true."""
-    x, mask = as_array(x), converted(as_array(mask), np.dtype(bool))
+    x, mask = as_unmasked("select", x), converted(as_array(mask), np.dtype(bool))
     shape = x.shape if axis is None else np.moveaxis(x, axis, 0).shape[:1]
     if mask.shape != shape:
         raise ValueError(f"select: the mask has shape {mask.shape}, but must have {shape}")

@@ -7,15 +7,24 @@ ValueError. In a notebook a layout shows as a picture.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from . import _core
+from ._tuples import Coordinate as Coordinate
+from ._tuples import IntTuple as IntTuple
+from ._tuples import flatten as flatten
+from ._tuples import has_none as has_none
+from ._tuples import inner_product as inner_product
+from ._tuples import is_int as is_int
+from ._tuples import is_tuple as is_tuple
+from ._tuples import prefix_product as prefix_product
+from ._tuples import product as product
+from ._tuples import shape_div as shape_div
+from ._tuples import slice_ as slice_
+from ._tuples import tuple_max as tuple_max
 
-IntTuple: TypeAlias = "int | tuple[IntTuple, ...]"
-Coordinate: TypeAlias = "int | None | tuple[Coordinate, ...]"
 Tiler: TypeAlias = "Layout | int | None | tuple[Tiler, ...]"
 """A layout; n for n:1; None to leave a mode alone; or a tuple of tilers, which act mode by mode."""
 
@@ -134,6 +143,9 @@ class Swizzle:
 
     cosize = size
 
+    def __str__(self) -> str:
+        return f"Sw<{self.bits},{self.base},{self.shift}>"
+
     def _swizzle(self) -> _core.Swizzle:
         return _core.Swizzle(self.bits, self.base, self.shift)
 
@@ -145,6 +157,15 @@ class ComposedLayout(_Drawable):
     layoutB: Swizzle | Layout
     offset: int
     layoutA: Layout
+
+    @staticmethod
+    def parse(text: str) -> ComposedLayout:
+        """From text such as 'Sw<3,0,3> o (8,8):(8,1)'."""
+        swizzle, offset, layout = _core.parse_swizzled(text)
+        return ComposedLayout(Swizzle(*swizzle), offset, _wrap(layout))
+
+    def __str__(self) -> str:
+        return f"{self.layoutB} o {self.offset} o {self.layoutA}"
 
     def __call__(self, *coordinate: IntTuple) -> int:
         return self.layoutB(self.offset + self.layoutA(*coordinate))
@@ -174,35 +195,20 @@ def _wrap(result: _core.Layout) -> Layout:
     return Layout(result.shape(), result.stride())
 
 
+def _plain(layout: Any) -> _core.Layout:
+    if isinstance(layout, Swizzle | ComposedLayout):
+        raise TypeError(f"the algebra takes no swizzle, as in {layout}; make a ComposedLayout of its result instead")
+    return (layout if isinstance(layout, Layout) else Layout(layout))._layout
+
+
 def _unwrap(tiler: Tiler | Sequence[Tiler]) -> object:
     if isinstance(tiler, Sequence) and not isinstance(tiler, str):
         return tuple(map(_unwrap, tiler))
-    return tiler._layout if isinstance(tiler, Layout) else tiler
-
-
-def is_int(x: object) -> bool:
-    return isinstance(x, int)
-
-
-def is_tuple(x: object) -> bool:
-    return isinstance(x, tuple)
+    return _plain(tiler) if isinstance(tiler, _Drawable | Swizzle) else tiler
 
 
 def is_layout(x: object) -> bool:
     return isinstance(x, Layout | ComposedLayout)
-
-
-def flatten(nested: Coordinate) -> tuple[Any, ...]:
-    """The leaves, from left to right."""
-    return tuple(leaf for part in nested for leaf in flatten(part)) if isinstance(nested, tuple | list) else (nested,)
-
-
-def has_none(coordinate: Coordinate) -> bool:
-    return None in flatten(coordinate)
-
-
-def product(nested: IntTuple) -> int:
-    return int(math.prod(flatten(nested)))
 
 
 def size(layout: Layout | ComposedLayout | IntTuple) -> int:
@@ -218,14 +224,30 @@ def crd2idx(crd: Coordinate, shape: IntTuple, stride: IntTuple | None = None) ->
     return _core.Layout(shape, stride).offset(crd)
 
 
-def idx2crd(idx: int, shape: IntTuple, stride: IntTuple | None = None) -> Any:
+def idx2crd(idx: IntTuple, shape: IntTuple, stride: IntTuple | None = None) -> Any:
     """The coordinate of an index; or with strides, that of an offset, which the layout must reach exactly once."""
+    if isinstance(idx, tuple):
+        layout = Layout(shape, stride)
+        pairs = zip(idx, layout, strict=True)
+        return tuple(idx2crd(part, mode.shape, None if stride is None else mode.stride) for part, mode in pairs)
     if stride is not None:
         layout = Layout(shape, stride)
         offset, idx = idx, left_inverse(layout)(idx)
         if idx >= layout.size() or layout(idx) != offset:
             raise ValueError(f"idx2crd: {layout} does not reach offset {offset}")
     return _core.to_coordinate(idx, shape)
+
+
+def crd2crd(crd: IntTuple, dst_shape: IntTuple, src_shape: IntTuple | None = None) -> Any:
+    """A coordinate, nested as `dst_shape` is. Turning a tuple into a number takes its own shape, `src_shape`."""
+    if not isinstance(crd, tuple):
+        return idx2crd(crd, dst_shape)
+    if isinstance(dst_shape, tuple):
+        sources = src_shape if isinstance(src_shape, tuple) else (None,) * len(crd)
+        return tuple(crd2crd(*parts) for parts in zip(crd, dst_shape, sources, strict=True))
+    if src_shape is None:
+        raise ValueError(f"crd2crd: turning {crd} into a number needs src_shape")
+    return crd2idx(crd, src_shape)
 
 
 def make_layout(*layouts: Any) -> Layout:
@@ -241,63 +263,59 @@ def slice_and_offset(crd: Coordinate, layout: Layout) -> tuple[Layout, int]:
 
 def coalesce(layout: Layout, profile: Tiler = None) -> Layout:
     """The same function with the fewest modes. With a profile such as (1, 1), each mode is coalesced on its own."""
-    return _wrap(_core.coalesce(layout._layout, _unwrap(profile) if is_tuple(profile) else 1))
+    return _wrap(_core.coalesce(_plain(layout), _unwrap(profile) if is_tuple(profile) else 1))
 
 
 def filter(layout: Layout, profile: Tiler = None) -> Layout:
     """Coalesces, and drops the modes of stride 0."""
-    return _wrap(_core.filter(layout._layout, _unwrap(profile) if is_tuple(profile) else 1))
+    return _wrap(_core.filter(_plain(layout), _unwrap(profile) if is_tuple(profile) else 1))
 
 
-def composition(a: Layout, b: Tiler) -> Layout:
+def composition(layoutA: Layout, layoutB: Tiler) -> Layout:
     """R(c) = A(B(c)) for every coordinate c of B."""
-    return _wrap(_core.composition(a._layout, _unwrap(b)))
+    return _wrap(_core.composition(_plain(layoutA), _unwrap(layoutB)))
 
 
 def complement(layout: Layout | int, max_idx: int = 1) -> Layout:
     """The increasing offsets at which copies of the layout start, so that none meet and together they reach max_idx."""
-    return _wrap(_as_layout(layout)._layout.complement(max_idx))
+    return _wrap(_plain(layout).complement(max_idx))
 
 
 def right_inverse(layout: Layout | int) -> Layout:
     """A(R(i)) = i, for as many i as A counts through from 0 without a gap."""
-    return _wrap(_as_layout(layout)._layout.right_inverse())
+    return _wrap(_plain(layout).right_inverse())
 
 
 def left_inverse(layout: Layout | int) -> Layout:
     """R(A(i)) = i for every index i of A."""
-    return _wrap(_as_layout(layout)._layout.left_inverse())
+    return _wrap(_plain(layout).left_inverse())
 
 
-def _as_layout(layout: Layout | int) -> Layout:
-    return layout if isinstance(layout, Layout) else Layout(layout)
-
-
-def logical_divide(a: Layout, b: Tiler) -> Layout:
+def logical_divide(layoutA: Layout, layoutB: Tiler) -> Layout:
     """A in tiles: (position in the tile, which tile), or that for each mode if B is a tuple."""
-    return _wrap(_core.logical_divide(a._layout, _unwrap(b)))
+    return _wrap(_core.logical_divide(_plain(layoutA), _unwrap(layoutB)))
 
 
-def zipped_divide(a: Layout, b: Tiler) -> Layout:
+def zipped_divide(layoutA: Layout, layoutB: Tiler) -> Layout:
     """The logical division, as ((tile m, tile n), (rest m, rest n))."""
-    return _wrap(_core.zipped_divide(a._layout, _unwrap(b)))
+    return _wrap(_core.zipped_divide(_plain(layoutA), _unwrap(layoutB)))
 
 
-def tiled_divide(a: Layout, b: Tiler) -> Layout:
+def tiled_divide(layoutA: Layout, layoutB: Tiler) -> Layout:
     """The logical division, as ((tile m, tile n), rest m, rest n)."""
-    return _wrap(_core.tiled_divide(a._layout, _unwrap(b)))
+    return _wrap(_core.tiled_divide(_plain(layoutA), _unwrap(layoutB)))
 
 
-def logical_product(a: Layout, b: Tiler) -> Layout:
+def logical_product(layoutA: Layout, layoutB: Tiler) -> Layout:
     """Copies of A that do not meet, arranged as B: (position in the copy, which copy)."""
-    return _wrap(_core.logical_product(a._layout, _unwrap(b)))
+    return _wrap(_core.logical_product(_plain(layoutA), _unwrap(layoutB)))
 
 
-def zipped_product(a: Layout, b: Tiler) -> Layout:
+def zipped_product(layoutA: Layout, layoutB: Tiler) -> Layout:
     """The logical product, as ((copy m, copy n), (which m, which n))."""
-    return _wrap(_core.zipped_product(a._layout, _unwrap(b)))
+    return _wrap(_core.zipped_product(_plain(layoutA), _unwrap(layoutB)))
 
 
-def tiled_product(a: Layout, b: Tiler) -> Layout:
+def tiled_product(layoutA: Layout, layoutB: Tiler) -> Layout:
     """The logical product, as ((copy m, copy n), which m, which n)."""
-    return _wrap(_core.tiled_product(a._layout, _unwrap(b)))
+    return _wrap(_core.tiled_product(_plain(layoutA), _unwrap(layoutB)))

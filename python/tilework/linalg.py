@@ -183,6 +183,10 @@ def cho_solve(
 ) -> Array:
     """X, where A·X = B, from the result of `cho_factor`."""
     factor, lower = c_and_lower
+    if np.ndim(lower) > 0:  # SciPy gives a stack of factors a stack of flags.
+        if np.any(lower) != np.all(lower):
+            raise ValueError("cho_solve: the factors must be all lower or all upper")
+        lower = bool(np.all(lower))
     factor, b, x, result = _system("cho_solve", factor, b, overwrite_b, check_finite)
     _core.solve_cholesky(factor, bool(lower), b, x)
     return result

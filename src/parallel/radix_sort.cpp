@@ -163,8 +163,11 @@ void tilework::detail::sort_rows(const Context& context, const KeyOrder& order, 
   using namespace parallel;
   if (size < 2) return;
   const Index key_bytes = KeyCode(order).bytes;
-  const Scratch<std::byte> spare(context, size * (key_bytes + value_bytes));
+  const Index bytes = size * (key_bytes + value_bytes);
+  // Short segments are sorted by many threads at once, which should not queue for the context's memory.
+  const ScratchBytes scratch = bytes <= mib ? ScratchBytes(bytes) : ScratchBytes(context, bytes);
+  auto* const spare = static_cast<std::byte*>(scratch.data());
   RadixSort(context, order)
       .sort({{{{static_cast<std::byte*>(keys), key_bytes}, {static_cast<std::byte*>(values), value_bytes}}}},
-            {{{{spare.data(), key_bytes}, {spare.data() + size * key_bytes, value_bytes}}}}, size, false);
+            {{{{spare, key_bytes}, {spare + size * key_bytes, value_bytes}}}}, size, false);
 }

@@ -117,5 +117,14 @@ TEST(Datatype, NestsAsDeepAsItsLimit) {
   EXPECT_THAT([&] { Datatype::contiguous(1, type); }, refuses("at most 256 deep"));
 }
 
+TEST(Datatype, OfAClassStepsByTheSizeOfTheClass) {
+  struct Tagged {
+    double value;
+    int unsent;
+    static Datatype datatype() { return Datatype::of<double>(); }
+  };
+  EXPECT_EQ(Datatype::of<Tagged>().extent(), sizeof(Tagged));
+}
+
 }  // namespace
 }  // namespace tilework::test

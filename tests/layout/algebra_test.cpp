@@ -135,9 +135,10 @@ TEST(Inverses, UndoTheLayoutFromTheirSide) {
 TEST(Divide, RearrangesEveryIndexIntoTiles) {
   int divided = 0;
   for_each_seed(2000, [&](Dice& dice) {
-    const Layout a = any_layout(dice, 3, -4);
+    const Layout spelled = any_layout(dice, 3, -4);
+    const Layout a = coalesce(spelled);  // The same function, which tiles that do not fit extend.
     const Layout tile = dice.one_in(4) ? any_layout(dice, 2) : regular_layout(dice, 2);
-    const std::optional<Layout> r = unless_refused([&] { return logical_divide(a, tile); });
+    const std::optional<Layout> r = unless_refused([&] { return logical_divide(spelled, tile); });
     if (!r) return;
     ++divided;
     EXPECT_EQ(offsets_of((*r)[0]), composed(a, tile)) << a << " by " << tile;

@@ -50,6 +50,11 @@ TEST(Primitives, RefuseBadArgumentsAndWriteNothing) {
   expect([&] { sort(c, x, {.first_bit = 8, .end_bit = 33}); }, "no range within a key's 32");
   expect([&] { sort(c, list(1.0), {.first_bit = 8}); }, "only integer keys");
   expect([&] { argsort(c, counting(200), std::vector<std::int8_t>(200)); }, "too narrow for 199");
+  expect([&] { argmax(c, counting(200), {}, std::vector<std::int8_t>(1)); }, "result has a type too narrow");
+  expect([&] { unique(c, counting(128), discarded(128), {}, std::vector<std::int8_t>(1)); }, "too narrow for 128");
+  expect([&] { run_length_encode(c, constant(256, 1), std::span(y).first(1), std::vector<std::uint8_t>(1)); },
+         "lengths has a type too narrow for 256");
+  expect([&] { histogram(c, x, counting(3, Index{1} << 60), two); }, "integer edges must be below");
   expect([&] { nth_element(c, x, 6); }, "rank 6 is outside");
   expect([&] { partial_sort(c, x, 7); }, "between 0 and 6");
   expect([&] { top_k(c, head, y, discarded(6)); }, "must have at least 6");
@@ -67,6 +72,22 @@ TEST(Primitives, RefuseBadArgumentsAndWriteNothing) {
         batched_copy(c, list(BufferCopy{&x[0], &y[0], 4}, BufferCopy{&x[1], &x[2], 8}));
       },
       "the source of copy 1");
+}
+
+TEST(Primitives, StayInsideAnOutputWhenAPredicateChangesItsAnswer) {
+  std::vector<int> out(10);
+  int calls = 0;
+  const auto fickle = [&](int /*item*/) { return ++calls > 10; };
+  EXPECT_THAT([&] { select(default_context(), counting(10, 1), fickle, std::span(out).first(2)); },
+              refuses("two different answers"));
+  EXPECT_THAT(out, testing::Each(0));
+}
+
+TEST(Primitives, EncodeShortRunsInANarrowType) {
+  std::vector<std::uint8_t> lengths(2);
+  const auto items = transformed(counting(300), [](Index i) { return i < 255; });
+  run_length_encode(default_context(), items, discarded(2), lengths);
+  EXPECT_THAT(lengths, ElementsAre(255, 45));
 }
 
 TEST(Primitives, LeaveAResultInMemoryIfAsked) {

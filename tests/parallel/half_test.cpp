@@ -53,5 +53,24 @@ TYPED_TEST(Halves, AreSummedInFloat) {
   });
 }
 
+TYPED_TEST(Halves, TakeAnOperatorOnTheirOwnType) {
+  using T = TypeParam;
+  std::vector<T> items{T(1), T(2), T(3)};
+  exclusive_scan(default_context(), items, items, 4, [](T a, T b) { return T(a + b); });
+  EXPECT_THAT(items, testing::ElementsAre(4, 5, 7));
+}
+
+TYPED_TEST(Halves, KnowTheirLimits) {
+  using T = TypeParam;
+  using Limits = std::numeric_limits<T>;
+  EXPECT_EQ(Limits::epsilon(), from_bits<T>(T(1).bits + 1) - 1);
+  EXPECT_EQ(Limits::max(), std::ldexp(1 - Limits::epsilon() / 2, Limits::max_exponent - 1) * 2.0);
+  EXPECT_EQ(Limits::lowest(), -Limits::max());
+  EXPECT_EQ(Limits::min(), std::ldexp(1.0, Limits::min_exponent - 1));
+  EXPECT_EQ(Limits::max_exponent10, std::floor(std::log10(Limits::max())));
+  EXPECT_EQ(Limits::min_exponent10, std::ceil(std::log10(Limits::min())));
+  EXPECT_TRUE(std::isinf(Limits::infinity()) && std::isnan(Limits::quiet_NaN()));
+}
+
 }  // namespace
 }  // namespace tilework::test

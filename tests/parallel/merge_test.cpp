@@ -34,12 +34,31 @@ TEST(Merge, SortsZippedColumns) {
   EXPECT_THAT(values, testing::ElementsAre(3, 4, -1, 0.5));
 }
 
-TEST(Merge, ReadsOnlyItemsWhenTheComparatorIsNoOrder) {
+TEST(Merge, PutsNansLastInsideTuples) {
+  std::vector<float> keys{NAN, 2, NAN, 1};
+  std::vector<int> values{9, 8, 7, 6};
+  merge_sort(default_context(), zipped(keys, values));
+  EXPECT_THAT(values, testing::ElementsAre(6, 8, 7, 9));
+  EXPECT_EQ(unique(default_context(), zipped(keys, constant(4, 0)), discarded(4)), 3);
+}
+
+TEST(Merge, LosesNoItemWhenTheComparatorIsNoOrder) {
   for_each_seed(10, [](Dice& dice) {
     auto items = random_matrices(dice, random_size(dice, 50000));
+    const auto before = items;
     merge_sort(default_context(), items, [](const Matrix2& x, const Matrix2& y) { return (x * y).b % 2 == 0; });
-    EXPECT_TRUE(std::ranges::all_of(items, &Matrix2::is_real));
+    const auto sorted = [](std::vector<Matrix2> all) {
+      std::ranges::sort(all, {}, [](const Matrix2& x) { return std::pair(x.b, x.c); });
+      return all;
+    };
+    EXPECT_TRUE(same_bits(sorted(items), sorted(before)));
   });
+}
+
+TEST(Search, ComparesIntegersOfEitherSignByValue) {
+  std::vector<int> places(2);
+  lower_bound(default_context(), std::vector{1U, 5U}, std::vector{-1, 3}, places);
+  EXPECT_THAT(places, testing::ElementsAre(0, 1));
 }
 
 TEST(Search, FindsTheBoundsOfTheStandardLibrary) {

@@ -213,5 +213,11 @@ TEST(Sort, StaysWithinItsKeysAtEverySize) {
   });
 }
 
+TEST(TopK, PutsNansLastWithTheStandardComparators) {
+  std::vector<int> places(3);
+  top_k(default_context(), std::vector{NAN, 1.0F, NAN, 3.0F}, discarded(3), places, std::greater());
+  EXPECT_THAT(places, testing::ElementsAre(3, 1, 0));
+}
+
 }  // namespace
 }  // namespace tilework::test

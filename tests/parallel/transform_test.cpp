@@ -47,6 +47,24 @@ TEST(Transform, WorksInPlaceAndUndoesAScan) {
   });
 }
 
+TEST(Transform, TakesDifferencesInTheTypeOfTheOutput) {
+  std::vector<Index> wide(2);
+  adjacent_difference(default_context(), std::vector{5U, 3U}, wide);
+  EXPECT_THAT(wide, ElementsAre(5, -2));
+  std::vector<int> wrapped{INT32_MAX, INT32_MIN};
+  adjacent_difference(default_context(), wrapped, wrapped);
+  EXPECT_THAT(wrapped, ElementsAre(INT32_MAX, 1));
+}
+
+TEST(Iterators, StoreTuplesAsPairsAndDiscardTheirParts) {
+  std::vector<std::pair<int, int>> pairs(2);
+  transform(default_context(), zipped(counting(2, 3), counting(2, 7)), pairs);
+  EXPECT_THAT(pairs, ElementsAre(std::pair(3, 7), std::pair(4, 8)));
+  std::vector<int> leaders(3);
+  inclusive_scan(default_context(), zipped(std::vector{2, 9, 4}, counting(3, 0)), zipped(discarded(3), leaders), Max());
+  EXPECT_THAT(leaders, ElementsAre(0, 1, 1));
+}
+
 TEST(BatchedCopy, MovesBuffersOfAnySize) {
   for_each_trial(6, [](const Context& context, Dice& dice) {
     const auto source = random_keys<std::uint8_t>(dice, 1500000);

@@ -36,6 +36,7 @@ def test_a_layout_is_numpys_indexing():
         ("right_inverse", ["(4,8):(8,1)"], "(8,4):(4,1)"),
         ("left_inverse", ["(4,8):(8,1)"], "(8,4):(4,1)"),
         ("logical_divide", ["(8,6):(1,8)", (4, 2)], "((4,2),(2,3)):((1,4),(8,16))"),
+        ("logical_divide", ["(6,1):(1,0)", 4], "(4,2):(1,4)"),
         ("zipped_divide", ["(8,6):(1,8)", (4, 2)], "((4,2),(2,3)):((1,8),(4,16))"),
         ("tiled_divide", ["(8,6):(1,8)", (4, 2)], "((4,2),2,3):((1,8),4,16)"),
         ("logical_product", ["(2,2):(4,1)", 6], "((2,2),(2,3)):((4,1),(2,8))"),
@@ -45,6 +46,34 @@ def test_a_layout_is_numpys_indexing():
 )
 def test_each_operation(name, arguments, expected):
     assert getattr(layout, name)(*(parse(x) if isinstance(x, str) else x for x in arguments)) == parse(expected)
+
+
+def test_the_arithmetic_of_tuples():
+    shape = (2, (3, 4), 5)
+    assert layout.prefix_product(shape) == Layout(shape).stride
+    assert layout.inner_product((1, (2, 3), 4), layout.prefix_product(shape)) == layout.size(shape) - 1
+    assert layout.shape_div(shape, 12) == layout.shape_div(shape, (2, 6, 1)) == (1, (1, 2), 5)
+    assert layout.slice_((None, (1, None), 0), shape) == (2, 4)
+    assert layout.idx2crd((1, 7, 4), shape) == layout.crd2crd((1, 7, 4), shape) == (1, (1, 2), 4)
+    assert layout.crd2crd((1, (1, 2), 4), (2, 12, 5), shape) == (1, 7, 4)
+    assert layout.tuple_max(shape) == 5
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sw<3,3,3> o _0 o (_8,_64):(_64,_1)",
+        "S<3,3,3> o 0 o (8,64):(64,1)",
+        "SW_3_3_3 o 0 o (8, 64):(64, 1)",
+        "Sw<3,4,3> o smem_ptr[16b](unset) o (_8,_64):(_64,_1)",
+        "Sw<3,3,3> o Layout((8, 64), (64, 1))",
+    ],
+)
+def test_reads_swizzled_layouts_as_cute_prints_them(text):
+    expected = ComposedLayout(Swizzle(3, 3, 3), 0, Layout((8, 64), (64, 1)))
+    assert ComposedLayout.parse(text) == ComposedLayout.parse(str(expected)) == expected
+    with pytest.raises(TypeError, match="takes no swizzle"):
+        layout.composition(layoutA=expected, layoutB=4)
 
 
 def test_a_swizzle_removes_bank_conflicts():

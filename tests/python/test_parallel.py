@@ -190,3 +190,21 @@ def test_bad_arguments_are_named_and_nothing_is_written(call, error, message):
     with pytest.raises(error, match=message):
         call(x)
     assert_array_equal(x, np.arange(6))
+
+
+def test_corners_follow_numpy():
+    halves = np.full(4, 0.5)
+    assert_array_equal(tw.scan(halves, out=np.empty(4, "i8")), np.cumsum(halves, out=np.empty(4, "i8")))
+    times = 2**60 + np.arange(10)
+    assert_array_equal(tw.histogram(times, times[[0, 3, 9]])[0], [3, 7])
+    many = np.arange(300)[::-1]
+    assert tw.partition(many, np.int8(-1))[-1] == 299
+    assert tw.partition(np.empty((2, 0)), 0).shape == (2, 0)
+    for axis in 0, -1:
+        assert (tw.reduce(np.array(3), axis=axis), tw.argmin(np.array(3), axis)) == (3, 0)
+        assert tw.scan(np.array(3), axis=axis).tolist() == [3]
+    with pytest.raises(ValueError, match="must be one of"):
+        tw.reduce(many, np.add)
+    for function in tw.reduce, tw.scan, tw.sort:
+        with pytest.raises(TypeError, match="mask would be ignored"):
+            function(np.ma.masked_less(many, 5))

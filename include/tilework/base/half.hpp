@@ -68,3 +68,36 @@ template <class T>
 concept HalfWidth = std::same_as<T, Half> || std::same_as<T, BFloat16>;
 
 }  // namespace tilework
+
+template <int ExponentBits>
+struct std::numeric_limits<tilework::Float16<ExponentBits>> : std::numeric_limits<float> {
+ private:
+  using T = tilework::Float16<ExponentBits>;
+
+  static constexpr T from_bits(int bits) { return std::bit_cast<T>(static_cast<std::uint16_t>(bits)); }
+  static constexpr T two_to(int exponent) { return from_bits((T::bias + exponent) << T::fraction_bits); }
+  /// n·log₁₀2, rounded toward zero.
+  static constexpr int decimal(int n) { return n * 30103 / 100000; }
+
+ public:
+  static constexpr bool is_iec559 = ExponentBits == 5;
+  static constexpr int digits = T::fraction_bits + 1;
+  static constexpr int digits10 = decimal(digits - 1);
+  static constexpr int max_digits10 = decimal(digits) + 2;
+  static constexpr int min_exponent = 2 - T::bias;
+  static constexpr int max_exponent = T::bias + 1;
+  static constexpr int min_exponent10 = decimal(min_exponent - 1);
+  static constexpr int max_exponent10 = decimal(max_exponent);
+
+  static constexpr T min() { return two_to(1 - T::bias); }
+  static constexpr T max() { return from_bits(T::infinity_bits - 1); }
+  static constexpr T lowest() { return from_bits(0x8000 | (T::infinity_bits - 1)); }
+  static constexpr T epsilon() { return two_to(-T::fraction_bits); }
+  static constexpr T round_error() { return two_to(-1); }
+  static constexpr T denorm_min() { return from_bits(1); }
+  static constexpr T infinity() { return from_bits(T::infinity_bits); }
+  // NOLINTBEGIN(readability-identifier-naming)
+  static constexpr T quiet_NaN() { return from_bits(T::infinity_bits | 1 << (T::fraction_bits - 1)); }
+  static constexpr T signaling_NaN() { return from_bits(T::infinity_bits | 1); }
+  // NOLINTEND(readability-identifier-naming)
+};

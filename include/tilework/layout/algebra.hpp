@@ -88,10 +88,17 @@ struct Gaps {
   }
 };
 
+constexpr Layout coalesced(const Layout& a) {
+  Modes fewest;
+  a.tree.for_each([&](Mode mode) { fewest.coalesce(mode); });
+  return Layout(fewest.tree());
+}
+
 constexpr Layout divide(const Layout& a, const Layout& tile) {
   const Gaps gaps(tile, "logical_divide");
   require(gaps.is_exact, "logical_divide: copies of ", tile, " cannot fill its gaps, so elements would be lost");
-  return compose(a, make_layout(tile, gaps.up_to(a.size())));
+  // Coalescing keeps a last mode of extent 1 from being the one that extends when the tiles do not fit.
+  return compose(coalesced(a), make_layout(tile, gaps.up_to(a.size())));
 }
 
 constexpr Layout multiply(const Layout& block, const Layout& grid) {
@@ -104,11 +111,8 @@ constexpr Layout multiply(const Layout& block, const Layout& grid) {
 
 /// The same function with the fewest modes. With a profile such as {1, 1}, each mode is coalesced on its own.
 constexpr Layout coalesce(const Layout& a, const Tiler& profile = 1) {
-  return detail::by_mode(a, profile, [](const Layout& part, const Layout& /*unused*/) {
-    Modes fewest;
-    part.tree.for_each([&](Mode mode) { fewest.coalesce(mode); });
-    return Layout(fewest.tree());
-  });
+  return detail::by_mode(a, profile,
+                         [](const Layout& part, const Layout& /*unused*/) { return detail::coalesced(part); });
 }
 
 /// Coalesces, and drops the modes of stride 0: the same offsets without those repeats.

@@ -1,6 +1,7 @@
 // Layouts from text, as to_string, CuTe and Python print them: spaces, CuTe's _4 and Python's (4,) are all accepted.
 #pragma once
 
+#include <bit>
 #include <string_view>
 
 #include <tilework/layout/swizzle.hpp>
@@ -18,23 +19,33 @@ class Parser {
  public:
   constexpr explicit Parser(std::string_view text) : text_(text) {}
 
-  /// shape [":" stride]
+  /// shape [":" stride], or Python's "Layout(" shape ["," stride] ")"
   constexpr Layout layout() {
+    const bool is_call = accept("Layout(");
     const Tuple shape = tuple(0);
-    const Layout result = accept(":") ? Layout(shape, tuple(0)) : Layout::column_major(shape);
+    const Layout result = accept(is_call ? "," : ":") ? Layout(shape, tuple(0)) : Layout::column_major(shape);
+    expect(!is_call || accept(")"), "')'");
     expect(at_end(), "the end");
     return result;
   }
 
-  /// ["Sw<" bits "," base "," shift ">" "o" [offset "o"]] layout
+  /// [swizzle "o" [(offset | pointer) "o"]] layout
   constexpr SwizzledLayout swizzled() {
-    if (!accept("Sw<") && !accept("Swizzle<")) return {layout()};
-    const Index bits = number_before(",");
-    const Index base = number_before(",");
-    const Swizzle swizzle(bits, base, number_before(">"));
+    const bool has_brackets = accept("Sw<") || accept("Swizzle<") || accept("S<");
+    if (!has_brackets && !accept("SW_")) return {layout()};
+    const Index bits = number_before(has_brackets ? "," : "_");
+    Index base = number_before(has_brackets ? "," : "_");
+    const Index shift = has_brackets ? number_before(">") : number();
     expect(accept("o"), "'o'");
-    const Index offset = text_.find('o', position_) == std::string_view::npos ? 0 : number_before("o");
-    return {layout(), swizzle, offset};
+    Index offset = 0;
+    if (accept("smem_ptr[")) {  // Then CuTe's swizzle acts on bytes, and ours on elements.
+      const auto width = static_cast<std::uint64_t>(number_before("b](unset)"));
+      expect(std::has_single_bit(width) && accept("o"), "a power of two of bits, and then 'o',");
+      base = multiply_add(base, 1, 3 - std::countr_zero(width));
+    } else if (text_.find('o', position_) < text_.find_first_of("(L", position_)) {
+      offset = number_before("o");
+    }
+    return {layout(), Swizzle(bits, base, shift), offset};
   }
 
  private:

@@ -44,6 +44,10 @@ void histogram(const Context& context, const Samples& samples, const Edges& edge
   detail::histogram(call, context, as_sequence(samples), as_sequence(counts), [&](std::span<double> doubles) {
     detail::read_all(context, as_sequence(edges), doubles.data());
     detail::check_edges(call, doubles);
+    if (std::integral<ItemOf<const Edges>> && std::max(-doubles.front(), doubles.back()) >= 0x1p53) {
+      call.refuse(
+          "integer edges must be below 2⁵³, where doubles are exact; subtract the first from the samples and edges");
+    }
   });
 }
 

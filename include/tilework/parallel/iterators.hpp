@@ -26,6 +26,7 @@ constexpr auto apply_to(const Function& function, const T& item) {
   if constexpr (std::invocable<const Function&, const T&>) {
     return std::invoke(function, item);
   } else {
+    static_assert(TupleLike<T>, "the function cannot be called with an item; it must be const, and take a const one");
     return std::apply(function, item);
   }
 }
@@ -177,9 +178,19 @@ constexpr Stored<T> part_of(const Stored<T>& items, Index first, Index count) {
   return {items.view.row_range(first, count)};
 }
 
-/// The type that an output holds, or else `Otherwise`.
+template <class T, class Otherwise>
+struct Undiscarded {
+  using Type = std::conditional_t<std::same_as<T, Discarded::Value>, Otherwise, T>;
+};
+template <class... T, class... Otherwise>
+  requires(sizeof...(T) == sizeof...(Otherwise))
+struct Undiscarded<std::tuple<T...>, std::tuple<Otherwise...>> {
+  using Type = std::tuple<typename Undiscarded<T, Otherwise>::Type...>;
+};
+
+/// The type that an output holds, with `Otherwise` standing in for what it discards.
 template <class Out, class Otherwise>
-using ItemOr = std::conditional_t<std::same_as<ItemOf<Out>, Discarded::Value>, Otherwise, ItemOf<Out>>;
+using ItemOr = typename Undiscarded<ItemOf<Out>, Otherwise>::Type;
 
 template <class T, class Result>
 auto deliver(const T& value, Result& result) {

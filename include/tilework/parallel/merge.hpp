@@ -1,5 +1,5 @@
 // Stable merging and sorting of any items, with a comparator that is a strict weak order. To carry values along, pass
-// them `zipped` with their keys.
+// them `zipped` with their keys, and compare the keys alone: the default order would sort equal keys by their values.
 #pragma once
 
 #include <tilework/parallel/detail/checks.hpp>
@@ -15,6 +15,7 @@ template <class T, class Less>
 void merge_runs(const T* a, const T* a_end, const T* b, const T* b_end, T* __restrict out, const Less& less) {
   T* out_end = out + (a_end - a) + (b_end - b);
   while (a < a_end && b < b_end) {
+    const auto [a_left, b_left, out_left] = std::tuple(std::span(a, a_end), std::span(b, b_end), out);
     for (Index steps = std::min(a_end - a, b_end - b); steps > 0; --steps) {
       const Index takes_b = static_cast<bool>(less(*b, *a));
       const Index takes_a = static_cast<bool>(less(b_end[-1], a_end[-1]));
@@ -24,6 +25,10 @@ void merge_runs(const T* a, const T* a_end, const T* b, const T* b_end, T* __res
       *--out_end = backs[takes_a][-1];
       b += takes_b, a += 1 - takes_b;
       a_end -= takes_a, b_end -= 1 - takes_a;
+    }
+    if (a > a_end || b > b_end) {  // Both ends took the same item, so the comparator is no order. Lose nothing.
+      std::copy(b_left.begin(), b_left.end(), std::copy(a_left.begin(), a_left.end(), out_left));
+      return;
     }
   }
   std::copy_n(a < a_end ? a : b, out_end - out, out);
@@ -40,12 +45,36 @@ Index merge_path(std::span<const T> a, std::span<const T> b, Index place, const 
   return low;
 }
 
-/// Writes `count` merged items, from number `first` on.
-template <class T, class Less>
-void merge_part(std::span<const T> a, std::span<const T> b, Index first, Index count, T* out, const Less& less) {
-  const Index i = merge_path(a, b, first, less);
-  const Index i_end = std::clamp(merge_path(a, b, first + count, less), i, i + count);
-  merge_runs(a.data() + i, a.data() + i_end, b.data() + (first - i), b.data() + (first + count - i_end), out, less);
+/// Two runs, and where their merged items start in the output.
+template <class T>
+struct RunPair {
+  std::span<const T> a;
+  std::span<const T> b;
+  Index start;
+};
+
+/// Fills `out` tile by tile. `pair_at(place)` gives the runs that the tile at that place comes from.
+template <class T, class PairAt, class Less>
+void merge_tiles(const Context& context, Index size, Index tile, const PairAt& pair_at, T* out, const Less& less) {
+  const int threads = threads_for(context, static_cast<double>(size), static_cast<double>(tile));
+  const Index tiles = (size + tile - 1) / tile;
+  Buffer<Index> buffer(tiles);
+  Index* const cuts = buffer.data();
+  parallel_for(threads, tiles, [&](Index k) {
+    const RunPair<T> pair = pair_at(k * tile);
+    cuts[k] = merge_path(pair.a, pair.b, k * tile - pair.start, less);
+  });
+  for (Index k = 1; k < tiles; ++k) {  // This changes nothing, unless the comparator is no order.
+    if (pair_at(k * tile).start < k * tile) cuts[k] = std::clamp(cuts[k], cuts[k - 1], cuts[k - 1] + tile);
+  }
+  parallel_for_blocks(threads, size, tile, [&](Index first, Index count) {
+    const auto [a, b, start] = pair_at(first);
+    const Index end = first - start + count;
+    const Index i = cuts[first / tile];
+    const Index i_end = end < std::ssize(a) + std::ssize(b) ? cuts[first / tile + 1] : std::ssize(a);
+    merge_runs(a.data() + i, a.data() + i_end, b.data() + (first - start - i), b.data() + (end - i_end), out + first,
+               less);
+  });
 }
 
 template <class T, class Less>
@@ -72,12 +101,13 @@ void merge_sort_array(const Context& context, T* items, Index size, const Less& 
     }
   });
   for (Index run = tile; run < size; run *= 2) {
-    parallel_for_blocks(threads, size, tile, [&](Index first, Index count) {
-      const Index start = first - first % (2 * run);
+    const auto pair_at = [&](Index place) {
+      const Index start = place - place % (2 * run);
       const std::span<const T> pair(home_of(run) + start, std::min(2 * run, size - start));
       const Index middle = std::min(run, std::ssize(pair));
-      merge_part(pair.first(middle), pair.subspan(middle), first - start, count, home_of(2 * run) + first, less);
-    });
+      return RunPair<T>{pair.first(middle), pair.subspan(middle), start};
+    };
+    merge_tiles(context, size, tile, pair_at, home_of(2 * run), less);
   }
 }
 
@@ -94,12 +124,11 @@ void merge(const Context& context, const A& a, const B& b, Out&& out, Less less 
   call.require_size("out", to.size(), left.size() + right.size(), "as many as a and b together");
   const detail::Whole<T> left_array(context, left);
   const detail::Whole<T> right_array(context, right);
-  const std::span<const T> first_run(left_array.data(), left.size());
-  const std::span<const T> second_run(right_array.data(), right.size());
-  detail::write_as_array<T>(context, to, call.is_in_place(), [&](T* array) {
-    detail::for_each_tile<T>(context, std::ssize(first_run) + std::ssize(second_run), [&](Index first, Index count) {
-      detail::merge_part(first_run, second_run, first, count, array + first, less);
-    });
+  const detail::RunPair<T> pair{std::span(left_array.data(), left.size()), std::span(right_array.data(), right.size()),
+                                0};
+  detail::write_as_array<T>(context, to, call.is_in_place(), [&, size = to.size()](T* array) {
+    detail::merge_tiles(
+        context, size, detail::tile_items<T>, [&](Index /*place*/) { return pair; }, array, less);
   });
 }
 

@@ -3,9 +3,11 @@
 
 #include <functional>
 #include <optional>
+#include <utility>
 
 #include <tilework/base/operation.hpp>
 #include <tilework/parallel/number.hpp>
+#include <tilework/parallel/sequence.hpp>
 
 namespace tilework {
 
@@ -38,27 +40,58 @@ struct Max {
   }
 };
 
-/// In both orders −0 equals +0, and all NaNs are equal and come last.
-struct Ascending {
+namespace detail {
+/// Compares tuples part by part, so that an order's rule for NaNs holds inside them too.
+template <std::size_t K = 0, class Less, class A, class B>
+constexpr bool parts_precede(const Less& less, const A& a, const B& b) {
+  if constexpr (K == std::tuple_size_v<A>) {
+    return false;
+  } else {
+    if (less(std::get<K>(a), std::get<K>(b))) return true;
+    return !less(std::get<K>(b), std::get<K>(a)) && parts_precede<K + 1>(less, a, b);
+  }
+}
+
+template <bool IsDescending>
+struct NansLast {
   template <class A, class B>
   constexpr bool operator()(const A& a, const B& b) const {
-    if constexpr (FloatingNumber<A> && FloatingNumber<B>) return !(a >= b) & !detail::is_nan(a);
-    return static_cast<bool>(a < b) || (detail::is_nan(b) && !detail::is_nan(a));
+    if constexpr (TupleLike<A>) {
+      return parts_precede(*this, a, b);
+    } else if constexpr (FloatingNumber<A> && FloatingNumber<B>) {
+      const bool is_number = !is_nan(a);
+      const bool may_precede = !(IsDescending ? a <= b : a >= b);
+      return is_number & may_precede;
+    } else if constexpr (Number<A> && Number<B> && std::integral<A> && std::integral<B> && !std::same_as<A, B>) {
+      return IsDescending ? std::cmp_less(+b, +a) : std::cmp_less(+a, +b);
+    } else {
+      return static_cast<bool>(IsDescending ? b < a : a < b) || (is_nan(b) && !is_nan(a));
+    }
   }
 };
-struct Descending {
-  template <class A, class B>
-  constexpr bool operator()(const A& a, const B& b) const {
-    if constexpr (FloatingNumber<A> && FloatingNumber<B>) return !(a <= b) & !detail::is_nan(a);
-    return static_cast<bool>(b < a) || (detail::is_nan(b) && !detail::is_nan(a));
-  }
-};
+}  // namespace detail
+
+/// In both orders −0 equals +0, and all NaNs are equal and come last. Tuples are compared part by part.
+using Ascending = detail::NansLast<false>;
+using Descending = detail::NansLast<true>;
 
 /// Equal in those orders.
 struct Same {
   template <class T>
   constexpr bool operator()(const T& a, const T& b) const {
-    return static_cast<bool>(a == b) | (detail::is_nan(a) & detail::is_nan(b));
+    if constexpr (detail::TupleLike<T>) {
+      return same_parts(a, b, std::make_index_sequence<std::tuple_size_v<T>>());
+    } else {
+      const bool are_equal = a == b;
+      const bool nans[]{detail::is_nan(a), detail::is_nan(b)};
+      return are_equal | (nans[0] & nans[1]);
+    }
+  }
+
+ private:
+  template <class T, std::size_t... K>
+  constexpr bool same_parts(const T& a, const T& b, std::index_sequence<K...> /*parts*/) const {
+    return ((*this)(std::get<K>(a), std::get<K>(b)) && ...);
   }
 };
 

@@ -137,7 +137,12 @@ void top_k(const Context& context, const Items& items, Out&& out, Places&& place
   call.require_room("items", from.size(), to.size(), "as many as out has");
   call.require_size("places", where.size(), to.size(), "as out has");
   detail::require_index_type(call, "places", where, from.size() - 1);
-  if (to.size() > 0) detail::top_k(call, context, from, to, where, less);
+  if (to.size() == 0) return;
+  if constexpr (detail::is_known_order<Less, ItemOf<const Items>>) {
+    detail::top_k(call, context, from, to, where, detail::NansLast<detail::is_descending<Less, ItemOf<const Items>>>());
+  } else {
+    detail::top_k(call, context, from, to, where, less);
+  }
 }
 
 }  // namespace tilework

@@ -69,6 +69,7 @@ auto find_extreme(const char* operation, const Context& context, const S& items,
   using T = typename S::Value;
   const CheckedCall call(operation, context, {input("items", items), single("result", result)});
   call.require_room("items", items.size(), 1, "an empty sequence has no such place");
+  require_index_type(call, "result", result, items.size() - 1);
   if constexpr (std::same_as<Beats, Preferred<Extreme>>) {
     const Extreme extreme;
     const auto fold = make_fold<T, T>(call, context, extreme);
@@ -93,8 +94,8 @@ auto reduce(const Context& context, const Items& items, const T& initial, Operat
 /// out[k] is exactly what `reduce` gives for the items from offsets[k] up to offsets[k + 1].
 template <Readable Items, ReadableIndices Offsets, Writable Out, class Operator = Sum>
 void segmented_reduce(const Context& context, const Items& items, const Offsets& offsets, Out&& out,
-                      const detail::ItemOr<Out, ItemOf<const Items>>& initial, Operator op = {}) {
-  using T = std::remove_cvref_t<decltype(initial)>;
+                      const Accumulator<detail::ItemOr<Out, ItemOf<const Items>>>& initial, Operator op = {}) {
+  using T = detail::ItemOr<Out, ItemOf<const Items>>;
   const auto from = as_sequence(items);
   const auto bounds = as_sequence(offsets);
   const auto to = as_sequence(out);
@@ -105,7 +106,7 @@ void segmented_reduce(const Context& context, const Items& items, const Offsets&
   call.require_size("out", to.size(), bounds.size() - 1, "one for each segment");
 
   const auto fold = detail::make_fold<T, ItemOf<const Items>>(call, context, op);
-  detail::write_as_array<T>(context, to, call.is_in_place(), [&, seed = initial](T* totals) {
+  detail::write_as_array<T>(context, to, call.is_in_place(), [&, seed = static_cast<T>(initial)](T* totals) {
     detail::for_each_segment(context, bounds, [&](Index k, Index first, Index count) {
       totals[k] = detail::reduce_from(context, detail::part_of(from, first, count), seed, fold);
     });

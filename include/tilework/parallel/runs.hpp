@@ -54,6 +54,7 @@ Index reduce_runs(const CheckedCall& call, const Context& context, const Keys& k
     const RunsSoFar<T> before = leg.relay([&](const RunsSoFar<T>& state) {
       return RunsSoFar<T>{state.count + count, count > 0 ? totals.data()[count - 1] : closed(state)};
     });
+    require_counted_room(out, before.count + count);
     if (count == 0) return;
     if (before.open) out.set(before.count - 1, closed(before));
     write_items(context, firsts.data(), count, keys_out, before.count);
@@ -62,6 +63,17 @@ Index reduce_runs(const CheckedCall& call, const Context& context, const Keys& k
   if (all.open) out.set(all.count - 1, *all.open);
   return all.count;
 }
+
+/// An output that keeps only the greatest length that it is given.
+struct Longest : Unstored {
+  using Value = Index;
+  std::atomic<Index>& greatest;
+
+  void set(Index /*i*/, Index length) const {
+    for (Index known = greatest; known < length && !greatest.compare_exchange_weak(known, length);) {
+    }
+  }
+};
 
 /// The place in the output of every `runs_per_landmark`th run, and of the end.
 inline constexpr Index runs_per_landmark = 1024;
@@ -103,6 +115,7 @@ auto unique(const Context& context, const Items& items, Out&& out, Equal equal =
   const auto from = as_sequence(items);
   const detail::CheckedCall call(
       "unique", context, {detail::input("items", from), detail::output("out", out), detail::single("count", count)});
+  detail::require_index_type(call, "count", count, from.size());
   return detail::deliver(detail::keep_firsts(call, context, from, from, as_sequence(out), "out", equal), count);
 }
 
@@ -116,6 +129,7 @@ auto unique_by_key(const Context& context, const Keys& keys, const Items& items,
        detail::output("out", out), detail::single("count", count)});
   call.require_size("items", as_sequence(items).size(), as_sequence(keys).size(), "one for each key");
   call.require_size("out", as_sequence(out).size(), as_sequence(keys_out).size(), "as keys_out has");
+  detail::require_index_type(call, "count", count, as_sequence(keys).size());
   return detail::deliver(
       detail::keep_firsts(call, context, as_sequence(keys), zipped(keys, items), zipped(keys_out, out), "out", equal),
       count);
@@ -133,6 +147,7 @@ auto reduce_by_key(const Context& context, const Keys& keys, const Items& items,
        detail::output("out", out), detail::single("count", count)});
   call.require_size("items", as_sequence(items).size(), as_sequence(keys).size(), "one for each key");
   call.require_size("out", as_sequence(out).size(), as_sequence(keys_out).size(), "as keys_out has");
+  detail::require_index_type(call, "count", count, as_sequence(keys).size());
   const auto fold = detail::make_fold<detail::ItemOr<Out, T>, T>(call, context, op);
   return detail::deliver(detail::reduce_runs(call, context, as_sequence(keys), as_sequence(items),
                                              as_sequence(keys_out), as_sequence(out), "out", fold, equal),
@@ -148,11 +163,19 @@ auto run_length_encode(const Context& context, const Items& items, Out&& out, Le
                                  {detail::input("items", from), detail::output("out", out),
                                   detail::output("lengths", lengths), detail::single("count", count)});
   call.require_size("lengths", as_sequence(lengths).size(), as_sequence(out).size(), "as out has");
+  detail::require_index_type(call, "count", count, from.size());
   const auto add = [](Index a, Index b) { return a + b; };
   const auto fold = detail::make_fold<Index, Index>(call, context, add);
-  return detail::deliver(detail::reduce_runs(call, context, from, constant<Index>(from.size(), 1), as_sequence(out),
-                                             as_sequence(lengths), "lengths", fold, equal),
-                         count);
+  const auto encode = [&](const auto& firsts, const auto& sizes) {
+    return detail::reduce_runs(call, context, from, constant<Index>(from.size(), 1), firsts, sizes, "lengths", fold,
+                               equal);
+  };
+  if (from.size() > detail::capacity<ItemOf<Lengths>>) {
+    std::atomic<Index> longest = 0;
+    encode(discarded(from.size()), detail::Longest{{from.size()}, longest});
+    detail::require_index_type(call, "lengths", lengths, longest);
+  }
+  return detail::deliver(encode(as_sequence(out), as_sequence(lengths)), count);
 }
 
 /// Writes each item as many times as its length says.
@@ -173,6 +196,7 @@ auto run_length_decode(const Context& context, const Items& items, const Lengths
   detail::find_landmarks(call, context, repeats, landmarks);
   const Index size = landmarks.back();
   call.require_room("out", to.size(), size, "the sum of the lengths");
+  detail::require_index_type(call, "count", count, size);
 
   detail::write_as_array<T>(context, detail::part_of(to, 0, size), call.is_in_place(), [&](T* array) {
     detail::for_each_tile<T>(context, size, [&](Index first, Index length) {

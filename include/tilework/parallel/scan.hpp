@@ -97,7 +97,7 @@ void inclusive_scan(const Context& context, const Items& items, Out&& out, Opera
 /// out[i] = initial ∘ items[0] ∘ … ∘ items[i − 1]
 template <Readable Items, Writable Out, class Operator = Sum>
 void exclusive_scan(const Context& context, const Items& items, Out&& out,
-                    const detail::ScanResult<Items, Out>& initial, Operator op = {}) {
+                    const Accumulator<detail::ScanResult<Items, Out>>& initial, Operator op = {}) {
   detail::scan("exclusive_scan", context, as_sequence(items), as_sequence(out), initial, op);
 }
 
@@ -112,7 +112,7 @@ void segmented_inclusive_scan(const Context& context, const Items& items, const 
 
 template <Readable Items, ReadableIndices Offsets, Writable Out, class Operator = Sum>
 void segmented_exclusive_scan(const Context& context, const Items& items, const Offsets& offsets, Out&& out,
-                              const detail::ScanResult<Items, Out>& initial, Operator op = {}) {
+                              const Accumulator<detail::ScanResult<Items, Out>>& initial, Operator op = {}) {
   detail::segmented_scan("segmented_exclusive_scan", context, as_sequence(items), as_sequence(offsets),
                          as_sequence(out), initial, op);
 }
@@ -128,7 +128,8 @@ void inclusive_scan_by_key(const Context& context, const Keys& keys, const Items
 
 template <Readable Keys, Readable Items, Writable Out, class Operator = Sum, class Equal = Same>
 void exclusive_scan_by_key(const Context& context, const Keys& keys, const Items& items, Out&& out,
-                           const detail::ScanResult<Items, Out>& initial, Operator op = {}, Equal equal = {}) {
+                           const Accumulator<detail::ScanResult<Items, Out>>& initial, Operator op = {},
+                           Equal equal = {}) {
   detail::scan_by_key("exclusive_scan_by_key", context, as_sequence(keys), as_sequence(items), as_sequence(out),
                       initial, op, equal);
 }

@@ -1,4 +1,5 @@
-// Choosing items, and keeping their order. A choice is a sequence of flags, or a predicate. An output needs room only
+// Choosing items, and keeping their order. A choice is a sequence of flags, or a predicate, which may be asked twice
+// about an item and must then give the same answer. An output needs room only
 // for the items that it gets, though one that is shorter than the input costs a pass to count them.
 #pragma once
 
@@ -7,6 +8,12 @@
 
 namespace tilework {
 namespace detail {
+
+/// An output that was found long enough by counting can overflow only if the caller's function changes its answers.
+template <class Out>
+void require_counted_room(const Out& out, Index needed) {
+  if (needed > out.size()) throw Error("a predicate or comparator gave two different answers for the same items");
+}
 
 /// Sends each item to the output that its mark names, and returns how many each got.
 template <class S, class Marker, class... Out, std::size_t N = sizeof...(Out)>
@@ -40,6 +47,8 @@ std::array<Index, N> distribute(const Context& context, const S& items, const Ma
       return totals;
     });
     std::size_t k = 0;
+    ((require_counted_room(outputs, places[k] + counts[k]), ++k), ...);
+    k = 0;
     ((write_items(context, sorted.data() + k * leg.count, counts[k], outputs, places[k]), ++k), ...);
   });
 }
@@ -85,6 +94,7 @@ auto select(const Context& context, const Items& items, const Choice& choice, Ou
                                  {detail::input("items", from), detail::input("flags", flags),
                                   detail::output("out", out), detail::single("count", count)});
   call.require_size("flags", flags.size(), from.size(), "one for each item");
+  detail::require_index_type(call, "count", count, from.size());
   const auto counts = detail::distribute_checked(call, context, from, detail::mark_by(context, flags), {"out", ""},
                                                  as_sequence(out), discarded(from.size()));
   return detail::deliver(counts[0], count);
@@ -100,6 +110,7 @@ auto partition(const Context& context, const Items& items, const Choice& choice,
                                  {detail::input("items", from), detail::input("flags", flags),
                                   detail::output("out", to), detail::single("count", count)});
   call.require_size("flags", flags.size(), from.size(), "one for each item");
+  detail::require_index_type(call, "count", count, from.size());
   call.require_size("out", to.size(), from.size(), "one for each item");
   Index chosen = 0;
   detail::write_as_array<ItemOf<const Items>>(context, to, call.is_in_place(), [&](auto* array) {
@@ -119,6 +130,7 @@ auto partition_two_way(const Context& context, const Items& items, const Choice&
       {detail::input("items", from), detail::input("flags", flags), detail::output("chosen", chosen),
        detail::output("others", others), detail::single("count", count)});
   call.require_size("flags", flags.size(), from.size(), "one for each item");
+  detail::require_index_type(call, "count", count, from.size());
   const auto counts = detail::distribute_checked(call, context, from, detail::mark_by(context, flags),
                                                  {"chosen", "others"}, as_sequence(chosen), as_sequence(others));
   return detail::deliver(counts[0], count);
@@ -141,6 +153,7 @@ auto partition_three_way(const Context& context, const Items& items, const First
        detail::output("others", others), detail::single("counts", counts)});
   call.require_size("first_choice", first_flags.size(), from.size(), "one for each item");
   call.require_size("second_choice", second_flags.size(), from.size(), "one for each item");
+  detail::require_index_type(call, "counts", counts, from.size());
   const auto marker = detail::mark_by(context, detail::three_way(first_flags, second_flags));
   const auto found = detail::distribute_checked(call, context, from, marker, {"first", "second", "others"},
                                                 as_sequence(first), as_sequence(second), as_sequence(others));

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <ranges>
+#include <tuple>
 
 #include <tilework/array/view.hpp>
 
@@ -14,6 +15,26 @@ namespace tilework {
 template <class T>
 concept Item = std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T> &&
                std::is_copy_assignable_v<T> && alignof(T) <= 64;
+
+namespace detail {
+
+template <class T>
+concept TupleLike = requires(const T item) {
+  std::tuple_size<T>::value;
+  std::get<0>(item);
+};
+
+/// static_cast, which also turns a tuple into a pair.
+template <class To, class From>
+constexpr To item_cast(const From& item) {
+  if constexpr (TupleLike<From> && !std::constructible_from<To, const From&>) {
+    return std::make_from_tuple<To>(item);
+  } else {
+    return static_cast<To>(item);
+  }
+}
+
+}  // namespace detail
 
 /// Memory that a sequence touches: for item i, the `item_bytes` bytes at data + i·step.
 struct Footprint {
@@ -45,7 +66,7 @@ struct Stored {
   constexpr void set(Index i, const auto& item) const
     requires(!std::is_const_v<T>)
   {
-    *view.pointer(i) = static_cast<T>(item);
+    *view.pointer(i) = detail::item_cast<T>(item);
   }
 
   /// The items as a plain array, or null if they are not one.

@@ -5,6 +5,23 @@
 #include <tilework/parallel/detail/tiles.hpp>
 
 namespace tilework {
+namespace detail {
+
+/// Subtracts numbers in the type of the result, where integers wrap around, so that a scan undoes it.
+template <class Result, class T, class Difference>
+constexpr Result difference_of(const T& a, const T& b, const Difference& difference) {
+  if constexpr (!std::same_as<Difference, std::minus<>> || !Number<T> || !Number<Result>) {
+    return item_cast<Result>(difference(a, b));
+  } else if constexpr (std::integral<T> && std::integral<Result>) {
+    using Unsigned = std::make_unsigned_t<Result>;
+    return static_cast<Result>(static_cast<Unsigned>(a) - static_cast<Unsigned>(b));
+  } else {
+    using Wide = std::common_type_t<Accumulator<T>, Accumulator<Result>>;
+    return static_cast<Result>(static_cast<Wide>(a) - static_cast<Wide>(b));
+  }
+}
+
+}  // namespace detail
 
 /// out[i] = function(items[i]). For a function of several sequences, pass them `zipped`. Without a function it copies.
 template <Readable Items, Writable Out, class Function = std::identity>
@@ -35,9 +52,9 @@ void adjacent_difference(const Context& context, const Items& items, Out&& out, 
     detail::Buffer<Result> buffer(count);
     const T* const x = tile.data();
     Result* const results = buffer.data();
-    results[0] = first > 0 ? static_cast<Result>(difference(x[0], before[first])) : static_cast<Result>(x[0]);
+    results[0] = first > 0 ? detail::difference_of<Result>(x[0], before[first], difference) : static_cast<Result>(x[0]);
     detail::loop(context, 1, count,
-                 [=, &difference](Index i) { results[i] = static_cast<Result>(difference(x[i], x[i - 1])); });
+                 [=, &difference](Index i) { results[i] = detail::difference_of<Result>(x[i], x[i - 1], difference); });
     detail::write_items(context, results, count, to, first);
   });
 }

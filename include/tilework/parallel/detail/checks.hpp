@@ -1,6 +1,8 @@
 // The argument checks of the primitives. They all run before anything is written.
 #pragma once
 
+#include <algorithm>
+#include <limits>
 #include <span>
 
 #include <tilework/parallel/iterators.hpp>
@@ -65,13 +67,19 @@ class TILEWORK_API CheckedCall {
   bool is_in_place_ = false;
 };
 
+/// The largest place or count that a T can hold.
+template <class T>
+inline constexpr Index capacity =
+    std::integral<T> && std::numeric_limits<T>::digits < 63 ? (Index{1} << std::numeric_limits<T>::digits % 63) - 1
+                                                            : std::numeric_limits<Index>::max();
+template <class... T>
+inline constexpr Index capacity<std::tuple<T...>> = std::min({capacity<T>...});
+
 /// An output of places or counts must be able to hold the largest that could occur.
 template <class Out>
-void require_index_type(const CheckedCall& call, const char* name, const Out& /*out*/, Index largest) {
-  if constexpr (std::integral<typename Out::Value>) {
-    if (static_cast<Index>(static_cast<typename Out::Value>(largest)) == largest || largest < 0) return;
-    call.refuse(std::string(name) + " has a type too narrow for " + std::to_string(largest) + "; use a wider one");
-  }
+void require_index_type(const CheckedCall& call, const char* name, Out& /*out*/, Index largest) {
+  if (largest <= capacity<ItemOf<Out>>) return;
+  call.refuse(std::string(name) + " has a type too narrow for " + std::to_string(largest) + "; use a wider one");
 }
 
 }  // namespace tilework::detail

@@ -27,12 +27,14 @@ struct KernelFold {
   void offset(const T& carry, T* items, Index count) const { kernels.offset(&carry, items, count); }
 };
 
-template <class T, class Operator>
+template <class T, class Argument, class Operator>
 struct PlainFold {
   using Value = T;
   const Operator& op;
 
-  T operator()(const T& a, const T& b) const { return static_cast<T>(op(a, b)); }
+  T operator()(const T& a, const T& b) const {
+    return item_cast<T>(op(static_cast<Argument>(a), static_cast<Argument>(b)));
+  }
   T reduce(const T* items, Index count) const {
     T total = items[0];
     for (Index i = 1; i < count; ++i) total = (*this)(total, items[i]);
@@ -58,7 +60,7 @@ auto make_fold(const CheckedCall& call, const Context& context, const Operator& 
   } else if constexpr (Number<T> && known_operation<Operator, T>.has_value()) {
     return KernelFold<T>{fold_kernels(context, number_type<T>, *known_operation<Operator, T>, call.operation())};
   } else {
-    return PlainFold<T, Operator>{op};
+    return PlainFold<T, std::conditional_t<std::invocable<const Operator&, T, T>, const T&, Result>, Operator>{op};
   }
 }
 

@@ -67,7 +67,7 @@ void read_items(const Context& context, const S& items, Index first, Index count
       return convert(context, number_type<From>, array + first, count, number_type<T>, to);
     }
   }
-  loop(context, 0, count, [=](Index i) { to[i] = static_cast<T>(items[first + i]); });
+  loop(context, 0, count, [=](Index i) { to[i] = item_cast<T>(items[first + i]); });
 }
 
 template <class T, class S>
