@@ -18,6 +18,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
+include(cmake/gpu.cmake)
 
 add_subdirectory(src)
 add_subdirectory(compat/lapack)

@@ -1,5 +1,6 @@
 # Thin wrappers over tools/setup and the CMake presets. CONTRIBUTING.md describes each.
-.PHONY: run build test bench lint install check-all check-sanitize check-threads check-neon check-fuzz check-large clean
+.PHONY: run build test bench lint install gpu-bundle clean
+.PHONY: check-all check-emulated check-cuda check-hip check-sanitize check-threads check-neon check-fuzz check-large
 .NOTPARALLEL:
 
 PREFIX ?= /usr/local
@@ -7,6 +8,8 @@ TILEWORK := build/release/bin/tilework
 PYTHON := build/venv/bin/python
 CONFIGURE = cmake --log-level=WARNING $(CMAKE_FLAGS) --preset
 WITH_PYTHON := -DTILEWORK_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(PYTHON)"
+WITH_ALL := -DBUILD_TESTING=ON -DTILEWORK_BUILD_BENCHMARKS=ON $(WITH_PYTHON)
+GPU ?= cuda
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell nproc)
 
 run: build
@@ -35,11 +38,37 @@ bench: build
 	$(PYTHON) bench/run.py $(BENCH)
 
 lint:
-	@tools/setup build test lint
-	$(CONFIGURE) release -DBUILD_TESTING=ON -DTILEWORK_BUILD_BENCHMARKS=ON $(WITH_PYTHON)
+	@tools/setup build test lint bench emulated
+	$(CONFIGURE) emulated $(WITH_ALL)
+	$(CONFIGURE) release $(WITH_ALL)
 	tools/lint
 
-check-all: test lint check-sanitize check-threads check-neon check-fuzz check-large
+check-all: test lint check-emulated check-cuda check-hip check-sanitize check-threads check-neon check-fuzz check-large
+
+# Python itself is not instrumented, so the sanitizer must be loaded first, and cannot tell Python's leaks from ours.
+check-emulated:
+	@tools/setup build test emulated
+	$(CONFIGURE) emulated $(WITH_ALL)
+	cmake --build --preset emulated --target tests tilework_command tilework_python bench_gpu
+	ctest --preset emulated
+	TILEWORK_BUILD=build/emulated $(PYTHON) -m pytest tests/cli tests/gpu
+	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0 \
+	  $(PYTHON) -m pytest -o pythonpath=build/emulated/python tests/python/test_gpu.py
+
+# Without a GPU the tests that need one are skipped, and the others show that the build still runs on the CPU.
+check-cuda check-hip: check-%:
+	@tools/setup build test $*
+	$(CONFIGURE) $* -DBUILD_TESTING=ON -DTILEWORK_BUILD_BENCHMARKS=ON
+	cmake --build --preset $* --target tilework_command test_gpu bench_gpu
+	build/$*/bin/test_gpu --gtest_brief=1 --gtest_filter='-Large*'
+	build/$*/bin/longest_streak
+	build/$*/bin/tilework solve --random 200
+
+gpu-bundle: check-$(GPU)
+	rm -rf build/gpu-bundle
+	install -D -s -t build/gpu-bundle/bin $(addprefix build/$(GPU)/bin/,tilework test_gpu bench_gpu)
+	install -D -s -t build/gpu-bundle/lib $(addprefix build/$(GPU)/lib/,libtilework.so.0 libtilework_yaksa.so.0)
+	du -sh build/gpu-bundle
 
 check-sanitize check-threads check-neon: check-%:
 	@tools/setup build test $(if $(filter neon,$*),check-all)

@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <tilework/base/version.hpp>
+#include <tilework/runtime/gpu.hpp>
 #include <tilework/runtime/threads.hpp>
 
 #include "commands.hpp"
@@ -20,6 +21,16 @@ void info(bool json) {
   Report report;
   report.add("version", version, {{"version", std::string(version)}});
   report.add("device", device, {{"device", device}});
+  std::vector<std::string> gpus;
+  for (int k = 0; k < gpu_count(); ++k) {
+    const GpuInfo gpu = gpu_info(Device::gpu(k));
+    gpus.push_back(
+        fmt::format("{} ({}, {})", gpu.name, gpu.architecture, format_bytes(static_cast<double>(gpu.memory_bytes))));
+  }
+  report.add(
+      "gpus",
+      fmt::format("{} (back end: {})", gpus.empty() ? "none" : fmt::to_string(fmt::join(gpus, ", ")), gpu_back_end()),
+      {{"gpus", gpus}, {"gpu_back_end", std::string(gpu_back_end())}});
   report.add("kernels", fmt::format("{} (available: {})", isa, fmt::join(isas, ", ")),
              {{"isa", isa}, {"available_isas", isas}});
   report.add("threads", fmt::format("{} ({})", threads, reason),

@@ -163,6 +163,7 @@ void solve_in(const SolveOptions& options, const Context& context, SystemSource&
 
 void solve(const SolveOptions& options) {
   const Context context(options.context);
+  if (context.device().is_gpu()) throw Error("solving runs only on the CPU, not on " + to_string(context.device()));
   if (options.output) require_writable(*options.output);
   if (std::error_code absent;
       options.a && options.output && std::filesystem::equivalent(*options.a, *options.output, absent)) {

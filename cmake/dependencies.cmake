@@ -51,7 +51,15 @@ tilework_header_library(highway hwy/highway.h libhwy-dev
   https://github.com/google/highway/archive/refs/tags/1.0.3.tar.gz .)
 tilework_header_library(fmt fmt/format.h libfmt-dev
   https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz include)
-target_compile_definitions(deps::fmt INTERFACE FMT_HEADER_ONLY)
+# Instrumenting fmt anew in each file would take half of a sanitized build, which is never installed.
+if(TILEWORK_SANITIZE AND fmt_INCLUDE_DIR)
+  find_library(fmt_LIBRARY fmt)
+endif()
+if(fmt_LIBRARY)
+  target_link_libraries(deps::fmt INTERFACE "${fmt_LIBRARY}")
+else()
+  target_compile_definitions(deps::fmt INTERFACE FMT_HEADER_ONLY)
+endif()
 
 if(NOT TILEWORK_KERNELS_ONLY)
   tilework_header_library(cli11 CLI/CLI.hpp libcli11-dev

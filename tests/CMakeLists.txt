@@ -1,19 +1,25 @@
 include(GoogleTest)
 
-# A GoogleTest program. With PREFIX, the names of its tests start with that.
-function(add_test_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" PREFIX "")
-  add_executable(${name} ${test_UNPARSED_ARGUMENTS})
+add_custom_target(tests)
+
+function(add_test_executable name)
+  add_executable(${name} ${ARGN})
+  add_dependencies(tests ${name})
   target_include_directories(${name} PRIVATE .)
   target_link_libraries(${name} PRIVATE tilework tilework_internal GTest::gmock GTest::gtest_main)
   target_compile_options(${name} PRIVATE -O1)  # The tests' own code takes longer to optimise than to run.
-  gtest_discover_tests(${name} TEST_PREFIX "${test_PREFIX}" DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_TYPES
-    PROPERTIES TIMEOUT 1200)
+endfunction()
+
+# Gives CTest the tests of a GoogleTest program, with a prefix to their names, and then any properties.
+function(discover_tests name prefix)
+  gtest_discover_tests(${name} TEST_PREFIX "${prefix}" DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_TYPES
+    PROPERTIES TIMEOUT 1200 ${ARGN})
 endfunction()
 
 function(add_layer_tests layer)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*_test.cpp)
-  add_test_program(test_${layer} ${sources} ${ARGN})
+  add_test_executable(test_${layer} ${sources} ${ARGN})
+  discover_tests(test_${layer} "")
 endfunction()
 
 function(add_fuzzer name source)
@@ -43,13 +49,40 @@ if(NOT TILEWORK_KERNELS_ONLY)
   add_fuzzer(fuzz_readers io/fuzz_readers.cpp)
 endif()
 
+if(NOT tilework_gpu STREQUAL "none")
+  file(GLOB sources CONFIGURE_DEPENDS gpu/*_test.cpp)
+  file(GLOB kernels CONFIGURE_DEPENDS gpu/kernels/*_test.cpp)
+  add_test_executable(test_gpu ${sources})
+  target_link_libraries(test_gpu PRIVATE tilework_yaksa)
+  target_compile_definitions(test_gpu PRIVATE TILEWORK_EMULATED=$<STREQUAL:${tilework_gpu},emulated>)
+  if(tilework_gpu STREQUAL "emulated")
+    list(APPEND kernels gpu/planted_faults.cpp)
+    foreach(lanes 32 64)
+      discover_tests(test_gpu ${lanes}-lanes. LABELS gpu ENVIRONMENT TILEWORK_EMULATED_LANES=${lanes})
+    endforeach()
+  else()
+    discover_tests(test_gpu "" LABELS gpu)
+  endif()
+  tilework_add_gpu_sources(test_gpu ${kernels})
+
+  add_executable(longest_streak)
+  add_dependencies(test_gpu longest_streak)
+  set_source_files_properties(../examples/longest_streak.cu PROPERTIES LANGUAGE CXX)
+  tilework_add_gpu_sources(longest_streak ../examples/longest_streak.cu)
+  target_link_libraries(longest_streak PRIVATE tilework tilework_internal)
+  add_test(NAME Example.FindsTheLongestStreak COMMAND longest_streak)
+  set_tests_properties(Example.FindsTheLongestStreak PROPERTIES LABELS gpu PASS_REGULAR_EXPRESSION "^366 heads")
+endif()
+
 enable_language(C)
 add_executable(test_yaksa yaksa/program.c)
+add_dependencies(tests test_yaksa)
 set_target_properties(test_yaksa PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(test_yaksa PRIVATE tilework_yaksa)
 add_test(NAME Yaksa.ServesAProgramInC COMMAND test_yaksa)
 
 foreach(mpi IN LISTS rival_mpis)
-  add_test_program(test_${mpi} datatype/against_mpi.cpp PREFIX ${mpi}.)
+  add_test_executable(test_${mpi} datatype/against_mpi.cpp)
+  discover_tests(test_${mpi} ${mpi}.)
   target_link_libraries(test_${mpi} PRIVATE tilework_yaksa PkgConfig::${mpi})
 endforeach()

@@ -1,11 +1,17 @@
 // Copies, requests and segments.
+#include <map>
+#include <mutex>
+
 #include <tilework/datatype/pack.hpp>
 #include <tilework/datatype/segments.hpp>
 
 #include "handles.hpp"
 
+using tilework::Context;
 using tilework::Datatype;
+using tilework::Device;
 using tilework::Error;
+using tilework::Event;
 using tilework::Index;
 using tilework::Operation;
 using tilework::yaksa::run;
@@ -37,67 +43,123 @@ std::size_t whole_elements(const Datatype& type, uintptr_t count, uintptr_t offs
   return std::max<uintptr_t>(type.element_start(static_cast<Index>(offset + bytes)), offset) - offset;
 }
 
-void require_null(yaksa_request_t request) {
-  if (request != YAKSA_REQUEST__NULL) throw Error("no request has the handle " + std::to_string(request));
+/// One copy, as all six functions describe it.
+struct Copy {
+  const void* items;
+  uintptr_t count;
+  yaksa_type_t type;
+  uintptr_t offset;
+  const void* packed;
+  uintptr_t bytes;
+  yaksa_op_t op;
+  bool is_pack;
+
+  [[gnu::always_inline]] uintptr_t start(const Context& context) const {
+    const Datatype& datatype = type_of(type);
+    const std::span whole(static_cast<std::byte*>(const_cast<void*>(packed)),
+                          whole_elements(datatype, count, offset, bytes));
+    const tilework::PackOptions options{clamped(offset), operation_for(datatype, op)};
+    return is_pack ? tilework::pack(context, {items, clamped(count), datatype}, whole, options)
+                   : tilework::unpack(context, whole, {const_cast<void*>(items), clamped(count), datatype}, options);
+  }
+
+  /// That of the items, unless they are on the host.
+  Device device() const {
+    const Index first = reinterpret_cast<Index>(items) + type_of(type).true_lower_bound();
+    const Device holder =
+        tilework::device_of(reinterpret_cast<const void*>(first));  // NOLINT(performance-no-int-to-ptr)
+    return holder.is_gpu() ? holder : tilework::device_of(packed);
+  }
+};
+
+bool has_gpus() {
+  static const bool found = tilework::gpu_count() > 0;
+  return found;
 }
 
-/// Passes on the status of a copy, which is over by now.
-int completed(int status, yaksa_request_t* request) {
-  if (status == YAKSA_SUCCESS && request != nullptr) *request = YAKSA_REQUEST__NULL;
-  return status;
+/// The library's own, for copies that are given no stream.
+const Context& context_for(const Copy& copy) {
+  const Device device = has_gpus() ? copy.device() : Device::cpu();
+  if (device.is_cpu()) return tilework::default_context();
+  static std::mutex lock;
+  static auto* const contexts = new std::map<int, Context>;  // Never destroyed: exit handlers may pack.
+  const std::lock_guard guard(lock);
+  return contexts->try_emplace(device.index(), tilework::ContextOptions{.device = device}).first->second;
+}
+
+[[gnu::always_inline]] inline int copy_now(const char* function, const Copy& copy, uintptr_t* done) {
+  return run(function, {done}, [&] {
+    const Context& context = context_for(copy);
+    const uintptr_t bytes = copy.start(context);
+    if (has_gpus()) context.synchronize();
+    *done = bytes;
+  });
+}
+
+/// A request is the address of an event.
+int start_copy(const char* function, const Copy& copy, uintptr_t* done, yaksa_request_t* request) {
+  return run(function, {done, request}, [&] {
+    const Context& context = context_for(copy);
+    *done = copy.start(context);
+    *request = context.device().is_cpu() ? YAKSA_REQUEST__NULL : reinterpret_cast<yaksa_request_t>(new Event(context));
+  });
+}
+
+int queue_copy(const char* function, const Copy& copy, uintptr_t* done, void* stream) {
+  if (!has_gpus() || stream == nullptr) return copy_now(function, copy, done);
+  return run(function, {done}, [&] {
+    *done = copy.start(Context({.device = Device::gpu(copy.device().index()), .stream = *static_cast<void**>(stream)}));
+  });
+}
+
+std::unique_ptr<Event> take_event(yaksa_request_t request) {
+  if (request == YAKSA_REQUEST__NULL) return std::make_unique<Event>();
+  if (request < tilework::yaksa::lowest_address) throw Error("no request has the handle " + std::to_string(request));
+  return std::unique_ptr<Event>(reinterpret_cast<Event*>(request));  // NOLINT(performance-no-int-to-ptr)
 }
 
 }  // namespace
 
 int yaksa_pack(const void* items, uintptr_t count, yaksa_type_t type, uintptr_t offset, void* packed, uintptr_t bytes,
                uintptr_t* done, yaksa_info_t /*info*/, yaksa_op_t op) {
-  return run(__func__, {done}, [&] {
-    const Datatype& datatype = type_of(type);
-    *done = tilework::pack(tilework::default_context(), {items, clamped(count), datatype},
-                           {static_cast<std::byte*>(packed), whole_elements(datatype, count, offset, bytes)},
-                           {clamped(offset), operation_for(datatype, op)});
-  });
+  return copy_now(__func__, {items, count, type, offset, packed, bytes, op, true}, done);
 }
 
 int yaksa_unpack(const void* packed, uintptr_t bytes, void* items, uintptr_t count, yaksa_type_t type, uintptr_t offset,
                  uintptr_t* done, yaksa_info_t /*info*/, yaksa_op_t op) {
-  return run(__func__, {done}, [&] {
-    const Datatype& datatype = type_of(type);
-    *done = tilework::unpack(tilework::default_context(),
-                             {static_cast<const std::byte*>(packed), whole_elements(datatype, count, offset, bytes)},
-                             {items, clamped(count), datatype}, {clamped(offset), operation_for(datatype, op)});
-  });
+  return copy_now(__func__, {items, count, type, offset, packed, bytes, op, false}, done);
 }
 
 int yaksa_ipack(const void* items, uintptr_t count, yaksa_type_t type, uintptr_t offset, void* packed, uintptr_t bytes,
-                uintptr_t* done, yaksa_info_t info, yaksa_op_t op, yaksa_request_t* request) {
-  return completed(yaksa_pack(items, count, type, offset, packed, bytes, done, info, op), request);
+                uintptr_t* done, yaksa_info_t /*info*/, yaksa_op_t op, yaksa_request_t* request) {
+  return start_copy(__func__, {items, count, type, offset, packed, bytes, op, true}, done, request);
 }
 
 int yaksa_iunpack(const void* packed, uintptr_t bytes, void* items, uintptr_t count, yaksa_type_t type,
-                  uintptr_t offset, uintptr_t* done, yaksa_info_t info, yaksa_op_t op, yaksa_request_t* request) {
-  return completed(yaksa_unpack(packed, bytes, items, count, type, offset, done, info, op), request);
+                  uintptr_t offset, uintptr_t* done, yaksa_info_t /*info*/, yaksa_op_t op, yaksa_request_t* request) {
+  return start_copy(__func__, {items, count, type, offset, packed, bytes, op, false}, done, request);
 }
 
 int yaksa_pack_stream(const void* items, uintptr_t count, yaksa_type_t type, uintptr_t offset, void* packed,
-                      uintptr_t bytes, uintptr_t* done, yaksa_info_t info, yaksa_op_t op, void* /*stream*/) {
-  return yaksa_pack(items, count, type, offset, packed, bytes, done, info, op);
+                      uintptr_t bytes, uintptr_t* done, yaksa_info_t /*info*/, yaksa_op_t op, void* stream) {
+  return queue_copy(__func__, {items, count, type, offset, packed, bytes, op, true}, done, stream);
 }
 
 int yaksa_unpack_stream(const void* packed, uintptr_t bytes, void* items, uintptr_t count, yaksa_type_t type,
-                        uintptr_t offset, uintptr_t* done, yaksa_info_t info, yaksa_op_t op, void* /*stream*/) {
-  return yaksa_unpack(packed, bytes, items, count, type, offset, done, info, op);
+                        uintptr_t offset, uintptr_t* done, yaksa_info_t /*info*/, yaksa_op_t op, void* stream) {
+  return queue_copy(__func__, {items, count, type, offset, packed, bytes, op, false}, done, stream);
 }
 
 int yaksa_request_test(yaksa_request_t request, int* is_done) {
   return run(__func__, {is_done}, [&] {
-    require_null(request);
-    *is_done = 1;
+    std::unique_ptr<Event> event = take_event(request);
+    *is_done = event->has_happened() ? 1 : 0;
+    if (*is_done == 0) static_cast<void>(event.release());  // The request lives on.
   });
 }
 
 int yaksa_request_wait(yaksa_request_t request) {
-  return run(__func__, {}, [&] { require_null(request); });
+  return run(__func__, {}, [&] { take_event(request)->wait(); });
 }
 
 int yaksa_iov_len(uintptr_t count, yaksa_type_t type, uintptr_t* segments) {

@@ -17,4 +17,5 @@
 #include <tilework/linalg/diagnostics.hpp>
 #include <tilework/linalg/lu.hpp>
 #include <tilework/parallel.hpp>
+#include <tilework/runtime/gpu.hpp>
 #include <tilework/runtime/threads.hpp>

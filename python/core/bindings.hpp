@@ -4,12 +4,24 @@
 
 #include <nanobind/nanobind.h>
 
+#include <tilework/runtime/context.hpp>
+
 namespace tilework::python {
 
 namespace nb = nanobind;
 
 void bind_datatypes(nb::module_& core);
 void bind_folds(nb::module_& core);
+inline constexpr nb::call_guard<nb::gil_scoped_release> without_gil;
+
+inline void* pointer_to(std::uintptr_t address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+/// The one that all our work on a device uses.
+const Context& context_on(Device device);
+
+void bind_gpus(nb::module_& core);
 void bind_layouts(nb::module_& core);
 void bind_linalg(nb::module_& core);
 void bind_numbers(nb::module_& core);

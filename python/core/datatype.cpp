@@ -1,5 +1,6 @@
 // Datatypes. Memory arrives as addresses, which the Python side has checked against its arrays and keeps alive.
-#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
@@ -18,11 +19,29 @@ using Memory = std::tuple<std::uintptr_t, Index, Datatype>;
 template <class T>
 Items<T> items_of(const Memory& memory) {
   const auto& [base, count, type] = memory;
-  return {reinterpret_cast<T*>(base), count, type};  // NOLINT(performance-no-int-to-ptr)
+  return {pointer_to(base), count, type};
 }
 
-template <class Byte>
-using Bytes = nb::ndarray<Byte, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+/// The address and the length of packed bytes.
+using Bytes = std::pair<std::uintptr_t, std::size_t>;
+using Gpu = std::optional<std::uint16_t>;
+
+std::span<std::byte> span_of(const Bytes& bytes) {
+  return {static_cast<std::byte*>(pointer_to(bytes.first)), bytes.second};
+}
+const Context& context_of(Gpu gpu) { return context_on(gpu ? Device::gpu(*gpu) : Device::cpu()); }
+
+Index pack_items(Gpu gpu, const Memory& source, const Bytes& packed, Index offset, Operation operation) {
+  return pack(context_of(gpu), items_of<const void>(source), span_of(packed), {offset, operation});
+}
+
+Index unpack_items(Gpu gpu, const Bytes& packed, const Memory& destination, Index offset, Operation operation) {
+  return unpack(context_of(gpu), span_of(packed), items_of<void>(destination), {offset, operation});
+}
+
+void copy_items(Gpu gpu, const Memory& source, const Memory& destination, Operation operation) {
+  copy(context_of(gpu), items_of<const void>(source), items_of<void>(destination), operation);
+}
 
 template <class Enum>
 void bind_enum(nb::module_& core, const char* name, Enum last) {
@@ -79,21 +98,9 @@ void bind_datatypes(nb::module_& core) {
   nb::class_<Distribution>(core, "Distribution").def(nb::init<Distribution::Kind, Index, Index>());
   bind_datatype(core);
 
-  core.def("pack", [](const Memory& source, const Bytes<std::uint8_t>& packed, Index offset, Operation operation) {
-    const nb::gil_scoped_release released;
-    return pack(default_context(), items_of<const void>(source),
-                std::as_writable_bytes(std::span(packed.data(), packed.size())), {offset, operation});
-  });
-  core.def("unpack",
-           [](const Bytes<const std::uint8_t>& packed, const Memory& destination, Index offset, Operation operation) {
-             const nb::gil_scoped_release released;
-             return unpack(default_context(), std::as_bytes(std::span(packed.data(), packed.size())),
-                           items_of<void>(destination), {offset, operation});
-           });
-  core.def("copy", [](const Memory& source, const Memory& destination, Operation operation) {
-    const nb::gil_scoped_release released;
-    copy(default_context(), items_of<const void>(source), items_of<void>(destination), operation);
-  });
+  core.def("pack", pack_items, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), without_gil);
+  core.def("unpack", unpack_items, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), without_gil);
+  core.def("copy", copy_items, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), without_gil);
 }
 
 }  // namespace tilework::python

@@ -25,35 +25,46 @@ void with_items_and_totals(const Numbers& items, const NumbersOutput& totals, co
 
 void reduce_segments(const Numbers& items, const Flat& offsets, const NumbersOutput& out, const Flat& initial,
                      Operation op) {
+  const Context& context = context_for(items);
+  const Offsets bounds(context, offsets);
   with_items_and_totals(items, out, [&]<class T>(auto from, Stored<T> to) {
-    segmented_reduce(default_context(), from, sequence_of<const Index>(offsets), to, sequence_of<const T>(initial)[0],
-                     op);
+    const T seed = sequence_of<const T>(initial)[0];
+    if (bounds.are_trivial_for(from.size())) return reduce(context, from, seed, op, to);
+    segmented_reduce(context, from, bounds.sequence(), to, seed, op);
   });
 }
 
 /// Exclusive if there is an initial value.
 void scan_segments(const Numbers& items, const Flat& offsets, const NumbersOutput& out,
                    const std::optional<Flat>& initial, Operation op) {
+  const Context& context = context_for(items);
+  const Offsets bounds(context, offsets);
   with_items_and_totals(items, out, [&]<class T>(auto from, Stored<T> to) {
-    const auto bounds = sequence_of<const Index>(offsets);
-    if (!initial) return segmented_inclusive_scan(default_context(), from, bounds, to, op);
-    segmented_exclusive_scan(default_context(), from, bounds, to, sequence_of<const T>(*initial)[0], op);
+    const bool is_whole = bounds.are_trivial_for(from.size());
+    if (!initial)
+      return is_whole ? inclusive_scan(context, from, to, op)
+                      : segmented_inclusive_scan(context, from, bounds.sequence(), to, op);
+    const T seed = sequence_of<const T>(*initial)[0];
+    is_whole ? exclusive_scan(context, from, to, seed, op)
+             : segmented_exclusive_scan(context, from, bounds.sequence(), to, seed, op);
   });
 }
 
 void find_extremes(const Numbers& items, bool is_max, const FlatOutput& out) {
+  const Context& context = context_for(items);
   const auto places = sequence_of<Index>(out);
   with_numbers(items, [&](auto all) {
-    for_each_lane(places.size(), all.size(), [&](Index k) {
+    for_each_lane(context, places.size(), all.size(), [&](Index k) {
       const auto lane = lane_of(all, places.size(), k);
-      places.set(k, is_max ? argmax(default_context(), lane) : argmin(default_context(), lane));
+      const auto place = lane_of(places, places.size(), k);
+      is_max ? argmax(context, lane, {}, place) : argmin(context, lane, {}, place);
     });
   });
 }
 
 void count_in_bins(const Numbers& samples, const Flat& edges, const FlatOutput& counts) {
   with_numbers(samples, [&](auto all) {
-    histogram(default_context(), all, sequence_of<const double>(edges), sequence_of<Index>(counts));
+    histogram(context_for(samples), all, sequence_of<const double>(edges), sequence_of<Index>(counts));
   });
 }
 

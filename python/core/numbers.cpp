@@ -1,6 +1,7 @@
 #include "numbers.hpp"
 
 #include <tilework/array/copy.hpp>
+#include <tilework/parallel/gpu/run.hpp>
 #include <tilework/runtime/parallel.hpp>
 
 namespace tilework::python {
@@ -18,18 +19,39 @@ View<T, max_rank> view_of(const Array& array) {
   extents.fill(1);
   std::copy_n(array.shape_ptr(), array.ndim(), extents.begin());
   std::copy_n(array.stride_ptr(), array.ndim(), strides.begin());
-  return {static_cast<T*>(array.data()), extents, strides};
+  return {static_cast<T*>(array.data()), extents, strides, device_of(array)};
 }
 
-void copy_array(const nb::ndarray<nb::ro, nb::device::cpu>& from, const nb::ndarray<nb::device::cpu>& to,
-                NumberType type) {
-  with_number_type(type, [&]<class T>(T) { copy(default_context(), view_of<const T>(from), view_of<T>(to)); });
+template <std::size_t Bytes = 1>
+void copy_array(const nb::ndarray<nb::ro>& from, const nb::ndarray<>& to) {
+  if constexpr (Bytes < 16) {
+    if (from.itemsize() > Bytes) return copy_array<2 * Bytes>(from, to);
+  }
+  using T = std::array<std::byte, Bytes>;
+  copy(context_on(device_of(to)), view_of<const T>(from), view_of<T>(to));
+}
+
+/// For GPUs, where NumPy cannot do it.
+void convert(const Numbers& from, const NumbersOutput& to) {
+  const detail::CheckedCall call("convert", context_for(to), {});
+  with_numbers(from, [&](auto items) { with_numbers(to, [&](auto out) { detail::gpu::copy(call, items, out); }); });
 }
 
 }  // namespace
 
-void for_each_lane(Index lanes, Index size, FunctionRef<void(Index)> work) {
-  const int threads = threads_for(default_context(), static_cast<double>(size), task_items);
+Offsets::Offsets(const Context& context, const Flat& offsets)
+    : context_(context), on_host_(sequence_of<const Index>(offsets)) {}
+
+Stored<const Index> Offsets::sequence() const {
+  if (context_.device().is_cpu()) return on_host_;
+  const auto there =
+      vector_view(on_gpu_.emplace(context_, on_host_.size()).data(), on_host_.size(), 1, context_.device());
+  copy(context_, on_host_.view, there);
+  return {there};
+}
+
+void for_each_lane(const Context& context, Index lanes, Index size, FunctionRef<void(Index)> work) {
+  const int threads = context.device().is_gpu() ? 1 : threads_for(context, static_cast<double>(size), task_items);
   const Index lanes_per_task = std::max<Index>(lanes / (size / task_items + 1), 1);
   parallel_for_blocks(lanes >= 2 * threads ? threads : 1, lanes, lanes_per_task, [&](Index first, Index count) {
     for (Index k = first; k < first + count; ++k) work(k);
@@ -44,7 +66,8 @@ void bind_numbers(nb::module_& core) {
     types.value(name, static_cast<NumberType>(number++));
   }
   core.attr("max_rank") = max_rank;
-  core.def("copy_array", copy_array, without_gil);
+  core.def("copy_array", copy_array<>, without_gil);
+  core.def("convert", convert, without_gil);
 }
 
 }  // namespace tilework::python

@@ -9,30 +9,43 @@ namespace tilework::python {
 namespace {
 
 void sort_segments(const NumbersOutput& keys, const Flat& offsets, bool descending) {
-  with_numbers(
-      keys, [&](auto all) { segmented_sort(default_context(), all, sequence_of<const Index>(offsets), {descending}); });
+  const Context& context = context_for(keys);
+  const Offsets bounds(context, offsets);
+  with_numbers(keys, [&](auto all) {
+    bounds.are_trivial_for(all.size()) ? sort(context, all, {descending})
+                                       : segmented_sort(context, all, bounds.sequence(), {descending});
+  });
+}
+
+void sort_with_places(const NumbersOutput& keys, const FlatOutput& places, const Flat& offsets, bool descending) {
+  const Context& context = context_for(keys);
+  const Offsets bounds(context, offsets);
+  with_numbers(keys, [&](auto all) {
+    segmented_sort_pairs(context, all, sequence_of<Index>(places), bounds.sequence(), {descending});
+  });
 }
 
 void argsort_lanes(const Numbers& keys, Index lanes, bool descending, const FlatOutput& out) {
   with_numbers(keys, [&](auto all) {
-    for_each_lane(lanes, all.size(), [&](Index k) {
-      argsort(default_context(), lane_of(all, lanes, k), lane_of(sequence_of<Index>(out), lanes, k), {descending});
+    for_each_lane(context_for(keys), lanes, all.size(), [&](Index k) {
+      argsort(context_for(keys), lane_of(all, lanes, k), lane_of(sequence_of<Index>(out), lanes, k), {descending});
     });
   });
 }
 
 void partition_lanes(const NumbersOutput& keys, Index lanes, Index rank) {
   with_numbers(keys, [&](auto all) {
-    for_each_lane(lanes, all.size(), [&](Index k) { nth_element(default_context(), lane_of(all, lanes, k), rank); });
+    for_each_lane(context_for(keys), lanes, all.size(),
+                  [&](Index k) { nth_element(context_for(keys), lane_of(all, lanes, k), rank); });
   });
 }
 
 void top_of_lanes(const Numbers& keys, Index lanes, bool descending, const FlatOutput& out) {
   with_numbers(keys, [&](auto all) {
-    for_each_lane(lanes, all.size(), [&](Index k) {
+    for_each_lane(context_for(keys), lanes, all.size(), [&](Index k) {
       const auto places = lane_of(sequence_of<Index>(out), lanes, k);
       const auto find = [&](auto order) {
-        top_k(default_context(), lane_of(all, lanes, k), discarded(places.size()), places, order);
+        top_k(context_for(keys), lane_of(all, lanes, k), discarded(places.size()), places, order);
       };
       descending ? find(Descending()) : find(Ascending());
     });
@@ -41,35 +54,39 @@ void top_of_lanes(const Numbers& keys, Index lanes, bool descending, const FlatO
 
 void search(const Numbers& sorted, const Flat& queries, bool is_upper, const FlatOutput& out) {
   with_numbers(sorted, [&]<class T>(Stored<T> all) {
-    if (is_upper) return upper_bound(default_context(), all, sequence_of<T>(queries), sequence_of<Index>(out));
-    lower_bound(default_context(), all, sequence_of<T>(queries), sequence_of<Index>(out));
+    if (is_upper) return upper_bound(context_for(sorted), all, sequence_of<T>(queries), sequence_of<Index>(out));
+    lower_bound(context_for(sorted), all, sequence_of<T>(queries), sequence_of<Index>(out));
   });
 }
 
 Index encode_runs(const Numbers& keys, const FlatOutput& firsts, const FlatOutput& lengths) {
   Index count = 0;
   with_numbers(keys, [&]<class T>(Stored<const T> all) {
-    count = run_length_encode(default_context(), all, sequence_of<T>(firsts), sequence_of<Index>(lengths));
+    count = run_length_encode(context_for(keys), all, sequence_of<T>(firsts), sequence_of<Index>(lengths));
   });
   return count;
 }
 
-void select_items(const Flat& items, const Flat& flags, const FlatOutput& out) {
+Index select_items(const Flat& items, const Flat& flags, const FlatOutput& out) {
+  Index count = 0;
   const auto select_if = [&]<class T>(T) {
     if (items.itemsize() != sizeof(T)) return false;
-    select(default_context(), sequence_of<const T>(items), sequence_of<const std::uint8_t>(flags), sequence_of<T>(out));
+    count = select(context_on(device_of(items)), sequence_of<const T>(items), sequence_of<const std::uint8_t>(flags),
+                   sequence_of<T>(out));
     return true;
   };
   if (!select_if(std::uint8_t()) && !select_if(std::uint16_t()) && !select_if(std::uint32_t()) &&
       !select_if(std::uint64_t())) {
     throw Error("select: the items must have 1, 2, 4 or 8 bytes");
   }
+  return count;
 }
 
 }  // namespace
 
 void bind_sorts(nb::module_& core) {
   core.def("sort_segments", sort_segments, without_gil);
+  core.def("sort_with_places", sort_with_places, without_gil);
   core.def("argsort_lanes", argsort_lanes, without_gil);
   core.def("partition_lanes", partition_lanes, without_gil);
   core.def("top_of_lanes", top_of_lanes, without_gil);

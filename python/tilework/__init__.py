@@ -2,21 +2,24 @@
 
 from . import _threads as _threads
 from . import layout, linalg
-from ._core import get_num_threads, set_num_threads
+from ._core import get_num_threads, gpu_count, set_num_threads
 from ._core import version as __version__
 from ._datatype import Datatype, Distribution
 from ._folds import argmax, argmin, histogram, reduce, reduce_by_key, scan
+from ._gpu import GpuArray, to_gpu
 from ._matmul import matmul
 from ._sorts import argsort, partition, run_length_encode, searchsorted, select, sort, top_k, unique
 
 __all__ = [
     "Datatype",
     "Distribution",
+    "GpuArray",
     "__version__",
     "argmax",
     "argmin",
     "argsort",
     "get_num_threads",
+    "gpu_count",
     "histogram",
     "layout",
     "linalg",
@@ -30,6 +33,7 @@ __all__ = [
     "select",
     "set_num_threads",
     "sort",
+    "to_gpu",
     "top_k",
     "unique",
 ]

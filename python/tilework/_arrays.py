@@ -5,6 +5,8 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._gpu import is_on_gpu
+
 
 class SupportsDLPack(Protocol):
     def __dlpack__(self) -> object: ...
@@ -19,6 +21,8 @@ def as_array(x: Any) -> Array:
     """A NumPy array over the memory of `x`, if it has any."""
     if type(x) is np.ndarray:
         return x
+    if is_on_gpu(x):
+        raise TypeError("this function takes arrays on the host, but one is on a GPU")
     # NumPy's DLPack has no bfloat16, which JAX offers through `__array__` instead.
     if hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray) and str(getattr(x, "dtype", "")) != "bfloat16":
         return np.from_dlpack(x)

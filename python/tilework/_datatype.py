@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._arrays import Array, DType, Operand, as_output
-from ._memory import as_memory, items_in, packed_bytes
+from ._arrays import Array, DType, Operand
+from ._devices import as_either_output, empty_beside, finish_writing, first, gpu_of
+from ._memory import as_memory, items_in, packed_bytes, span_of
 from .layout import Layout
 
 Numbers: TypeAlias = Sequence[int] | Array
@@ -190,12 +191,16 @@ class Datatype:
         source, offset = as_memory("pack", source), operator.index(offset)
         _, count, item = items = items_in("pack", self._type, source, count, origin)
         if out is not None:
-            packed = packed_bytes("pack", as_output(out, "pack: out"))
+            packed = packed_bytes("pack", as_either_output(out, "pack: out"))
         elif op == "replace":
-            packed = np.empty(max(count * item.size() - max(offset, 0), 0), np.uint8)
+            packed = empty_beside(source, [max(count * item.size() - max(offset, 0), 0)], np.uint8)
         else:
             raise ValueError(f"pack: op={op!r} needs an `out` to combine with")
-        return packed[: _core.pack(items, packed, offset, _choose("op", _core.Operation, op))]
+        done = _core.pack(gpu_of(source, packed), items, span_of(packed), offset, _choose("op", _core.Operation, op))
+        if out is not None:
+            finish_writing(packed)
+        written: Array = first(packed, done)
+        return written
 
     def unpack(
         self,
@@ -208,17 +213,20 @@ class Datatype:
         op: str = "replace",
     ) -> int:
         """Puts bytes that were packed from `offset` on into their places, combining by `op`, and returns how many."""
-        destination = as_output(destination, "unpack: the destination")
-        items = items_in("unpack", self._type, destination, count, origin)
-        packed = packed_bytes("unpack", as_memory("unpack", packed))
-        return _core.unpack(packed, items, offset, _choose("op", _core.Operation, op))
+        target = as_either_output(destination, "unpack: the destination")
+        items = items_in("unpack", self._type, target, count, origin)
+        source = packed_bytes("unpack", as_memory("unpack", packed))
+        done = _core.unpack(gpu_of(target, source), span_of(source), items, offset, _choose("op", _core.Operation, op))
+        finish_writing(target)
+        return done
 
     def copy(self, source: Operand, destination: Operand, into: TypeLike | None = None, *, op: str = "replace") -> None:
         """As if all the items in `source` were packed, and unpacked as items of `into`, or of this type."""
-        source, destination = as_memory("copy", source), as_output(destination, "copy: the destination")
+        source, target = as_memory("copy", source), as_either_output(destination, "copy: the destination")
         items = items_in("copy", self._type, source, None, 0)
-        places = items_in("copy", self._type if into is None else _type(into), destination, None, 0)
-        _core.copy(items, places, _choose("op", _core.Operation, op))
+        places = items_in("copy", self._type if into is None else _type(into), target, None, 0)
+        _core.copy(gpu_of(source, target), items, places, _choose("op", _core.Operation, op))
+        finish_writing(target)
 
     def segments(self, count: int = 1) -> list[tuple[int, int]]:
         """The offset and length of each stretch of memory, in packed order, with neighbours merged."""

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._arrays import Array, DType, Operand, as_array, as_output, converted, is_usable
-from ._lanes import Axes, Lanes, as_numbers, as_unmasked, bits, flat, lanes_along, segments_of, type_of, typed
+from ._arrays import Array, DType, Operand, is_usable
+from ._devices import as_either_output, beside, empty_beside, finish_writing, gpu_of, on_host, shaped
+from ._lanes import Axes, Lanes, as_numbers, as_type, as_unmasked, bits, flat, lanes_along, segments_of, type_of, typed
 from ._sorts import run_length_encode, searchsorted, sort
 
 Op: TypeAlias = Literal[
@@ -57,7 +58,7 @@ class _Fold:
     def items(self, x: Array) -> tuple[Array, _core.NumberType]:
         """The kernels widen as they go; any other conversion comes first."""
         wider = _WIDER.get(x.dtype.kind, np.float32 if x.itemsize == 2 else np.float64)
-        return typed(flat(x if self.dtype == wider else converted(x, self.dtype)))
+        return typed(flat(x if self.dtype == wider else as_type(x, self.dtype)))
 
 
 def reduce(
@@ -75,9 +76,9 @@ def reduce(
     if op in ("min", "max") and lanes.length == 0 and offsets is None:
         raise ValueError(f"reduce: an empty array has no {op}")
     bounds = segments_of("reduce", lanes, offsets)
-    totals = np.empty(bounds.size - 1, fold.dtype)
+    totals = empty_beside(x, [bounds.size - 1], fold.dtype)
     _core.reduce_segments(fold.items(lanes.moved(x)), bounds, typed(totals), bits(fold.identity()), fold.operation)
-    return totals if offsets is not None else totals.reshape(lanes.kept_shape if keepdims else lanes.shape)[()]
+    return totals if offsets is not None else shaped(totals, lanes.kept_shape if keepdims else lanes.shape)
 
 
 def reduce_by_key(
@@ -91,15 +92,17 @@ def reduce_by_key(
         )
     firsts, lengths = run_length_encode(keys)
     offsets = np.zeros(lengths.size + 1, np.int64)
-    scan(lengths, out=offsets[1:])
+    scan(on_host(lengths), out=offsets[1:])
     return firsts, reduce(values, op, dtype, offsets=offsets)
 
 
 def _checked_output(out: Operand, x: Array, shape: tuple[int, ...]) -> Array:
-    target = as_output(out, "scan: out")
+    target: Array = as_either_output(out, "scan: out")
+    if gpu_of(target) != gpu_of(x):
+        raise ValueError("scan: out must be on the same device as x")
     if target.shape != shape:
         raise ValueError(f"scan: out has shape {target.shape}, but the result has {shape}")
-    if np.shares_memory(target, x):
+    if gpu_of(x) is None and np.shares_memory(target, x):
         is_alike = target.strides == x.strides or (target.flags.c_contiguous and x.flags.c_contiguous)
         if not (is_alike and target.ctypes.data == x.ctypes.data and target.itemsize == x.itemsize):
             raise ValueError("scan: out partly overlaps x; it must be the same items, or share none")
@@ -131,13 +134,16 @@ def scan(
     place = None if target is None else lanes.moved(target)
     if place is not None and not (is_usable(place, fold.dtype) and (place.ndim == 1 or place.flags.c_contiguous)):
         place = None
-    totals = np.empty(x.size, fold.dtype) if place is None else flat(place)
+    totals = empty_beside(x, [x.size], fold.dtype) if place is None else flat(place)
     initial = bits(fold.identity()) if exclusive else None
     _core.scan_segments(fold.items(moved), bounds, typed(totals), initial, fold.operation)
     if target is None:
         return lanes.restored(totals)
-    if place is None:
+    if place is None and isinstance(target, np.ndarray):
         np.copyto(target, lanes.restored(totals), casting="unsafe")
+    elif place is None:
+        target.assign(as_type(lanes.restored(totals), target.dtype))
+    finish_writing(target)
     return target
 
 
@@ -146,9 +152,9 @@ def _find_extremes(call: str, x: Operand, axis: int | None, keepdims: bool) -> A
     lanes = Lanes(call, x.shape, axis)
     if lanes.length == 0:
         raise ValueError(f"{call}: an empty array has no such place")
-    places = np.empty(lanes.count, np.int64)
-    _core.find_extremes(typed(flat(lanes.moved(x))), call == "argmax", places)
-    return places.reshape(lanes.kept_shape if keepdims else lanes.shape)[()]
+    places = empty_beside(x, [lanes.count], np.int64)
+    _core.find_extremes(typed(flat(lanes.moved(x))), call == "argmax", bits(places))
+    return shaped(places, lanes.kept_shape if keepdims else lanes.shape)
 
 
 def argmin(x: Operand, axis: int | None = None, *, keepdims: bool = False) -> Any:
@@ -166,14 +172,18 @@ def histogram(
 ) -> tuple[Array, Array]:
     """The counts and the edges of the bins, as `numpy.histogram`."""
     x = flat(as_numbers("histogram", x))
-    x = x.view(np.uint8) if x.dtype == bool else x.astype(np.float32) if x.dtype.name == "bfloat16" else x
+    x = x.view(np.uint8) if x.dtype == bool else as_type(x, np.dtype("f4")) if x.dtype.name == "bfloat16" else x
     if range is None and x.size > 0 and isinstance(bins, int | np.integer):
-        range = reduce(x, "min"), reduce(x, "max")
-    edges = np.histogram_bin_edges(x, bins if isinstance(bins, int | str) else as_array(bins), range)
-    counts = np.empty(max(edges.size - 1, 0), np.int64)
-    if edges.dtype.kind in "iu" and counts.size > 0 and max(-int(edges[0]), int(edges[-1])) >= 2**53:
+        range = on_host(reduce(x, "min")).flat[0], on_host(reduce(x, "max")).flat[0]
+    sample = on_host(x) if isinstance(bins, str) else np.empty(0, x.dtype)
+    edges = np.histogram_bin_edges(sample, bins if isinstance(bins, int | str) else on_host(bins), range)
+    if edges.dtype.kind in "iu" and edges.size > 1 and max(-int(edges[0]), int(edges[-1])) >= 2**53:
         ordered = sort(x)  # The kernel compares doubles, which could not tell these edges from their neighbours.
-        counts = np.diff(np.append(searchsorted(ordered, edges[:-1]), searchsorted(ordered, edges[-1], "right")))
+        starts, end = searchsorted(ordered, edges[:-1]), searchsorted(ordered, edges[-1], "right")
+        counts = np.diff(np.append(on_host(starts), on_host(end)))
     else:
-        _core.count_in_bins(typed(x), edges.astype(np.float64), counts)
-    return (counts / np.diff(edges).astype(float) / counts.sum() if density else counts), edges
+        counts = empty_beside(x, [max(edges.size - 1, 0)], np.int64)
+        _core.count_in_bins(typed(x), bits(beside(x, edges.astype(np.float64))), bits(counts))
+    if density:
+        counts = on_host(counts) / np.diff(edges).astype(float) / on_host(counts).sum()
+    return beside(x, counts), beside(x, edges)

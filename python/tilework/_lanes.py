@@ -3,13 +3,15 @@
 import math
 import operator
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.exceptions import AxisError
 
 from . import _core
-from ._arrays import Array, DType, Operand, as_array, converted
+from ._arrays import Array, DType, Operand, converted
+from ._devices import as_either, empty_beside, on_host
+from ._gpu import GpuArray
 
 Axes: TypeAlias = int | Sequence[int] | None
 
@@ -28,7 +30,8 @@ def type_of(call: str, dtype: DType) -> _core.NumberType:
 def as_unmasked(call: str, x: Operand) -> Array:
     if type(x) is not np.ndarray and isinstance(x, np.ma.MaskedArray):
         raise TypeError(f"{call}: the array's mask would be ignored; pass its compressed() or filled() items")
-    return as_array(x)
+    array: Array = as_either(x)
+    return array
 
 
 def as_numbers(call: str, x: Operand) -> Array:
@@ -38,29 +41,41 @@ def as_numbers(call: str, x: Operand) -> Array:
     return converted(array, dtype)
 
 
-def bits(x: Array) -> Array:
-    return x.view(f"u{x.itemsize}")
+def bits(x: Any) -> Any:
+    """An array as the core takes it."""
+    unsigned = x.view(f"u{x.itemsize}")
+    return unsigned._capsule() if isinstance(x, GpuArray) else unsigned
 
 
 def typed(x: Array) -> tuple[Array, _core.NumberType]:
     return bits(x), type_of("", x.dtype)
 
 
+def as_type(x: Array, dtype: DType) -> Array:
+    if isinstance(x, np.ndarray) or x.dtype == dtype:
+        return converted(x, dtype)
+    if dtype.kind == "b":
+        raise TypeError(f"on a GPU, masks and logical operations take booleans, not {x.dtype}")
+    result: Array = empty_beside(x, [x.size], dtype)
+    _core.convert(typed(flat(x)), typed(result))
+    return result.reshape(x.shape)
+
+
 def copied(x: Array) -> Array:
     """In C order. The library's copy is tiled and threaded, which a transposition needs."""
-    if x.ndim > _core.max_rank:
+    if x.ndim > _core.max_rank or not isinstance(x, np.ndarray):
         return x.copy()
     result = np.empty(x.shape, x.dtype)
-    _core.copy_array(bits(x), *typed(result))
+    _core.copy_array(bits(x), bits(result))
     return result
 
 
 def flat(x: Array) -> Array:
-    return x if x.ndim == 1 else (x if x.flags.c_contiguous else copied(x)).reshape(-1)
+    return x if x.ndim == 1 else (x if x.flags.c_contiguous else copied(x)).reshape([x.size])
 
 
 def as_offsets(call: str, offsets: Operand) -> Array:
-    array = as_array(offsets)
+    array = on_host(offsets)
     if array.ndim != 1 or (array.dtype.kind not in "iu" and array.size > 0):
         raise ValueError(f"{call}: offsets must be a list of integers")
     return converted(array, np.dtype(np.int64))
@@ -95,8 +110,8 @@ class Lanes:
 
     def restored(self, row: Array, length: int | None = None) -> Array:
         """From lanes along one axis, which may have a new length."""
-        stacked = row.reshape(*self.shape, self.length if length is None else length)
-        result = np.moveaxis(stacked, -1, self._order[-1])
+        stacked = row.reshape([*self.shape, self.length if length is None else length])
+        result = stacked.transpose([self._order.index(axis) for axis in range(stacked.ndim)])
         return result if result.flags.c_contiguous else copied(result)
 
 

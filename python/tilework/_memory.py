@@ -6,7 +6,8 @@ from typing import TypeAlias
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Operand, as_array
+from ._arrays import Array, Operand
+from ._devices import address_of, as_either
 
 Memory: TypeAlias = tuple[int, int, _core.Datatype]
 """The base address, the count and the datatype. The array must outlive its use."""
@@ -20,14 +21,19 @@ def _require_plain(call: str, array: Array) -> None:
 def as_memory(call: str, x: Operand) -> Array:
     if isinstance(x, list | tuple | range | int | float | complex | str) and not isinstance(x, np.generic):
         raise TypeError(f"{call}: a {type(x).__name__} has no bytes of its own to move; make it an array of a dtype")
-    return as_array(x)
+    array: Array = as_either(x)
+    return array
 
 
 def packed_bytes(call: str, array: Array) -> Array:
     _require_plain(call, array)
     if not array.flags.c_contiguous:
         raise ValueError(f"{call}: the packed bytes must be contiguous")
-    return array.reshape(-1).view(np.uint8)
+    return array.reshape([array.size]).view(np.uint8)
+
+
+def span_of(packed: Array) -> tuple[int, int]:
+    return address_of(packed), packed.size
 
 
 def _fills_an_element(item: _core.Datatype, array: Array) -> bool:
@@ -44,7 +50,7 @@ def _strided_items(call: str, item: _core.Datatype, array: Array, count: int | N
         )
     for extent, stride in zip(array.shape[::-1], array.strides[::-1], strict=True):
         item = _core.Datatype.hvector(extent, 1, stride, item)
-    return array.ctypes.data, 1, item
+    return address_of(array), 1, item
 
 
 def items_in(call: str, item: _core.Datatype, array: Array, count: int | None, origin: int) -> Memory:
@@ -62,7 +68,7 @@ def items_in(call: str, item: _core.Datatype, array: Array, count: int | None, o
     last = (count - 1) * extent
     low, high = low + min(last, 0), high + max(last, 0)
     if count <= 0 or item.size() == 0:
-        return array.ctypes.data, count, item
+        return address_of(array), count, item
     if low < 0 or high > array.nbytes:
         raise ValueError(f"{call}: {count} items span bytes {low} to {high}, but the array has {array.nbytes} bytes")
-    return (array.ctypes.data + origin) % 2**64, count, item
+    return (address_of(array) + origin) % 2**64, count, item

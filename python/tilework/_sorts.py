@@ -1,13 +1,14 @@
 """Sorting, searching and selecting. −0 equals +0, and NaNs are equal and last, in either direction."""
 
 import operator
-from typing import Any, Literal, overload
+from typing import Any, Literal, cast, overload
 
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Operand, as_array, converted
-from ._lanes import as_numbers, as_unmasked, bits, copied, flat, lanes_along, segments_of, typed
+from ._arrays import Array, Operand
+from ._devices import as_either, beside, empty_beside, first, gpu_of, shaped
+from ._lanes import as_numbers, as_type, as_unmasked, bits, copied, flat, lanes_along, segments_of, typed
 
 
 def sort(
@@ -31,8 +32,12 @@ def argsort(
 ) -> Array:
     """The places of the items in sorted order. It is stable whatever `kind` and `stable` say."""
     moved, lanes = lanes_along("argsort", x, axis)
-    places = np.empty(moved.size, np.int64)
-    _core.argsort_lanes(typed(flat(moved)), lanes.count, bool(descending), places)
+    if gpu_of(moved) is not None and lanes.count > 1:  # One sort of all the lanes, not a launch for each.
+        places = beside(moved, np.tile(np.arange(lanes.length), lanes.count))
+        _core.sort_with_places(typed(flat(copied(moved))), bits(places), lanes.offsets(), bool(descending))
+    else:
+        places = empty_beside(moved, [moved.size], np.int64)
+        _core.argsort_lanes(typed(flat(moved)), lanes.count, bool(descending), bits(places))
     return lanes.restored(places)
 
 
@@ -44,6 +49,8 @@ def partition(x: Operand, kth: int, axis: int | None = -1) -> Array:
         return lanes.restored(flat(copied(moved)))
     if not -lanes.length <= kth < lanes.length:
         raise ValueError(f"partition: kth is {kth}, but the axis has {lanes.length} items")
+    if gpu_of(moved) is not None:
+        return lanes.restored(sort(moved))
     keys = flat(copied(moved))
     _core.partition_lanes(typed(keys), lanes.count, kth % lanes.length)
     return lanes.restored(keys)
@@ -54,6 +61,9 @@ def top_k(x: Operand, k: int, axis: int | None = -1, *, largest: bool = True) ->
     moved, lanes = lanes_along("top_k", x, axis)
     if not 0 <= operator.index(k) <= lanes.length:
         raise ValueError(f"top_k: k is {k}, but the axis has {lanes.length} items")
+    if gpu_of(moved) is not None:
+        items, order = sort(moved, descending=largest), argsort(moved, descending=largest)
+        return lanes.restored(first(items, k), k), lanes.restored(first(order, k), k)
     places = np.empty((*lanes.shape, k), np.int64)
     _core.top_of_lanes(typed(flat(moved)), lanes.count, bool(largest), flat(places))
     return lanes.restored(np.take_along_axis(moved, places, -1), k), lanes.restored(places, k)
@@ -65,16 +75,19 @@ def searchsorted(a: Operand, v: Operand, side: Literal["left", "right"] = "left"
     if a.ndim != 1 or side not in ("left", "right"):
         raise ValueError("searchsorted: a must have one axis, and side must be 'left' or 'right'")
     dtype = np.promote_types(a.dtype, v.dtype)
-    places = np.empty(v.size, np.int64)
-    _core.search(typed(converted(a, dtype)), bits(flat(converted(v, dtype))), side == "right", places)
-    return places.reshape(v.shape)[()]
+    a, v = beside(v, a), beside(a, v)
+    places = empty_beside(a, [v.size], np.int64)
+    _core.search(typed(as_type(a, dtype)), bits(flat(as_type(v, dtype))), side == "right", bits(places))
+    return shaped(places, v.shape)
 
 
 def run_length_encode(x: Operand) -> tuple[Array, Array]:
     """The first item of each run of equal neighbours, and the run's length. `numpy.repeat` undoes it."""
     x = flat(as_numbers("run_length_encode", x))
-    firsts, lengths = np.empty(x.size, x.dtype), np.empty(x.size, np.int64)
-    count = _core.encode_runs(typed(x), bits(firsts), lengths)
+    firsts, lengths = empty_beside(x, [x.size], x.dtype), empty_beside(x, [x.size], np.int64)
+    count = _core.encode_runs(typed(x), bits(firsts), bits(lengths))
+    if gpu_of(x) is not None:
+        return copied(first(firsts, count)), copied(first(lengths, count))
     for result in firsts, lengths:
         result.resize(count, refcheck=False)
     return firsts, lengths
@@ -92,12 +105,19 @@ def unique(x: Operand, *, return_counts: bool = False) -> Array | tuple[Array, A
 
 def select(x: Operand, mask: Operand, axis: int | None = None) -> Array:
     """`x[mask]` for a mask of x's shape; or with an axis, the slices along it for which the mask is true."""
-    x, mask = as_unmasked("select", x), converted(as_array(mask), np.dtype(bool))
+    x, mask = as_unmasked("select", x), as_either(mask)
+    x, flags = cast(Array, beside(mask, x)), as_type(beside(x, mask), np.dtype(bool))
+    is_direct = axis is None and not x.dtype.hasobject and x.itemsize in (1, 2, 4, 8)
+    if gpu_of(x) is not None and not is_direct:
+        raise TypeError("select: on a GPU there is no axis, and items have at most 8 bytes")
     shape = x.shape if axis is None else np.moveaxis(x, axis, 0).shape[:1]
-    if mask.shape != shape:
-        raise ValueError(f"select: the mask has shape {mask.shape}, but must have {shape}")
-    if axis is not None or x.dtype.hasobject or x.itemsize not in (1, 2, 4, 8):
-        return x.take(select(np.arange(mask.size), flat(mask)), axis)
-    chosen = np.empty(np.count_nonzero(mask), x.dtype)
-    _core.select_items(flat(as_numbers("select", bits(x))), bits(flat(mask)), bits(chosen))
+    if flags.shape != shape:
+        raise ValueError(f"select: the mask has shape {flags.shape}, but must have {shape}")
+    if not is_direct:
+        return x.take(select(np.arange(flags.size), flat(flags)), axis)
+    if gpu_of(x) is not None:
+        room = empty_beside(x, [x.size], x.dtype)
+        return copied(first(room, _core.select_items(bits(flat(x)), bits(flat(flags)), bits(room))))
+    chosen = np.empty(np.count_nonzero(flags), x.dtype)
+    _core.select_items(flat(as_numbers("select", bits(x))), bits(flat(flags)), bits(chosen))
     return chosen

@@ -4,6 +4,7 @@
 
 #include "array/overlap.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/driver.hpp"
 
 namespace tilework {
 
@@ -15,22 +16,33 @@ void Call::refuse_shapes(const Operand& a, const Operand& b, const char* rule) c
   refuse("{} is {} and {} is {}, but {}", a.name, shape_of(a.view), b.name, shape_of(b.view), rule);
 }
 
+void Call::require_on(const Operand& operand, Device device) const {
+  const auto& [name, view] = operand;
+  Index shortest = 1;
+  for (const Index extent : view.extents) shortest = std::min(shortest, extent);
+  if (shortest < 0) refuse("{} is {}, but no extent may be negative", name, shape_of(view));
+  if (shortest > 0 && view.data == nullptr) refuse("{} is {}, but its pointer is null", name, shape_of(view));
+  if (view.device != device) {
+    refuse("{} is on {}, but the context runs on {}", name, to_string(view.device), to_string(device));
+  }
+  if (shortest > 0 && context_.state().device.is_gpu()) {
+    if (const auto why = why_unreachable(view.data, device)) refuse("{} {}", name, *why);
+  }
+}
+
 void Call::reads(std::initializer_list<Operand> inputs) const {
   const Device device = context_.state().device;
-  for (const auto& [name, view] : inputs) {
-    Index shortest = 1;
-    for (const Index extent : view.extents) shortest = std::min(shortest, extent);
-    if (shortest < 0) refuse("{} is {}, but no extent may be negative", name, shape_of(view));
-    if (shortest > 0 && view.data == nullptr) refuse("{} is {}, but its pointer is null", name, shape_of(view));
-    if (view.device != device) {
-      refuse("{} is on {}, but the context runs on {}", name, to_string(view.device), to_string(device));
-    }
-  }
+  if (device.is_gpu()) refuse("the context runs on {}, but this operation runs only on the CPU", to_string(device));
+  for (const Operand& input : inputs) require_on(input, device);
 }
 
 void Call::writes(const Operand& output, std::initializer_list<Operand> inputs) const {
   reads(inputs);
   reads({output});
+  require_apart(output, inputs);
+}
+
+void Call::require_apart(const Operand& output, std::initializer_list<Operand> inputs) const {
   if (overlaps_itself(output.view)) {
     refuse("{} is {} with strides {}, so it overlaps itself and cannot be written", output.name, shape_of(output.view),
            fmt::join(output.view.strides, ", "));

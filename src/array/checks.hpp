@@ -33,11 +33,15 @@ class Call {
     refuse_because(fmt::format(cause, std::forward<Arguments>(arguments)...));
   }
 
-  /// Each must be a valid view on the context's device.
+  /// Each must be a valid view on the context's device, which must be the CPU.
   void reads(std::initializer_list<Operand> inputs) const;
 
   /// So must an output, which also may overlap neither itself nor an input.
   void writes(const Operand& output, std::initializer_list<Operand> inputs = {}) const;
+
+  /// The two halves of those checks, for operations that run on a GPU too.
+  void require_on(const Operand& operand, Device device) const;
+  void require_apart(const Operand& output, std::initializer_list<Operand> inputs = {}) const;
 
   void require_square(const Operand& a) const;
 

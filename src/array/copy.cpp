@@ -4,8 +4,9 @@
 #include <tilework/runtime/parallel.hpp>
 
 #include "array/checks.hpp"
-#include "array/kernels.hpp"
+#include "array/copy_plan.hpp"
 #include "base/arithmetic.hpp"
+#include "runtime/context_state.hpp"
 #include "runtime/dispatch.hpp"
 
 namespace tilework {
@@ -14,11 +15,13 @@ namespace {
 /// About 10 µs of copying: enough to repay handing it to another thread.
 constexpr Index bytes_per_task = 256 * kib;
 
-/// The axes of a copy by increasing destination step, with those that continue each other merged. At least two.
-struct CopyPlan {
-  std::array<CopyAxis, max_rank> axes;
-  std::size_t rank = 0;
-};
+void narrow(CopyPlane& plane, CopyAxis& axis, Index first, Index count) {
+  plane.source += first * axis.source_step;
+  plane.destination += first * axis.destination_step;
+  axis.extent = std::min(count, axis.extent - first);
+}
+
+}  // namespace
 
 CopyPlan plan_copy(const detail::AnyView& source, const detail::AnyView& destination) {
   CopyPlan sorted;
@@ -51,29 +54,28 @@ CopyPlan plan_copy(const detail::AnyView& source, const detail::AnyView& destina
   return plan;
 }
 
-void narrow(CopyPlane& plane, CopyAxis& axis, Index first, Index count) {
-  plane.source += first * axis.source_step;
-  plane.destination += first * axis.destination_step;
-  axis.extent = std::min(count, axis.extent - first);
-}
-
-}  // namespace
-
 void detail::check_copy(const Context& context, const AnyView& source, const AnyView& destination) {
   const Call call("copy", context);
   call.require(std::ranges::equal(source.extents, destination.extents), {"source", source},
                {"destination", destination}, "their shapes must be equal");
-  call.writes({"destination", destination}, {{"source", source}});
+  const Device device = context.device();
+  const bool crosses = device.is_gpu() && (source.device == device || destination.device == device);
+  call.require_on({"source", source}, crosses ? source.device : device);
+  call.require_on({"destination", destination}, crosses ? destination.device : device);
+  call.require_apart({"destination", destination}, {{"source", source}});
 }
 
 void detail::check_fill(const Context& context, const AnyView& destination) {
-  Call("fill", context).writes({"destination", destination});
+  const Call call("fill", context);
+  call.require_on({"destination", destination}, context.device());
+  call.require_apart({"destination", destination});
 }
 
 void unchecked::copy(const Context& context, const detail::AnyView& source, const detail::AnyView& destination) {
   Index bytes = source.element_size;
   for (const Index extent : source.extents) bytes *= extent;
   if (bytes == 0) return;
+  if (context.state().device.is_gpu()) return copy_with_gpu(context, source, destination);
 
   const CopyPlan plan = plan_copy(source, destination);
   const CopyPlane whole{.source = source.data,

@@ -2,6 +2,7 @@
 #include <tilework/runtime/parallel.hpp>
 
 #include "base/arithmetic.hpp"
+#include "runtime/context_state.hpp"
 
 namespace tilework {
 namespace {
@@ -30,6 +31,11 @@ template <Scalar T>
 void unchecked::fill_random(const Context& context, const MatrixView<T>& a, std::uint64_t seed) {
   constexpr double elements_per_thread = 1 << 15;
   if (a.empty()) return;
+  if (a.device().is_gpu()) {
+    auto on_host = Matrix<T>::uninitialized(a.extents());
+    unchecked::fill_random(host_side(context), on_host.view(), seed);
+    return unchecked::copy(context, on_host.view(), a);
+  }
   parallel_for(threads_for(context, static_cast<double>(a.size()), elements_per_thread), a.cols(), [&](Index j) {
     const std::uint64_t stream = split_mix(split_mix(seed, 0), j);
     for (Index i = 0; i < a.rows(); ++i) a(i, j) = uniform<T>(stream, i);

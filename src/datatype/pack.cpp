@@ -79,10 +79,11 @@ Request start(const Context& context, const Datatype& type, const Transfer& tran
     run(context, transfer, operation);
     return transfer.bytes;
   };
-  if (transfer.bytes >= bytes_per_task) return Request(std::async(std::launch::async, work));
+  if (context.device().is_cpu() && transfer.bytes >= bytes_per_task)
+    return Request(std::async(std::launch::async, work));
   std::promise<Index> done;
   done.set_value(work());
-  return Request(done.get_future());
+  return Request(done.get_future(), Event(context));
 }
 
 }  // namespace

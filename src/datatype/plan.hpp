@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <map>
+#include <mutex>
 
 #include "datatype/kernels.hpp"
 #include "datatype/pattern.hpp"
@@ -10,6 +12,8 @@ namespace tilework::datatype {
 
 /// Every size and offset is smaller than this, so that the sum or difference of any two fits an Index.
 inline constexpr Index offset_limit = Index{1} << 62;
+
+struct GpuPlan;
 
 struct Plan {
   Plan(const Pattern& item, Index extent);
@@ -25,6 +29,10 @@ struct Plan {
   Pattern unrolled;
   /// For the innermost loop of `unrolled`, in vectors of 16, 32 and 64 bytes.
   std::array<Shuffle, 3> shuffles{};
+
+  /// By the number of the GPU, and whether they are typed.
+  mutable std::map<std::pair<int, bool>, std::shared_ptr<const GpuPlan>> gpu_plans;
+  mutable std::mutex gpu_lock;
 };
 
 }  // namespace tilework::datatype

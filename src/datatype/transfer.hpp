@@ -5,6 +5,8 @@
 
 #include "base/arithmetic.hpp"
 #include "datatype/node.hpp"
+#include "runtime/context_state.hpp"
+#include "runtime/driver.hpp"
 
 namespace tilework::datatype {
 
@@ -52,9 +54,18 @@ inline void run_serially(const Context& context, const Transfer& transfer, Opera
 void run_in_parallel(const Context& context, const Transfer& transfer, Operation operation);
 
 /// On as many threads as are worth it.
-inline void run(const Context& context, const Transfer& transfer, Operation operation) {
+inline void run_on_cpu(const Context& context, const Transfer& transfer, Operation operation) {
   if (transfer.bytes >= 2 * bytes_per_task) return run_in_parallel(context, transfer, operation);
   if (transfer.bytes > 0) run_serially(context, transfer, operation);
+}
+
+/// Finds out where the memory is first.
+void run_near_gpu(const Context& context, const Transfer& transfer, Operation operation);
+void require_reachable(const char* call, const char* what, const void* memory, const Context& context);
+
+inline void run(const Context& context, const Transfer& transfer, Operation operation) {
+  if (has_used_gpu.load(std::memory_order_relaxed)) return run_near_gpu(context, transfer, operation);
+  run_on_cpu(context, transfer, operation);
 }
 
 /// Refuses an operation that an element lacks, and a null base for items that do not hold addresses.

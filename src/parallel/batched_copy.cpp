@@ -6,6 +6,7 @@
 #include <tilework/parallel/sort.hpp>
 
 #include "base/arithmetic.hpp"
+#include "runtime/driver.hpp"
 
 namespace tilework::detail {
 namespace {
@@ -45,14 +46,23 @@ void check_overlaps(const CheckedCall& call, const Context& context, std::span<c
 
 }  // namespace
 
-void copy_buffers(const CheckedCall& call, const Context& context, std::span<const BufferCopy> copies) {
+void check_buffers(const CheckedCall& call, const Context& context, std::span<const BufferCopy> copies) {
   for (Index k = 0; k < std::ssize(copies); ++k) {
     const auto [source, destination, bytes] = copies[k];
     if (bytes < 0) call.refuse(fmt::format("copy {} has {} bytes, but a size may not be negative", k, bytes));
     if (bytes > 0 && (source == nullptr || destination == nullptr))
       call.refuse(fmt::format("copy {} has a null pointer", k));
+    if (bytes == 0 || !call.is_on_gpu()) continue;
+    for (const void* const buffer : {source, static_cast<const void*>(destination)}) {
+      if (const auto why = why_unreachable(buffer, call.context().device()))
+        call.refuse(fmt::format("copy {} {}", k, *why));
+    }
   }
   check_overlaps(call, context, copies);
+}
+
+void copy_buffers(const CheckedCall& call, const Context& context, std::span<const BufferCopy> copies) {
+  check_buffers(call, context, copies);
 
   // The copies are laid end to end and cut into equal tasks, so that a large one is shared and small ones are grouped.
   const Scratch<Index> scratch(context, std::ssize(copies) + 1);

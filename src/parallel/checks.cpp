@@ -4,6 +4,7 @@
 
 #include "array/overlap.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/driver.hpp"
 
 namespace tilework::detail {
 namespace {
@@ -36,6 +37,9 @@ void check_alone(const CheckedCall& call, Device device, const Operand& operand)
       call.refuse(
           fmt::format("{} is on {}, but the context runs on {}", name, to_string(footprint.device), to_string(device)));
     }
+    if (device.is_gpu() && size > 0) {
+      if (const auto why = why_unreachable(footprint.data, device)) call.refuse(fmt::format("{} {}", name, *why));
+    }
     if (is_output(operand) && size > 1 && footprint.step == 0) {
       call.refuse(fmt::format("{} has stride 0, so it overlaps itself and cannot be written", name));
     }
@@ -64,7 +68,7 @@ bool check_together(const CheckedCall& call, const Operand& out, const Operand& 
 }  // namespace
 
 CheckedCall::CheckedCall(const char* operation, const Context& context, std::initializer_list<Operand> operands)
-    : operation_(operation) {
+    : operation_(operation), context_(context), is_on_gpu_(context.state().device.is_gpu()) {
   for (const Operand& operand : operands) check_alone(*this, context.state().device, operand);
   for (const Operand& out : operands) {
     if (!is_output(out) || out.footprints.empty()) continue;

@@ -67,16 +67,23 @@ struct Counter {
 
 }  // namespace
 
-void space_evenly(const CheckedCall& call, double low, double high, std::span<double> edges) {
+void check_range(const CheckedCall& call, double low, double high) {
   if (!(low < high) || !std::isfinite(high - low)) {
     call.refuse(fmt::format("the range is {} to {}, but must be finite and ascend", low, high));
   }
+}
+
+void space_evenly(double low, double high, std::span<double> edges) {
   const double step = (high - low) / static_cast<double>(edges.size() - 1);
   for (Index k = 0; k < std::ssize(edges); ++k) edges[k] = std::min(static_cast<double>(k) * step + low, high);
   edges.back() = high;
 }
 
-void check_edges(const CheckedCall& call, std::span<const double> edges) {
+void check_edges(const CheckedCall& call, std::span<const double> edges, bool were_integers) {
+  if (were_integers && std::max(-edges.front(), edges.back()) >= 0x1p53) {
+    call.refuse(
+        "integer edges must be below 2⁵³, where doubles are exact; subtract the first from the samples and edges");
+  }
   for (std::size_t k = 1; k < edges.size(); ++k) {
     if (edges[k - 1] <= edges[k]) continue;
     call.refuse(

@@ -16,31 +16,32 @@ decltype(auto) with_code_type(Index bytes, const Visit& visit) {
 struct KeyCode {
   explicit KeyCode(const detail::KeyOrder& order);
 
-  bool is_floating() const { return magnitude != 0; }
+  constexpr bool is_floating() const { return magnitude != 0; }
   bool is_identity() const { return flip == 0 && !is_floating(); }
 
   /// Reversing the negative floats puts all in order, with NaNs at both ends. A rotation takes the lower ones around to
   /// the top.
   template <class Code>
-  [[gnu::always_inline]] Code encode(Code bits) const {
+  [[gnu::always_inline]] constexpr Code encode(Code bits) const {
     return static_cast<Code>(as_unsigned(mirrored<Code>(bits ^ static_cast<Code>(flip))) - as_unsigned<Code>(nans));
   }
   template <class Code>
-  [[gnu::always_inline]] Code decode(Code code) const {
+  [[gnu::always_inline]] constexpr Code decode(Code code) const {
     return mirrored<Code>(as_unsigned(code) + as_unsigned<Code>(nans)) ^ static_cast<Code>(flip);
   }
 
   /// Of floats. The other zero has the next code.
   template <class Code>
-  [[gnu::always_inline]] Code lower_zero() const {
+  [[gnu::always_inline]] constexpr Code lower_zero() const {
     return static_cast<Code>(-1 - nans);
   }
 
   template <class Code>
-  [[gnu::always_inline]] std::uint64_t rank(Code bits) const {
+  [[gnu::always_inline]] constexpr std::uint64_t rank(Code bits) const {
     const Code code = encode(bits);
-    const Code tied =
-        std::min<Code>(code + (is_floating() & (code == lower_zero<Code>())), static_cast<Code>(first_nan));
+    const bool may_tie = is_floating();
+    const bool is_lower_zero = code == lower_zero<Code>();
+    const Code tied = std::min<Code>(code + (may_tie & is_lower_zero), static_cast<Code>(first_nan));
     return as_unsigned<Code>(tied ^ std::numeric_limits<Code>::min()) >> first_bit & as_unsigned<Code>(rank_mask);
   }
 
@@ -56,11 +57,11 @@ struct KeyCode {
 
  private:
   template <class Code>
-  [[gnu::always_inline]] static std::make_unsigned_t<Code> as_unsigned(Code code) {
+  [[gnu::always_inline]] static constexpr std::make_unsigned_t<Code> as_unsigned(Code code) {
     return code;
   }
   template <class Code>
-  [[gnu::always_inline]] Code mirrored(Code bits) const {
+  [[gnu::always_inline]] constexpr Code mirrored(Code bits) const {
     return bits ^ (bits >> (8 * sizeof(Code) - 1) & static_cast<Code>(magnitude));
   }
 };

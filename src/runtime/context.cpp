@@ -6,28 +6,44 @@
 
 #include "runtime/context_state.hpp"
 #include "runtime/dispatch.hpp"
+#include "runtime/driver.hpp"
+#include "runtime/staging.hpp"
 
 namespace tilework {
 
 std::string to_string(Device device) { return device.is_cpu() ? "cpu" : fmt::format("gpu:{}", device.index()); }
 
-void require_back_end(Device device) {
-  if (device.is_gpu())
-    throw Error(fmt::format("{} is not available: this build has no GPU back end", to_string(device)));
-}
-
 Context::Context(const ContextOptions& options) {
-  require_back_end(options.device);
+  require_device(options.device);
+  if (options.stream && options.device.is_cpu()) throw Error("Context: it has a stream, so its device must be a GPU");
   if (options.threads < 0 || options.threads > max_threads) {
     throw Error(fmt::format("Context: threads is {}, but must be between 0 and {}", options.threads, max_threads));
   }
   const Isa isa = options.isa ? available_isa(to_string(*options.isa), "Context: isa") : default_isa();
-  state_.reset(new State{.device = options.device, .threads = options.threads, .isa = isa, .scratch = options.scratch});
+  std::shared_ptr<void> own_stream;
+  if (options.device.is_gpu() && !options.stream) {
+    const detail::CurrentGpu scope(options.device);
+    own_stream = driver().create_stream();
+  }
+  state_.reset(new State{.device = options.device,
+                         .threads = options.threads,
+                         .isa = isa,
+                         .scratch = options.scratch,
+                         .stream = options.stream.value_or(own_stream.get()),
+                         .own_stream = own_stream});
 }
 
 Device Context::device() const { return state_->device; }
 int Context::threads() const { return state_->threads != 0 ? state_->threads : num_threads(); }
 Isa Context::isa() const { return state_->isa; }
+void* Context::stream() const { return state_->stream; }
+
+void Context::synchronize() const {
+  if (device().is_cpu()) return;
+  require_able_to_wait(*this);
+  const detail::CurrentGpu scope(device());
+  driver().synchronize(stream());
+}
 
 const Context& default_context() {
   static const Context* const context = new Context;  // Never destroyed: other objects' destructors may still call us.

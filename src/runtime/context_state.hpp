@@ -11,10 +11,14 @@ struct Context::State {
   int threads;
   Isa isa;
   std::pmr::memory_resource* scratch;
+  void* stream = nullptr;
+  std::shared_ptr<void> own_stream = nullptr;
   mutable std::mutex scratch_lock = {};
 };
 
-/// Throws unless this build can run on `device`.
-void require_back_end(Device device);
+/// A context for the host's part in the work of a GPU context.
+inline Context host_side(const Context& context) {
+  return Context({.threads = context.state().threads, .isa = context.state().isa});
+}
 
 }  // namespace tilework

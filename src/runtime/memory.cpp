@@ -13,7 +13,7 @@
 #include <tilework/runtime/memory.hpp>
 
 #include "base/arithmetic.hpp"
-#include "runtime/context_state.hpp"
+#include "runtime/driver.hpp"
 #include "runtime/system_limits.hpp"
 
 namespace tilework {
@@ -41,6 +41,16 @@ void* map_huge_pages(Index bytes) {
   munmap(start + size, huge_page - skipped);
   madvise(start, size, MADV_HUGEPAGE);
   return start;
+}
+
+void* allocate_on_gpu(Device device, Index bytes, detail::Contents contents) {
+  const detail::CurrentGpu scope(device);
+  void* const memory = driver().allocate(bytes);
+  if (memory != nullptr && contents == detail::Contents::zero) {
+    driver().zero(memory, bytes, nullptr);
+    driver().synchronize(nullptr);
+  }
+  return memory;
 }
 
 }  // namespace
@@ -73,22 +83,30 @@ std::string format_bytes(double bytes) {
   return fmt::format("{:.3g} EiB", bytes);
 }
 
+void detail::refuse_allocation(Device device, Index bytes) {
+  const std::string place = device.is_gpu() ? " on " + to_string(device) : "";
+  throw OutOfMemory("out of memory: cannot allocate " + format_bytes(static_cast<double>(bytes)) + place);
+}
+
 detail::Allocation detail::allocate(Device device, Index bytes, Contents contents) {
-  require_back_end(device);
+  require_device(device);
   if (bytes == 0) return {};
   void* memory = nullptr;
-  if (bytes >= least_mapped) {
+  if (device.is_gpu()) {
+    memory = allocate_on_gpu(device, bytes, contents);
+  } else if (bytes >= least_mapped) {
     memory = map_huge_pages(bytes);
   } else if (posix_memalign(&memory, cache_line, bytes) == 0 && contents == Contents::zero) {
     std::memset(memory, 0, bytes);
   }
-  if (memory == nullptr)
-    throw OutOfMemory("out of memory: cannot allocate " + format_bytes(static_cast<double>(bytes)));
+  if (memory == nullptr) refuse_allocation(device, bytes);
   return {static_cast<std::byte*>(memory), Release{device, bytes}};
 }
 
 void detail::Release::operator()(std::byte* memory) const noexcept {
-  if (bytes >= least_mapped) {
+  if (device.is_gpu()) {
+    driver().release(memory);
+  } else if (bytes >= least_mapped) {
     munmap(memory, round_up(bytes, huge_page));
   } else {
     std::free(memory);

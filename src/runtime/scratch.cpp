@@ -1,4 +1,3 @@
-
 #include <array>
 #include <utility>
 
@@ -9,6 +8,7 @@
 
 #include "base/arithmetic.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/driver.hpp"
 
 #if TILEWORK_ADDRESS_SANITIZER
 #include <sanitizer/asan_interface.h>
@@ -49,13 +49,20 @@ Shelf& this_threads_shelf() {
 
 void ScratchBytes::borrow(const Context& context, Index bytes) {
   const Context::State& state = context.state();
-  if (state.scratch == nullptr) return borrow_from_thread(bytes);
-  try {
-    const std::lock_guard lock(state.scratch_lock);
-    data_ = state.scratch->allocate(bytes, cache_line);
-  } catch (const std::bad_alloc&) {
-    throw OutOfMemory("out of memory: the context's scratch memory cannot give " +
-                      format_bytes(static_cast<double>(bytes)));
+  if (state.scratch != nullptr) {
+    try {
+      const std::lock_guard lock(state.scratch_lock);
+      data_ = state.scratch->allocate(bytes, cache_line);
+    } catch (const std::bad_alloc&) {
+      throw OutOfMemory("out of memory: the context's scratch memory cannot give " +
+                        format_bytes(static_cast<double>(bytes)));
+    }
+  } else if (state.device.is_gpu()) {
+    const detail::CurrentGpu scope(state.device);
+    data_ = driver().allocate_pooled(bytes, state.stream);
+    if (data_ == nullptr) detail::refuse_allocation(state.device, bytes);
+  } else {
+    return borrow_from_thread(bytes);
   }
   bytes_ = bytes;
   lender_ = &state;
@@ -76,6 +83,14 @@ void ScratchBytes::borrow_from_thread(Index bytes) {
 }
 
 void ScratchBytes::give_back() noexcept {
+  if (lender_ != nullptr && lender_->scratch == nullptr) {
+    try {
+      const detail::CurrentGpu scope(lender_->device);
+      driver().release_pooled(data_, lender_->stream);
+    } catch (const Error&) {  // The GPU has failed, and the next call will say so.
+    }
+    return;
+  }
   if (lender_ != nullptr) {
     const std::lock_guard lock(lender_->scratch_lock);
     return lender_->scratch->deallocate(data_, bytes_, cache_line);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <tilework/blas/gemm.hpp>
 
 #include "support/oracle.hpp"

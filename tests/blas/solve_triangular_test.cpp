@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <tilework/blas/solve_triangular.hpp>
 
 #include "support/oracle.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <tilework/datatype/pack.hpp>
 
 #include "datatype/memory.hpp"

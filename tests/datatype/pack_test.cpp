@@ -1,5 +1,7 @@
 #include <numeric>
 
+#include <fmt/format.h>
+
 #include <tilework/datatype/pack.hpp>
 
 #include "datatype/memory.hpp"

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <sys/uio.h>
 
 #include <tilework/datatype/segments.hpp>

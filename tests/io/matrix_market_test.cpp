@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "io/files.hpp"
 
 namespace tilework::test {

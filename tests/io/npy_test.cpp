@@ -1,4 +1,6 @@
 // Files made by hand. Those that NumPy makes are in tests/cli.
+#include <fmt/format.h>
+
 #include "io/files.hpp"
 
 namespace tilework::test {

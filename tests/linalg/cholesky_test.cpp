@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <tilework/linalg/cholesky.hpp>
 
 #include "support/oracle.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <tilework/linalg/lu.hpp>
 
 #include "support/oracle.hpp"

@@ -1,9 +1,10 @@
 """The rules that keep the library's layers apart, and its dependencies to itself."""
 
+import itertools
 import re
 import subprocess
 
-LAYERS = ["base", "layout", "runtime", "array", "parallel", "datatype", "blas", "linalg", "io"]
+LAYERS = ["base", "layout", "runtime", "simt", "array", "parallel", "datatype", "blas", "linalg", "io"]
 
 
 def includes(path):
@@ -21,9 +22,20 @@ def test_a_layer_includes_only_those_below_it(root):
             assert [name for name in includes(path) if layer_of(name) in above] == [], path
 
 
+def is_vendors(name):
+    return name.startswith(("cuda", "hip/", "cub/"))
+
+
 def test_public_headers_need_only_the_standard_library(root):
     for path in (root / "include").rglob("*.hpp"):
-        assert [name for name in includes(path) if "." in name and not name.startswith("tilework/")] == [], path
+        foreign = [name for name in includes(path) if "." in name and not name.startswith("tilework/")]
+        assert [name for name in foreign if not is_vendors(name)] == [], path
+
+
+def test_vendors_headers_stay_in_their_folders(root):
+    for path in [*(root / "include").rglob("*.hpp"), *(root / "src").rglob("*.[ch]pp")]:
+        if path.parent.parts[-2:] not in itertools.product(["runtime", "simt"], ["cuda", "hip"]):
+            assert [name for name in includes(path) if is_vendors(name)] == [], path
 
 
 def test_highway_stays_in_the_kernels(root):
@@ -44,4 +56,5 @@ def test_the_library_exports_only_its_own_symbols_and_links_no_blas(build):
         "libgcc_s",
         "libz",
         "libpthread",
+        "libamdhip64",
     }

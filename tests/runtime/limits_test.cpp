@@ -74,7 +74,7 @@ TEST(Memory, IsRefusedWithTheAmountNeeded) {
 }
 
 TEST(Context, RefusesWhatThisMachineLacks) {
-  EXPECT_THAT([] { Context({.device = Device::gpu(1)}); }, refuses("gpu:1 is not available"));
+  EXPECT_THAT([] { Context({.device = Device::gpu(999)}); }, refuses("gpu:999 is not available"));
   EXPECT_THAT([] { Context({.threads = -1}); }, refuses("threads is -1"));
   EXPECT_THAT([] { Context({.isa = default_isa() == Isa::neon ? Isa::avx2 : Isa::neon}); }, refuses("isa"));
 }

@@ -3,7 +3,6 @@
 
 #include <random>
 
-#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -34,7 +33,7 @@ class Dice {
 template <class Trial>
 void for_each_seed(unsigned count, const Trial& trial) {
   for (unsigned seed = 0; seed < count && !testing::Test::HasFailure(); ++seed) {
-    SCOPED_TRACE(fmt::format("seed {}", seed));
+    SCOPED_TRACE("seed " + std::to_string(seed));
     Dice dice(seed);
     trial(dice);
   }

@@ -12,7 +12,7 @@ double multiply_add(Index rounds) {
   Vec<double> sums[chains];
   for (int i = 0; i < chains; ++i) sums[i] = broadcast<double>(i);
   for (Index round = 0; round < rounds; ++round) {
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (Vec<double>& sum : sums) sum = hn::MulAdd(factor, factor, sum);
   }
   for (const Vec<double>& sum : sums) {

@@ -113,6 +113,14 @@ ArrayFor<A> to_array(const Context& context, const A& source) {
   return result;
 }
 
+/// The same in host memory, from the context's device.
+template <ArrayLike A>
+ArrayFor<A> to_host(const Context& context, const A& source) {
+  auto result = ArrayFor<A>::uninitialized(source.view().extents());
+  copy(context, source, result);
+  return result;
+}
+
 template <ArrayLike A>
 ArrayFor<A> to_array(const A& source) {
   return to_array(default_context(), source);

@@ -2,12 +2,16 @@
 //
 // Writing never touches a byte between the elements. Reading may load, and ignore, gaps of under 64 bytes. If items
 // that are written overlap each other, their elements are applied in order, on one thread.
+//
+// With a GPU context the items may be on that GPU or the host, and the packed bytes anywhere. A move that involves the
+// host is over when it returns, and any other is queued.
 #pragma once
 
 #include <future>
 
 #include <tilework/array/array.hpp>
 #include <tilework/datatype/datatype.hpp>
+#include <tilework/runtime/gpu.hpp>
 
 namespace tilework {
 
@@ -36,18 +40,24 @@ TILEWORK_API void copy(const Context& context, const Items<const void>& source, 
                        Operation operation = Operation::replace);
 
 /// A move that may still be running. Until it is over its memory must stay as it is; its datatype need not be kept.
-/// Destroying a request waits for it.
+/// Destroying the last copy of a request for the CPU waits for it.
 class [[nodiscard]] Request {
  public:
-  explicit Request(std::shared_future<Index> bytes) : bytes_(std::move(bytes)) {}
+  explicit Request(std::shared_future<Index> bytes, Event end = {}) : bytes_(std::move(bytes)), end_(std::move(end)) {}
 
-  bool is_done() const { return bytes_.wait_for(std::chrono::seconds(0)) == std::future_status::ready; }
+  bool is_done() const {
+    return bytes_.wait_for(std::chrono::seconds(0)) == std::future_status::ready && end_.has_happened();
+  }
 
   /// Waits, and returns the number of bytes that were moved.
-  Index wait() const { return bytes_.get(); }
+  Index wait() const {
+    end_.wait();
+    return bytes_.get();
+  }
 
  private:
   std::shared_future<Index> bytes_;
+  Event end_;
 };
 
 /// These check their arguments at once, and move in the background whatever is large enough to be worth it.

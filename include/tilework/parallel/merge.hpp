@@ -4,6 +4,7 @@
 
 #include <tilework/parallel/detail/checks.hpp>
 #include <tilework/parallel/detail/tiles.hpp>
+#include <tilework/parallel/gpu/sorts.hpp>
 #include <tilework/parallel/operators.hpp>
 
 namespace tilework {
@@ -113,22 +114,30 @@ void merge_sort_array(const Context& context, T* items, Index size, const Less& 
 
 }  // namespace detail
 
+inline namespace TILEWORK_COMPILER {
+
 /// Merges two sorted sequences. Among equal items, those of `a` come first.
 template <Readable A, Readable B, Writable Out, class Less = Ascending>
   requires std::same_as<ItemOf<const A>, ItemOf<const B>>
 void merge(const Context& context, const A& a, const B& b, Out&& out, Less less = {}) {
   using T = ItemOf<const A>;
-  const auto [left, right, to] = std::tuple(as_sequence(a), as_sequence(b), as_sequence(out));
+  const auto left = as_sequence(a);
+  const auto right = as_sequence(b);
+  const auto to = as_sequence(out);
   const detail::CheckedCall call("merge", context,
                                  {detail::input("a", left), detail::input("b", right), detail::output("out", to)});
   call.require_size("out", to.size(), left.size() + right.size(), "as many as a and b together");
+  if (call.is_on_gpu()) {
+    using namespace detail::gpu;
+    return run<Merge>(call, compared<T>(left), compared<T>(right), compared<T>(to), order<T>(less));
+  }
   const detail::Whole<T> left_array(context, left);
   const detail::Whole<T> right_array(context, right);
   const detail::RunPair<T> pair{std::span(left_array.data(), left.size()), std::span(right_array.data(), right.size()),
                                 0};
-  detail::write_as_array<T>(context, to, call.is_in_place(), [&, size = to.size()](T* array) {
+  detail::write_as_array<T>(context, to, call.is_in_place(), [&](T* array) {
     detail::merge_tiles(
-        context, size, detail::tile_items<T>, [&](Index /*place*/) { return pair; }, array, less);
+        context, to.size(), detail::tile_items<T>, [&](Index /*place*/) { return pair; }, array, less);
   });
 }
 
@@ -136,8 +145,10 @@ template <Mutable Items, class Less = Ascending>
 void merge_sort(const Context& context, Items&& items, Less less = {}) {
   const auto all = as_sequence(items);
   const detail::CheckedCall call("merge_sort", context, {detail::output("items", all)});
+  if (call.is_on_gpu()) return detail::gpu::sort_by(call, all, less);
   detail::change_as_array(context, all,
                           [&](auto* array) { detail::merge_sort_array(context, array, all.size(), less); });
 }
 
+}  // namespace TILEWORK_COMPILER
 }  // namespace tilework

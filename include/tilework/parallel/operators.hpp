@@ -97,6 +97,47 @@ struct Same {
 
 namespace detail {
 
+/// Whether an item lies before a query's lower or upper bound.
+template <bool IsUpper, class Less, class T, class Query>
+constexpr bool comes_before(const Less& less, const T& item, const Query& query) {
+  if constexpr (IsUpper) {
+    return !less(query, item);
+  } else {
+    return less(item, query);
+  }
+}
+
+/// An operation on numbers that have it.
+template <class T>
+constexpr T combine(Operation operation, T a, T b) {
+  if (operation == Operation::min) return Min()(a, b);
+  if (operation == Operation::max) return Max()(a, b);
+  if constexpr (std::integral<T>) {
+    using Wrapping = std::make_unsigned_t<decltype(a + b)>;
+    if (operation == Operation::sum) return static_cast<T>(static_cast<Wrapping>(a) + static_cast<Wrapping>(b));
+    if (operation == Operation::product) return static_cast<T>(static_cast<Wrapping>(a) * static_cast<Wrapping>(b));
+    return static_cast<T>(operation == Operation::bitwise_and  ? a & b
+                          : operation == Operation::bitwise_or ? a | b
+                                                               : a ^ b);
+  } else {
+    return operation == Operation::sum ? a + b : a * b;
+  }
+}
+
+/// Subtracts numbers in the type of the result, where integers wrap around, so that a scan undoes it.
+template <class Result, class T, class Difference>
+constexpr Result difference_of(const T& a, const T& b, const Difference& difference) {
+  if constexpr (!std::same_as<Difference, std::minus<>> || !Number<T> || !Number<Result>) {
+    return item_cast<Result>(difference(a, b));
+  } else if constexpr (std::integral<T> && std::integral<Result>) {
+    using Unsigned = std::make_unsigned_t<Result>;
+    return static_cast<Result>(static_cast<Unsigned>(a) - static_cast<Unsigned>(b));
+  } else {
+    using Wide = std::common_type_t<Accumulator<T>, Accumulator<Result>>;
+    return static_cast<Result>(static_cast<Wide>(a) - static_cast<Wide>(b));
+  }
+}
+
 template <class Operator, template <class> class Standard, class T>
 inline constexpr bool is_standard = std::same_as<Operator, Standard<void>> || std::same_as<Operator, Standard<T>>;
 

@@ -1,5 +1,5 @@
 // Finding the items of some ranks, without sorting them all. With `Ascending` or `Descending`, numbers are compared in
-// SIMD. Where the order of items is left open, it still does not depend on the threads.
+// SIMD. Where the order of items is left open, it still does not depend on the threads. A GPU sorts all the items.
 #pragma once
 
 #include <cmath>
@@ -94,14 +94,17 @@ void top_k(const CheckedCall& call, const Context& context, const S& items, cons
     sort_rows(context, KeyOrder(call, number_type<T>, {is_descending<Less, T>}), keys.data(), chosen.data(),
               sizeof(Index), count);
   } else {
-    merge_sort(context, zipped(stored(keys.data(), count), stored(chosen.data(), count)),
-               [&](const auto& a, const auto& b) { return less(std::get<0>(a), std::get<0>(b)); });
+    const auto by_key = [&](const auto& a, const auto& b) { return less(std::get<0>(a), std::get<0>(b)); };
+    change_as_array(context, zipped(stored(keys.data(), count), stored(chosen.data(), count)),
+                    [&](auto* array) { merge_sort_array(context, array, count, by_key); });
   }
   write_all(context, keys.data(), std::min(count, k), out);
   write_all(context, chosen.data(), std::min(count, k), places);
 }
 
 }  // namespace detail
+
+inline namespace TILEWORK_COMPILER {
 
 /// Puts the item of that rank where a sort would, with no greater item before it and no lesser one after.
 template <Mutable Items, class Less = Ascending>
@@ -111,6 +114,7 @@ void nth_element(const Context& context, Items&& items, Index rank, Less less = 
   if (rank < 0 || rank >= all.size()) {
     call.refuse("rank " + std::to_string(rank) + " is outside the " + std::to_string(all.size()) + " items");
   }
+  if (call.is_on_gpu()) return detail::gpu::sort_by(call, all, less);
   detail::change_as_array(context, all,
                           [&](auto* array) { detail::place(call, context, array, all.size(), rank, rank + 1, less); });
 }
@@ -123,6 +127,7 @@ void partial_sort(const Context& context, Items&& items, Index count, Less less 
   if (count < 0 || count > all.size()) {
     call.refuse("count is " + std::to_string(count) + ", but must be between 0 and " + std::to_string(all.size()));
   }
+  if (call.is_on_gpu()) return detail::gpu::sort_by(call, all, less);
   detail::change_as_array(context, all,
                           [&](auto* array) { detail::place(call, context, array, all.size(), 0, count, less); });
 }
@@ -138,6 +143,7 @@ void top_k(const Context& context, const Items& items, Out&& out, Places&& place
   call.require_size("places", where.size(), to.size(), "as out has");
   detail::require_index_type(call, "places", where, from.size() - 1);
   if (to.size() == 0) return;
+  if (call.is_on_gpu()) return detail::gpu::top_k(call, from, to, where, less);
   if constexpr (detail::is_known_order<Less, ItemOf<const Items>>) {
     detail::top_k(call, context, from, to, where, detail::NansLast<detail::is_descending<Less, ItemOf<const Items>>>());
   } else {
@@ -145,4 +151,5 @@ void top_k(const Context& context, const Items& items, Out&& out, Places&& place
   }
 }
 
+}  // namespace TILEWORK_COMPILER
 }  // namespace tilework

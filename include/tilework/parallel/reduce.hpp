@@ -5,6 +5,7 @@
 #include <tilework/parallel/detail/fold.hpp>
 #include <tilework/parallel/detail/offsets.hpp>
 #include <tilework/parallel/detail/tiles.hpp>
+#include <tilework/parallel/gpu/folds.hpp>
 
 namespace tilework {
 namespace detail {
@@ -64,12 +65,29 @@ struct Preferred {
   }
 };
 
+template <class Less>
+struct Flipped {
+  Less less;
+
+  template <class T>
+  constexpr bool operator()(const T& a, const T& b) const {
+    return less(b, a);
+  }
+};
+
+inline namespace TILEWORK_COMPILER {
+
 template <class Extreme, class S, class Beats, class Result>
 auto find_extreme(const char* operation, const Context& context, const S& items, const Beats& beats, Result& result) {
   using T = typename S::Value;
   const CheckedCall call(operation, context, {input("items", items), single("result", result)});
   call.require_room("items", items.size(), 1, "an empty sequence has no such place");
   require_index_type(call, "result", result, items.size() - 1);
+  if (call.is_on_gpu()) {
+    return gpu::deliver<Index>(call, result, [&](Index* place) {
+      gpu::run<gpu::FindBest>(call, gpu::as<Accumulator<T>>(items), beats, place);
+    });
+  }
   if constexpr (std::same_as<Beats, Preferred<Extreme>>) {
     const Extreme extreme;
     const auto fold = make_fold<T, T>(call, context, extreme);
@@ -81,17 +99,21 @@ auto find_extreme(const char* operation, const Context& context, const S& items,
   }
 }
 
+}  // namespace TILEWORK_COMPILER
 }  // namespace detail
+
+inline namespace TILEWORK_COMPILER {
 
 /// initial ∘ items[0] ∘ items[1] ∘ …
 template <Readable Items, Item T, class Operator = Sum, Writable Result = Returned>
 auto reduce(const Context& context, const Items& items, const T& initial, Operator op = {}, Result&& result = {}) {
   const detail::CheckedCall call("reduce", context, {detail::input("items", items), detail::single("result", result)});
+  if (call.is_on_gpu()) return detail::gpu::reduce(call, as_sequence(items), initial, op, result);
   const auto fold = detail::make_fold<T, ItemOf<const Items>>(call, context, op);
   return detail::deliver(detail::reduce_from(context, as_sequence(items), initial, fold), result);
 }
 
-/// out[k] is exactly what `reduce` gives for the items from offsets[k] up to offsets[k + 1].
+/// out[k] is what `reduce` gives for the items from offsets[k] up to offsets[k + 1].
 template <Readable Items, ReadableIndices Offsets, Writable Out, class Operator = Sum>
 void segmented_reduce(const Context& context, const Items& items, const Offsets& offsets, Out&& out,
                       const Accumulator<detail::ItemOr<Out, ItemOf<const Items>>>& initial, Operator op = {}) {
@@ -102,9 +124,10 @@ void segmented_reduce(const Context& context, const Items& items, const Offsets&
   const detail::CheckedCall call(
       "segmented_reduce", context,
       {detail::input("items", from), detail::input("offsets", bounds), detail::output("out", to)});
-  detail::check_offsets(call, bounds, from.size());
-  call.require_size("out", to.size(), bounds.size() - 1, "one for each segment");
+  if (bounds.size() > 0) call.require_size("out", to.size(), bounds.size() - 1, "one for each segment");
+  if (call.is_on_gpu()) return detail::gpu::segmented_reduce<T>(call, from, bounds, to, initial, op);
 
+  detail::check_offsets(call, bounds, from.size());
   const auto fold = detail::make_fold<T, ItemOf<const Items>>(call, context, op);
   detail::write_as_array<T>(context, to, call.is_in_place(), [&, seed = static_cast<T>(initial)](T* totals) {
     detail::for_each_segment(context, bounds, [&](Index k, Index first, Index count) {
@@ -125,9 +148,9 @@ auto argmax(const Context& context, const Items& items, Less less = {}, Result&&
   if constexpr (std::same_as<Less, detail::Preferred<Max>>) {
     return detail::find_extreme<Max>("argmax", context, as_sequence(items), less, result);
   } else {
-    const auto greater = [&](const auto& a, const auto& b) { return less(b, a); };
-    return detail::find_extreme<Max>("argmax", context, as_sequence(items), greater, result);
+    return detail::find_extreme<Max>("argmax", context, as_sequence(items), detail::Flipped<Less>{less}, result);
   }
 }
 
+}  // namespace TILEWORK_COMPILER
 }  // namespace tilework

@@ -109,6 +109,8 @@ void decode_tile(const S& items, const Lengths& lengths, std::span<const Index> 
 
 }  // namespace detail
 
+inline namespace TILEWORK_COMPILER {
+
 /// Copies the first item of each run.
 template <Readable Items, Writable Out, class Equal = Same, Writable Count = Returned>
 auto unique(const Context& context, const Items& items, Out&& out, Equal equal = {}, Count&& count = {}) {
@@ -116,6 +118,10 @@ auto unique(const Context& context, const Items& items, Out&& out, Equal equal =
   const detail::CheckedCall call(
       "unique", context, {detail::input("items", from), detail::output("out", out), detail::single("count", count)});
   detail::require_index_type(call, "count", count, from.size());
+  if (call.is_on_gpu()) {
+    const detail::gpu::Heads heads(call, from, equal);
+    return detail::gpu::split(call, from, heads.flags(), {"out", ""}, as_sequence(out), discarded(from.size()), count);
+  }
   return detail::deliver(detail::keep_firsts(call, context, from, from, as_sequence(out), "out", equal), count);
 }
 
@@ -130,6 +136,14 @@ auto unique_by_key(const Context& context, const Keys& keys, const Items& items,
   call.require_size("items", as_sequence(items).size(), as_sequence(keys).size(), "one for each key");
   call.require_size("out", as_sequence(out).size(), as_sequence(keys_out).size(), "as keys_out has");
   detail::require_index_type(call, "count", count, as_sequence(keys).size());
+  if (call.is_on_gpu()) {
+    return detail::gpu::for_each_run(
+        call, as_sequence(keys), equal, "out", as_sequence(keys_out), count, [&](const auto& heads) {
+          const detail::gpu::Array<Index> found(call, 1);
+          detail::gpu::distribute(call, as_sequence(items), heads.flags(), detail::gpu::Never(), found.data(),
+                                  as_sequence(out), discarded(0), discarded(0));
+        });
+  }
   return detail::deliver(
       detail::keep_firsts(call, context, as_sequence(keys), zipped(keys, items), zipped(keys_out, out), "out", equal),
       count);
@@ -148,6 +162,14 @@ auto reduce_by_key(const Context& context, const Keys& keys, const Items& items,
   call.require_size("items", as_sequence(items).size(), as_sequence(keys).size(), "one for each key");
   call.require_size("out", as_sequence(out).size(), as_sequence(keys_out).size(), "as keys_out has");
   detail::require_index_type(call, "count", count, as_sequence(keys).size());
+  if (call.is_on_gpu()) {
+    using namespace detail::gpu;
+    const auto fold = detail::gpu::make_fold<detail::ItemOr<Out, T>, T>(call, op);
+    using Total = typename decltype(fold)::Value;
+    return for_each_run(call, as_sequence(keys), equal, "out", as_sequence(keys_out), count, [&](const Heads& heads) {
+      run<ReduceRuns>(call, heads.bytes(), as<Total>(as_sequence(items)), as<Total>(as_sequence(out)), fold);
+    });
+  }
   const auto fold = detail::make_fold<detail::ItemOr<Out, T>, T>(call, context, op);
   return detail::deliver(detail::reduce_runs(call, context, as_sequence(keys), as_sequence(items),
                                              as_sequence(keys_out), as_sequence(out), "out", fold, equal),
@@ -164,6 +186,7 @@ auto run_length_encode(const Context& context, const Items& items, Out&& out, Le
                                   detail::output("lengths", lengths), detail::single("count", count)});
   call.require_size("lengths", as_sequence(lengths).size(), as_sequence(out).size(), "as out has");
   detail::require_index_type(call, "count", count, from.size());
+  if (call.is_on_gpu()) return detail::gpu::encode(call, from, as_sequence(out), as_sequence(lengths), equal, count);
   const auto add = [](Index a, Index b) { return a + b; };
   const auto fold = detail::make_fold<Index, Index>(call, context, add);
   const auto encode = [&](const auto& firsts, const auto& sizes) {
@@ -190,6 +213,7 @@ auto run_length_decode(const Context& context, const Items& items, const Lengths
                                  {detail::input("items", from), detail::input("lengths", repeats),
                                   detail::output("out", to), detail::single("count", count)});
   call.require_size("lengths", repeats.size(), from.size(), "one for each item");
+  if (call.is_on_gpu()) return detail::gpu::decode(call, from, repeats, to, count);
   const Index landmark_count = (from.size() + detail::runs_per_landmark - 1) / detail::runs_per_landmark + 1;
   const Scratch<Index> scratch(context, landmark_count);
   const std::span landmarks(scratch.data(), landmark_count);
@@ -206,4 +230,5 @@ auto run_length_decode(const Context& context, const Items& items, const Lengths
   return detail::deliver(size, count);
 }
 
+}  // namespace TILEWORK_COMPILER
 }  // namespace tilework

@@ -1,12 +1,13 @@
 // Running totals. An operator need only be associative: it gets its operands in their order, and only real ones. Items
-// are converted to the type of the output first, or to float if that has 16 bits. However it is rounded, a running sum
-// of numbers that are not negative never decreases.
+// are converted to the type of the output first, or to float if that has 16 bits. On the CPU, however it is rounded, a
+// running sum of numbers that are not negative never decreases.
 #pragma once
 
 #include <tilework/parallel/detail/fold.hpp>
 #include <tilework/parallel/detail/marks.hpp>
 #include <tilework/parallel/detail/offsets.hpp>
 #include <tilework/parallel/detail/relay.hpp>
+#include <tilework/parallel/gpu/folds.hpp>
 
 namespace tilework {
 namespace detail {
@@ -51,11 +52,18 @@ using ScanResult = ItemOr<Out, ItemOf<const Items>>;
 template <class Items, class Out>
 using ScanSeed = std::optional<Accumulator<ScanResult<Items, Out>>>;
 
+inline namespace TILEWORK_COMPILER {
+
 template <class S, class Out, class Operator>
 void scan(const char* operation, const Context& context, const S& items, const Out& out, ScanSeed<S, Out> seed,
           const Operator& op) {
   const CheckedCall call(operation, context, {input("items", items), output("out", out)});
   call.require_size("out", out.size(), items.size(), "one for each item");
+  if (call.is_on_gpu()) {
+    using T = typename decltype(seed)::value_type;
+    return gpu::run<gpu::Scan>(call, gpu::as<T>(items), gpu::as<T>(out), seed,
+                               gpu::make_fold<ScanResult<S, Out>, ItemOf<S>>(call, op));
+  }
   scan_items(context, items, out, seed ? &*seed : nullptr, make_fold<ScanResult<S, Out>, ItemOf<S>>(call, context, op));
 }
 
@@ -64,6 +72,11 @@ void segmented_scan(const char* operation, const Context& context, const S& item
                     const Out& out, ScanSeed<S, Out> seed, const Operator& op) {
   const CheckedCall call(operation, context, {input("items", items), table("offsets", offsets), output("out", out)});
   call.require_size("out", out.size(), items.size(), "one for each item");
+  if (call.is_on_gpu()) {
+    const gpu::Offsets bounds(call, offsets, items.size());
+    const gpu::Heads heads(call, bounds.segments(), items.size());
+    return gpu::scan_runs<ScanResult<S, Out>>(call, heads, bounds.segments(), items, out, seed, op);
+  }
   check_offsets(call, offsets, items.size());
   const auto fold = make_fold<ScanResult<S, Out>, ItemOf<S>>(call, context, op);
   for_each_segment(context, offsets, [&](Index /*k*/, Index first, Index count) {
@@ -78,6 +91,8 @@ void scan_by_key(const char* operation, const Context& context, const Keys& keys
   const CheckedCall call(operation, context, {input("keys", keys), input("items", items), output("out", out)});
   call.require_size("items", items.size(), keys.size(), "one for each key");
   call.require_size("out", out.size(), keys.size(), "one for each key");
+  if (call.is_on_gpu())
+    return gpu::scan_runs<ScanResult<S, Out>>(call, gpu::Heads(call, keys, equal), {}, items, out, seed, op);
   const auto fold = make_fold<ScanResult<S, Out>, ItemOf<S>>(call, context, op);
   const RunMarker marker(context, keys, equal, tile);
   run_relay(context, items.size(), tile, ScanSeed<S, Out>(), [&](const auto& leg) {
@@ -86,7 +101,10 @@ void scan_by_key(const char* operation, const Context& context, const Keys& keys
   });
 }
 
+}  // namespace TILEWORK_COMPILER
 }  // namespace detail
+
+inline namespace TILEWORK_COMPILER {
 
 /// out[i] = items[0] ∘ … ∘ items[i]
 template <Readable Items, Writable Out, class Operator = Sum>
@@ -101,7 +119,7 @@ void exclusive_scan(const Context& context, const Items& items, Out&& out,
   detail::scan("exclusive_scan", context, as_sequence(items), as_sequence(out), initial, op);
 }
 
-// These give exactly the scan of the items from offsets[k] up to offsets[k + 1], for each k.
+// These give the scan of the items from offsets[k] up to offsets[k + 1], for each k.
 
 template <Readable Items, ReadableIndices Offsets, Writable Out, class Operator = Sum>
 void segmented_inclusive_scan(const Context& context, const Items& items, const Offsets& offsets, Out&& out,
@@ -134,4 +152,5 @@ void exclusive_scan_by_key(const Context& context, const Keys& keys, const Items
                       initial, op, equal);
 }
 
+}  // namespace TILEWORK_COMPILER
 }  // namespace tilework

@@ -3,6 +3,7 @@
 
 #include <tilework/parallel/detail/checks.hpp>
 #include <tilework/parallel/detail/tiles.hpp>
+#include <tilework/parallel/gpu/run.hpp>
 #include <tilework/parallel/operators.hpp>
 
 namespace tilework {
@@ -19,17 +20,29 @@ void search_in_step(const S sorted, const Query* queries, Index count, Index* __
   for (Index span = sorted.size(); span > 0; span /= 2) {
     const Index step = span - span / 2;
     const auto last = part_of(sorted, step - 1, sorted.size() - step + 1);
+#ifndef __NVCC__
 #pragma GCC unroll 4
+#endif
     for (Index i = 0; i < count; ++i) places[i] += step * Index{before(last[places[i]], queries[i])};
   }
 }
 
-template <class S, class Queries, class Out, class Before>
+inline namespace TILEWORK_COMPILER {
+
+template <bool IsUpper, class S, class Queries, class Out, class Less>
 void search(const char* operation, const Context& context, const S& sorted, const Queries& queries, const Out& out,
-            const Before& before) {
+            const Less& less) {
   const CheckedCall call(operation, context, {table("sorted", sorted), input("queries", queries), output("out", out)});
   call.require_size("out", out.size(), queries.size(), "one for each query");
   require_index_type(call, "out", out, sorted.size());
+  if (call.is_on_gpu()) {
+    using T = typename S::Value;
+    using Compared = std::conditional_t<std::same_as<T, typename Queries::Value>, T, void>;
+    return gpu::run<gpu::Search>(call, gpu::compared<T>(sorted), gpu::compared<T>(queries), gpu::as<Index>(out),
+                                 gpu::order<Compared>(less), std::bool_constant<IsUpper>());
+  }
+
+  const auto before = [&](const auto& item, const auto& query) { return comes_before<IsUpper>(less, item, query); };
   constexpr Index task = 16 * search_batch;
   const int threads = threads_for(context, static_cast<double>(queries.size()), 2.0 * task);
   parallel_for_blocks(threads, queries.size(), task, [&](Index first, Index count) {
@@ -42,20 +55,22 @@ void search(const char* operation, const Context& context, const S& sorted, cons
   });
 }
 
+}  // namespace TILEWORK_COMPILER
 }  // namespace detail
+
+inline namespace TILEWORK_COMPILER {
 
 /// out[i] is the number of sorted items that are less than queries[i].
 template <Readable Sorted, Readable Queries, Writable Out, class Less = Ascending>
 void lower_bound(const Context& context, const Sorted& sorted, const Queries& queries, Out&& out, Less less = {}) {
-  detail::search("lower_bound", context, as_sequence(sorted), as_sequence(queries), as_sequence(out),
-                 [&](const auto& item, const auto& query) -> bool { return less(item, query); });
+  detail::search<false>("lower_bound", context, as_sequence(sorted), as_sequence(queries), as_sequence(out), less);
 }
 
 /// out[i] is the number of sorted items that are not greater than queries[i].
 template <Readable Sorted, Readable Queries, Writable Out, class Less = Ascending>
 void upper_bound(const Context& context, const Sorted& sorted, const Queries& queries, Out&& out, Less less = {}) {
-  detail::search("upper_bound", context, as_sequence(sorted), as_sequence(queries), as_sequence(out),
-                 [&](const auto& item, const auto& query) { return !less(query, item); });
+  detail::search<true>("upper_bound", context, as_sequence(sorted), as_sequence(queries), as_sequence(out), less);
 }
 
+}  // namespace TILEWORK_COMPILER
 }  // namespace tilework

@@ -5,6 +5,7 @@
 
 #include <tilework/parallel/detail/marks.hpp>
 #include <tilework/parallel/detail/relay.hpp>
+#include <tilework/parallel/gpu/selections.hpp>
 
 namespace tilework {
 namespace detail {
@@ -85,6 +86,8 @@ auto three_way(const First& first, const Second& second) {
 
 }  // namespace detail
 
+inline namespace TILEWORK_COMPILER {
+
 /// Copies the chosen items to the start of `out`, and gives their number.
 template <Readable Items, class Choice, Writable Out, Writable Count = Returned>
 auto select(const Context& context, const Items& items, const Choice& choice, Out&& out, Count&& count = {}) {
@@ -95,6 +98,8 @@ auto select(const Context& context, const Items& items, const Choice& choice, Ou
                                   detail::output("out", out), detail::single("count", count)});
   call.require_size("flags", flags.size(), from.size(), "one for each item");
   detail::require_index_type(call, "count", count, from.size());
+  if (call.is_on_gpu())
+    return detail::gpu::split(call, from, choice, {"out", ""}, as_sequence(out), discarded(from.size()), count);
   const auto counts = detail::distribute_checked(call, context, from, detail::mark_by(context, flags), {"out", ""},
                                                  as_sequence(out), discarded(from.size()));
   return detail::deliver(counts[0], count);
@@ -112,6 +117,13 @@ auto partition(const Context& context, const Items& items, const Choice& choice,
   call.require_size("flags", flags.size(), from.size(), "one for each item");
   detail::require_index_type(call, "count", count, from.size());
   call.require_size("out", to.size(), from.size(), "one for each item");
+  if (call.is_on_gpu()) {
+    using namespace detail::gpu;
+    using T = ItemOf<const Items>;
+    return deliver<Index>(call, count, [&](Index* chosen) {
+      run<Partition>(call, moved<T>(from), choice_of(choice), moved<T>(to), chosen);
+    });
+  }
   Index chosen = 0;
   detail::write_as_array<ItemOf<const Items>>(context, to, call.is_in_place(), [&](auto* array) {
     chosen = detail::group<2>(context, from, detail::mark_by(context, flags), array)[0];
@@ -131,6 +143,10 @@ auto partition_two_way(const Context& context, const Items& items, const Choice&
        detail::output("others", others), detail::single("count", count)});
   call.require_size("flags", flags.size(), from.size(), "one for each item");
   detail::require_index_type(call, "count", count, from.size());
+  if (call.is_on_gpu()) {
+    return detail::gpu::split(call, from, choice, {"chosen", "others"}, as_sequence(chosen), as_sequence(others),
+                              count);
+  }
   const auto counts = detail::distribute_checked(call, context, from, detail::mark_by(context, flags),
                                                  {"chosen", "others"}, as_sequence(chosen), as_sequence(others));
   return detail::deliver(counts[0], count);
@@ -154,10 +170,15 @@ auto partition_three_way(const Context& context, const Items& items, const First
   call.require_size("first_choice", first_flags.size(), from.size(), "one for each item");
   call.require_size("second_choice", second_flags.size(), from.size(), "one for each item");
   detail::require_index_type(call, "counts", counts, from.size());
+  if (call.is_on_gpu()) {
+    return detail::gpu::split_in_three(call, from, first_choice, second_choice, as_sequence(first), as_sequence(second),
+                                       as_sequence(others), counts);
+  }
   const auto marker = detail::mark_by(context, detail::three_way(first_flags, second_flags));
   const auto found = detail::distribute_checked(call, context, from, marker, {"first", "second", "others"},
                                                 as_sequence(first), as_sequence(second), as_sequence(others));
   return detail::deliver(std::pair(found[0], found[1]), counts);
 }
 
+}  // namespace TILEWORK_COMPILER
 }  // namespace tilework

@@ -34,6 +34,18 @@ constexpr To item_cast(const From& item) {
   }
 }
 
+/// The sequence as a plain array of Ts, or null.
+template <class T, class S>
+TILEWORK_HOST_DEVICE T* array_of(const S& sequence) {
+  if constexpr (requires {
+                  { sequence.array() } -> std::convertible_to<T*>;
+                } && std::same_as<typename S::Value, std::remove_const_t<T>>) {
+    return sequence.array();
+  } else {
+    return nullptr;
+  }
+}
+
 }  // namespace detail
 
 /// Memory that a sequence touches: for item i, the `item_bytes` bytes at data + i·step.

@@ -4,31 +4,14 @@
 
 #include <tilework/parallel/detail/offsets.hpp>
 #include <tilework/parallel/detail/tiles.hpp>
+#include <tilework/parallel/gpu/sorts.hpp>
 
 namespace tilework {
-
-struct SortOptions {
-  bool descending = false;
-  /// Integer keys may be compared on the bits from `first_bit` up to `end_bit` alone; 0 stands for their width. The
-  /// sign bit keeps its meaning.
-  int first_bit = 0;
-  int end_bit = 0;
-};
 
 template <class S>
 concept SortKeys = Mutable<S> && Number<ItemOf<S>>;
 
 namespace detail {
-
-/// Keys, and how to compare them.
-struct KeyOrder {
-  TILEWORK_API KeyOrder(const CheckedCall& call, NumberType key_type, const SortOptions& options);
-
-  NumberType type;
-  bool descending;
-  int first_bit;
-  int bit_count;
-};
 
 TILEWORK_API void sort_keys(const Context& context, const KeyOrder& order, void* keys, Index size);
 TILEWORK_API void sort_rows(const Context& context, const KeyOrder& order, void* keys, void* values, Index value_bytes,
@@ -39,10 +22,24 @@ TILEWORK_API void sort_indices(const Context& context, const KeyOrder& order, co
 TILEWORK_API void sort_places(const Context& context, const KeyOrder& order, void* keys, Index size, Index first,
                               Index end);
 
+/// The offsets of a single segment.
+struct AllOf : Counting<Index> {
+  explicit AllOf(Index size) : Counting(counting<Index>(2, 0, size)) {}
+};
+
+inline namespace TILEWORK_COMPILER {
+
 template <class Keys, class Offsets>
 void sort_segments(const CheckedCall& call, const Context& context, const Keys& keys, const Offsets& offsets,
                    const SortOptions& options) {
   const KeyOrder order(call, number_type<ItemOf<Keys>>, options);
+  if (call.is_on_gpu()) {
+    if constexpr (std::same_as<Offsets, AllOf>) {
+      return gpu::sort(call, order, keys);
+    } else {
+      return gpu::sort(call, order, keys, gpu::Offsets(call, offsets, keys.size()).segments());
+    }
+  }
   check_offsets(call, offsets, keys.size());
   change_as_array(context, keys, [&](auto* array) {
     for_each_segment(context, offsets,
@@ -55,6 +52,13 @@ void sort_pair_segments(const CheckedCall& call, const Context& context, const K
                         const Offsets& offsets, const SortOptions& options) {
   const KeyOrder order(call, number_type<ItemOf<Keys>>, options);
   call.require_size("values", values.size(), keys.size(), "one for each key");
+  if (call.is_on_gpu()) {
+    if constexpr (std::same_as<Offsets, AllOf>) {
+      return gpu::sort_pairs(call, order, keys, values);
+    } else {
+      return gpu::sort_pairs(call, order, keys, values, gpu::Offsets(call, offsets, keys.size()).segments());
+    }
+  }
   check_offsets(call, offsets, keys.size());
   change_as_array(context, keys, [&](auto* key_array) {
     change_as_array(context, values, [&]<class Value>(Value* value_array) {
@@ -65,19 +69,16 @@ void sort_pair_segments(const CheckedCall& call, const Context& context, const K
   });
 }
 
-/// The offsets of a single segment.
-template <class S>
-Counting<Index> all_of(const S& items) {
-  return counting<Index>(2, 0, items.size());
-}
-
+}  // namespace TILEWORK_COMPILER
 }  // namespace detail
+
+inline namespace TILEWORK_COMPILER {
 
 template <SortKeys Keys>
 void sort(const Context& context, Keys&& keys, const SortOptions& options = {}) {
   const auto all = as_sequence(keys);
   const detail::CheckedCall call("sort", context, {detail::output("keys", all)});
-  detail::sort_segments(call, context, all, detail::all_of(all), options);
+  detail::sort_segments(call, context, all, detail::AllOf(all.size()), options);
 }
 
 /// Sorts the keys, and moves each value with its key. For several arrays of values, pass them `zipped`.
@@ -86,7 +87,7 @@ void sort_pairs(const Context& context, Keys&& keys, Values&& values, const Sort
   const auto all = as_sequence(keys);
   const detail::CheckedCall call("sort_pairs", context,
                                  {detail::output("keys", all), detail::output("values", values)});
-  detail::sort_pair_segments(call, context, all, as_sequence(values), detail::all_of(all), options);
+  detail::sort_pair_segments(call, context, all, as_sequence(values), detail::AllOf(all.size()), options);
 }
 
 // These sort the keys from offsets[k] up to offsets[k + 1], for each k.
@@ -118,10 +119,15 @@ void argsort(const Context& context, const Keys& keys, Out&& out, const SortOpti
   const detail::KeyOrder order(call, number_type<Key>, options);
   call.require_size("out", to.size(), from.size(), "one for each key");
   detail::require_index_type(call, "out", to, from.size() - 1);
+  if (call.is_on_gpu()) {
+    return detail::gpu::with_array<Index, false, true>(
+        call, to, [&](Index* places) { detail::gpu::sort_indices(call, order, from, places); });
+  }
   const detail::Whole<Key> array(context, from);
   detail::write_as_array<Index>(context, to, call.is_in_place(), [&](Index* places) {
     detail::sort_indices(context, order, array.data(), from.size(), places);
   });
 }
 
+}  // namespace TILEWORK_COMPILER
 }  // namespace tilework

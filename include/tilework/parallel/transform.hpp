@@ -3,25 +3,11 @@
 
 #include <tilework/parallel/detail/checks.hpp>
 #include <tilework/parallel/detail/tiles.hpp>
+#include <tilework/parallel/gpu/run.hpp>
 
 namespace tilework {
-namespace detail {
 
-/// Subtracts numbers in the type of the result, where integers wrap around, so that a scan undoes it.
-template <class Result, class T, class Difference>
-constexpr Result difference_of(const T& a, const T& b, const Difference& difference) {
-  if constexpr (!std::same_as<Difference, std::minus<>> || !Number<T> || !Number<Result>) {
-    return item_cast<Result>(difference(a, b));
-  } else if constexpr (std::integral<T> && std::integral<Result>) {
-    using Unsigned = std::make_unsigned_t<Result>;
-    return static_cast<Result>(static_cast<Unsigned>(a) - static_cast<Unsigned>(b));
-  } else {
-    using Wide = std::common_type_t<Accumulator<T>, Accumulator<Result>>;
-    return static_cast<Result>(static_cast<Wide>(a) - static_cast<Wide>(b));
-  }
-}
-
-}  // namespace detail
+inline namespace TILEWORK_COMPILER {
 
 /// out[i] = function(items[i]). For a function of several sequences, pass them `zipped`. Without a function it copies.
 template <Readable Items, Writable Out, class Function = std::identity>
@@ -30,6 +16,13 @@ void transform(const Context& context, const Items& items, Out&& out, Function f
   const auto to = as_sequence(out);
   const detail::CheckedCall call("transform", context, {detail::input("items", results), detail::output("out", to)});
   call.require_size("out", to.size(), results.size(), "one for each item");
+  if (call.is_on_gpu()) {
+    if constexpr (std::same_as<Function, std::identity>) {
+      return detail::gpu::copy(call, as_sequence(items), to);
+    } else {
+      return detail::gpu::copy(call, results, to);
+    }
+  }
   detail::for_each_tile<ItemOf<const Items>>(context, to.size(), [&](Index first, Index count) {
     detail::loop(context, first, first + count, [to, results](Index i) { to.set(i, results[i]); });
   });
@@ -45,6 +38,10 @@ void adjacent_difference(const Context& context, const Items& items, Out&& out, 
   const detail::CheckedCall call("adjacent_difference", context,
                                  {detail::input("items", from), detail::output("out", to)});
   call.require_size("out", to.size(), from.size(), "one for each item");
+  if (call.is_on_gpu()) {
+    using namespace detail::gpu;
+    return run<Differences>(call, as<T>(from), as<Result>(to), difference);
+  }
 
   const detail::Predecessors before(context, from, detail::tile_items<T>);
   detail::for_each_tile<T>(context, from.size(), [&](Index first, Index count) {
@@ -59,4 +56,5 @@ void adjacent_difference(const Context& context, const Items& items, Out&& out, 
   });
 }
 
+}  // namespace TILEWORK_COMPILER
 }  // namespace tilework

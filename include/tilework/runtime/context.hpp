@@ -16,8 +16,11 @@ struct ContextOptions {
   int threads = 0;
   std::optional<Isa> isa = std::nullopt;
   /// Where scratch memory comes from, if not from the library. It must outlive the context. It is called by one thread
-  /// at a time, and gets all its memory back by the end of each operation.
+  /// at a time, and gets all its memory back by the end of each operation. For a GPU it gives device memory, and gets
+  /// it back when the work has been queued, so it must reuse memory in the order of the stream.
   std::pmr::memory_resource* scratch = nullptr;
+  /// The caller's cudaStream_t or hipStream_t, which must outlive the context. Without one, it makes its own.
+  std::optional<void*> stream = std::nullopt;
 };
 
 /// Says where and how operations run. Cheap to copy, and safe to use from many threads at once.
@@ -33,6 +36,10 @@ class TILEWORK_API Context {
   Device device() const;
   int threads() const;
   Isa isa() const;
+  void* stream() const;
+
+  /// Waits until all the work on the stream is over, and throws if any of it failed.
+  void synchronize() const;
 
   /// Defined inside the library.
   struct State;

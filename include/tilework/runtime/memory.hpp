@@ -34,6 +34,7 @@ enum class Contents { unspecified, zero };
 
 /// Memory aligned to a cache line. Throws OutOfMemory.
 TILEWORK_API Allocation allocate(Device device, Index bytes, Contents contents);
+[[noreturn]] TILEWORK_API void refuse_allocation(Device device, Index bytes);
 
 }  // namespace detail
 }  // namespace tilework

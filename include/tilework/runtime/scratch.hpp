@@ -7,6 +7,7 @@ namespace tilework {
 
 /// Uninitialised bytes, aligned to a cache line and borrowed until the end of the scope. Unless the context has memory
 /// of its own, each thread keeps what it has used, so that a repeated call allocates nothing and takes no lock.
+/// A GPU context lends device memory from a pool, for the work that is queued on it within the scope.
 class TILEWORK_API ScratchBytes {
  public:
   ScratchBytes(const Context& context, Index bytes) {

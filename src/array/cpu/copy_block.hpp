@@ -34,7 +34,7 @@ HWY_INLINE void transpose_tile(const T* source, Index row_stride, T* destination
   const Tag<T> d;
   const hn::Repartition<double, Tag<T>> wide;
   Vec<T> v[n];
-  TILEWORK_UNROLL
+  TILEWORK_UNROLL_FULLY
   for (Index i = 0; i < n; ++i) v[i] = load_blocks(d, as_real(source + i * row_stride), n * row_stride * parts<T>);
   if constexpr (n == 4) {
     const Vec<T> rows[] = {v[0], v[1], v[2], v[3]};
@@ -43,14 +43,14 @@ HWY_INLINE void transpose_tile(const T* source, Index row_stride, T* destination
     v[2] = hn::InterleaveUpper(d, rows[0], rows[1]);
     v[3] = hn::InterleaveUpper(d, rows[2], rows[3]);
   }
-  TILEWORK_UNROLL
+  TILEWORK_UNROLL_FULLY
   for (Index i = 0; i + 1 < n; i += 2) {
     const auto low = hn::BitCast(wide, v[i]);
     const auto high = hn::BitCast(wide, v[i + 1]);
     v[i] = hn::BitCast(d, hn::InterleaveLower(wide, low, high));
     v[i + 1] = hn::BitCast(d, hn::InterleaveUpper(wide, low, high));
   }
-  TILEWORK_UNROLL
+  TILEWORK_UNROLL_FULLY
   for (Index j = 0; j < n; ++j) store(v[j], destination + j * col_stride);
 }
 
@@ -63,7 +63,7 @@ void transpose_block(const T* source, Index row_stride, T* destination, Index co
   for (Index j0 = 0; j0 < cols; j0 += line) {
     for (Index i0 = 0; i0 < rows; i0 += lanes<T>) {
       const Index i = std::min(i0, rows - lanes<T>);
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (Index step = 0; step < line; step += block_lanes<T>) {
         if (j0 + step >= cols) break;
         const Index j = std::min(j0 + step, cols - block_lanes<T>);

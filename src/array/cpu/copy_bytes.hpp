@@ -19,7 +19,7 @@ struct CopyExactly {
       std::memcpy(to, from, Size);
     } else {
       const hn::CappedTag<std::uint8_t, Size> d;
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (std::size_t i = 0; i < Size; i += hn::MaxLanes(d)) {
         hn::StoreU(hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(from + i)), d,
                    reinterpret_cast<std::uint8_t*>(to + i));

@@ -52,9 +52,9 @@ template <Scalar T, int Vectors, int Cols>
 HWY_INLINE void write_tile(const Product<T>& product, Range rows, Index col, const Tile<T, Vectors, Cols>& tile) {
   const Conjugation<T> signs(product.a.is_conjugated(), product.b.is_conjugated());
   const auto for_each_sum = [&](T * to, Index stride, auto write) __attribute__((always_inline)) {
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int j = 0; j < Cols; ++j, to += stride) {
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (int v = 0; v < Vectors; ++v) store(write(tile.sum(v, j, signs), to + v * lanes<T>), to + v * lanes<T>);
     }
   };

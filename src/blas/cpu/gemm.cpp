@@ -30,11 +30,11 @@ template <Scalar T, int Vectors, int Cols, class Columns>
 HWY_INLINE void multiply_tile(Block<T>& block, Columns a, Range rows, Index col) {
   const Product<T>& product = block.product;
   if (block.prefetch_c) {
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int j = 0; j < Cols; ++j) {
       const char* const c = reinterpret_cast<const char*>(product.c.pointer(rows.first, col + j));
       constexpr Index bytes = Vectors * lanes<T> * size_of<T>;
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (Index offset = 0; offset < bytes; offset += cache_line) __builtin_prefetch(c + offset, 1);
       __builtin_prefetch(c + bytes - 1, 1);
     }

@@ -13,7 +13,7 @@ void pack_panel(const MatrixView<const T>& a, T* panel) {
   if (a.row_stride() == 1) {
     for (Index p = 0; p < a.cols(); ++p, panel += tile_rows<T>) {
       const T* const column = a.pointer(0, p);
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (Index i = 0; i < tile_rows<T>; i += lanes<T>) {
         store(i < rows ? load_up_to(column + i, rows - i) : zero<T>(), panel + i);
       }
@@ -35,7 +35,7 @@ void pack_panels(const MatrixView<const T>& a, T* packed) {
     for (Index p0 = 0; p0 < depth; p0 += streams) {
       for (Index i = 0; i < done; i += tile_rows<T>) {
         for (Index p = p0; p < std::min(p0 + streams, depth); ++p) {
-          TILEWORK_UNROLL
+          TILEWORK_UNROLL_FULLY
           for (Index v = 0; v < tile_rows<T>; v += lanes<T>) {
             store(load(a.data() + i + v + p * a.col_stride()), packed + i * depth + p * tile_rows<T> + v);
           }

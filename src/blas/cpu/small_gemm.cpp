@@ -18,7 +18,7 @@ struct RaggedColumns {
 
   template <int Vectors>
   HWY_INLINE void next(Vec<T> (&a)[Vectors]) {
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int v = 0; v < Vectors - 1; ++v) a[v] = load(column + v * lanes<T>);
     a[Vectors - 1] = load_first(column + (Vectors - 1) * lanes<T>, last);
     column += stride;
@@ -45,9 +45,9 @@ HWY_NOINLINE void multiply_rows(const SmallProduct<T>& product, Index row, Index
     const Index stride = c.col_stride();
     const auto write = [&](auto result) __attribute__((always_inline)) {
       T* to = c.data() + row + col * stride;
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (int j = 0; j < Cols; ++j, to += stride) {
-        TILEWORK_UNROLL
+        TILEWORK_UNROLL_FULLY
         for (int v = 0; v < Vectors; ++v) {
           const Index count = v < Vectors - 1 ? lanes<T> : last;
           store_up_to(result(tile.sum(v, j, signs), to + v * lanes<T>, count), to + v * lanes<T>, count);

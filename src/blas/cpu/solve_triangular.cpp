@@ -19,24 +19,24 @@ HWY_NOINLINE void solve_strip(const MatrixView<const T>& u, const T* reciprocals
 
     T* const columns = strip + col * tile_rows<T>;
     Vec<T> x[Cols][tile_vectors];
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int j = 0; j < Cols; ++j) {
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (int v = 0; v < tile_vectors; ++v) {
         x[j][v] = hn::Sub(load(columns + j * tile_rows<T> + v * lanes<T>), known.sum(v, j, signs));
       }
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (int p = 0; p < j; ++p) {
         const Factor<T> above(u(col + p, col + j));
-        TILEWORK_UNROLL
+        TILEWORK_UNROLL_FULLY
         for (int v = 0; v < tile_vectors; ++v) x[j][v] = above.subtract_times(x[p][v], x[j][v]);
       }
       if (reciprocals != nullptr) {
         const Factor<T> reciprocal(reciprocals[col + j]);
-        TILEWORK_UNROLL
+        TILEWORK_UNROLL_FULLY
         for (int v = 0; v < tile_vectors; ++v) x[j][v] = reciprocal.times(x[j][v]);
       }
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (int v = 0; v < tile_vectors; ++v) store(x[j][v], columns + j * tile_rows<T> + v * lanes<T>);
     }
   }

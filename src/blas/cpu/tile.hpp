@@ -41,9 +41,9 @@ template <Scalar T, int Vectors, int Cols>
 class Tile {
  public:
   HWY_INLINE Tile() {
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int j = 0; j < Cols * parts<T>; ++j) {
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (int v = 0; v < Vectors; ++v) sums_[j][v] = zero<T>();
     }
   }
@@ -60,7 +60,7 @@ class Tile {
                              Prefetcher& ahead) {
     for (; depth >= terms_per_step; depth -= terms_per_step) {
       if (!ahead.done()) ahead.step<lines_per_step>();
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (int p = 0; p < terms_per_step; ++p, b += b_row_stride) add_term(columns, b, b_col_stride);
     }
     accumulate(columns, b, b_row_stride, b_col_stride, depth);
@@ -79,10 +79,10 @@ class Tile {
   HWY_INLINE void add_term(Columns& columns, const T* b, Index b_col_stride) {
     Vec<T> a[Vectors];
     columns.next(a);
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int j = 0; j < Cols * parts<T>; ++j) {
       const Vec<T> factor = broadcast(as_real(b + j / parts<T> * b_col_stride)[j % parts<T>]);
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (int v = 0; v < Vectors; ++v) sums_[j][v] = hn::MulAdd(a[v], factor, sums_[j][v]);
     }
   }
@@ -98,7 +98,7 @@ struct WholeColumns {
 
   template <int Vectors>
   HWY_INLINE void next(Vec<T> (&a)[Vectors]) {
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int v = 0; v < Vectors; ++v) a[v] = load(column + v * lanes<T>);
     column += stride;
   }
@@ -113,7 +113,7 @@ struct PackingColumns {
   template <int Vectors>
   HWY_INLINE void next(Vec<T> (&a)[Vectors]) {
     source.next(a);
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int v = 0; v < Vectors; ++v) store(a[v], packed + v * lanes<T>);
     packed += tile_rows<T>;
   }

@@ -36,16 +36,16 @@ HWY_NOINLINE Index factor_columns(T* l, Index done, Index n, Real<T>* reciprocal
   for (Index j = 0; j < std::min(n, lanes<T>); ++j) {
     T* const column = l + j * stride;
     Vec<T> x[Vectors];
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int v = 0; v < Vectors; ++v) x[v] = load(column + v * lanes<T>);
     for (Index p = -done; p < j; ++p) {
       const T* const earlier = l + p * stride;
       const Factor<T> factor(conjugate(earlier[j]) * reciprocals[p]);
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (int v = 0; v < Vectors; ++v) x[v] = factor.subtract_times(load(earlier + v * lanes<T>), x[v]);
     }
     x[0] = hn::IfThenZeroElse(first<T>(j), x[0]);
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int v = 0; v < Vectors; ++v) store(x[v], column + v * lanes<T>);
     const Real<T> pivot = std::real(column[j]);
     if (!(pivot > 0)) return j;

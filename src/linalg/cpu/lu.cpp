@@ -95,10 +95,10 @@ HWY_INLINE void factor_column(T* a, Index stride, Index rows, Index cols, const 
   if constexpr (J < leaf_cols<T>) {
     T u[J + 1];
     Factor<T> factors[J + 1];
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int i = 0; i < J; ++i) {
       u[i] = column[i];
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (int p = 0; p < i; ++p) u[i] = subtract_times(u[p], a[i + p * stride], u[i]);
       factors[i] = Factor<T>(u[i]);
     }
@@ -109,7 +109,7 @@ HWY_INLINE void factor_column(T* a, Index stride, Index rows, Index cols, const 
           const Vec<T> old = load_up_to(column + i, count);
           Vec<T> x = old;
           if constexpr (J > 0) {
-            TILEWORK_UNROLL
+            TILEWORK_UNROLL_FULLY
             for (int p = 0; p < J - 1; ++p) x = factors[p].subtract_times(load_up_to(a + i + p * stride, count), x);
             const Vec<T> undivided = load_up_to(previous + i, count);
             const Vec<T> multipliers = divisor.divide(undivided);
@@ -121,7 +121,7 @@ HWY_INLINE void factor_column(T* a, Index stride, Index rows, Index cols, const 
         });
 
     const Index pivot = find_row(column, J, rows, hn::MaxOfLanes(Tag<T>(), largest));
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int i = 1; i < J; ++i) column[i] = u[i];
     exchanges.pivots(J) = exchanges.first_row + pivot;
     if (column[pivot] == T{}) failure.record(J);
@@ -142,7 +142,7 @@ HWY_INLINE void swap_in_columns(T* a, Index row_stride, Index col_stride, const 
   for (Index left = exchanges.size(); left > 0; --left, i += step) {
     T* const row = a + i * row_stride;
     T* const partner = a + exchanges.partner(i) * row_stride;
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int j = 0; j < Cols; ++j) std::swap(row[j * col_stride], partner[j * col_stride]);
   }
 }

@@ -76,7 +76,7 @@ struct Fold {
       Wide sums[chains];
       for (Wide& sum : sums) sum = splat<Wide>(identity);
       for (; i + chains * width <= count; i += chains * width) {
-        TILEWORK_UNROLL
+        TILEWORK_UNROLL_FULLY
         for (int k = 0; k < chains; ++k) sums[k] = combine(sums[k], load_as<Wide>(x + i + k * width));
       }
       for (; i + width <= count; i += width) sums[0] = combine(sums[0], load_as<Wide>(x + i));

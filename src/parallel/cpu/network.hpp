@@ -92,7 +92,7 @@ class Network {
     run(rows, std::make_integer_sequence<int, plan.step_count>());
     Row sorted[Rows];
     arrange(rows, sorted, std::make_integer_sequence<int, Rows>());
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int r = 0; r < Rows; ++r) rows[r] = sorted[r];
   }
 
@@ -119,9 +119,9 @@ class Network {
   template <parallel::NetworkStep Step>
   static HWY_INLINE void apply(Row (&rows)[Rows]) {
     Row old[Rows];
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int r = 0; r < Rows; ++r) old[r] = rows[r];
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int upper = 0; upper < Rows; ++upper) {
       if ((upper & Step.row_bit) == 0) continue;
       const int lower = upper ^ Step.row_bit;

@@ -29,9 +29,9 @@ HWY_NOINLINE void sort_in_registers(Key* keys, Index size) {
   constexpr int full_rows = Rows == 2 ? 0 : Rows / 2;
   const auto greatest = hn::Set(d, std::numeric_limits<Key>::max());
   Row rows[Rows];
-  TILEWORK_UNROLL
+  TILEWORK_UNROLL_FULLY
   for (int r = 0; r < full_rows; ++r) rows[r] = load_as<Row>(keys + r * width);
-  TILEWORK_UNROLL
+  TILEWORK_UNROLL_FULLY
   for (int r = full_rows; r < Rows; ++r) {
     const Index count = std::clamp<Index>(size - r * width, 0, width);
     const auto loaded = HWY_MEM_OPS_MIGHT_FAULT && count == width ? hn::LoadU(d, keys + r * width)
@@ -39,7 +39,7 @@ HWY_NOINLINE void sort_in_registers(Key* keys, Index size) {
     rows[r] = Row(hn::IfThenElse(hn::FirstN(d, count), loaded, greatest).raw);
   }
   Network<Key, Rows>::sort(rows);
-  TILEWORK_UNROLL
+  TILEWORK_UNROLL_FULLY
   for (int r = 0; r < Rows; ++r) {
     const Index count = std::clamp<Index>(size - r * width, 0, width);
     if (r < full_rows || (HWY_MEM_OPS_MIGHT_FAULT && count == width)) {
@@ -102,7 +102,7 @@ HWY_INLINE Index partition_by(Key* keys, Index size, Key threshold) {
   const Key* unread = keys + step;
   const Key* unread_end = keys + size - step;
   hn::Vec<decltype(d)> aside[2 * Unroll];
-  TILEWORK_UNROLL
+  TILEWORK_UNROLL_FULLY
   for (int k = 0; k < Unroll; ++k) {
     aside[k] = hn::LoadU(d, keys + k * width);
     aside[Unroll + k] = hn::LoadU(d, unread_end + k * width);
@@ -121,16 +121,16 @@ HWY_INLINE Index partition_by(Key* keys, Index size, Key threshold) {
       later = from - prefetched_keys<Key>;
     }
     if constexpr (Prefetches) {
-      TILEWORK_UNROLL
+      TILEWORK_UNROLL_FULLY
       for (Index k = 0; k < step; k += cache_line / size_of<Key>) __builtin_prefetch(later + k);
     }
     hn::Vec<decltype(d)> vectors[Unroll];
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (int k = 0; k < Unroll; ++k) vectors[k] = hn::LoadU(d, from + k * width);
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (const auto v : vectors) sides.put(v);
   }
-  TILEWORK_UNROLL
+  TILEWORK_UNROLL_FULLY
   for (const auto v : aside) sides.put(v);
   return sides.left - keys;
 }
@@ -161,7 +161,7 @@ Key guess_median(const Key* keys, Index size) {
   if (size < samples) return keys[size / 2];
   Key sample[most_samples];
   if (samples == 9) {
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (Index k = 0; k < 9; ++k) sample[k] = keys[size / 18 + k * (size / 9)];
     return median_of_three(median_of_three(sample[0], sample[1], sample[2]),
                            median_of_three(sample[3], sample[4], sample[5]),

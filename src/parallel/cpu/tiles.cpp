@@ -74,10 +74,10 @@ Index compress_as(const void* items, const std::uint8_t* marks, Index count, Mar
   Index i = 0;
   for (; i + mark_lanes <= count; i += mark_lanes) {
     std::uint64_t bits = bits_of(MarkTag(), are_wanted(marks + i, wanted));
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (Index k = 0; k < mark_lanes; k += cache_line / size_of<T>) prefetch_far(from + i + k, compression_lead);
     if (bits == 0) continue;
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (Index k = 0; k < mark_lanes; k += width, bits >>= width) {
       const std::uint64_t choice = bits % (1 << width);
       if constexpr (sizeof(T) < 4) {
@@ -105,7 +105,7 @@ void stream(const std::byte* from, Index bytes, std::byte* to) {
   std::memcpy(to, from, head);
   Index i = head;
   for (; i + cache_line <= bytes; i += cache_line) {
-    TILEWORK_UNROLL
+    TILEWORK_UNROLL_FULLY
     for (Index k = i; k < i + cache_line; k += mark_lanes) {
       hn::Stream(hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(from + k)), d,
                  reinterpret_cast<std::uint8_t*>(to + k));

@@ -15,7 +15,7 @@
       value
 
 /// Unrolls a loop of constant length completely, so that the arrays it indexes can live in registers.
-#define TILEWORK_UNROLL _Pragma("GCC unroll 32")
+#define TILEWORK_UNROLL_FULLY _Pragma("GCC unroll 32")
 
 HWY_BEFORE_NAMESPACE();
 namespace tilework::HWY_NAMESPACE {

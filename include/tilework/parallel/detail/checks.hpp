@@ -47,6 +47,8 @@ class TILEWORK_API CheckedCall {
   CheckedCall(const char* operation, const Context& context, std::initializer_list<Operand> operands);
 
   const char* operation() const { return operation_; }
+  const Context& context() const { return context_; }
+  bool is_on_gpu() const { return is_on_gpu_; }
   /// Whether some output is an input.
   bool is_in_place() const { return is_in_place_; }
 
@@ -64,6 +66,8 @@ class TILEWORK_API CheckedCall {
   [[noreturn]] void refuse_size(const char* name, Index size, const char* verb, Index right, const char* reason) const;
 
   const char* operation_;
+  const Context& context_;
+  bool is_on_gpu_;
   bool is_in_place_ = false;
 };
 

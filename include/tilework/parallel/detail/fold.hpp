@@ -49,6 +49,13 @@ struct PlainFold {
   }
 };
 
+/// An operator gets floats in place of 16-bit numbers, unless it takes only those.
+template <class Operator, class T>
+using ArgumentOf = std::conditional_t<HalfWidth<T> && !requires(const Operator op) {
+  requires HalfWidth<T>;
+  op(0.0F, 0.0F);
+}, T, const Accumulator<T>&>;
+
 /// The fold that combines `Items` into a `Result`.
 template <class Result, class Items, class Operator>
 auto make_fold(const CheckedCall& call, const Context& context, const Operator& op) {
@@ -60,7 +67,7 @@ auto make_fold(const CheckedCall& call, const Context& context, const Operator& 
   } else if constexpr (Number<T> && known_operation<Operator, T>.has_value()) {
     return KernelFold<T>{fold_kernels(context, number_type<T>, *known_operation<Operator, T>, call.operation())};
   } else {
-    return PlainFold<T, std::conditional_t<std::invocable<const Operator&, T, T>, const T&, Result>, Operator>{op};
+    return PlainFold<T, ArgumentOf<Operator, Result>, Operator>{op};
   }
 }
 

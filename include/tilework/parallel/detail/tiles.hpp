@@ -46,18 +46,6 @@ class Buffer {
   alignas(T) std::byte small_[small_bytes];
 };
 
-/// The sequence as a plain array of Ts, or null.
-template <class T, class S>
-T* array_of(const S& sequence) {
-  if constexpr (requires {
-                  { sequence.array() } -> std::convertible_to<T*>;
-                } && std::same_as<typename S::Value, std::remove_const_t<T>>) {
-    return sequence.array();
-  } else {
-    return nullptr;
-  }
-}
-
 /// Copies items from `first` on into `to`.
 template <class T, class S>
 void read_items(const Context& context, const S& items, Index first, Index count, T* to) {

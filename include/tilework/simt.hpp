@@ -1,0 +1,7 @@
+// The toolkit for writing GPU kernels. It needs nvcc or hipcc.
+#pragma once
+
+#include <tilework/simt/divisor.hpp>
+#include <tilework/simt/launch.hpp>
+#include <tilework/simt/look_back.hpp>
+#include <tilework/simt/sort.hpp>

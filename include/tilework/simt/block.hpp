@@ -1,0 +1,159 @@
+// What a kernel is given: its block of threads, and the warps within that. Nothing here is global.
+//
+// Each back end supplies the atoms, from which all else is built:
+//   thread(), index(), grid_size()   This thread's number in the block, the block's in the grid, and the number of
+//   blocks lanes()                          The threads in a warp: 32 or 64, and not a constant expression barrier(),
+//   warp_barrier()        Wait for the block or the warp, and make its writes visible to it pause() Belongs in every
+//   loop that waits for another thread shuffle_word, ballot             All lanes of the warp take part count_bits,
+//   lowest_bit           Of a LaneMask atomic_add, atomic_load, atomic_store   Whole words, seen by the whole GPU; they
+//   order no other access start_copy, wait_for_copies      16 aligned bytes from global to shared memory, there once
+//   this thread has waited expect_aligned                   States what a wide access needs
+#pragma once
+
+#include <cstring>
+
+#include <tilework/base/api.hpp>
+
+#if defined(__HIPCC__)
+#include <tilework/simt/hip/atoms.hpp>
+#elif defined(__CUDACC__)
+#include <tilework/simt/cuda/atoms.hpp>
+#elif defined(TILEWORK_EMULATED_KERNELS)
+#include TILEWORK_EMULATED_KERNELS
+#else
+#error "Kernels need nvcc or hipcc."
+#endif
+
+/// Unrolls a loop part of the way, where a whole one would take too many registers.
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define TILEWORK_PRAGMA(text) _Pragma(#text)
+#define TILEWORK_UNROLL_BY(count) TILEWORK_PRAGMA(unroll count)
+#else
+#define TILEWORK_UNROLL_BY(count)
+#endif
+
+namespace tilework::simt {
+
+inline constexpr int least_lanes = 32;
+inline constexpr int most_lanes = 64;
+
+/// Room for N items, in registers or in shared memory. Unlike an array, it needs no default constructor.
+template <class T, int N>
+union Slots {
+  TILEWORK_HOST_DEVICE Slots() {}  // NOLINT(modernize-use-equals-default)
+
+  constexpr T& operator[](int k) { return items[k]; }
+  constexpr const T& operator[](int k) const { return items[k]; }
+
+  T items[N];
+};
+
+/// The unit of one memory access, of up to 16 bytes.
+template <int Bytes>
+struct alignas(Bytes) [[gnu::may_alias]] Word {
+  using Part =
+      std::conditional_t<Bytes == 1, std::uint8_t, std::conditional_t<Bytes == 2, std::uint16_t, std::uint32_t>>;
+  Part parts[Bytes / sizeof(Part)];
+};
+
+/// Every lane must call each collective. A `count` says how many of the first lanes hold an item; the others pass any
+/// value, which no operator sees. Operators need only be associative.
+class Warp : Atoms {
+ public:
+  TILEWORK_DEVICE explicit Warp(const Atoms& atoms) : Atoms(atoms) {}
+
+  using Atoms::ballot;
+  using Atoms::lanes;
+  TILEWORK_DEVICE int lane() const { return thread() & (lanes() - 1); }
+  /// Its number in the block.
+  TILEWORK_DEVICE int index() const { return static_cast<int>(static_cast<unsigned>(thread()) / lanes()); }
+  TILEWORK_DEVICE void barrier() const { warp_barrier(); }
+
+  /// How many of these lanes there are, how many are below this one, and the lowest of at least one.
+  TILEWORK_DEVICE int count(LaneMask mask) const { return count_bits(mask); }
+  TILEWORK_DEVICE int count_below(LaneMask mask) const { return count_bits(mask & ((LaneMask{1} << lane()) - 1)); }
+  TILEWORK_DEVICE int lowest(LaneMask mask) const { return lowest_bit(mask); }
+
+  /// The `x` of lane `source`, which wraps around.
+  template <class T>
+  TILEWORK_DEVICE T shuffle(T x, int source) const {
+    std::uint32_t words[(sizeof(T) + 3) / 4]{};
+    __builtin_memcpy(words, &x, sizeof(T));
+    TILEWORK_UNROLL
+    for (std::uint32_t& word : words) word = shuffle_word(word, source & (lanes() - 1));
+    __builtin_memcpy(static_cast<void*>(&x), words, sizeof(T));
+    return x;
+  }
+
+  /// The lanes whose value has the same lowest `Bits` bits as this one's.
+  template <int Bits>
+  TILEWORK_DEVICE LaneMask match(unsigned value) const {
+    LaneMask peers = ~LaneMask{0} >> (8 * sizeof(LaneMask) - lanes());
+    TILEWORK_UNROLL
+    for (int bit = 0; bit < Bits; ++bit) {
+      const bool is_set = (value >> bit & 1) != 0;
+      const LaneMask set = ballot(is_set);
+      peers &= is_set ? set : ~set;
+    }
+    return peers;
+  }
+
+  /// Every lane gets the total.
+  template <class T, class Operator>
+  TILEWORK_DEVICE T reduce(T x, const Operator& op, int count = most_lanes) const {
+    TILEWORK_UNROLL
+    for (int step = 1; step < lanes(); step *= 2) {
+      const T later = shuffle(x, lane() + step);
+      if ((lane() & (2 * step - 1)) == 0 && lane() + step < count) x = op(x, later);
+    }
+    return shuffle(x, 0);
+  }
+
+  template <class T, class Operator>
+  TILEWORK_DEVICE T inclusive_scan(T x, const Operator& op, int count = most_lanes) const {
+    TILEWORK_UNROLL
+    for (int step = 1; step < lanes(); step *= 2) {
+      const T earlier = shuffle(x, lane() - step);
+      if (step <= lane() && lane() < count) x = op(earlier, x);
+    }
+    return x;
+  }
+
+  /// Lane k gets the item of rank k, by Batcher's bitonic network. Equal items may change places.
+  template <class T, class Less>
+  TILEWORK_DEVICE T sort(T x, const Less& less) const {
+    for (int run = 2; run <= lanes(); run *= 2) {
+      for (int step = run / 2; step > 0; step /= 2) {
+        const T other = shuffle(x, lane() ^ step);
+        const bool keeps_lesser = ((lane() & step) == 0) == ((lane() & run) == 0);
+        if (keeps_lesser ? less(other, x) : less(x, other)) x = other;
+      }
+    }
+    return x;
+  }
+};
+
+template <int Threads>
+struct Block : Atoms {
+  static_assert(Threads > 0 && Threads <= 1024 && Threads % most_lanes == 0, "a block is up to 1,024 threads, in 64s");
+
+  static constexpr int threads = Threads;
+  static constexpr int most_warps = Threads / least_lanes;
+
+  TILEWORK_DEVICE Warp warp() const { return Warp(*this); }
+  TILEWORK_DEVICE int warps() const { return Threads / lanes(); }
+
+  /// One access each, to an address that is a multiple of its size.
+  template <int Bytes>
+  TILEWORK_DEVICE Word<Bytes> load_word(const void* from) const {
+    expect_aligned(from, Bytes);
+    return *static_cast<const Word<Bytes>*>(from);
+  }
+  template <int Bytes>
+  TILEWORK_DEVICE void store_word(const Word<Bytes>& word, void* to) const {
+    expect_aligned(to, Bytes);
+    *static_cast<Word<Bytes>*>(to) = word;
+  }
+};
+
+}  // namespace tilework::simt

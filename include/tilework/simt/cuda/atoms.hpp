@@ -1,0 +1,82 @@
+// The atoms on NVIDIA's GPUs. block.hpp says what each one does.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <tilework/runtime/gpu.hpp>
+
+namespace tilework::simt {
+
+using LaneMask = std::uint32_t;
+
+struct Atoms {
+  __device__ int thread() const { return static_cast<int>(threadIdx.x); }
+  __device__ Index index() const { return blockIdx.x; }
+  __device__ Index grid_size() const { return gridDim.x; }
+  __device__ int lanes() const { return 32; }
+
+  __device__ void barrier() const { __syncthreads(); }
+  __device__ void warp_barrier() const { __syncwarp(); }
+  __device__ void pause() const { __nanosleep(100); }
+
+  __device__ std::uint32_t shuffle_word(std::uint32_t word, int lane) const { return __shfl_sync(~0U, word, lane); }
+  __device__ LaneMask ballot(bool vote) const { return __ballot_sync(~0U, vote); }
+  __device__ int count_bits(LaneMask mask) const { return __popc(mask); }
+  __device__ int lowest_bit(LaneMask mask) const { return __ffs(static_cast<int>(mask)) - 1; }
+
+  __device__ std::uint32_t atomic_add(std::uint32_t* word, std::uint32_t n) const { return atomicAdd(word, n); }
+  __device__ std::uint64_t atomic_add(std::uint64_t* word, std::uint64_t n) const {
+    return atomicAdd(reinterpret_cast<unsigned long long*>(word), n);
+  }
+  __device__ std::uint64_t atomic_load(const std::uint64_t* word) const {
+    std::uint64_t value;
+    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+    return value;
+  }
+  __device__ void atomic_store(std::uint64_t* word, std::uint64_t value) const {
+    asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
+  }
+
+  __device__ void start_copy(const void* global, void* shared) const {
+#if __CUDA_ARCH__ >= 800
+    const auto to = static_cast<std::uint32_t>(__cvta_generic_to_shared(shared));
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+                 :
+                 : "r"(to), "l"(__cvta_generic_to_global(global))
+                 : "memory");
+#else
+    *static_cast<uint4*>(shared) = *static_cast<const uint4*>(global);
+#endif
+  }
+  __device__ void wait_for_copies() const {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
+  }
+
+  __device__ void expect_aligned(const void* /*pointer*/, int /*bytes*/) const {}
+};
+
+namespace detail {
+
+template <class Kernel>
+inline constexpr int resident_blocks = 1;
+template <class Kernel>
+  requires(Kernel::resident_blocks > 0)
+inline constexpr int resident_blocks<Kernel> = Kernel::resident_blocks;
+
+template <class Block, class Shared, class Kernel>
+__global__ void __launch_bounds__(Block::threads, resident_blocks<Kernel>)
+    enter(const __grid_constant__ Kernel kernel) {
+  __shared__ alignas(Shared) unsigned char memory[sizeof(Shared)];
+  kernel(Block(), *reinterpret_cast<Shared*>(memory));
+}
+
+template <class Block, class Shared, class Kernel>
+void launch(void* stream, unsigned blocks, const Kernel& kernel) {
+  enter<Block, Shared><<<blocks, Block::threads, 0, static_cast<cudaStream_t>(stream)>>>(kernel);
+  tilework::detail::check_launch(cudaGetLastError());
+}
+
+}  // namespace detail
+}  // namespace tilework::simt

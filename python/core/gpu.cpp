@@ -1,0 +1,96 @@
+// GPUs' streams and memory, and DLPack capsules of that memory.
+#include <map>
+#include <mutex>
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/vector.h>
+
+#include <tilework/base/error.hpp>
+#include <tilework/runtime/gpu.hpp>
+#include <tilework/runtime/scratch.hpp>
+
+#include "bindings.hpp"
+
+namespace tilework::python {
+namespace {
+
+/// From the context's pool.
+class Memory {
+ public:
+  Memory(const Context& context, Index bytes) : context_(context), bytes_(context_, bytes) {}
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+  ~Memory() {
+    try {
+      if (is_shared) synchronize(context_.device());
+    } catch (const Error&) {  // The GPU has failed, and the next call will say so.
+    }
+  }
+
+  std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(bytes_.data()); }
+
+  /// Another library may still have work on it, in a stream that we know nothing of.
+  bool is_shared = false;
+
+ private:
+  Context context_;
+  ScratchBytes bytes_;
+};
+
+int dlpack_device_type() { return gpu_back_end() == "hip" ? nb::device::rocm::value : nb::device::cuda::value; }
+
+nb::tuple open_capsule(const nb::ndarray<nb::ro>& array) {
+  const std::vector<Index> shape(array.shape_ptr(), array.shape_ptr() + array.ndim());
+  const std::vector<Index> strides(array.stride_ptr(), array.stride_ptr() + array.ndim());
+  const nb::capsule owner(new nb::ndarray<nb::ro>(array),
+                          [](void* held) noexcept { delete static_cast<nb::ndarray<nb::ro>*>(held); });
+  return nb::make_tuple(owner, reinterpret_cast<std::uintptr_t>(array.data()), shape, strides, array.dtype().code,
+                        array.dtype().bits);
+}
+
+nb::ndarray<> make_capsule(nb::handle owner, std::uintptr_t address, const std::vector<std::size_t>& shape,
+                           const std::vector<Index>& strides, std::uint8_t code, std::uint8_t bits, int gpu) {
+  return {pointer_to(address), shape.size(),    shape.data(),         owner,
+          strides.data(),      {code, bits, 1}, dlpack_device_type(), gpu};
+}
+
+}  // namespace
+
+const Context& context_on(Device device) {
+  if (device.is_cpu()) return default_context();
+  static std::mutex lock;
+  static auto* const contexts = new std::map<int, Context>;  // Never destroyed: arrays may outlive the module.
+  const std::lock_guard guard(lock);
+  return contexts->try_emplace(device.index(), ContextOptions{.device = device}).first->second;
+}
+
+void bind_gpus(nb::module_& core) {
+  core.def("gpu_count", gpu_count, "How many GPUs this build can use.");
+  core.def("dlpack_device_type", dlpack_device_type);
+  core.def("open_capsule", open_capsule);
+  core.def("make_capsule", make_capsule, nb::rv_policy::reference);
+
+  nb::class_<Event>(core, "Event").def("has_happened", &Event::has_happened);
+  nb::class_<Memory>(core, "Memory").def_prop_ro("address", &Memory::address).def_rw("is_shared", &Memory::is_shared);
+  nb::class_<Context>(core, "Stream")
+      .def("__init__", [](Context* self, std::uint16_t gpu) { new (self) Context({.device = Device::gpu(gpu)}); })
+      .def_static("of", [](std::uint16_t gpu) { return context_on(Device::gpu(gpu)); })
+      .def_prop_ro("handle", [](const Context& self) { return reinterpret_cast<std::uintptr_t>(self.stream()); })
+      .def("allocate", [](const Context& self, Index bytes) { return std::make_unique<Memory>(self, bytes); })
+      .def("record", [](const Context& self) { return Event(self); })
+      .def("precede",
+           [](const Context& self, std::uintptr_t other) {
+             Event(self).precede(Context({.device = self.device(), .stream = pointer_to(other)}));
+           })
+      .def("synchronize", &Context::synchronize, without_gil)
+      .def(
+          "copy",
+          [](const Context& self, std::uintptr_t from, Index bytes, std::uintptr_t to) {
+            detail::copy_bytes(self, pointer_to(from), bytes, pointer_to(to));
+          },
+          without_gil);
+}
+
+}  // namespace tilework::python

@@ -1,0 +1,177 @@
+"""Arrays on a GPU. All our work on one GPU is queued on one stream, and DLPack hands arrays to and from others."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import math
+import threading
+from collections.abc import Sequence
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _core
+
+_GPU_DEVICE_TYPES = (2, 10, 13)  # DLPack's CUDA, ROCm and managed CUDA.
+_TYPE_CODES = {"int": 0, "uint": 1, "float": 2, "bfloat": 4, "complex": 5, "bool": 6}
+
+_borrowed: list[tuple[_core.Event, object]] = []
+_borrowed_lock = threading.RLock()
+
+
+class _Loan:
+    """Another library's memory. That library would reuse it at once, so it is kept until our work so far is over."""
+
+    def __init__(self, owner: object, stream: _core.Stream) -> None:
+        self._owner, self._stream = owner, stream
+        with _borrowed_lock:
+            for entry in [entry for entry in _borrowed if entry[0].has_happened()]:
+                _borrowed.remove(entry)
+
+    def __del__(self) -> None:
+        with contextlib.suppress(ValueError), _borrowed_lock:  # If the GPU has failed, the next call will say so.
+            if not (event := self._stream.record()).has_happened():
+                _borrowed.append((event, self._owner))
+
+
+def _c_strides(shape: Sequence[int], itemsize: int) -> tuple[int, ...]:
+    return tuple(itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class GpuArray:
+    """A result on a GPU, which may still be in the making. Pass it to your library's `from_dlpack`, or call `numpy`."""
+
+    _owner: object
+    address: int
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    """In bytes."""
+    dtype: np.dtype[Any]
+    gpu: int
+
+    @staticmethod
+    def empty(shape: Sequence[int], dtype: DTypeLike, gpu: int = 0) -> GpuArray:
+        dtype = np.dtype(dtype)
+        memory = _core.Stream.of(gpu).allocate(math.prod(shape) * dtype.itemsize)
+        return GpuArray(memory, memory.address, tuple(shape), _c_strides(shape, dtype.itemsize), dtype, gpu)
+
+    @staticmethod
+    def from_dlpack(x: Any) -> GpuArray:
+        """Shares the memory of `x`, whose library makes our stream wait for its own."""
+        if isinstance(x, GpuArray):
+            return x
+        gpu = int(x.__dlpack_device__()[1])
+        stream = _core.Stream.of(gpu)
+        owner, address, shape, strides, code, bits = _core.open_capsule(x.__dlpack__(stream=stream.handle))
+        kind = next((name for name, number in _TYPE_CODES.items() if number == code), f"DLPack type {code} of ")
+        dtype = np.dtype(kind if kind == "bool" else f"{kind}{bits}")
+        byte_strides = tuple(stride * dtype.itemsize for stride in strides)
+        return GpuArray(_Loan(owner, stream), address, tuple(shape), byte_strides, dtype, gpu)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _core.dlpack_device_type(), self.gpu
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
+            raise BufferError("a GpuArray is shared where it lies; for a copy on the host, call its numpy()")
+        if stream != -1:
+            _core.Stream.of(self.gpu).precede(stream or 0)
+        if isinstance(self._owner, _core.Memory):
+            self._owner.is_shared = True
+        return self._capsule()
+
+    def _capsule(self) -> object:
+        code, strides = _TYPE_CODES[self.dtype.name.rstrip("0123456789")], [s // self.itemsize for s in self.strides]
+        return _core.make_capsule(self._owner, self.address, self.shape, strides, code, 8 * self.itemsize, self.gpu)
+
+    def numpy(self) -> NDArray[Any]:
+        """A copy on the host. This waits for the GPU."""
+        dense, result = self if self.flags.c_contiguous else self.copy(), np.empty(self.shape, self.dtype)
+        _core.Stream.of(self.gpu).copy(dense.address, self.nbytes, result.ctypes.data)
+        return result
+
+    def __repr__(self) -> str:
+        return f"<GpuArray of shape {self.shape} and dtype {self.dtype} on gpu:{self.gpu}>"
+
+    # The rest is as much of NumPy's interface as our own functions use.
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def itemsize(self) -> int:
+        return self.dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.itemsize
+
+    @property
+    def flags(self) -> SimpleNamespace:
+        steps = zip(self.shape, self.strides, _c_strides(self.shape, self.itemsize), strict=True)
+        is_dense = self.size == 0 or all(extent == 1 or stride == dense for extent, stride, dense in steps)
+        return SimpleNamespace(c_contiguous=is_dense, f_contiguous=False, aligned=True)
+
+    def transpose(self, order: Sequence[int]) -> GpuArray:
+        shape, strides = (tuple(numbers[axis] for axis in order) for numbers in (self.shape, self.strides))
+        return dataclasses.replace(self, shape=shape, strides=strides)
+
+    def reshape(self, shape: Sequence[int]) -> GpuArray:
+        if math.prod(shape) != self.size:
+            raise ValueError(f"reshape: {self.size} items do not have the shape {shape}")
+        dense = self if self.flags.c_contiguous else self.copy()
+        return dataclasses.replace(dense, shape=tuple(shape), strides=_c_strides(shape, self.itemsize))
+
+    def view(self, dtype: DTypeLike) -> GpuArray:
+        """As another type of the same size; or, if it has no gaps, as a row of bytes."""
+        if np.dtype(dtype).itemsize == self.itemsize:
+            return dataclasses.replace(self, dtype=np.dtype(dtype))
+        if np.dtype(dtype).itemsize != 1 or not self.flags.c_contiguous:
+            raise ValueError(f"view: {self} cannot be seen as {np.dtype(dtype)}")
+        return dataclasses.replace(self, shape=(self.nbytes,), strides=(1,), dtype=np.dtype(dtype))
+
+    def first(self, count: int) -> GpuArray:
+        """Along the last axis."""
+        return dataclasses.replace(self, shape=(*self.shape[:-1], min(count, self.shape[-1])))
+
+    def copy(self) -> GpuArray:
+        result = GpuArray.empty(self.shape, self.dtype, self.gpu)
+        result.assign(self)
+        return result
+
+    def assign(self, source: GpuArray) -> None:
+        """From the same shape and type."""
+        _core.copy_array(source._capsule(), self._capsule())
+
+
+def is_on_gpu(x: object) -> bool:
+    return (
+        type(x) is not np.ndarray and hasattr(x, "__dlpack_device__") and x.__dlpack_device__()[0] in _GPU_DEVICE_TYPES
+    )
+
+
+def to_gpu(x: ArrayLike, gpu: int = 0) -> GpuArray:
+    """A copy of a host array."""
+    host = np.asarray(x)
+    if host.dtype.name.rstrip("0123456789") not in _TYPE_CODES or host.itemsize > 16:
+        raise TypeError(f"to_gpu: arrays of {host.dtype} are not supported; only booleans and numbers are")
+    host = np.asarray(host, host.dtype if host.dtype.isnative else host.dtype.newbyteorder(), order="C")
+    result = GpuArray.empty(host.shape, host.dtype, gpu)
+    _core.Stream.of(gpu).copy(host.ctypes.data, host.nbytes, result.address)
+    return result

@@ -1,0 +1,16 @@
+#include <tilework/parallel/gpu/folds.hpp>
+#include <tilework/parallel/gpu/kernels/histogram.hpp>
+#include <tilework/parallel/gpu/sorts.hpp>
+
+#include "parallel/precompiled.hpp"
+
+void tilework::detail::gpu::add_comparisons(Catalogue& catalogue) {
+  for_each_number([&](auto zero) {
+    using Items = Plain<decltype(zero)>;
+    catalogue.add<MarkRuns, Items, Same, std::uint8_t*>();
+    catalogue.add<Search, Items, Items, Converted<Index>, RuntimeOrder, std::false_type>();
+    catalogue.add<Search, Items, Items, Converted<Index>, RuntimeOrder, std::true_type>();
+    catalogue.add<Merge, Items, Items, Items, RuntimeOrder>();
+  });
+  catalogue.add<Histogram, Converted<double>, double*, Index, Index*>();
+}

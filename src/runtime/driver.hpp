@@ -1,0 +1,80 @@
+// What a GPU back end provides. Functions that name no GPU act on the current one. Failures throw Error.
+#pragma once
+
+#include <atomic>
+
+#include <tilework/runtime/gpu.hpp>
+
+namespace tilework {
+
+struct Location {
+  enum class Kind { pageable, pinned, managed, device };
+  Kind kind = Kind::pageable;
+  int gpu = 0;
+
+  bool is_host() const { return kind == Kind::pageable || kind == Kind::pinned; }
+  bool is_reachable_from(Device device) const {
+    return kind == Kind::device ? device == Device::gpu(gpu) : kind != Kind::pageable || device.is_cpu();
+  }
+  Device device() const { return is_host() ? Device::cpu() : Device::gpu(gpu); }
+};
+
+class Driver {
+ public:
+  using Stream = void*;
+
+  virtual ~Driver() = default;
+
+  virtual std::string_view name() const = 0;
+  /// Throws, saying why, if there is none.
+  virtual int count() const = 0;
+  virtual GpuInfo describe(int gpu) const = 0;
+  virtual int current() const = 0;
+  virtual void make_current(int gpu) const = 0;
+  virtual void check(int status) const = 0;
+
+  virtual std::shared_ptr<void> create_stream() const = 0;
+  virtual void synchronize(Stream stream) const = 0;
+  virtual void synchronize_all() const = 0;
+
+  virtual std::shared_ptr<void> record_event(Stream stream) const = 0;
+  virtual bool has_happened(void* event) const = 0;
+  virtual void wait(void* event) const = 0;
+  virtual void precede(void* event, Stream stream) const = 0;
+
+  virtual bool is_recording(Stream stream) const = 0;
+  virtual void begin_graph(Stream stream) const = 0;
+  virtual std::shared_ptr<void> end_graph(Stream stream) const = 0;
+  virtual void launch_graph(void* graph, Stream stream) const = 0;
+
+  // These give null when memory runs out. Pooled memory may be used, and is reused, in the order of its stream.
+  virtual void* allocate(Index bytes) const = 0;
+  virtual void* allocate_pooled(Index bytes, Stream stream) const = 0;
+  /// It is never released.
+  virtual void* allocate_pinned(Index bytes) const = 0;
+  /// Waits for all the GPU's work.
+  virtual void release(void* memory) const noexcept = 0;
+  virtual void release_pooled(void* memory, Stream stream) const noexcept = 0;
+
+  virtual Location locate(const void* pointer) const = 0;
+  /// Between any memory that is not pageable.
+  virtual void copy(const void* from, Index bytes, void* to, Stream stream) const = 0;
+  virtual void zero(void* to, Index bytes, Stream stream) const = 0;
+};
+
+/// Each back end defines this; a build without one gives null.
+const Driver* find_driver();
+
+/// Throws, saying why, unless the device is the CPU or a GPU that can be used.
+void require_device(Device device);
+
+/// Only after a GPU has been found usable.
+inline const Driver& driver() { return *find_driver(); }
+
+/// Whether this process has asked us for a GPU. Until then no pointer is worth asking the driver about.
+inline std::atomic<bool> has_used_gpu = false;
+
+/// "is in pageable host memory, which gpu:0 cannot reach", or nothing.
+std::optional<std::string> why_unreachable(const void* pointer, Device device);
+
+}  // namespace tilework

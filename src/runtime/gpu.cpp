@@ -1,0 +1,124 @@
+#include <fmt/format.h>
+
+#include <tilework/base/error.hpp>
+#include <tilework/runtime/gpu.hpp>
+
+#include "runtime/driver.hpp"
+
+namespace tilework {
+
+std::string_view gpu_back_end() { return find_driver() != nullptr ? driver().name() : "none"; }
+
+int gpu_count() {
+  static const int count = [] {
+    try {
+      return find_driver() != nullptr ? driver().count() : 0;
+    } catch (const Error&) {
+      return 0;
+    }
+  }();
+  return count;
+}
+
+void require_device(Device device) {
+  if (device.is_cpu()) return;
+  if (device.index() < gpu_count()) return has_used_gpu.store(true, std::memory_order_relaxed);
+  std::string reason = "this build has no GPU back end; configure it with -DTILEWORK_GPU=cuda or hip";
+  try {
+    if (find_driver() != nullptr) reason = fmt::format("the last GPU is gpu:{}", driver().count() - 1);
+  } catch (const Error& error) {
+    reason = error.what();
+  }
+  throw Error(fmt::format("{} is not available: {}", to_string(device), reason));
+}
+
+GpuInfo gpu_info(Device device) {
+  if (device.is_cpu()) throw Error("gpu_info: the device is the CPU, but must be a GPU");
+  require_device(device);
+  static const auto* const all = [] {  // The driver takes milliseconds to answer.
+    auto* const found = new std::vector<GpuInfo>;
+    for (int gpu = 0; gpu < gpu_count(); ++gpu) found->push_back(driver().describe(gpu));
+    return found;
+  }();
+  return (*all)[device.index()];
+}
+
+Device device_of(const void* pointer) { return gpu_count() > 0 ? driver().locate(pointer).device() : Device::cpu(); }
+
+std::optional<std::string> why_unreachable(const void* pointer, Device device) {
+  const Location location = driver().locate(pointer);
+  if (location.is_reachable_from(device)) return std::nullopt;
+  const std::string place = location.is_host() ? "pageable host" : to_string(location.device()) + "'s";
+  return fmt::format("is in {} memory, which {} cannot reach", place, to_string(device));
+}
+
+void synchronize(Device device) {
+  if (device.is_cpu()) return;
+  require_device(device);
+  const detail::CurrentGpu scope(device);
+  driver().synchronize_all();
+}
+
+Event::Event(const Context& context) {
+  if (context.device().is_cpu()) return;
+  const detail::CurrentGpu scope(context.device());
+  handle_ = driver().record_event(context.stream());
+}
+
+bool Event::has_happened() const { return !handle_ || driver().has_happened(handle_.get()); }
+
+void Event::wait() const {
+  if (handle_) driver().wait(handle_.get());
+}
+
+void Event::precede(const Context& context) const {
+  if (!handle_ || context.device().is_cpu()) return wait();
+  const detail::CurrentGpu scope(context.device());
+  driver().precede(handle_.get(), context.stream());
+}
+
+Graph::Graph(const Context& context, FunctionRef<void()> work) : context_(context) {
+  if (context.device().is_cpu()) throw Error("Graph: the context runs on the CPU, but must run on a GPU");
+  const detail::CurrentGpu scope(context.device());
+  driver().begin_graph(context.stream());
+  try {
+    work();
+  } catch (...) {
+    driver().end_graph(context.stream());
+    throw;
+  }
+  handle_ = driver().end_graph(context.stream());
+}
+
+void Graph::launch() const {
+  const detail::CurrentGpu scope(context_.device());
+  driver().launch_graph(handle_.get(), context_.stream());
+}
+
+bool is_recording(const Context& context) {
+  if (context.device().is_cpu()) return false;
+  const detail::CurrentGpu scope(context.device());
+  return driver().is_recording(context.stream());
+}
+
+detail::CurrentGpu::CurrentGpu(Device device) : previous_(driver().current()), current_(device.index()) {
+  if (current_ != previous_) driver().make_current(current_);
+}
+
+detail::CurrentGpu::~CurrentGpu() {
+  try {
+    if (current_ != previous_) driver().make_current(previous_);
+  } catch (const Error&) {  // The GPU has failed, and the next call will say so.
+  }
+}
+
+void detail::check_launch(int status) {
+  if (status != 0) driver().check(status);
+}
+
+void detail::zero_bytes(const Context& context, void* to, Index bytes) {
+  const CurrentGpu scope(context.device());
+  if (bytes > 0) driver().zero(to, bytes, context.stream());
+}
+
+}  // namespace tilework

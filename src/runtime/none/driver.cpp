@@ -1,0 +1,3 @@
+#include "runtime/driver.hpp"
+
+const tilework::Driver* tilework::find_driver() { return nullptr; }

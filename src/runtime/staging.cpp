@@ -1,0 +1,123 @@
+#include "runtime/staging.hpp"
+
+#include <cstring>
+#include <mutex>
+#include <vector>
+
+#include <tilework/base/error.hpp>
+
+#include "base/arithmetic.hpp"
+#include "runtime/driver.hpp"
+
+namespace tilework {
+namespace {
+
+/// About 80 µs on PCIe 4, which hides the 10 µs that it takes to start a copy.
+constexpr Index piece_bytes = 2 * mib;
+
+/// Two pieces of pinned memory. Pinning takes milliseconds, so they are kept for the next move.
+class Stage {
+ public:
+  explicit Stage(const Context& context) : scope_(context.device()), context_(context) {
+    require_able_to_wait(context);
+    const std::lock_guard lock(shelf().lock);
+    if (shelf().idle.empty()) {
+      memory_ = static_cast<std::byte*>(driver().allocate_pinned(2 * piece_bytes));
+      if (memory_ == nullptr) throw OutOfMemory("out of memory: cannot pin host memory for a copy");
+    } else {
+      memory_ = shelf().idle.back();
+      shelf().idle.pop_back();
+    }
+  }
+  Stage(const Stage&) = delete;
+  Stage& operator=(const Stage&) = delete;
+  ~Stage() {
+    if (std::uncaught_exceptions() > exceptions_) return;  // A copy may still be in flight.
+    const std::lock_guard lock(shelf().lock);
+    shelf().idle.push_back(memory_);
+  }
+
+  /// The piece for the bytes from `first` on, once its last copy is over.
+  std::byte* await_piece(Index first) const {
+    copies_[half(first)].wait();
+    return memory_ + half(first) * piece_bytes;
+  }
+
+  void start_copy(Index first, const void* from, Index bytes, void* to) {
+    driver().copy(from, bytes, to, context_.stream());
+    copies_[half(first)] = Event(context_);
+  }
+
+ private:
+  struct Shelf {
+    std::mutex lock;
+    std::vector<std::byte*> idle;
+  };
+  static Shelf& shelf() {
+    static auto* const shelf = new Shelf;  // Never destroyed: other objects' destructors may still call us.
+    return *shelf;
+  }
+  static Index half(Index first) { return first / piece_bytes % 2; }
+
+  detail::CurrentGpu scope_;
+  const Context& context_;
+  std::byte* memory_;
+  Event copies_[2];
+  int exceptions_ = std::uncaught_exceptions();
+};
+
+}  // namespace
+
+void require_able_to_wait(const Context& context) {
+  if (!is_recording(context)) return;
+  throw Error("a graph is being recorded, so nothing can wait for the GPU; keep results and data in its memory");
+}
+
+void upload(const Context& context, PieceWork produce, Index bytes, void* to) {
+  Stage stage(context);
+  for (Index first = 0; first < bytes; first += piece_bytes) {
+    const Index count = std::min(piece_bytes, bytes - first);
+    std::byte* const piece = stage.await_piece(first);
+    produce(first, count, piece);
+    stage.start_copy(first, piece, count, static_cast<std::byte*>(to) + first);
+  }
+  context.synchronize();
+}
+
+void download(const Context& context, const void* from, Index bytes, PieceWork consume) {
+  Stage stage(context);
+  const auto count_at = [&](Index first) { return std::min(piece_bytes, bytes - first); };
+  const auto fetch = [&](Index first) {
+    if (first >= bytes) return;
+    stage.start_copy(first, static_cast<const std::byte*>(from) + first, count_at(first), stage.await_piece(first));
+  };
+  fetch(0);
+  for (Index first = 0; first < bytes; first += piece_bytes) {
+    fetch(first + piece_bytes);
+    consume(first, count_at(first), stage.await_piece(first));
+  }
+}
+
+void detail::copy_bytes(const Context& context, const void* from, Index bytes, void* to) {
+  if (bytes == 0) return;
+  const CurrentGpu scope(context.device());
+  const Location source = driver().locate(from);
+  const Location target = driver().locate(to);
+  if (source.kind == Location::Kind::pageable) {
+    const auto read = [&](Index first, Index count, std::byte* piece) {
+      std::memcpy(piece, static_cast<const std::byte*>(from) + first, count);
+    };
+    upload(context, read, bytes, to);
+  } else if (target.kind == Location::Kind::pageable) {
+    download(context, from, bytes, [&](Index first, Index count, std::byte* piece) {
+      std::memcpy(static_cast<std::byte*>(to) + first, piece, count);
+    });
+  } else {
+    const bool waits = source.is_host() || target.is_host();
+    if (waits) require_able_to_wait(context);
+    driver().copy(from, bytes, to, context.stream());
+    if (waits) context.synchronize();
+  }
+}
+
+}  // namespace tilework

@@ -1,0 +1,194 @@
+// The emulator as a back end: streams that put off all their work until something waits for it.
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <mutex>
+
+#include <fmt/format.h>
+
+#include <tilework/base/error.hpp>
+
+#include "grid.hpp"
+#include "memory.hpp"
+
+namespace tilework {
+namespace emulator {
+namespace {
+
+using Work = std::function<void()>;
+using Recording = std::vector<Work>;
+
+struct Queue : std::enable_shared_from_this<Queue> {
+  explicit Queue(int its_gpu) : gpu(its_gpu) {}
+
+  Index end() const { return done + std::ssize(pending); }
+  void add(Work work) { recording ? recording->push_back(std::move(work)) : pending.push_back(std::move(work)); }
+
+  void run_until(Index place) {
+    while (done < place) {
+      const Work work = std::move(pending.front());
+      pending.pop_front();
+      ++done;
+      work();
+    }
+  }
+
+  int gpu;
+  Index done = 0;
+  std::deque<Work> pending;
+  std::optional<Recording> recording;
+};
+
+struct Mark {
+  std::shared_ptr<Queue> queue;
+  Index place;
+};
+
+thread_local int current_gpu = 0;
+
+class EmulatedDriver final : public Driver {
+  using Lock = std::lock_guard<std::recursive_mutex>;
+
+ public:
+  std::string_view name() const override { return "emulated"; }
+  int count() const override { return gpus; }
+  GpuInfo describe(int /*gpu*/) const override {
+    return {"Emulator", "emulated", settings().lanes, settings().live_blocks, settings().memory_bytes};
+  }
+  int current() const override { return current_gpu; }
+  void make_current(int gpu) const override { current_gpu = gpu; }
+  void check(int status) const override { throw Error(fmt::format("the GPU failed with status {}", status)); }
+
+  std::shared_ptr<void> create_stream() const override {
+    const Lock lock(lock_);
+    std::erase_if(queues_, [](const auto& queue) { return queue.use_count() == 1 && queue->pending.empty(); });
+    return queues_.emplace_back(std::make_shared<Queue>(current_gpu));
+  }
+  void synchronize(Stream stream) const override { wait(record_event(stream).get()); }
+  void synchronize_all() const override {
+    const Lock lock(lock_);
+    for (const auto& queue : queues_) queue->run_until(queue->end());
+  }
+
+  std::shared_ptr<void> record_event(Stream stream) const override {
+    const Lock lock(lock_);
+    Queue& queue = queue_of(stream);
+    if (queue.recording) throw Error("the emulator cannot record an event in a graph");
+    return std::make_shared<Mark>(queue.shared_from_this(), queue.end());
+  }
+  /// Polling must end, so each poll that fails does one piece of work.
+  bool has_happened(void* event) const override {
+    const Lock lock(lock_);
+    const auto& [queue, place] = *static_cast<Mark*>(event);
+    if (queue->done >= place) return true;
+    queue->run_until(queue->done + 1);
+    return false;
+  }
+  void wait(void* event) const override {
+    const Lock lock(lock_);
+    static_cast<Mark*>(event)->queue->run_until(static_cast<Mark*>(event)->place);
+  }
+  void precede(void* event, Stream stream) const override {
+    add(stream, [mark = *static_cast<Mark*>(event)] { mark.queue->run_until(mark.place); });
+  }
+
+  bool is_recording(Stream stream) const override {
+    const Lock lock(lock_);
+    return queue_of(stream).recording.has_value();
+  }
+  void begin_graph(Stream stream) const override {
+    const Lock lock(lock_);
+    if (is_recording(stream)) throw Error("the stream is being recorded already");
+    queue_of(stream).recording.emplace();
+  }
+  std::shared_ptr<void> end_graph(Stream stream) const override {
+    const Lock lock(lock_);
+    return std::make_shared<Recording>(*std::exchange(queue_of(stream).recording, std::nullopt));
+  }
+  void launch_graph(void* graph, Stream stream) const override {
+    for (const Work& work : *static_cast<Recording*>(graph)) add(stream, work);
+  }
+
+  void* allocate(Index bytes) const override {
+    const Lock lock(lock_);
+    return memory_.allocate(bytes, {Location::Kind::device, current_gpu});
+  }
+  void* allocate_pooled(Index bytes, Stream /*stream*/) const override { return allocate(bytes); }
+  void* allocate_pinned(Index bytes) const override {
+    const Lock lock(lock_);
+    return memory_.allocate(bytes, {Location::Kind::pinned});
+  }
+  /// No caller could catch a fault from here, so it ends the process.
+  void release(void* memory) const noexcept override {  // NOLINT(bugprone-exception-escape)
+    const Lock lock(lock_);
+    synchronize_all();
+    memory_.release(memory);
+  }
+  void release_pooled(void* memory, Stream stream) const noexcept override {  // NOLINT(bugprone-exception-escape)
+    const Lock lock(lock_);
+    add(stream, [kept = memory_.release(memory)] {});
+  }
+
+  Location locate(const void* pointer) const override {
+    const Lock lock(lock_);
+    return memory_.locate(pointer);
+  }
+  void copy(const void* from, Index bytes, void* to, Stream stream) const override {
+    if (locate(from).kind == Location::Kind::pageable || locate(to).kind == Location::Kind::pageable) {
+      throw Error("a copy of pageable memory cannot be queued");
+    }
+    add(stream, [=, this] { memory_.expose(std::nullopt, [&] { std::memcpy(to, from, bytes); }); });
+  }
+  void zero(void* to, Index bytes, Stream stream) const override {
+    add(stream, [=, this, gpu = current_gpu] { memory_.expose(gpu, [&] { std::memset(to, 0, bytes); }); });
+  }
+
+  void enqueue(Stream stream, Launch launch) const {
+    if (launch.blocks < 1 || launch.blocks > INT32_MAX || launch.threads < 1 || launch.threads > 1024 ||
+        launch.shared_bytes > std::size_t{48} * 1024) {
+      throw Error(fmt::format("a launch of {} blocks, of {} threads and {} shared bytes, is beyond a GPU's limits",
+                              launch.blocks, launch.threads, launch.shared_bytes));
+    }
+    add(stream, [this, gpu = current_gpu, grid = std::move(launch)] { memory_.expose(gpu, [&] { run_grid(grid); }); });
+  }
+
+ private:
+  /// The null stream is the current GPU's default one. So is CUDA's handle 1.
+  Queue& queue_of(Stream stream) const {
+    Queue& queue =
+        reinterpret_cast<std::uintptr_t>(stream) > 1 ? *static_cast<Queue*>(stream) : *defaults_[current_gpu];
+    if (queue.gpu != current_gpu) throw Error("the stream belongs to another GPU");
+    return queue;
+  }
+
+  void add(Stream stream, Work work) const {
+    const Lock lock(lock_);
+    queue_of(stream).add(std::move(work));
+  }
+
+  mutable std::recursive_mutex lock_;
+  mutable Memory memory_;
+  const std::array<std::shared_ptr<Queue>, gpus> defaults_{std::make_shared<Queue>(0), std::make_shared<Queue>(1)};
+  mutable std::vector<std::shared_ptr<Queue>> queues_{defaults_.begin(), defaults_.end()};
+};
+
+const EmulatedDriver& emulated_driver() {
+  static const auto* const found = new EmulatedDriver;
+  return *found;
+}
+
+}  // namespace
+
+Settings& settings() {
+  const auto lanes = [](const char* text) { return text != nullptr && std::string_view(text) == "64" ? 64 : 32; };
+  static Settings chosen{.lanes = lanes(std::getenv("TILEWORK_EMULATED_LANES"))};
+  return chosen;
+}
+
+void enqueue(void* stream, Launch launch) { emulated_driver().enqueue(stream, std::move(launch)); }
+
+}  // namespace emulator
+
+const Driver* find_driver() { return &emulator::emulated_driver(); }
+
+}  // namespace tilework

@@ -1,0 +1,40 @@
+// A GPU on the CPU, for tests. It runs the real kernel sources with a fiber for each lane, and is as unhelpful as a
+// GPU may be:
+//  - Blocks start in a random order, a few at a time. Warps and lanes run in random bursts.
+//  - Fresh device and shared memory holds poison. The host cannot touch device memory, nor one GPU another's.
+//  - An asynchronous copy happens at its wait. A stream runs only as far as something waits for it.
+//  - Divergent barriers, deadlocks, misaligned words, writes past an allocation and oversized launches are reported, by
+//    an Error from the wait. An access that is far out of bounds ends the process.
+// Memory is sequentially consistent, so a missing fence goes unnoticed.
+#pragma once
+
+#include <functional>
+
+#include <tilework/runtime/gpu.hpp>
+
+namespace tilework::emulator {
+
+inline constexpr int gpus = 2;
+
+struct Settings {
+  /// 32 or 64. It starts as TILEWORK_EMULATED_LANES says.
+  int lanes = 32;
+  /// Of each GPU.
+  Index memory_bytes = Index{1} << 30;
+  int live_blocks = 5;
+};
+
+TILEWORK_API Settings& settings();
+/// Chooses the schedules from now on.
+TILEWORK_API void seed(unsigned value);
+
+struct Launch {
+  Index blocks;
+  int threads;
+  std::size_t shared_bytes;
+  std::function<void(void* shared)> kernel;
+};
+
+TILEWORK_API void enqueue(void* stream, Launch launch);
+
+}  // namespace tilework::emulator

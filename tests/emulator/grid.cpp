@@ -1,0 +1,250 @@
+// Scheduling the lanes of one kernel, and the atoms by which they meet.
+#include "grid.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <numeric>
+#include <random>
+
+#include <fmt/format.h>
+
+#include <tilework/base/error.hpp>
+
+#include "atoms.hpp"
+#include "fiber.hpp"
+#include "memory.hpp"
+
+namespace tilework::emulator {
+namespace {
+
+/// Lanes that pause this often, while nothing that they could be waiting for happens, wait forever.
+constexpr Index most_idle_pauses = 300'000;
+
+std::minstd_rand dice;
+
+Index below(Index bound) { return static_cast<Index>(dice() >> 4) % bound; }
+
+enum class Collective { barrier, shuffle, ballot };
+
+struct Lane {
+  Fiber fiber;
+  std::vector<std::pair<const void*, void*>> copies;
+};
+
+struct WarpState {
+  /// The lanes that can run.
+  simt::LaneMask ready = 0;
+  int arrived = 0;
+  Collective collective{};
+  /// What the lanes have brought to the coming collective, and what they brought to the last.
+  std::array<std::uint32_t, 64> offered{};
+  std::array<std::uint32_t, 64> settled{};
+  simt::LaneMask votes = 0;
+};
+
+struct BlockState {
+  Index index = 0;
+  std::deque<Lane>* lanes = nullptr;
+  std::vector<WarpState> warps;
+  std::unique_ptr<void, decltype(&std::free)> shared{nullptr, std::free};
+  int running = 0;
+  int at_barrier = 0;
+  int barrier_line = 0;
+};
+
+class Grid {
+ public:
+  explicit Grid(const Launch& its_launch) : launch(its_launch), waiting_(launch.blocks) {
+    std::iota(waiting_.begin(), waiting_.end(), 0);
+    std::ranges::shuffle(waiting_, dice);
+    live_.resize(std::min<Index>(settings().live_blocks, launch.blocks));
+    static auto& pool = *new std::deque<std::deque<Lane>>;  // Stacks are kept from one kernel to the next.
+    pool.resize(std::max(pool.size(), live_.size()));
+    for (std::size_t k = 0; k < live_.size(); ++k) {
+      pool[k].resize(std::max<std::size_t>(pool[k].size(), launch.threads));
+      live_[k].lanes = &pool[k];
+      start_next(live_[k]);
+    }
+  }
+
+  void run() {
+    while (!live_.empty()) {
+      const auto chosen = live_.begin() + below(std::ssize(live_));
+      block = &*chosen;
+      has_paused = false;
+      for (Index bursts = Index{1} << below(8); bursts > 0 && block->running > 0 && !has_paused; --bursts) run_warp();
+      if (block->running > 0) continue;
+      waiting_.empty() ? static_cast<void>(live_.erase(chosen)) : start_next(*block);
+    }
+  }
+
+  Lane& lane() const { return *lane_; }
+  WarpState& warp() const { return block->warps[thread / width]; }
+
+  /// From a lane, which then waits until it is made ready.
+  void block_lane() const {
+    warp().ready &= ~(simt::LaneMask{1} << thread % width);
+    lane().fiber.suspend();
+  }
+
+  const Launch& launch;
+  const int width = settings().lanes;
+  const simt::LaneMask all_lanes = ~simt::LaneMask{0} >> (64 - width);
+  BlockState* block = nullptr;
+  int thread = 0;
+  bool has_paused = false;
+  Index idle_pauses = 0;
+
+ private:
+  static void run_lane();
+
+  void start_next(BlockState& next) {
+    next.index = waiting_.back();
+    waiting_.pop_back();
+    next.warps.assign(launch.threads / width, {.ready = all_lanes});
+    void* shared = nullptr;
+    if (posix_memalign(&shared, 128, launch.shared_bytes) != 0) throw std::bad_alloc();
+    next.shared.reset(std::memset(shared, poison, launch.shared_bytes));
+    next.running = launch.threads;
+    for (int k = 0; k < launch.threads; ++k) {
+      (*next.lanes)[k].copies.clear();
+      (*next.lanes)[k].fiber.start(run_lane);
+    }
+  }
+
+  /// Runs a warp through one collective, or as far as it can go.
+  void run_warp() {
+    const int warps = launch.threads / width;
+    auto w = static_cast<int>(below(warps));
+    for (int tried = 0; block->warps[w].ready == 0; w = (w + 1) % warps) {
+      if (++tried < warps) continue;
+      throw Error(
+          fmt::format("the GPU failed: a barrier or collective is divergent: in block {}, some threads wait for "
+                      "others that have ended or wait elsewhere",
+                      block->index));
+    }
+    for (Index rounds = below(2) == 0 ? 1 : 1000; rounds > 0 && block->warps[w].ready != 0 && !has_paused; --rounds) {
+      const simt::LaneMask ready = block->warps[w].ready;
+      const auto scramble = static_cast<int>(below(width));
+      for (int k = 0; k < width; ++k) {
+        if ((ready >> (k ^ scramble) & 1) == 0) continue;
+        thread = w * width + (k ^ scramble);
+        lane_ = &(*block->lanes)[thread];
+        lane_->fiber.resume();
+        if (fault_) throw Error(*fault_);
+      }
+    }
+  }
+
+  std::vector<Index> waiting_;
+  std::vector<BlockState> live_;
+  Lane* lane_ = nullptr;
+  std::optional<std::string> fault_;
+};
+
+Grid* grid = nullptr;
+
+void Grid::run_lane() {
+  try {
+    grid->launch.kernel(grid->block->shared.get());
+  } catch (const std::exception& error) {
+    grid->fault_ =
+        fmt::format("the GPU failed: {}, in thread {} of block {}", error.what(), grid->thread, grid->block->index);
+  }
+  --grid->block->running;
+  grid->idle_pauses = 0;
+  grid->block_lane();
+}
+
+/// Waits until every lane of the warp has brought its word.
+const WarpState& meet(Collective collective, std::uint32_t word) {
+  WarpState& warp = grid->warp();
+  if (warp.arrived > 0 && warp.collective != collective)
+    throw Error("the lanes of a warp are in divergent collectives");
+  warp.collective = collective;
+  warp.offered[grid->thread % grid->width] = word;
+  if (++warp.arrived < grid->width) {
+    grid->block_lane();
+    return warp;
+  }
+  warp.arrived = 0;
+  warp.settled = warp.offered;
+  warp.votes = 0;
+  for (int k = 0; k < grid->width; ++k) warp.votes |= simt::LaneMask{warp.settled[k] & 1} << k;
+  warp.ready = grid->all_lanes;
+  grid->lane().fiber.suspend();
+  return warp;
+}
+
+}  // namespace
+
+void seed(unsigned value) { dice.seed(value + 1); }
+
+void run_grid(const Launch& launch) {
+  Grid running(launch);
+  grid = &running;
+  running.run();
+}
+
+}  // namespace tilework::emulator
+
+namespace tilework::simt {
+
+using emulator::Collective;
+using emulator::grid;
+
+int Atoms::thread() const { return grid->thread; }
+Index Atoms::index() const { return grid->block->index; }
+Index Atoms::grid_size() const { return grid->launch.blocks; }
+int Atoms::lanes() const { return grid->width; }
+
+void Atoms::barrier(int line) const {
+  emulator::BlockState& block = *grid->block;
+  if (block.at_barrier > 0 && block.barrier_line != line) {
+    throw Error(fmt::format("threads are at divergent barriers, on lines {} and {}", block.barrier_line, line));
+  }
+  block.barrier_line = line;
+  if (++block.at_barrier < grid->launch.threads) return grid->block_lane();
+  block.at_barrier = 0;
+  for (emulator::WarpState& warp : block.warps) warp.ready = grid->all_lanes;
+  grid->lane().fiber.suspend();
+}
+
+void Atoms::warp_barrier() const { emulator::meet(Collective::barrier, 0); }
+
+void Atoms::pause() const {
+  if (++grid->idle_pauses > emulator::most_idle_pauses) throw Error("a deadlock: no running block will end this wait");
+  grid->has_paused = true;
+  grid->lane().fiber.suspend();
+}
+
+/// Other warps may run here, so that they can see what is written in several words half done.
+void Atoms::before_atomic_write() const {
+  grid->idle_pauses = 0;
+  if (emulator::below(4) == 0) grid->lane().fiber.suspend();
+}
+
+std::uint32_t Atoms::shuffle_word(std::uint32_t word, int lane) const {
+  return emulator::meet(Collective::shuffle, word).settled[lane & (lanes() - 1)];
+}
+
+LaneMask Atoms::ballot(bool vote) const { return emulator::meet(Collective::ballot, vote ? 1 : 0).votes; }
+
+void Atoms::start_copy(const void* global, void* shared) const {
+  expect_aligned(global, 16);
+  expect_aligned(shared, 16);
+  grid->lane().copies.emplace_back(global, shared);
+}
+
+void Atoms::wait_for_copies() const {
+  for (const auto& [global, shared] : grid->lane().copies) std::memcpy(shared, global, 16);
+  grid->lane().copies.clear();
+}
+
+void Atoms::expect_aligned(const void* pointer, int bytes) const {
+  if (reinterpret_cast<std::uintptr_t>(pointer) % bytes != 0)
+    throw Error(fmt::format("a {}-byte access is misaligned", bytes));
+}
+
+}  // namespace tilework::simt
