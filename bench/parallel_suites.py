@@ -42,7 +42,12 @@ def parallel_suites(build: Path) -> list[Suite]:
         for item in TYPES
     ]
     sorts = [
-        Case(item, [run(who, "sort", item) for who in among("Tilework", "vqsort", "oneTBB", "NumPy")]) for item in TYPES
+        Case(
+            item,
+            [run(who, "sort", item) for who in among("Tilework", "oneTBB", "NumPy", "vqsort")]
+            + [run(who, "narrow-sort", item, name="vqsort on AVX2") for who in among("vqsort")],
+        )
+        for item in TYPES
     ]
     beside_numpy = [
         Case(f"{item} {job}", [run("Tilework", job, item), run("NumPy", numpy_job, item)])
@@ -65,7 +70,7 @@ def parallel_suites(build: Path) -> list[Suite]:
     unit = "Million items/s"
     return [
         Suite("stream", "Reduce, scan and select 2²⁴ items", "GB/s", streams, against=["memcpy"]),
-        Suite("sort", "Sort 2²⁴ keys", unit, sorts, against=among("vqsort")),
+        Suite("sort", "Sort 2²⁴ keys", unit, sorts),
         Suite("numpy", "Stable sorts and histograms of 2²⁴ items", unit, beside_numpy),
         Suite("patterns", "2²⁴ f32 items in other orders", unit, patterns, against=kinds[1:]),
         Suite("growth", "Ten times the items", unit, growth),

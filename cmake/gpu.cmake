@@ -82,7 +82,8 @@ elseif(NOT tilework_gpu STREQUAL "none")
 endif()
 target_compile_definitions(tilework_internal INTERFACE TILEWORK_HAS_GPU=$<NOT:$<STREQUAL:${tilework_gpu},none>>)
 
-# Adds files that hold kernels to `target`. Without a back end they are compiled like any other.
+# Adds files that hold kernels to `target`, with any flags in its property GPU_FLAGS.
+# For the emulator, the host's compiler takes them.
 function(tilework_add_gpu_sources target)
   if(NOT gpu_compile)
     target_sources(${target} PRIVATE ${ARGN})
@@ -102,7 +103,7 @@ function(tilework_add_gpu_sources target)
     add_custom_command(OUTPUT "${object}" DEPENDS "${source}" DEPFILE "${object}.d" COMMAND_EXPAND_LISTS VERBATIM
       COMMENT "Building ${tilework_gpu} kernels of ${name}"
       COMMAND ${gpu_compile} -std=c++20 -O3 -DNDEBUG "-I$<JOIN:${includes},;-I>" "-D$<JOIN:${definitions},;-D>"
-        -MD -MF "${object}.d" -c "${source}" -o "${object}")
+        "$<TARGET_PROPERTY:${target},GPU_FLAGS>" -MD -MF "${object}.d" -c "${source}" -o "${object}")
     target_sources(${target} PRIVATE "${object}")
   endforeach()
   target_link_libraries(${target} PRIVATE tilework_gpu_runtime)

@@ -63,6 +63,13 @@ if(NOT tilework_gpu STREQUAL "none")
   else()
     discover_tests(test_gpu "" LABELS gpu)
   endif()
+  if(tilework_gpu STREQUAL "hip")
+    execute_process(COMMAND ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${TILEWORK_HIPCC} --offload-arch=gfx90a --version
+      OUTPUT_VARIABLE hipcc_version ERROR_QUIET)
+    if(hipcc_version MATCHES "clang version 15")
+      set_property(TARGET test_gpu PROPERTY GPU_FLAGS -nogpuinc -include "${CMAKE_CURRENT_SOURCE_DIR}/gpu/clang15_prelude.hpp")
+    endif()
+  endif()
   tilework_add_gpu_sources(test_gpu ${kernels})
 
   add_executable(longest_streak)

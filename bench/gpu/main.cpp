@@ -11,9 +11,10 @@
 namespace tilework::bench {
 namespace {
 
+void nothing() {}
+
 /// The least seconds per call in any of five batches. `restore` is queued before each call.
-double seconds_of(
-    const Context& context, const Work& work, const Work& restore = [] {}) {
+double seconds_of(const Context& context, const Work& work, const Work& restore = nothing) {
   constexpr int calls = 10;
   const auto best = [&](const Work& timed) {
     double least = INFINITY;
@@ -26,7 +27,7 @@ double seconds_of(
     }
     return least;
   };
-  return best(work) - best([] {});
+  return best(work) - best(nothing);
 }
 
 void print_row(const std::string& name, double amount, double ours, double theirs) {
@@ -58,8 +59,7 @@ void race_primitives(const Context& c, const std::string& type, int size) {
     rivals = {Cub<T>::reduce(c, x.data(), size, y.data()), Cub<T>::scan(c, x.data(), size, y.data()),
               Cub<T>::select(c, x.data(), size, y.data(), count.data()), Cub<T>::sort(c, y.data(), size, spare.data())};
   }
-  const auto race = [&](
-                        const char* name, const Work& ours, const Work& theirs, const Work& restore = [] {}) {
+  const auto race = [&](const char* name, const Work& ours, const Work& theirs, const Work& restore = nothing) {
     const double rival = theirs ? seconds_of(c, theirs, restore) : 0;
     print_row(type + " " + name, size, seconds_of(c, ours, restore), rival);
   };

@@ -1,5 +1,6 @@
 // Highway's vqsort, which uses one thread.
 #include <hwy/contrib/sort/vqsort.h>
+#include <hwy/targets.h>
 
 #include "parallel/problem.hpp"
 
@@ -10,6 +11,11 @@ int main(int argc, char** argv) {
       static const hwy::Sorter sorter;
       sorter(p.items.data(), p.items.size(), hwy::SortAscending());
     };
-    return Jobs<T>{{"sort", {sort, true}}};
+    // Its AVX-512 code compresses straight to memory, which Zen 4 does very slowly.
+    const auto narrow_sort = [sort](const Problem<T>& p) {
+      hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
+      sort(p);
+    };
+    return Jobs<T>{{"sort", {sort, true}}, {"narrow-sort", {narrow_sort, true}}};
   });
 }

@@ -72,14 +72,14 @@ struct Copy {
   }
 };
 
-bool has_gpus() {
-  static const bool found = tilework::gpu_count() > 0;
+bool has_back_end() {
+  static const bool found = tilework::gpu_back_end() != "none";
   return found;
 }
 
 /// The library's own, for copies that are given no stream.
 const Context& context_for(const Copy& copy) {
-  const Device device = has_gpus() ? copy.device() : Device::cpu();
+  const Device device = has_back_end() ? copy.device() : Device::cpu();
   if (device.is_cpu()) return tilework::default_context();
   static std::mutex lock;
   static auto* const contexts = new std::map<int, Context>;  // Never destroyed: exit handlers may pack.
@@ -91,7 +91,7 @@ const Context& context_for(const Copy& copy) {
   return run(function, {done}, [&] {
     const Context& context = context_for(copy);
     const uintptr_t bytes = copy.start(context);
-    if (has_gpus()) context.synchronize();
+    if (has_back_end()) context.synchronize();
     *done = bytes;
   });
 }
@@ -106,7 +106,7 @@ int start_copy(const char* function, const Copy& copy, uintptr_t* done, yaksa_re
 }
 
 int queue_copy(const char* function, const Copy& copy, uintptr_t* done, void* stream) {
-  if (!has_gpus() || stream == nullptr) return copy_now(function, copy, done);
+  if (stream == nullptr || tilework::gpu_count() == 0) return copy_now(function, copy, done);
   return run(function, {done}, [&] {
     *done = copy.start(Context({.device = Device::gpu(copy.device().index()), .stream = *static_cast<void**>(stream)}));
   });

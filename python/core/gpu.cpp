@@ -23,8 +23,10 @@ class Memory {
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
   ~Memory() {
+    if (!is_shared) return;
     try {
-      if (is_shared) synchronize(context_.device());
+      const nb::gil_scoped_release released;  // The work may include a call back into Python.
+      synchronize(context_.device());
     } catch (const Error&) {  // The GPU has failed, and the next call will say so.
     }
   }
@@ -69,6 +71,10 @@ const Context& context_on(Device device) {
 void bind_gpus(nb::module_& core) {
   core.def("gpu_count", gpu_count, "How many GPUs this build can use.");
   core.def("dlpack_device_type", dlpack_device_type);
+  core.def("call_on_gpu", [](std::uint16_t gpu, const nb::callable& function) {
+    const detail::CurrentGpu scope(Device::gpu(gpu));
+    return function();
+  });
   core.def("open_capsule", open_capsule);
   core.def("make_capsule", make_capsule, nb::rv_policy::reference);
 

@@ -1,5 +1,5 @@
 import enum
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ._arrays import Array
@@ -170,6 +170,7 @@ class Stream:
 
 def gpu_count() -> int: ...
 def dlpack_device_type() -> int: ...
+def call_on_gpu(gpu: int, function: Callable[[], object], /) -> object: ...
 def open_capsule(capsule: object, /) -> tuple[object, int, list[int], list[int], int, int]: ...
 def make_capsule(
     owner: object, address: int, shape: Sequence[int], strides: Sequence[int], code: int, bits: int, gpu: int, /

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._arrays import Array, DType, Operand
-from ._devices import as_either_output, empty_beside, finish_writing, first, gpu_of
+from ._devices import as_either_output, empty_beside, finish, first, gpu_of
 from ._memory import as_memory, items_in, packed_bytes, span_of
 from .layout import Layout
 
@@ -198,7 +198,7 @@ class Datatype:
             raise ValueError(f"pack: op={op!r} needs an `out` to combine with")
         done = _core.pack(gpu_of(source, packed), items, span_of(packed), offset, _choose("op", _core.Operation, op))
         if out is not None:
-            finish_writing(packed)
+            finish(source, packed)
         written: Array = first(packed, done)
         return written
 
@@ -217,7 +217,7 @@ class Datatype:
         items = items_in("unpack", self._type, target, count, origin)
         source = packed_bytes("unpack", as_memory("unpack", packed))
         done = _core.unpack(gpu_of(target, source), span_of(source), items, offset, _choose("op", _core.Operation, op))
-        finish_writing(target)
+        finish(source, target)
         return done
 
     def copy(self, source: Operand, destination: Operand, into: TypeLike | None = None, *, op: str = "replace") -> None:
@@ -226,7 +226,7 @@ class Datatype:
         items = items_in("copy", self._type, source, None, 0)
         places = items_in("copy", self._type if into is None else _type(into), target, None, 0)
         _core.copy(gpu_of(source, target), items, places, _choose("op", _core.Operation, op))
-        finish_writing(target)
+        finish(source, target)
 
     def segments(self, count: int = 1) -> list[tuple[int, int]]:
         """The offset and length of each stretch of memory, in packed order, with neighbours merged."""

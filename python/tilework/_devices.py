@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._arrays import Array, as_array, as_output
-from ._gpu import GpuArray, is_on_gpu, to_gpu
+from ._gpu import GpuArray, is_on_gpu, return_loans, to_gpu
 
 
 def as_either(x: Any) -> Any:
@@ -16,11 +16,18 @@ def as_either(x: Any) -> Any:
 
 
 def as_either_output(x: Any, name: str) -> Any:
-    return GpuArray.from_dlpack(x) if is_on_gpu(x) else as_output(x, name)
+    if not is_on_gpu(x):
+        return as_output(x, name)
+    if type(x).__module__.startswith("jax"):  # Its capsules do not say so.
+        raise ValueError(f"{name} is read-only")
+    return GpuArray.from_dlpack(x)
 
 
 def gpu_of(*arrays: object) -> int | None:
-    return next((x.gpu for x in arrays if isinstance(x, GpuArray)), None)
+    gpus = sorted({x.gpu for x in arrays if isinstance(x, GpuArray)})
+    if len(gpus) > 1:
+        raise ValueError(f"the arrays are on gpu:{gpus[0]} and gpu:{gpus[1]}, but must share one")
+    return gpus[0] if gpus else None
 
 
 def address_of(x: Any) -> int:
@@ -50,7 +57,8 @@ def first(x: Any, count: int) -> Any:
     return x.first(count) if isinstance(x, GpuArray) else x[..., :count]
 
 
-def finish_writing(x: object) -> None:
-    """DLPack has no way to tell an array's own library that we are still writing to it."""
-    if isinstance(x, GpuArray):
-        _core.Stream.of(x.gpu).synchronize()
+def finish(*arrays: object) -> None:
+    """Waits for our work on arrays whose owners cannot be told of it: those that we write, and those on the host."""
+    if (gpu := gpu_of(*arrays)) is not None:
+        _core.Stream.of(gpu).synchronize()
+        return_loans()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import importlib
 import math
 import threading
 from collections.abc import Sequence
@@ -22,14 +23,16 @@ _borrowed: list[tuple[_core.Event, object]] = []
 _borrowed_lock = threading.RLock()
 
 
+def return_loans() -> None:
+    with _borrowed_lock:
+        _borrowed[:] = [entry for entry in _borrowed if not entry[0].has_happened()]
+
+
 class _Loan:
     """Another library's memory. That library would reuse it at once, so it is kept until our work so far is over."""
 
     def __init__(self, owner: object, stream: _core.Stream) -> None:
         self._owner, self._stream = owner, stream
-        with _borrowed_lock:
-            for entry in [entry for entry in _borrowed if entry[0].has_happened()]:
-                _borrowed.remove(entry)
 
     def __del__(self) -> None:
         with contextlib.suppress(ValueError), _borrowed_lock:  # If the GPU has failed, the next call will say so.
@@ -55,6 +58,7 @@ class GpuArray:
 
     @staticmethod
     def empty(shape: Sequence[int], dtype: DTypeLike, gpu: int = 0) -> GpuArray:
+        return_loans()
         dtype = np.dtype(dtype)
         memory = _core.Stream.of(gpu).allocate(math.prod(shape) * dtype.itemsize)
         return GpuArray(memory, memory.address, tuple(shape), _c_strides(shape, dtype.itemsize), dtype, gpu)
@@ -66,8 +70,11 @@ class GpuArray:
             return x
         gpu = int(x.__dlpack_device__()[1])
         stream = _core.Stream.of(gpu)
-        owner, address, shape, strides, code, bits = _core.open_capsule(x.__dlpack__(stream=stream.handle))
+        capsule = _core.call_on_gpu(gpu, lambda: x.__dlpack__(stream=stream.handle))  # PyTorch exports only from there.
+        owner, address, shape, strides, code, bits = _core.open_capsule(capsule)
         kind = next((name for name, number in _TYPE_CODES.items() if number == code), f"DLPack type {code} of ")
+        if kind == "bfloat":
+            importlib.import_module("ml_dtypes")  # It teaches NumPy the name.
         dtype = np.dtype(kind if kind == "bool" else f"{kind}{bits}")
         byte_strides = tuple(stride * dtype.itemsize for stride in strides)
         return GpuArray(_Loan(owner, stream), address, tuple(shape), byte_strides, dtype, gpu)
@@ -99,6 +106,7 @@ class GpuArray:
         """A copy on the host. This waits for the GPU."""
         dense, result = self if self.flags.c_contiguous else self.copy(), np.empty(self.shape, self.dtype)
         _core.Stream.of(self.gpu).copy(dense.address, self.nbytes, result.ctypes.data)
+        return_loans()
         return result
 
     def __repr__(self) -> str:

@@ -26,7 +26,7 @@ void Call::require_on(const Operand& operand, Device device) const {
     refuse("{} is on {}, but the context runs on {}", name, to_string(view.device), to_string(device));
   }
   if (shortest > 0 && context_.state().device.is_gpu()) {
-    if (const auto why = why_unreachable(view.data, device)) refuse("{} {}", name, *why);
+    if (const auto why = why_unreachable(context_, view.data, device)) refuse("{} {}", name, *why);
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "array/copy_plan.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/staging.hpp"
 
 namespace tilework {
 namespace {
@@ -51,6 +52,7 @@ Indices<max_rank> dense_strides(const AnyView& view) {
 }
 
 void copy_across(const Context& context, const AnyView& source, const AnyView& destination) {
+  require_able_to_wait(context);
   const bool is_arriving = destination.device == context.device();
   const AnyView& far = is_arriving ? source : destination;
   const Index bytes = bytes_of(source);
@@ -77,7 +79,6 @@ void copy_across(const Context& context, const AnyView& source, const AnyView& d
     copy_far(source, far_dense);
     detail::copy_bytes(context, far_dense.data, bytes, memory_of(near_dense));
     if (needs_near_copy) unchecked::copy(context, near_dense, destination);
-    if (needs_far_copy) context.synchronize();
   } else {
     if (needs_near_copy) unchecked::copy(context, source, near_dense);
     detail::copy_bytes(context, near_dense.data, bytes, memory_of(far_dense));
@@ -99,7 +100,8 @@ void copy_with_gpu(const Context& context, const AnyView& source, const AnyView&
       set_on_gpu(context, value, static_cast<std::byte*>(slot.data()), source.element_size);
     copy_with_gpu(context, moved(source, slot.data(), source.strides, context.device()), destination);
   } else if (is_one_run(source, destination)) {
-    detail::copy_bytes(context, source.data, bytes_of(source), memory_of(destination));
+    const auto copy = source.device == destination.device ? detail::copy_within : detail::copy_bytes;
+    copy(context, source.data, bytes_of(source), memory_of(destination));
   } else if (source.device != destination.device) {
     copy_across(context, source, destination);
   } else if constexpr (TILEWORK_HAS_GPU) {

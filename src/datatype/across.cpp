@@ -1,10 +1,12 @@
-// Transfers that involve a GPU. The device that holds the items does the work, and only packed bytes cross.
+// Transfers in a build with a GPU. The GPU does the work if it can reach the items, and only packed bytes cross.
 #include <fmt/format.h>
 
 #include <tilework/runtime/scratch.hpp>
 
 #include "datatype/gpu_move.hpp"
 #include "datatype/transfer.hpp"
+#include "runtime/context_state.hpp"
+#include "runtime/driver.hpp"
 #include "runtime/staging.hpp"
 
 namespace tilework::datatype {
@@ -64,7 +66,7 @@ void run_for_host_items(const Context& context, const Transfer& transfer, Operat
 }  // namespace
 
 void require_reachable(const char* call, const char* what, const void* memory, const Context& context) {
-  if (const auto why = why_unreachable(memory, context.device())) {
+  if (const auto why = why_unreachable(context, memory, context.device())) {
     throw Error(fmt::format("{}: the first of the {} {}; use a context of that GPU", call, what, *why));
   }
 }
@@ -77,11 +79,11 @@ void run_near_gpu(const Context& context, const Transfer& transfer, Operation op
     require_reachable(name_of(transfer), "packed bytes", transfer.packed, context);
     return run_on_cpu(context, transfer, operation);
   }
-  if (driver().locate(items).is_host()) return run_for_host_items(context, transfer, operation);
+  if (driver().locate(items).kind == Location::Kind::pageable) return run_for_host_items(context, transfer, operation);
 
   require_reachable(name_of(transfer), "items", items, context);
-  const Location packed = driver().locate(transfer.packed);
-  if (!packed.is_host() && packed.is_reachable_from(context.device())) return launch(context, transfer, operation);
+  if (transfer.is_staged || driver().locate(transfer.packed).is_reachable_from(context.device()))
+    return launch(context, transfer, operation);
   through_copy(context, transfer, operation, ScratchBytes(context, transfer.bytes).data(),
                [&](const Transfer& near) { launch(context, near, operation); });
 }

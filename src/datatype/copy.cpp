@@ -60,7 +60,7 @@ void copy(const Context& context, const Items<const void>& source, const Items<v
   Transfer to{&to_type, Direction::unpack, address_of(destination.base), nullptr, 0, bytes};
   const Interval read = from_type.reach(source.count);
   const Interval written = to_type.reach(destination.count);
-  if (context.device().is_cpu() && has_used_gpu) {
+  if (TILEWORK_HAS_GPU && context.device().is_cpu()) {
     require_reachable("copy", "source's items", pointer_to(from.base + from_type.data.low), context);
     require_reachable("copy", "destination's items", pointer_to(to.base + to_type.data.low), context);
   }
@@ -68,6 +68,7 @@ void copy(const Context& context, const Items<const void>& source, const Items<v
       (from.base + read.low < to.base + written.high && to.base + written.low < from.base + read.high)) {
     const Scratch<std::byte> packed(context, bytes);
     from.packed = to.packed = packed.data();
+    from.is_staged = to.is_staged = true;
     run(context, from, Operation::replace);
     return run(context, to, operation);
   }

@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.hpp"
 #include "datatype/node.hpp"
+#include "runtime/staging.hpp"
 
 namespace tilework::datatype {
 namespace {
@@ -22,6 +23,7 @@ class RouteBuilder {
   GpuPlan finish(const Context& context, const Leg& first) const {
     const Index leg_bytes = std::ssize(legs_) * size_of<Leg>;
     const Index word_bytes = std::ssize(words_) * size_of<Index>;
+    if (word_bytes > 0) require_able_to_wait(context);
     detail::Allocation memory =
         detail::allocate(context.device(), leg_bytes + word_bytes, detail::Contents::unspecified);
     detail::copy_bytes(context, legs_.data(), leg_bytes, memory.get());

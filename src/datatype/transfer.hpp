@@ -5,8 +5,6 @@
 
 #include "base/arithmetic.hpp"
 #include "datatype/node.hpp"
-#include "runtime/context_state.hpp"
-#include "runtime/driver.hpp"
 
 namespace tilework::datatype {
 
@@ -34,6 +32,8 @@ struct Transfer {
   std::byte* packed;
   Index first;
   Index bytes;
+  /// Whether `packed` is the context's scratch memory.
+  bool is_staged = false;
 
   Transfer part(Index from, Index count) const { return {type, direction, base, packed + from, first + from, count}; }
 };
@@ -64,8 +64,7 @@ void run_near_gpu(const Context& context, const Transfer& transfer, Operation op
 void require_reachable(const char* call, const char* what, const void* memory, const Context& context);
 
 inline void run(const Context& context, const Transfer& transfer, Operation operation) {
-  if (has_used_gpu.load(std::memory_order_relaxed)) return run_near_gpu(context, transfer, operation);
-  run_on_cpu(context, transfer, operation);
+  TILEWORK_HAS_GPU ? run_near_gpu(context, transfer, operation) : run_on_cpu(context, transfer, operation);
 }
 
 /// Refuses an operation that an element lacks, and a null base for items that do not hold addresses.

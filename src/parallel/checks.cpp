@@ -38,7 +38,8 @@ void check_alone(const CheckedCall& call, Device device, const Operand& operand)
           fmt::format("{} is on {}, but the context runs on {}", name, to_string(footprint.device), to_string(device)));
     }
     if (device.is_gpu() && size > 0) {
-      if (const auto why = why_unreachable(footprint.data, device)) call.refuse(fmt::format("{} {}", name, *why));
+      if (const auto why = why_unreachable(call.context(), footprint.data, device))
+        call.refuse(fmt::format("{} {}", name, *why));
     }
     if (is_output(operand) && size > 1 && footprint.step == 0) {
       call.refuse(fmt::format("{} has stride 0, so it overlaps itself and cannot be written", name));

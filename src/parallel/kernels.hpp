@@ -24,7 +24,7 @@ struct TileKernels {
   void (*convert)(NumberType from, const void* items, Index count, NumberType to, void* out);
   Index (*count_marks)(const std::uint8_t* marks, Index count, detail::Marks wanted);
   Index (*compress)(const void* items, Index item_bytes, const std::uint8_t* marks, Index count, detail::Marks wanted,
-                    void* out);
+                    void* out, detail::Lead lead);
   void (*stream)(const std::byte* from, Index bytes, std::byte* to);
   /// The number of the edge nearest to each sample; 0 for a NaN. It works on a multiple of 16 samples.
   void (*nearest_edges)(const double* samples, Index count, const EvenBins& bins, std::int32_t* out);

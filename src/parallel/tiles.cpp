@@ -24,8 +24,8 @@ Index count_marks(const Context& context, const std::uint8_t* marks, Index count
 }
 
 Index compress(const Context& context, const void* items, Index item_bytes, const std::uint8_t* marks, Index count,
-               Marks wanted, void* out) {
-  return kernels<TileKernels>(context).compress(items, item_bytes, marks, count, wanted, out);
+               Marks wanted, void* out, Lead lead) {
+  return kernels<TileKernels>(context).compress(items, item_bytes, marks, count, wanted, out, lead);
 }
 
 void stream(const Context& context, const void* from, Index bytes, void* to) {

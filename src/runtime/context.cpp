@@ -23,7 +23,7 @@ Context::Context(const ContextOptions& options) {
   std::shared_ptr<void> own_stream;
   if (options.device.is_gpu() && !options.stream) {
     const detail::CurrentGpu scope(options.device);
-    own_stream = driver().create_stream();
+    own_stream = driver().create_stream(false);
   }
   state_.reset(new State{.device = options.device,
                          .threads = options.threads,

@@ -1,8 +1,6 @@
 // What a GPU back end provides. Functions that name no GPU act on the current one. Failures throw Error.
 #pragma once
 
-#include <atomic>
-
 #include <tilework/runtime/gpu.hpp>
 
 namespace tilework {
@@ -29,11 +27,13 @@ class Driver {
   /// Throws, saying why, if there is none.
   virtual int count() const = 0;
   virtual GpuInfo describe(int gpu) const = 0;
+  /// −1 stands for a thread that has chosen no GPU.
   virtual int current() const = 0;
   virtual void make_current(int gpu) const = 0;
   virtual void check(int status) const = 0;
 
-  virtual std::shared_ptr<void> create_stream() const = 0;
+  /// Unless it is independent, it takes turns with the default stream.
+  virtual std::shared_ptr<void> create_stream(bool is_independent) const = 0;
   virtual void synchronize(Stream stream) const = 0;
   virtual void synchronize_all() const = 0;
 
@@ -50,15 +50,17 @@ class Driver {
   // These give null when memory runs out. Pooled memory may be used, and is reused, in the order of its stream.
   virtual void* allocate(Index bytes) const = 0;
   virtual void* allocate_pooled(Index bytes, Stream stream) const = 0;
-  /// It is never released.
   virtual void* allocate_pinned(Index bytes) const = 0;
   /// Waits for all the GPU's work.
   virtual void release(void* memory) const noexcept = 0;
+  virtual void release_pinned(void* memory) const noexcept = 0;
   virtual void release_pooled(void* memory, Stream stream) const noexcept = 0;
 
+  /// This works without a GPU too, and after a fork.
   virtual Location locate(const void* pointer) const = 0;
-  /// Between any memory that is not pageable.
+  /// The first takes pinned memory and the current GPU's.
   virtual void copy(const void* from, Index bytes, void* to, Stream stream) const = 0;
+  virtual void copy_between(const void* from, int from_gpu, Index bytes, void* to, int to_gpu, Stream stream) const = 0;
   virtual void zero(void* to, Index bytes, Stream stream) const = 0;
 };
 
@@ -68,13 +70,20 @@ const Driver* find_driver();
 /// Throws, saying why, unless the device is the CPU or a GPU that can be used.
 void require_device(Device device);
 
-/// Only after a GPU has been found usable.
+/// Only in a build with a back end.
 inline const Driver& driver() { return *find_driver(); }
 
-/// Whether this process has asked us for a GPU. Until then no pointer is worth asking the driver about.
-inline std::atomic<bool> has_used_gpu = false;
+/// For cleaning up. If this fails then the GPU has, and the next call will say so.
+template <class Work>
+void attempt_on(Device device, const Work& work) noexcept {
+  try {
+    const detail::CurrentGpu scope(device);
+    work();
+  } catch (const std::exception&) {
+  }
+}
 
 /// "is in pageable host memory, which gpu:0 cannot reach", or nothing.
-std::optional<std::string> why_unreachable(const void* pointer, Device device);
+std::optional<std::string> why_unreachable(const Context& context, const void* pointer, Device device);
 
 }  // namespace tilework

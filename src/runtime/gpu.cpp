@@ -2,6 +2,7 @@
 
 #include <tilework/base/error.hpp>
 #include <tilework/runtime/gpu.hpp>
+#include <tilework/runtime/memory.hpp>
 
 #include "runtime/driver.hpp"
 
@@ -22,7 +23,7 @@ int gpu_count() {
 
 void require_device(Device device) {
   if (device.is_cpu()) return;
-  if (device.index() < gpu_count()) return has_used_gpu.store(true, std::memory_order_relaxed);
+  if (device.index() < gpu_count()) return;
   std::string reason = "this build has no GPU back end; configure it with -DTILEWORK_GPU=cuda or hip";
   try {
     if (find_driver() != nullptr) reason = fmt::format("the last GPU is gpu:{}", driver().count() - 1);
@@ -43,13 +44,34 @@ GpuInfo gpu_info(Device device) {
   return (*all)[device.index()];
 }
 
-Device device_of(const void* pointer) { return gpu_count() > 0 ? driver().locate(pointer).device() : Device::cpu(); }
+Device device_of(const void* pointer) {
+  return find_driver() != nullptr ? driver().locate(pointer).device() : Device::cpu();
+}
 
-std::optional<std::string> why_unreachable(const void* pointer, Device device) {
+std::optional<std::string> why_unreachable(const Context& context, const void* pointer, Device device) {
   const Location location = driver().locate(pointer);
   if (location.is_reachable_from(device)) return std::nullopt;
+  if (location.is_host() && is_recording(context)) return std::nullopt;  // A graph's own memory is not yet mapped.
   const std::string place = location.is_host() ? "pageable host" : to_string(location.device()) + "'s";
   return fmt::format("is in {} memory, which {} cannot reach", place, to_string(device));
+}
+
+std::pmr::memory_resource* pinned_memory() {
+  class Pinned : public std::pmr::memory_resource {
+    void* do_allocate(std::size_t bytes, std::size_t /*alignment*/) override {
+      const auto size = static_cast<Index>(std::max<std::size_t>(bytes, 1));
+      void* const memory = driver().allocate_pinned(size);
+      if (memory == nullptr) detail::refuse_allocation(Device::cpu(), size);
+      return memory;
+    }
+    void do_deallocate(void* memory, std::size_t /*bytes*/, std::size_t /*alignment*/) override {
+      driver().release_pinned(memory);
+    }
+    bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+  };
+  require_device(Device::gpu());
+  static auto* const resource = new Pinned;
+  return resource;
 }
 
 void synchronize(Device device) {
@@ -59,16 +81,22 @@ void synchronize(Device device) {
   driver().synchronize_all();
 }
 
-Event::Event(const Context& context) {
+Event::Event(const Context& context) : device_(context.device()) {
   if (context.device().is_cpu()) return;
   const detail::CurrentGpu scope(context.device());
   handle_ = driver().record_event(context.stream());
 }
 
-bool Event::has_happened() const { return !handle_ || driver().has_happened(handle_.get()); }
+bool Event::has_happened() const {
+  if (!handle_) return true;
+  const detail::CurrentGpu scope(device_);
+  return driver().has_happened(handle_.get());
+}
 
 void Event::wait() const {
-  if (handle_) driver().wait(handle_.get());
+  if (!handle_) return;
+  const detail::CurrentGpu scope(device_);
+  driver().wait(handle_.get());
 }
 
 void Event::precede(const Context& context) const {
@@ -84,7 +112,7 @@ Graph::Graph(const Context& context, FunctionRef<void()> work) : context_(contex
   try {
     work();
   } catch (...) {
-    driver().end_graph(context.stream());
+    attempt_on(context.device(), [&] { driver().end_graph(context.stream()); });
     throw;
   }
   handle_ = driver().end_graph(context.stream());
@@ -114,6 +142,11 @@ detail::CurrentGpu::~CurrentGpu() {
 
 void detail::check_launch(int status) {
   if (status != 0) driver().check(status);
+}
+
+void detail::copy_within(const Context& context, const void* from, Index bytes, void* to) {
+  const CurrentGpu scope(context.device());
+  if (bytes > 0) driver().copy(from, bytes, to, context.stream());
 }
 
 void detail::zero_bytes(const Context& context, void* to, Index bytes) {

@@ -43,12 +43,14 @@ void* map_huge_pages(Index bytes) {
   return start;
 }
 
-void* allocate_on_gpu(Device device, Index bytes, detail::Contents contents) {
+detail::Allocation allocate_on_gpu(Device device, Index bytes, detail::Contents contents) {
   const detail::CurrentGpu scope(device);
-  void* const memory = driver().allocate(bytes);
-  if (memory != nullptr && contents == detail::Contents::zero) {
-    driver().zero(memory, bytes, nullptr);
-    driver().synchronize(nullptr);
+  detail::Allocation memory(static_cast<std::byte*>(driver().allocate(bytes)), {device, bytes});
+  if (!memory) detail::refuse_allocation(device, bytes);
+  if (contents == detail::Contents::zero) {  // The default stream would spoil any graph that is being captured.
+    const std::shared_ptr<void> stream = driver().create_stream(true);
+    driver().zero(memory.get(), bytes, stream.get());
+    driver().synchronize(stream.get());
   }
   return memory;
 }
@@ -91,10 +93,9 @@ void detail::refuse_allocation(Device device, Index bytes) {
 detail::Allocation detail::allocate(Device device, Index bytes, Contents contents) {
   require_device(device);
   if (bytes == 0) return {};
+  if (device.is_gpu()) return allocate_on_gpu(device, bytes, contents);
   void* memory = nullptr;
-  if (device.is_gpu()) {
-    memory = allocate_on_gpu(device, bytes, contents);
-  } else if (bytes >= least_mapped) {
+  if (bytes >= least_mapped) {
     memory = map_huge_pages(bytes);
   } else if (posix_memalign(&memory, cache_line, bytes) == 0 && contents == Contents::zero) {
     std::memset(memory, 0, bytes);
@@ -105,7 +106,7 @@ detail::Allocation detail::allocate(Device device, Index bytes, Contents content
 
 void detail::Release::operator()(std::byte* memory) const noexcept {
   if (device.is_gpu()) {
-    driver().release(memory);
+    attempt_on(device, [&] { driver().release(memory); });
   } else if (bytes >= least_mapped) {
     munmap(memory, round_up(bytes, huge_page));
   } else {

@@ -84,12 +84,7 @@ void ScratchBytes::borrow_from_thread(Index bytes) {
 
 void ScratchBytes::give_back() noexcept {
   if (lender_ != nullptr && lender_->scratch == nullptr) {
-    try {
-      const detail::CurrentGpu scope(lender_->device);
-      driver().release_pooled(data_, lender_->stream);
-    } catch (const Error&) {  // The GPU has failed, and the next call will say so.
-    }
-    return;
+    return attempt_on(lender_->device, [&] { driver().release_pooled(data_, lender_->stream); });
   }
   if (lender_ != nullptr) {
     const std::lock_guard lock(lender_->scratch_lock);

@@ -22,8 +22,7 @@ class Stage {
     require_able_to_wait(context);
     const std::lock_guard lock(shelf().lock);
     if (shelf().idle.empty()) {
-      memory_ = static_cast<std::byte*>(driver().allocate_pinned(2 * piece_bytes));
-      if (memory_ == nullptr) throw OutOfMemory("out of memory: cannot pin host memory for a copy");
+      memory_ = static_cast<std::byte*>(pinned_memory()->allocate(2 * piece_bytes));
     } else {
       memory_ = shelf().idle.back();
       shelf().idle.pop_back();
@@ -112,11 +111,14 @@ void detail::copy_bytes(const Context& context, const void* from, Index bytes, v
     download(context, from, bytes, [&](Index first, Index count, std::byte* piece) {
       std::memcpy(static_cast<std::byte*>(to) + first, piece, count);
     });
-  } else {
-    const bool waits = source.is_host() || target.is_host();
-    if (waits) require_able_to_wait(context);
+  } else if (source.device() == target.device() && !source.is_host()) {
     driver().copy(from, bytes, to, context.stream());
-    if (waits) context.synchronize();
+  } else {
+    require_able_to_wait(context);
+    source.is_host() || target.is_host()
+        ? driver().copy(from, bytes, to, context.stream())
+        : driver().copy_between(from, source.gpu, bytes, to, target.gpu, context.stream());
+    context.synchronize();
   }
 }
 

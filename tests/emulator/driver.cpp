@@ -59,7 +59,7 @@ class EmulatedDriver final : public Driver {
   void make_current(int gpu) const override { current_gpu = gpu; }
   void check(int status) const override { throw Error(fmt::format("the GPU failed with status {}", status)); }
 
-  std::shared_ptr<void> create_stream() const override {
+  std::shared_ptr<void> create_stream(bool /*is_independent*/) const override {
     const Lock lock(lock_);
     std::erase_if(queues_, [](const auto& queue) { return queue.use_count() == 1 && queue->pending.empty(); });
     return queues_.emplace_back(std::make_shared<Queue>(current_gpu));
@@ -124,7 +124,8 @@ class EmulatedDriver final : public Driver {
     synchronize_all();
     memory_.release(memory);
   }
-  void release_pooled(void* memory, Stream stream) const noexcept override {  // NOLINT(bugprone-exception-escape)
+  void release_pinned(void* memory) const noexcept override { release(memory); }  // NOLINT(bugprone-exception-escape)
+  void release_pooled(void* memory, Stream stream) const noexcept override {      // NOLINT(bugprone-exception-escape)
     const Lock lock(lock_);
     add(stream, [kept = memory_.release(memory)] {});
   }
@@ -134,9 +135,14 @@ class EmulatedDriver final : public Driver {
     return memory_.locate(pointer);
   }
   void copy(const void* from, Index bytes, void* to, Stream stream) const override {
-    if (locate(from).kind == Location::Kind::pageable || locate(to).kind == Location::Kind::pageable) {
-      throw Error("a copy of pageable memory cannot be queued");
+    if (!locate(from).is_reachable_from(Device::gpu(current_gpu)) ||
+        !locate(to).is_reachable_from(Device::gpu(current_gpu))) {
+      throw Error("a copy cannot be queued for pageable memory, or for another GPU's");
     }
+    copy_between(from, current_gpu, bytes, to, current_gpu, stream);
+  }
+  void copy_between(const void* from, int /*from_gpu*/, Index bytes, void* to, int /*to_gpu*/,
+                    Stream stream) const override {
     add(stream, [=, this] { memory_.expose(std::nullopt, [&] { std::memcpy(to, from, bytes); }); });
   }
   void zero(void* to, Index bytes, Stream stream) const override {
@@ -144,8 +150,8 @@ class EmulatedDriver final : public Driver {
   }
 
   void enqueue(Stream stream, Launch launch) const {
-    if (launch.blocks < 1 || launch.blocks > INT32_MAX || launch.threads < 1 || launch.threads > 1024 ||
-        launch.shared_bytes > std::size_t{48} * 1024) {
+    if (launch.blocks < 1 || launch.blocks * launch.threads > UINT32_MAX || launch.threads < 1 ||
+        launch.threads > 1024 || launch.shared_bytes > std::size_t{48} * 1024) {
       throw Error(fmt::format("a launch of {} blocks, of {} threads and {} shared bytes, is beyond a GPU's limits",
                               launch.blocks, launch.threads, launch.shared_bytes));
     }

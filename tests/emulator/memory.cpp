@@ -53,7 +53,7 @@ void* Memory::allocate(Index bytes, Location location) {
 
 std::shared_ptr<void> Memory::release(void* memory) {
   const Region region = regions_.at(static_cast<char*>(memory));
-  used_[region.location.gpu] -= region.bytes;
+  if (!region.location.is_host()) used_[region.location.gpu] -= region.bytes;
   return {memory, [this, region](void* data) {
             regions_.erase(static_cast<char*>(data));
             ASAN_UNPOISON_MEMORY_REGION(region.pages, region.page_bytes);

@@ -104,6 +104,24 @@ TEST_F(GpuDatatype, CopiesBetweenTypesAndReportsByARequest) {
   EXPECT_THAT(Workspace(gpu_context()).get(packed), ElementsAre(3, 6, 9));
 }
 
+TEST_F(GpuDatatype, QueuesAMoveToPinnedMemoryAndWaitsForOneToAnotherGpu) {
+  const Context gpu = gpu_context();
+  Workspace w(gpu);
+  const auto x = w.put(std::vector{1, 2, 3, 4, 5, 6});
+  const Datatype odd = Datatype::vector(3, 1, 2, Datatype::of<int>());
+  std::pmr::vector<int> pinned(3, pinned_memory());
+  const Graph graph(gpu, [&] { pack(gpu, {x.data(), 1, odd}, std::as_writable_bytes(std::span(pinned))); });
+  graph.launch();
+  gpu.synchronize();
+  EXPECT_THAT(pinned, ElementsAre(1, 3, 5));
+
+  if (gpu_count() < 2) return;
+  Workspace other(gpu_context(1));
+  const auto far = other.room<int>(3);
+  pack(gpu, {x.data() + 1, 1, odd}, std::as_writable_bytes(std::span(far.data(), 3)));
+  EXPECT_THAT(other.get(far), ElementsAre(2, 4, 6));
+}
+
 TEST_F(GpuDatatype, RefusesWhatItCannotReachOrCompute) {
   const Context gpu = gpu_context();
   Workspace w(gpu);

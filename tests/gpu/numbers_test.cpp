@@ -77,6 +77,20 @@ TEST_F(GpuPrimitives, ConvertAsTheyRead) {
   });
 }
 
+TEST_F(GpuPrimitives, TakeBooleansOtherNamesOfIntegersAndEmptyArrays) {
+  expect_devices_agree(1, [](const Context& c, Workspace& w, Dice& /*dice*/) {
+    const auto bytes = w.room<char>(4);
+    const auto booleans = vector_view(reinterpret_cast<bool*>(bytes.data()), 4, 1, c.device());
+    transform(c, w.put(std::vector{256.0, 0.0, 0.5, 2.0}), booleans);
+    const auto sums = w.room<long long>(4);
+    exclusive_scan(c, booleans, sums, 7);
+    w.note(reduce(c, sums, 1ULL));
+    w.note(unique(c, bytes, w.room<char>(4)));
+    batched_copy(c, vector_view<BufferCopy>(nullptr, 0, 1, c.device()));
+    sort_pairs(c, w.room<int>(0), w.room<Matrix2>(0));
+  });
+}
+
 template <class T>
 void expect_selections_agree() {
   expect_devices_agree(5, [](const Context& c, Workspace& w, Dice& dice) {

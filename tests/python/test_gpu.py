@@ -86,9 +86,7 @@ def test_an_input_is_kept_until_it_has_been_read():
     totals = tw.scan(x)
     assert x.lent() is not None or _core.Stream.of(0).record().has_happened()
     assert totals.numpy().tolist() == [0, 1, 3, 6, 10]
-    lent = x.lent
-    tw.scan(x)
-    assert lent() is None
+    assert x.lent() is None
 
 
 def test_datatypes_move_within_and_between_devices():
@@ -114,6 +112,9 @@ def test_says_what_a_gpu_cannot_do():
         tw.GpuArray.empty([2**50], "f4")
     with pytest.raises(ValueError, match="gpu:99 is not available"):
         tw.to_gpu([1], 99)
+    if tw.gpu_count() > 1:
+        with pytest.raises(ValueError, match="must share one"):
+            tw.Datatype("f8").copy(x, tw.to_gpu(np.eye(2), 1))
     assert tw.reduce(x).numpy() == 2
 
 

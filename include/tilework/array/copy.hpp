@@ -21,7 +21,7 @@ void fill(const Context& context, const View<T, Rank>& destination, const std::t
 }  // namespace unchecked
 
 /// Copies between views of one shape and any strides, so it also transposes, reverses, broadcasts and conjugates.
-/// With a GPU context one view may be on another device. If that is the CPU, the call waits until the copy is over.
+/// With a GPU context one view may be on another device. Then the call waits until the copy is over.
 template <ArrayLike Source, WritableArray Destination>
   requires std::same_as<ValueOf<Source>, ValueOf<Destination>> && std::is_trivially_copyable_v<ValueOf<Source>>
 void copy(const Context& context, const Source& source, Destination&& destination) {

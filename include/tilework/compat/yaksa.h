@@ -133,8 +133,8 @@ int yaksa_type_get_extent(yaksa_type_t type, intptr_t* lower_bound, intptr_t* ex
 int yaksa_type_get_true_extent(yaksa_type_t type, intptr_t* lower_bound, intptr_t* extent);
 
 /* Copies. `offset` counts packed bytes. A copy stops at the last whole element that fits, and reports its bytes in
- * `done`. Memory may be a GPU's. `stream` points to a cudaStream_t or hipStream_t. A copy that involves host memory is
- * over when the call returns. A request ends with the wait or the test that finds it done. */
+ * `done`. Memory may be a GPU's. `stream` points to a cudaStream_t or hipStream_t. A copy that involves pageable memory
+ * is over when the call returns. A request ends with the wait or the test that finds it done. */
 int yaksa_pack(const void* items, uintptr_t count, yaksa_type_t type, uintptr_t offset, void* packed, uintptr_t bytes,
                uintptr_t* done, yaksa_info_t info, yaksa_op_t op);
 int yaksa_ipack(const void* items, uintptr_t count, yaksa_type_t type, uintptr_t offset, void* packed, uintptr_t bytes,

@@ -3,8 +3,8 @@
 // Writing never touches a byte between the elements. Reading may load, and ignore, gaps of under 64 bytes. If items
 // that are written overlap each other, their elements are applied in order, on one thread.
 //
-// With a GPU context the items may be on that GPU or the host, and the packed bytes anywhere. A move that involves the
-// host is over when it returns, and any other is queued.
+// With a GPU context the items may be on that GPU or the host, and the packed bytes anywhere. A move within that GPU's
+// own memory and pinned memory is queued, and any other is over when it returns.
 #pragma once
 
 #include <future>

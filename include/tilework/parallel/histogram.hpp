@@ -31,7 +31,7 @@ void check_counts(const CheckedCall& call, const S& samples, const Counts& count
 }
 
 template <class S, class Counts, class MakeEdges>
-void histogram(const Context& context, const S& samples, const Counts& counts, const MakeEdges& make_edges) {
+void fill_counts(const Context& context, const S& samples, const Counts& counts, const MakeEdges& make_edges) {
   const Scratch<double> scratch(context, counts.size() + 1);
   const std::span edges(scratch.data(), counts.size() + 1);
   make_edges(edges);
@@ -78,7 +78,7 @@ void histogram(const Context& context, const Samples& samples, const Edges& edge
       detail::check_edges(call, detail::gpu::download(call, doubles.data(), doubles.items().size()), are_integers);
     });
   }
-  detail::histogram(context, as_sequence(samples), as_sequence(counts), [&](std::span<double> doubles) {
+  detail::fill_counts(context, as_sequence(samples), as_sequence(counts), [&](std::span<double> doubles) {
     detail::read_all(context, as_sequence(edges), doubles.data());
     detail::check_edges(call, doubles, are_integers);
   });
@@ -96,8 +96,8 @@ void histogram_even(const Context& context, const Samples& samples, double low, 
       detail::gpu::run_precompiled<detail::gpu::SpaceEvenly>(call, low, high, as_sequence(counts).size(), edges.data());
     });
   }
-  detail::histogram(context, as_sequence(samples), as_sequence(counts),
-                    [&](std::span<double> edges) { detail::space_evenly(low, high, edges); });
+  detail::fill_counts(context, as_sequence(samples), as_sequence(counts),
+                      [&](std::span<double> edges) { detail::space_evenly(low, high, edges); });
 }
 
 }  // namespace TILEWORK_COMPILER

@@ -32,10 +32,14 @@ std::array<Index, N> distribute(const Context& context, const S& items, const Ma
       const Index count = std::min(batch, end - first);
       const std::uint8_t* const marks = marker(first, count, mark_buffer.data());
       const Tile<T> tile(context, items, first, count);
+      // Fetching two batches ahead keeps memory busy. If all threads keep their pace, this one's next tile is as many
+      // on.
+      const Index ahead = 2 * batch + (first + 2 * batch < end ? 0 : (leg.threads - 1) * leg.count);
+      const Lead lead{array_of<const T>(items) != nullptr ? ahead * Index{sizeof(T)} : 0};
       Index left = count;
       for (std::size_t k = 0; k < N; ++k) {
         T* const next = sorted.data() + k * leg.count + counts[k];
-        const Index found = is_kept[k]  ? compress_tile(context, tile.data(), marks, count, marks_for(k, N), next)
+        const Index found = is_kept[k]  ? compress_tile(context, tile.data(), marks, count, marks_for(k, N), next, lead)
                             : k + 1 < N ? count_marks(context, marks, count, marks_for(k, N))
                                         : left;
         counts[k] += found;
@@ -121,7 +125,7 @@ auto partition(const Context& context, const Items& items, const Choice& choice,
     using namespace detail::gpu;
     using T = ItemOf<const Items>;
     return deliver<Index>(call, count, [&](Index* chosen) {
-      run<Partition>(call, moved<T>(from), choice_of(choice), moved<T>(to), chosen);
+      run<Partition>(call, moved<T>(from), Chooser(call, choice).get(), moved<T>(to), chosen);
     });
   }
   Index chosen = 0;

@@ -27,8 +27,11 @@ struct GpuInfo {
 
 TILEWORK_API GpuInfo gpu_info(Device device);
 
-/// The device whose memory this is. Pinned memory is the CPU's.
+/// The device whose memory this is. Pinned memory is the CPU's. Asking does not start CUDA.
 TILEWORK_API Device device_of(const void* pointer);
+
+/// Host memory that every GPU can reach, for example for a `std::pmr::vector`. Allocating it takes milliseconds.
+TILEWORK_API std::pmr::memory_resource* pinned_memory();
 
 /// Waits for the work of every stream on a GPU.
 TILEWORK_API void synchronize(Device device);
@@ -46,6 +49,7 @@ class TILEWORK_API Event {
   void precede(const Context& context) const;
 
  private:
+  Device device_;
   std::shared_ptr<void> handle_;
 };
 
@@ -83,9 +87,12 @@ class TILEWORK_API CurrentGpu {
 /// Throws for a status of the vendor's runtime that is not success.
 TILEWORK_API void check_launch(int status);
 
-// For a GPU context. A copy to or from the host waits until it is over.
+// These are queued on a GPU context, and take its own memory.
 
 TILEWORK_API void zero_bytes(const Context& context, void* to, Index bytes);
+TILEWORK_API void copy_within(const Context& context, const void* from, Index bytes, void* to);
+
+/// One side may be on another device, and then this waits until the copy is over.
 TILEWORK_API void copy_bytes(const Context& context, const void* from, Index bytes, void* to);
 
 }  // namespace detail

@@ -19,7 +19,7 @@ namespace tilework::simt {
 struct NothingShared {};
 
 /// The least that any of our GPUs allows.
-inline constexpr Index most_blocks = (Index{1} << 31) - 1;
+inline constexpr Index most_grid_threads = (Index{1} << 32) - 1;
 inline constexpr std::size_t most_shared_bytes = 48 * 1024;
 inline constexpr std::size_t most_kernel_bytes = 4096;
 
@@ -28,8 +28,9 @@ template <class Kernel>
 void launch(const Context& context, Index blocks, const Kernel& kernel) {
   static_assert(sizeof(typename Kernel::Shared) <= most_shared_bytes && sizeof(Kernel) <= most_kernel_bytes);
   if (context.device().is_cpu()) throw Error("launch: the context runs on the CPU, but must run on a GPU");
-  if (blocks < 0 || blocks > most_blocks) {
-    throw Error("launch: there are " + std::to_string(blocks) + " blocks, but must be from 0 to 2³¹ − 1");
+  if (const Index most = most_grid_threads / Kernel::Block::threads; blocks < 0 || blocks > most) {
+    throw Error("launch: there are " + std::to_string(blocks) + " blocks, but must be from 0 to " +
+                std::to_string(most));
   }
   if (blocks == 0) return;
   const tilework::detail::CurrentGpu scope(context.device());
@@ -59,11 +60,12 @@ template <class Body>
 struct ForEach {
   using Block = simt::Block<map_threads>;
   using Shared = NothingShared;
+  Index start;
   Index size;
   Body body;
 
   TILEWORK_DEVICE void operator()(Block block, Shared& /*shared*/) const {
-    const Index i = block.index() * map_threads + block.thread();
+    const Index i = start + block.index() * map_threads + block.thread();
     if (i < size) body(i);
   }
 };
@@ -72,12 +74,13 @@ template <class Read, class Write>
 struct Map {
   using Block = simt::Block<map_threads>;
   using Shared = NothingShared;
+  Index start;
   Index size;
   Read read;
   Write write;
 
   TILEWORK_DEVICE void operator()(Block block, Shared& /*shared*/) const {
-    const Index first = block.index() * (items_in_flight * map_threads) + block.thread();
+    const Index first = start + block.index() * (items_in_flight * map_threads) + block.thread();
     Slots<decltype(read(first)), items_in_flight> items;
     TILEWORK_UNROLL
     for (int k = 0; k < items_in_flight; ++k) {
@@ -90,19 +93,27 @@ struct Map {
   }
 };
 
+/// Gives `kernel` every item from 0 to its size, in as many launches as that takes.
+template <class Kernel>
+void cover(const Context& context, Index items_per_block, Kernel kernel) {
+  const Index most = most_grid_threads / map_threads * items_per_block;
+  for (; kernel.start < kernel.size; kernel.start += most) {
+    simt::launch(context, blocks_for(std::min(most, kernel.size - kernel.start), items_per_block), kernel);
+  }
+}
+
 }  // namespace detail
 
 /// Calls `body(i)` on the GPU for each i below `size`.
 template <class Body>
 void for_each(const Context& context, Index size, const Body& body) {
-  launch(context, blocks_for(size, detail::map_threads), detail::ForEach<Body>{size, body});
+  detail::cover(context, detail::map_threads, detail::ForEach<Body>{0, size, body});
 }
 
 /// Calls `write(i, read(i))`. A thread makes several reads before it writes, which a copy needs for full speed.
 template <class Read, class Write>
 void map(const Context& context, Index size, const Read& read, const Write& write) {
-  launch(context, blocks_for(size, detail::items_in_flight * detail::map_threads),
-         detail::Map<Read, Write>{size, read, write});
+  detail::cover(context, detail::items_in_flight * detail::map_threads, detail::Map<Read, Write>{0, size, read, write});
 }
 
 }  // namespace tilework::simt

@@ -54,7 +54,7 @@ class LookBack {
   }
 
   /// Publishes the tile's total, and gives every thread that of all tiles before it, which means nothing in tile 0.
-  /// It ends with a barrier.
+  /// There must be a barrier before the shared memory is used again.
   template <int Threads, class Operator>
   TILEWORK_DEVICE T exchange(Block<Threads> block, Index tile, const T& total, const Operator& op,
                              Shared& shared) const {
@@ -64,7 +64,8 @@ class LookBack {
       while (!fill_window(block, tile, shared, nearest)) block.pause();
       if (block.thread() == 0) {
         T before = shared.window[nearest];
-        while (nearest > 0) before = op(before, shared.window[--nearest]);
+        TILEWORK_UNROLL_BY(8)
+        for (int k = nearest - 1; k >= 0; --k) before = op(before, shared.window[k]);
         publish(block, tile, op(before, total), running_total);
         shared.window[0] = before;
       }

@@ -30,6 +30,7 @@ TILEWORK_DEVICE DigitRange radix_rank(Block<Threads> block, Slots<std::uint32_t,
   static_assert(Threads >= radix);
   const Warp warp = block.warp();
   std::uint32_t* const own = shared.counts[warp.index()];
+  warp.barrier();  // An earlier call may still be reading the counts.
   for (int d = warp.lane(); d < radix; d += warp.lanes()) own[d] = 0;
   warp.barrier();
 

@@ -59,12 +59,10 @@ Index count_marks(const std::uint8_t* marks, Index count, Marks wanted) {
   return found;
 }
 
-/// A selection marks and compresses 4 KiB at a time. Fetching two such batches ahead keeps memory busy throughout.
-constexpr Index compression_lead = 8 * kib;
-
 /// Narrow items are widened for the while, since few processors can compress them.
 template <class T>
-Index compress_as(const void* items, const std::uint8_t* marks, Index count, Marks wanted, void* out) {
+Index compress_as(const void* items, const std::uint8_t* marks, Index count, Marks wanted, void* out,
+                  detail::Lead lead) {
   using Lane = std::conditional_t<sizeof(T) < 4, std::int32_t, T>;
   const hn::ScalableTag<Lane> d;
   const hn::Rebind<T, decltype(d)> narrow;
@@ -75,7 +73,7 @@ Index compress_as(const void* items, const std::uint8_t* marks, Index count, Mar
   for (; i + mark_lanes <= count; i += mark_lanes) {
     std::uint64_t bits = bits_of(MarkTag(), are_wanted(marks + i, wanted));
     TILEWORK_UNROLL_FULLY
-    for (Index k = 0; k < mark_lanes; k += cache_line / size_of<T>) prefetch_far(from + i + k, compression_lead);
+    for (Index k = 0; k < mark_lanes; k += cache_line / size_of<T>) prefetch_far(from + i + k, lead.bytes);
     if (bits == 0) continue;
     TILEWORK_UNROLL_FULLY
     for (Index k = 0; k < mark_lanes; k += width, bits >>= width) {
@@ -93,10 +91,11 @@ Index compress_as(const void* items, const std::uint8_t* marks, Index count, Mar
   return to - static_cast<T*>(out);
 }
 
-Index compress(const void* items, Index item_bytes, const std::uint8_t* marks, Index count, Marks wanted, void* out) {
+Index compress(const void* items, Index item_bytes, const std::uint8_t* marks, Index count, Marks wanted, void* out,
+               detail::Lead lead) {
   constexpr std::array by_size{compress_as<std::uint8_t>, compress_as<std::uint16_t>, compress_as<std::uint32_t>,
                                compress_as<std::uint64_t>};
-  return by_size[std::countr_zero(static_cast<unsigned>(item_bytes))](items, marks, count, wanted, out);
+  return by_size[std::countr_zero(static_cast<unsigned>(item_bytes))](items, marks, count, wanted, out, lead);
 }
 
 void stream(const std::byte* from, Index bytes, std::byte* to) {

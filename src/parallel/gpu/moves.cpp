@@ -5,7 +5,7 @@
 void tilework::detail::gpu::add_moves(Catalogue& catalogue) {
   for_types<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>([&](auto zero) {
     using Items = Plain<decltype(zero)>;
-    using Flags = Converted<bool>;
+    using Flags = Plain<std::uint8_t>;
     catalogue.add<Copy, Items, Items>();
     catalogue.add<Gather, Items, Index*, Items>();
     catalogue.add<Expand, Items, Segments, Items>();

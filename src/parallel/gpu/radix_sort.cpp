@@ -36,8 +36,8 @@ void sweep(const Context& context, const KeyOrder& order, const Code* keys, Code
     keys = next_keys, values = next_values;
   }
   if (keys == keys_out) return;
-  copy_bytes(context, keys, size * Index{sizeof(Code)}, keys_out);
-  if (Sweep::has_values) copy_bytes(context, values, size * Index{sizeof(Value)}, values_out);
+  copy_within(context, keys, size * Index{sizeof(Code)}, keys_out);
+  if (Sweep::has_values) copy_within(context, values, size * Index{sizeof(Value)}, values_out);
 }
 
 /// Null values stand for the keys' places.
@@ -55,8 +55,13 @@ struct SortIndices {
   static void run(const CheckedCall& call, const KeyOrder& order, const void* keys, Index size, Index* places) {
     if (size == 0) return;
     const Array<std::byte> sorted(call, size * parallel::KeyCode(order).bytes);
-    if (size > UINT32_MAX)
+    if (size > UINT32_MAX) {
+      // The places must not be written while they are still the keys.
+      if (keys == places) copy_within(call.context(), keys, size * Index{sizeof(Index)}, sorted.data());
+      keys = keys == places ? sorted.data() : keys;
+
       return sweep_keys<std::uint64_t>(call.context(), order, keys, sorted.data(), nullptr, places, size);
+    }
     const Array<std::uint32_t> narrow(call, size);
     sweep_keys<std::uint32_t>(call.context(), order, keys, sorted.data(), nullptr, narrow.data(), size);
     Copy::run(call, Plain<std::uint32_t>{narrow.data(), size}, Plain<Index>{places, size});
@@ -69,7 +74,7 @@ void permute_words(const CheckedCall& call, Word* rows, Index width, Index size,
                    const Segments& segments) {
   const Array<Word> scratch(call, size * width);
   const Word* const old = scratch.data();
-  copy_bytes(call.context(), rows, size * width * Index{sizeof(Word)}, scratch.data());
+  copy_within(call.context(), rows, size * width * Index{sizeof(Word)}, scratch.data());
   const simt::Divisor row_width(width);
   simt::for_each(call.context(), size * width, [=] TILEWORK_DEVICE(Index at) {
     Index part = at;

@@ -1,7 +1,9 @@
 // CUDA's runtime, under the names that the driver shares with HIP.
 #pragma once
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include "runtime/driver.hpp"
@@ -10,6 +12,7 @@ namespace tilework::vendor {
 
 inline constexpr std::string_view name = "cuda";
 inline constexpr std::string_view architectures_option = "CMAKE_CUDA_ARCHITECTURES";
+inline constexpr bool graphs_own_memory = true;
 
 using Status = cudaError_t;
 using Stream = cudaStream_t;
@@ -23,6 +26,7 @@ using CaptureStatus = cudaStreamCaptureStatus;
 
 inline constexpr auto not_ready = cudaErrorNotReady;
 inline constexpr auto out_of_memory = cudaErrorMemoryAllocation;
+inline constexpr unsigned non_blocking = cudaStreamNonBlocking;
 inline constexpr auto no_timing = cudaEventDisableTiming;
 inline constexpr auto any_direction = cudaMemcpyDefault;
 inline constexpr auto portable = cudaHostAllocPortable;
@@ -39,7 +43,7 @@ inline constexpr auto get_properties = cudaGetDeviceProperties;
 inline constexpr auto get_device = cudaGetDevice;
 inline constexpr auto set_device = cudaSetDevice;
 inline constexpr auto synchronize_device = cudaDeviceSynchronize;
-inline constexpr auto create_stream = cudaStreamCreate;
+inline constexpr auto create_stream = cudaStreamCreateWithFlags;
 inline constexpr auto destroy_stream = cudaStreamDestroy;
 inline constexpr auto synchronize_stream = cudaStreamSynchronize;
 inline constexpr auto wait_for_event = cudaStreamWaitEvent;
@@ -59,8 +63,10 @@ inline constexpr auto create_pool = cudaMemPoolCreate;
 inline constexpr auto set_pool_attribute = cudaMemPoolSetAttribute;
 inline constexpr auto trim_pool = cudaMemPoolTrimTo;
 inline constexpr auto release = cudaFree;
+inline constexpr auto release_pinned = cudaFreeHost;
 inline constexpr auto release_pooled = cudaFreeAsync;
 inline constexpr auto copy = cudaMemcpyAsync;
+inline constexpr auto copy_between = cudaMemcpyPeerAsync;
 inline constexpr auto set_bytes = cudaMemsetAsync;
 
 inline Status allocate(void** memory, std::size_t bytes) { return cudaMalloc(memory, bytes); }
@@ -80,16 +86,39 @@ inline bool lacks_kernel(Status status) {
 }
 inline std::string architecture(const Properties& gpu) { return fmt::format("sm_{}{}", gpu.major, gpu.minor); }
 
-inline Status locate(const void* pointer, Location& location) {
+// The runtime would answer the questions below by first making a context on GPU 0, which takes hundreds of megabytes
+// there from every process. The driver answers without starting, or fails if it has not been started.
+
+/// Null without a driver.
+template <class Function>
+Function* from_driver(const char* symbol) {
+  static void* const library = dlopen("libcuda.so.1", RTLD_LAZY);
+  return library != nullptr ? reinterpret_cast<Function*>(dlsym(library, symbol)) : nullptr;
+}
+
+inline bool has_current() {
+  static const auto get = from_driver<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
+  CUcontext context = nullptr;
+  return get != nullptr && get(&context) == CUDA_SUCCESS && context != nullptr;
+}
+
+inline void forget_current() {
+  static const auto set = from_driver<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent");
+  if (set != nullptr) set(nullptr);
+}
+
+inline Location locate(const void* pointer) {
   using enum Location::Kind;
-  cudaPointerAttributes found{};
-  const Status status = cudaPointerGetAttributes(&found, pointer);
-  const Location::Kind host = found.type == cudaMemoryTypeHost ? pinned : pageable;
-  location = {found.type == cudaMemoryTypeDevice    ? device
-              : found.type == cudaMemoryTypeManaged ? managed
-                                                    : host,
-              found.device};
-  return status;
+  static const auto get = from_driver<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes");
+  unsigned type = 0;
+  unsigned is_managed = 0;
+  int gpu = 0;
+  CUpointer_attribute wanted[]{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                               CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  void* found[]{&type, &is_managed, &gpu};
+  if (get == nullptr || get(3, wanted, found, reinterpret_cast<CUdeviceptr>(pointer)) != CUDA_SUCCESS) return {};
+  if (is_managed != 0) return {managed, gpu};
+  return {type == CU_MEMORYTYPE_DEVICE ? device : type == CU_MEMORYTYPE_HOST ? pinned : pageable, gpu};
 }
 
 }  // namespace tilework::vendor

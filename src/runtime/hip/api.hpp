@@ -9,6 +9,7 @@ namespace tilework::vendor {
 
 inline constexpr std::string_view name = "hip";
 inline constexpr std::string_view architectures_option = "CMAKE_HIP_ARCHITECTURES";
+inline constexpr bool graphs_own_memory = HIP_VERSION_MAJOR >= 6;
 
 using Status = hipError_t;
 using Stream = hipStream_t;
@@ -22,6 +23,7 @@ using CaptureStatus = hipStreamCaptureStatus;
 
 inline constexpr auto not_ready = hipErrorNotReady;
 inline constexpr auto out_of_memory = hipErrorOutOfMemory;
+inline constexpr unsigned non_blocking = hipStreamNonBlocking;
 inline constexpr auto no_timing = hipEventDisableTiming;
 inline constexpr auto any_direction = hipMemcpyDefault;
 inline constexpr auto portable = hipHostMallocPortable;
@@ -38,7 +40,7 @@ inline constexpr auto get_properties = hipGetDeviceProperties;
 inline constexpr auto get_device = hipGetDevice;
 inline constexpr auto set_device = hipSetDevice;
 inline constexpr auto synchronize_device = hipDeviceSynchronize;
-inline constexpr auto create_stream = hipStreamCreate;
+inline constexpr auto create_stream = hipStreamCreateWithFlags;
 inline constexpr auto destroy_stream = hipStreamDestroy;
 inline constexpr auto synchronize_stream = hipStreamSynchronize;
 inline constexpr auto wait_for_event = hipStreamWaitEvent;
@@ -58,8 +60,10 @@ inline constexpr auto create_pool = hipMemPoolCreate;
 inline constexpr auto set_pool_attribute = hipMemPoolSetAttribute;
 inline constexpr auto trim_pool = hipMemPoolTrimTo;
 inline constexpr auto release = hipFree;
+inline constexpr auto release_pinned = hipHostFree;
 inline constexpr auto release_pooled = hipFreeAsync;
 inline constexpr auto copy = hipMemcpyAsync;
+inline constexpr auto copy_between = hipMemcpyPeerAsync;
 inline constexpr auto set_bytes = hipMemsetAsync;
 
 inline Status allocate(void** memory, std::size_t bytes) { return hipMalloc(memory, bytes); }
@@ -77,13 +81,16 @@ inline bool lacks_kernel(Status status) {
 }
 inline std::string architecture(const Properties& gpu) { return gpu.gcnArchName; }
 
-inline Status locate(const void* pointer, Location& location) {
+/// A thread always has one, and choosing it costs nothing.
+inline bool has_current() { return true; }
+inline void forget_current() {}
+
+inline Location locate(const void* pointer) {
   using enum Location::Kind;
   hipPointerAttribute_t found{};
-  const Status status = hipPointerGetAttributes(&found, pointer);
-  if (status == hipErrorInvalidValue) {  // That is how HIP 5 says that the memory is pageable.
+  if (hipPointerGetAttributes(&found, pointer) != hipSuccess) {  // That is also how HIP 5 says that it is pageable.
     static_cast<void>(take_last_error());
-    return hipSuccess;
+    return {};
   }
 #if HIP_VERSION_MAJOR < 6
   const hipMemoryType type = found.memoryType;
@@ -91,8 +98,7 @@ inline Status locate(const void* pointer, Location& location) {
   const hipMemoryType type = found.type;
 #endif
   const Location::Kind host = type == hipMemoryTypeHost ? pinned : pageable;
-  location = {found.isManaged != 0 ? managed : type == hipMemoryTypeDevice ? device : host, found.device};
-  return status;
+  return {found.isManaged != 0 ? managed : type == hipMemoryTypeDevice ? device : host, found.device};
 }
 
 }  // namespace tilework::vendor

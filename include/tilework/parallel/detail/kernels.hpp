@@ -47,7 +47,7 @@ TILEWORK_API Index count_marks(const Context& context, const std::uint8_t* marks
 
 /// Copies the wanted items of 1, 2, 4 or 8 bytes, and returns their number. It may write to all `count` places.
 TILEWORK_API Index compress(const Context& context, const void* items, Index item_bytes, const std::uint8_t* marks,
-                            Index count, Marks wanted, void* out);
+                            Index count, Marks wanted, void* out, Lead lead);
 
 /// A copy that bypasses the caches.
 TILEWORK_API void stream(const Context& context, const void* from, Index bytes, void* to);

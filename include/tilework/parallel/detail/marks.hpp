@@ -94,9 +94,9 @@ std::array<Index, N> count_marked(const Context& context, Index size, Index tile
 /// Copies the wanted items of a tile to `out`, which has room for all, and returns their number.
 template <class T>
 Index compress_tile(const Context& context, const T* items, const std::uint8_t* marks, Index count, Marks wanted,
-                    T* __restrict out) {
+                    T* __restrict out, [[maybe_unused]] Lead lead = {}) {
   if constexpr (sizeof(T) <= 8 && std::has_single_bit(sizeof(T))) {
-    return compress(context, items, sizeof(T), marks, count, wanted, out);
+    return compress(context, items, sizeof(T), marks, count, wanted, out, lead);
   } else {
     Index kept = 0;
     for (Index i = 0; i < count; kept += wanted.contain(marks[i++])) out[kept] = items[i];

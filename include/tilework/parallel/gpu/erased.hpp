@@ -27,25 +27,31 @@ struct Plain {
 template <class T>
 struct Converted {
   using Value = T;
-  using Native = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
   char* data;
   Index count;
   Index step;
   NumberType type;
+  /// Then the type is u8, and anything but 0 is stored as 1.
+  bool holds_booleans = false;
 
   constexpr Index size() const { return count; }
   TILEWORK_HOST_DEVICE T operator[](Index i) const {
     const void* const at = data + i * step;
-    return type == number_type<Native> ? static_cast<T>(*static_cast<const Native*>(at)) : read(at, type);
+    return type == number_type<T> ? *static_cast<const T*>(at) : read(at, type);
   }
   TILEWORK_HOST_DEVICE void set(Index i, T item) const {
     if (data == nullptr) return;
     void* const at = data + i * step;
-    type == number_type<Native> ? static_cast<void>(*static_cast<Native*>(at) = item) : write(item, at, type);
+    if (holds_booleans) {
+      *static_cast<bool*>(at) = item != 0;
+    } else if (type == number_type<T>) {
+      *static_cast<T*>(at) = item;
+    } else {
+      write(item, at, type);
+    }
   }
   TILEWORK_HOST_DEVICE T* array() const {
-    return std::same_as<T, Native> && type == number_type<Native> && step == sizeof(T) ? reinterpret_cast<T*>(data)
-                                                                                       : nullptr;
+    return type == number_type<T> && !holds_booleans && step == sizeof(T) ? reinterpret_cast<T*>(data) : nullptr;
   }
 
  private:
@@ -118,6 +124,26 @@ using Bits = std::conditional_t<
     Bytes == 1, std::uint8_t,
     std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
 
+/// The library has kernels for `long` but not `long long`, and for `signed char` but not `char`.
+template <class T>
+struct FixedWidth {
+  using Type = T;
+};
+template <class T>
+  requires(Number<T> && std::integral<T>)
+struct FixedWidth<T> {
+  using Type = std::conditional_t<std::is_signed_v<T>, std::make_signed_t<Bits<sizeof(T)>>, Bits<sizeof(T)>>;
+};
+template <class T>
+struct FixedWidth<T*> {
+  using Type = std::conditional_t<std::is_const_v<T>, T, typename FixedWidth<T>::Type>*;
+};
+template <template <class> class Holder, Number T>
+  requires std::is_default_constructible_v<Holder<T>>
+struct FixedWidth<Holder<T>> {
+  using Type = Holder<typename FixedWidth<T>::Type>;
+};
+
 inline namespace TILEWORK_COMPILER {
 
 template <class S>
@@ -136,14 +162,14 @@ T* address_of(const Stored<U>& items) {
 /// For a kernel that computes in T.
 template <class T, class S>
 auto as(const S& sequence) {
-  constexpr bool has_kernels = Number<T> || std::same_as<T, bool>;
+  constexpr bool has_kernels = Number<T>;
   if constexpr (has_kernels && ErasableSink<S>) {
     return Converted<T>{nullptr, sequence.size(), 0, {}};
   } else if constexpr (has_kernels && Erasable<S>) {
     using U = std::conditional_t<std::same_as<typename S::Value, bool>, std::uint8_t, typename S::Value>;
     if constexpr (Number<U>) {
       return Converted<T>{address_of<char>(sequence), sequence.size(), sequence.view.stride(0) * Index{sizeof(U)},
-                          number_type<U>};
+                          number_type<U>, std::same_as<typename S::Value, bool>};
     } else {
       return sequence;
     }

@@ -3,6 +3,7 @@
 // library for a version with the same erased arguments.
 #pragma once
 
+#include <cstring>
 #include <typeinfo>
 #include <vector>
 
@@ -24,10 +25,22 @@ struct Signature {
 /// Blames the call if there is none.
 TILEWORK_API auto find_precompiled(const CheckedCall& call, const std::type_info& signature) -> void (*)();
 
+/// An argument and its twin of fixed width have the same bytes.
+template <class T, class Twin = typename FixedWidth<T>::Type>
+Twin fixed_width(const T& argument) {
+  if constexpr (std::same_as<T, Twin>) {
+    return argument;
+  } else {
+    Twin twin{};
+    std::memcpy(static_cast<void*>(&twin), &argument, sizeof(T));
+    return twin;
+  }
+}
+
 template <class Algorithm, class... Arguments>
 void run_precompiled(const CheckedCall& call, const Arguments&... arguments) {
-  using Wanted = Signature<Algorithm, Arguments...>;
-  reinterpret_cast<typename Wanted::Function>(find_precompiled(call, typeid(Wanted)))(call, arguments...);
+  using Wanted = Signature<Algorithm, typename FixedWidth<Arguments>::Type...>;
+  reinterpret_cast<typename Wanted::Function>(find_precompiled(call, typeid(Wanted)))(call, fixed_width(arguments)...);
 }
 
 struct Copy;
@@ -100,7 +113,8 @@ auto deliver(const CheckedCall& call, Result& result, const Compute& compute) {
 /// Lets `change(array)` work on a sequence as an array of Ts.
 template <class T, bool Reads, bool Writes, class S, class Change>
 void with_array(const CheckedCall& call, const S& items, const Change& change) {
-  if (auto* const array = array_of<std::conditional_t<Writes, T, const T>>(items)) return change(array);
+  auto* const array = array_of<std::conditional_t<Writes, T, const T>>(items);
+  if (array != nullptr || items.size() == 0) return change(array);
   const Array<T> staged(call, items.size());
   if constexpr (Reads) gpu::copy(call, items, staged.items());
   change(staged.data());

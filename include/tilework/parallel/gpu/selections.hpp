@@ -17,15 +17,37 @@ struct Expand;
 
 inline namespace TILEWORK_COMPILER {
 
-/// Flags, or a predicate.
+/// Flags, or a predicate. The precompiled kernels take flags as bytes, so wider ones are converted first.
 template <class Choice>
-auto choice_of(const Choice& choice) {
-  if constexpr (Readable<const Choice>) {
-    return as<bool>(as_sequence(choice));
-  } else {
-    return choice;
+class Chooser {
+ public:
+  Chooser(const CheckedCall& call, const Choice& choice) : choice_(choice), bytes_(call, converted_size(choice)) {
+    if constexpr (needs_converting()) gpu::copy(call, as_sequence(choice), bytes_.items());
   }
-}
+
+  auto get() const {
+    if constexpr (needs_converting()) {
+      return moved<bool>(bytes_.items());
+    } else if constexpr (Readable<const Choice>) {
+      return moved<ItemOf<const Choice>>(as_sequence(choice_));
+    } else {
+      return choice_;
+    }
+  }
+
+ private:
+  static constexpr bool needs_converting() {
+    if constexpr (Readable<const Choice>) return !TILEWORK_COMPILES_KERNELS && sizeof(ItemOf<const Choice>) > 1;
+    return false;
+  }
+  static Index converted_size([[maybe_unused]] const Choice& choice) {
+    if constexpr (needs_converting()) return as_sequence(choice).size();
+    return 0;
+  }
+
+  const Choice& choice_;
+  Array<bool> bytes_;
+};
 
 /// Outputs that are shorter than the input cost a wait, to see that they have room. In a graph they are cut short.
 template <class S, class First, class Second, std::size_t N>
@@ -33,7 +55,7 @@ void require_room(const CheckedCall& call, const S& items, const First& first, c
                   const std::array<const char*, N>& names, const std::array<Index, N>& sizes) {
   if (*std::min_element(sizes.begin(), sizes.end()) >= items.size() || is_recording(call.context())) return;
   const Array<std::array<Index, N - 1>> counts(call, 1);
-  run<CountChosen>(call, moved<typename S::Value>(items), choice_of(first), choice_of(second),
+  run<CountChosen>(call, moved<typename S::Value>(items), Chooser(call, first).get(), Chooser(call, second).get(),
                    reinterpret_cast<Index*>(counts.data()));
   Index left = items.size();
   std::size_t k = 0;
@@ -48,7 +70,8 @@ template <class S, class First, class Second, class... Out>
 void distribute(const CheckedCall& call, const S& items, const First& first, const Second& second, Index* counts,
                 const Out&... outputs) {
   using T = typename S::Value;
-  run<Distribute>(call, moved<T>(items), choice_of(first), choice_of(second), moved<T>(outputs)..., counts);
+  run<Distribute>(call, moved<T>(items), Chooser(call, first).get(), Chooser(call, second).get(), moved<T>(outputs)...,
+                  counts);
 }
 
 template <class S, class Choice, class Chosen, class Others, class Count>
@@ -125,7 +148,8 @@ auto decode(const CheckedCall& call, const S& items, const Lengths& lengths, con
     require_index_type(call, "count", count, size);
   }
   run<Expand>(call, moved<T>(items), Segments{offsets.data(), items.size()}, moved<T>(out));
-  return gpu::deliver<Index>(call, count, [&](Index* size) { copy_bytes(call.context(), total, sizeof(Index), size); });
+  return gpu::deliver<Index>(call, count,
+                             [&](Index* size) { copy_within(call.context(), total, sizeof(Index), size); });
 }
 
 }  // namespace TILEWORK_COMPILER

@@ -74,8 +74,11 @@ __global__ void __launch_bounds__(Block::threads, resident_blocks<Kernel>)
 
 template <class Block, class Shared, class Kernel>
 void launch(void* stream, unsigned blocks, const Kernel& kernel) {
-  enter<Block, Shared><<<blocks, Block::threads, 0, static_cast<cudaStream_t>(stream)>>>(kernel);
-  tilework::detail::check_launch(cudaGetLastError());
+  // After <<<>>>, the last error could be an old one of the caller's.
+  void* arguments[]{const_cast<Kernel*>(&kernel)};
+  tilework::detail::check_launch(cudaLaunchKernel(reinterpret_cast<const void*>(&enter<Block, Shared, Kernel>),
+                                                  dim3(blocks), dim3(Block::threads), arguments, 0,
+                                                  static_cast<cudaStream_t>(stream)));
 }
 
 }  // namespace detail

@@ -58,8 +58,11 @@ __global__ void __launch_bounds__(Block::threads) enter(const Kernel kernel) {
 
 template <class Block, class Shared, class Kernel>
 void launch(void* stream, unsigned blocks, const Kernel& kernel) {
-  enter<Block, Shared><<<blocks, Block::threads, 0, static_cast<hipStream_t>(stream)>>>(kernel);
-  tilework::detail::check_launch(hipGetLastError());
+  // After <<<>>>, the last error could be an old one of the caller's.
+  void* arguments[]{const_cast<Kernel*>(&kernel)};
+  tilework::detail::check_launch(hipLaunchKernel(reinterpret_cast<const void*>(&enter<Block, Shared, Kernel>),
+                                                 dim3(blocks), dim3(Block::threads), arguments, 0,
+                                                 static_cast<hipStream_t>(stream)));
 }
 
 }  // namespace detail

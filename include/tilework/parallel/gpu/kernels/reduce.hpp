@@ -93,7 +93,7 @@ struct FindBest {
     const Scratch<Candidate<T>> best(call.context(), 1);
     gpu::reduce_items(call.context(), Substitute<Candidates<S>>{{items}, nullptr, items.size()}, {},
                       Contest<T, Beats>{beats}, best.data());
-    copy_bytes(call.context(), best.data(), sizeof(Index), place);
+    copy_within(call.context(), best.data(), sizeof(Index), place);
   }
 };
 

@@ -12,7 +12,7 @@ namespace tilework::detail::gpu {
 /// depends on the shape, so it is the same on every GPU.
 template <class T, int BytesPerThread>
 struct Shape {
-  static_assert(sizeof(T) <= 256, "a GPU takes items of up to 256 bytes");
+  static_assert(sizeof(T) <= 256 + 64, "a GPU takes items of up to 256 bytes");  // A count may be added.
   static constexpr int threads = sizeof(T) <= 96 ? 256 : 64;
   static constexpr int per_thread = std::max(BytesPerThread / std::max<int>(sizeof(T), 4) - 1, 0) | 1;
   static constexpr int size = threads * per_thread;
