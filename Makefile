@@ -63,6 +63,7 @@ check-cuda check-hip: check-%:
 	build/$*/bin/test_gpu --gtest_brief=1 --gtest_filter='-Large*'
 	build/$*/bin/longest_streak
 	build/$*/bin/tilework solve --random 200
+	TILEWORK_BUILD=build/$* $(PYTHON) -m pytest tests/gpu
 
 gpu-bundle: check-$(GPU)
 	rm -rf build/gpu-bundle

@@ -90,6 +90,7 @@ int race(int argc, char** argv, const auto& jobs_for) {
                     require(jobs.contains(arguments[0]), "no job is called " + arguments[0]);
                     return items_rate(jobs.at(arguments[0]), arguments[2], std::stoll(arguments[3]));
                   };
+                  // NOLINTNEXTLINE(bugprone-branch-clone)
                   return arguments[1] == "f32" ? rate(jobs_for(float())) : rate(jobs_for(std::int32_t()));
                 });
 }

@@ -44,6 +44,7 @@ class RouteBuilder {
       add_table(leg, {0}, {0, 1}, {keep(leg_of(pattern, levels))});
     } else if (const Table* const table = pattern.table.get()) {
       std::vector<Index> parts;
+      parts.reserve(table->parts.size());
       for (const auto& part : table->parts) {
         parts.push_back(part ? once(part.get(), [&] { return leg_of(*part, part->loops.size()); }) : Leg::none);
       }

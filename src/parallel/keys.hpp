@@ -9,8 +9,10 @@ namespace tilework::parallel {
 /// Returns `visit(Code())` for the signed integer of that many bytes.
 template <class Visit>
 decltype(auto) with_code_type(Index bytes, const Visit& visit) {
+  // NOLINTBEGIN(bugprone-branch-clone)
   if (bytes <= 2) return bytes == 1 ? visit(std::int8_t()) : visit(std::int16_t());
   return bytes == 4 ? visit(std::int32_t()) : visit(std::int64_t());
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 struct KeyCode {

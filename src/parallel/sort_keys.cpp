@@ -12,7 +12,7 @@ namespace {
 template <class Code>
 void counting_sort(const Context& context, Code* codes, Index size) {
   constexpr Index values = Index{1} << (8 * sizeof(Code));
-  constexpr Index least = std::numeric_limits<Code>::min();
+  constexpr Index least = -values / 2;
   const int threads = threads_for(context, static_cast<double>(size), 128 * kib + 8 * values);
   const Index block = divide_up(size, threads);
   const Scratch<Index> scratch(context, threads * values + 1);

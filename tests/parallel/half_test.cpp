@@ -46,6 +46,7 @@ TYPED_TEST(Halves, AreSummedInFloat) {
     const std::vector<T> items = random_integers<T>(dice, 70000, 0, 1);
     std::vector<T> found(items.size());
     std::vector<T> expected;
+    expected.reserve(items.size());
     for (int total = 0; const T item : items) expected.emplace_back(total += static_cast<int>(item));
     inclusive_scan(context, items, found);
     EXPECT_TRUE(same_bits(found, expected));

@@ -67,7 +67,8 @@ void write_items(const Context& context, const T* __restrict from, Index count, 
       if (out.size() * item_bytes >= least_streamed_bytes) {
         return stream(context, from, count * item_bytes, array + first);
       }
-      return static_cast<void>(std::memcpy(static_cast<void*>(array + first), from, count * item_bytes));
+      return static_cast<void>(
+          std::memcpy(static_cast<void*>(array + first), static_cast<const void*>(from), count * item_bytes));
     } else if constexpr (has_conversion<T, To>) {
       return convert(context, number_type<T>, from, count, number_type<To>, array + first);
     }

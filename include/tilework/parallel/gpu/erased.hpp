@@ -55,6 +55,7 @@ struct Converted {
   }
 
  private:
+  // NOLINTBEGIN(bugprone-signed-char-misuse): an int8 is a number.
   [[gnu::noinline]] TILEWORK_HOST_DEVICE static T read(const void* at, NumberType from) {
     return with_number_type(from,
                             [at](auto number) { return static_cast<T>(*static_cast<const decltype(number)*>(at)); });
@@ -63,6 +64,7 @@ struct Converted {
     with_number_type(to,
                      [=](auto number) { *static_cast<decltype(number)*>(at) = static_cast<decltype(number)>(item); });
   }
+  // NOLINTEND(bugprone-signed-char-misuse)
 };
 
 template <class T>
