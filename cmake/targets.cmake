@@ -50,6 +50,8 @@ function(tilework_add_kernels target)
     add_library(${target}_${isa} OBJECT ${ARGN})
     target_link_libraries(${target}_${isa} PRIVATE tilework_internal deps::highway)
     target_compile_definitions(${target}_${isa} PRIVATE TILEWORK_KERNEL_ISA=${isa} HWY_COMPILE_ONLY_STATIC)
+    # Highway's own assertions would need its library, of which we use only the headers.
+    target_compile_definitions(${target}_${isa} PRIVATE HWY_IS_DEBUG_BUILD=0)
     if(highway_${isa})
       target_compile_definitions(${target}_${isa} PRIVATE HWY_BASELINE_TARGETS=${highway_${isa}})
     endif()
