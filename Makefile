@@ -38,7 +38,7 @@ bench: build
 	$(PYTHON) bench/run.py $(BENCH)
 
 lint:
-	@tools/setup build test lint bench emulated
+	@tools/setup build test lint emulated
 	$(CONFIGURE) emulated $(WITH_ALL)
 	$(CONFIGURE) release $(WITH_ALL)
 	tools/lint
