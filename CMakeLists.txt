@@ -9,6 +9,7 @@ option(TILEWORK_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(TILEWORK_BUILD_PYTHON "Build the Python package" OFF)
 option(TILEWORK_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 option(TILEWORK_KERNELS_ONLY "Leave out io and the command, which need zlib" OFF)
+option(TILEWORK_EMBED_FMT "Compile fmt in, rather than needing its library at run time" OFF)
 set(TILEWORK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

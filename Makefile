@@ -68,7 +68,8 @@ check-cuda check-hip: check-%:
 gpu-bundle: check-$(GPU)
 	rm -rf build/gpu-bundle
 	install -D -s -t build/gpu-bundle/bin $(addprefix build/$(GPU)/bin/,tilework test_gpu bench_gpu)
-	install -D -s -t build/gpu-bundle/lib $(addprefix build/$(GPU)/lib/,libtilework.so.0 libtilework_yaksa.so.0)
+	install -D -s -t build/gpu-bundle/lib $(addprefix build/$(GPU)/lib/,libtilework.so.0 libtilework_yaksa.so.0) \
+	  $$(ldd build/$(GPU)/bin/tilework | awk '/libfmt/ {print $$3}')
 	test $$(du -sm build/gpu-bundle | cut -f1) -lt 64  # MB, so that it is quick to carry
 
 check-sanitize check-threads check-neon: check-%:

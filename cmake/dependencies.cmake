@@ -20,7 +20,7 @@ function(tilework_fetch name package url)
   set(${name}_SOURCE_DIR "${${name}_SOURCE_DIR}" PARENT_SCOPE)
 endfunction()
 
-# Defines deps::<name> for a library that is used through its headers alone, so nothing is needed at run time.
+# Defines deps::<name> for a library that is used through its headers alone.
 function(tilework_header_library name header package url subdirectory)
   add_library(deps::${name} INTERFACE IMPORTED GLOBAL)
   find_path(${name}_INCLUDE_DIR ${header})
@@ -51,11 +51,11 @@ tilework_header_library(highway hwy/highway.h libhwy-dev
   https://github.com/google/highway/archive/refs/tags/1.0.3.tar.gz .)
 tilework_header_library(fmt fmt/format.h libfmt-dev
   https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz include)
-# Instrumenting fmt anew in each file would take half of a sanitized build, which is never installed.
-if(TILEWORK_SANITIZE AND fmt_INCLUDE_DIR)
+# Compiling fmt anew in each file would take a third of the build.
+if(fmt_INCLUDE_DIR AND NOT TILEWORK_EMBED_FMT)
   find_library(fmt_LIBRARY fmt)
 endif()
-if(fmt_LIBRARY)
+if(fmt_LIBRARY AND NOT TILEWORK_EMBED_FMT)
   target_link_libraries(deps::fmt INTERFACE "${fmt_LIBRARY}")
 else()
   target_compile_definitions(deps::fmt INTERFACE FMT_HEADER_ONLY)

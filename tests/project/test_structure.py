@@ -54,6 +54,7 @@ def test_the_library_exports_only_its_own_symbols_and_links_no_blas(build):
         "libm",
         "libstdc++",
         "libgcc_s",
+        "libfmt",
         "libz",
         "libpthread",
         "libamdhip64",
