@@ -2,12 +2,17 @@ include(GoogleTest)
 
 add_custom_target(tests)
 
+function(configure_test name)
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE tilework tilework_internal GTest::gmock GTest::gtest_main)
+  # The tests' own code takes longer to optimise than to run, and far longer once it is instrumented.
+  target_compile_options(${name} PRIVATE $<IF:$<BOOL:${TILEWORK_SANITIZE}>,-O0,-O1>)
+endfunction()
+
 function(add_test_executable name)
   add_executable(${name} ${ARGN})
   add_dependencies(tests ${name})
-  target_include_directories(${name} PRIVATE .)
-  target_link_libraries(${name} PRIVATE tilework tilework_internal GTest::gmock GTest::gtest_main)
-  target_compile_options(${name} PRIVATE -O1)  # The tests' own code takes longer to optimise than to run.
+  configure_test(${name})
 endfunction()
 
 # Gives CTest the tests of a GoogleTest program, with a prefix to their names, and then any properties.
@@ -40,7 +45,10 @@ add_layer_tests(array)
 add_layer_tests(parallel)
 add_layer_tests(datatype)
 target_compile_definitions(test_datatype PRIVATE "TILEWORK_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
-add_layer_tests(blas)
+# The trials of products serve every device.
+add_library(test_trials OBJECT blas/numbers.cpp blas/trials.cpp blas/triangle_trials.cpp)
+configure_test(test_trials)
+add_layer_tests(blas $<TARGET_OBJECTS:test_trials>)
 add_layer_tests(linalg)
 add_fuzzer(fuzz_layout layout/fuzz_layout.cpp)
 add_fuzzer(fuzz_unflatten datatype/fuzz_unflatten.cpp)
@@ -52,7 +60,7 @@ endif()
 if(NOT tilework_gpu STREQUAL "none")
   file(GLOB sources CONFIGURE_DEPENDS gpu/*_test.cpp)
   file(GLOB kernels CONFIGURE_DEPENDS gpu/kernels/*_test.cpp)
-  add_test_executable(test_gpu ${sources})
+  add_test_executable(test_gpu ${sources} $<TARGET_OBJECTS:test_trials>)
   target_link_libraries(test_gpu PRIVATE tilework_yaksa)
   target_compile_definitions(test_gpu PRIVATE TILEWORK_EMULATED=$<STREQUAL:${tilework_gpu},emulated>)
   if(tilework_gpu STREQUAL "emulated")

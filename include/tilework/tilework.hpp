@@ -4,9 +4,13 @@
 #include <tilework/array/array.hpp>
 #include <tilework/array/random.hpp>
 #include <tilework/base/version.hpp>
+#include <tilework/blas/convolution.hpp>
 #include <tilework/blas/gemm.hpp>
 #include <tilework/blas/norm.hpp>
-#include <tilework/blas/solve_triangular.hpp>
+#include <tilework/blas/rotation.hpp>
+#include <tilework/blas/symmetric.hpp>
+#include <tilework/blas/triangular.hpp>
+#include <tilework/blas/vector.hpp>
 #include <tilework/datatype/pack.hpp>
 #include <tilework/datatype/segments.hpp>
 #include <tilework/io/read.hpp>

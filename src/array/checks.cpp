@@ -42,6 +42,12 @@ void Call::writes(const Operand& output, std::initializer_list<Operand> inputs) 
   require_apart(output, inputs);
 }
 
+void Call::writes_anywhere(const Operand& output, std::initializer_list<Operand> inputs) const {
+  for (const Operand& input : inputs) require_on(input, context_.state().device);
+  require_on(output, context_.state().device);
+  require_apart(output, inputs);
+}
+
 void Call::require_apart(const Operand& output, std::initializer_list<Operand> inputs) const {
   if (overlaps_itself(output.view)) {
     refuse("{} is {} with strides {}, so it overlaps itself and cannot be written", output.name, shape_of(output.view),

@@ -39,7 +39,10 @@ class Call {
   /// So must an output, which also may overlap neither itself nor an input.
   void writes(const Operand& output, std::initializer_list<Operand> inputs = {}) const;
 
-  /// The two halves of those checks, for operations that run on a GPU too.
+  /// The same for an operation that runs on a GPU too.
+  void writes_anywhere(const Operand& output, std::initializer_list<Operand> inputs = {}) const;
+
+  /// The two halves of those checks.
   void require_on(const Operand& operand, Device device) const;
   void require_apart(const Operand& output, std::initializer_list<Operand> inputs = {}) const;
 

@@ -57,10 +57,7 @@ class BoundedSum {
   Index budget_ = 0;
 };
 
-/// The addresses from a view's first byte to just past its last.
-struct Bounds {
-  Index begin, end;
-};
+}  // namespace
 
 Bounds bounds_of(const AnyView& a) {
   const auto address = reinterpret_cast<std::intptr_t>(a.data);
@@ -73,8 +70,6 @@ Bounds bounds_of(const AnyView& a) {
   }
   return bounds;
 }
-
-}  // namespace
 
 bool overlap(const AnyView& a, const AnyView& b) {
   const Bounds in_a = bounds_of(a);

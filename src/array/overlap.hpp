@@ -6,6 +6,13 @@
 
 namespace tilework {
 
+/// The addresses from a view's first byte to just past its last.
+struct Bounds {
+  Index begin, end;
+};
+
+Bounds bounds_of(const detail::AnyView& a);
+
 /// Whether some byte belongs to both views.
 bool overlap(const detail::AnyView& a, const detail::AnyView& b);
 

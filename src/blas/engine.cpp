@@ -1,26 +1,21 @@
 // The GEMM engine: cuts a product into pieces for threads, and each piece into blocks for the caches (Goto and van de
 // Geijn, 2008). Only the cuts in depth affect rounding, and they are chosen from the whole product's shape before
 // anything else.
-#include <bit>
-#include <tuple>
-
 #include <tilework/array/copy.hpp>
 #include <tilework/runtime/parallel.hpp>
 #include <tilework/runtime/scratch.hpp>
 
+#include "blas/problems.hpp"
+#include "blas/sharing.hpp"
 #include "blas/small_product.hpp"
 
 namespace tilework {
 namespace {
 
-/// All threads' copies of B together: a share of the last-level cache.
-constexpr Index b_block_bytes = 8 * mib;
 /// With many threads, that share is not cut below this many columns, for which packing A still pays.
 constexpr Index least_col_block = 96;
 /// A skinny product has little work to hide the next block's arrival behind, so its blocks are small.
 constexpr Index skinny_a_block_bytes = 64 * kib;
-/// Multiply-adds on vectors that repay waking a thread: about 4 µs.
-constexpr double work_per_thread = 24000;
 
 template <Scalar T>
 double vector_work(const GemmKernels<T>& kernel, const Product<T>& product) {
@@ -116,8 +111,6 @@ void multiply_piece(const Context& context, const GemmKernels<T>& kernel, const 
   }
 }
 
-/// Cuts C into a grid of independent pieces. Each packs its own rows of A and columns of B, so squarish ones pack
-/// least.
 template <Scalar T>
 void multiply_on_grid(const Context& context, const GemmKernels<T>& kernel, const Product<T>& product, int threads) {
   const Index m = product.rows();
@@ -126,35 +119,28 @@ void multiply_on_grid(const Context& context, const GemmKernels<T>& kernel, cons
   if (threads == 1) return multiply_piece(context, kernel, product, depth_block, 1);
 
   // The pieces of a triangle are unequal, so there are more of them to even out.
-  const Index pieces = product.band.covers(m, n) ? threads : 4 * threads;
-  Index piece_rows = m;
-  Index piece_cols = n;
-  for (Index down = 1, least = std::numeric_limits<Index>::max(); down <= pieces; ++down) {
-    const Index rows = round_up(divide_up(m, down), kernel.tile_rows);
-    const Index cols = round_up(divide_up(n, pieces / down), kernel.tile_cols);
-    constexpr Index packing_cost = 16;  // Multiply-adds that take as long as fetching and packing one element.
-    const Index cost = std::min(rows, m) * std::min(cols, n) + packing_cost * (rows + cols);
-    if (cost < least) std::tie(least, piece_rows, piece_cols) = std::tuple(cost, rows, cols);
-  }
-  const Index down = divide_up(m, piece_rows);
-  parallel_for(threads, down * divide_up(n, piece_cols), [&](Index number) {
-    const Index i = number % down * piece_rows;
-    const Index j = number / down * piece_cols;
-    const Product<T> piece = product.block({i, std::min(piece_rows, m - i)}, {j, std::min(piece_cols, n - j)});
-    multiply_piece(context, kernel, piece, depth_block, threads);
+  const Grid grid({m, n}, {kernel.tile_rows, kernel.tile_cols}, product.band.covers(m, n) ? threads : 4 * threads);
+  parallel_for(threads, grid.size(), [&](Index number) {
+    multiply_piece(context, kernel, product.block(grid.rows(number), grid.cols(number)), depth_block, threads);
   });
 }
 
-/// A small C cannot be shared out, so a deep product is cut into this many partial sums instead.
+/// Vectors run down the columns of C, so those should be contiguous; a single row is better taken as a column.
 template <Scalar T>
-Index count_partial_sums(const Product<T>& product) {
-  constexpr Index least_depth = 2048;
-  constexpr Index most_bytes = 512 * kib;
-  if (product.depth() < 2 * least_depth) return 1;
-  const Index count =
-      std::min({product.depth() / least_depth, most_bytes / (product.c.size() * size_of<T>), Index{32}});
-  return count < 8 && count < product.depth() / least_depth ? 1
-                                                            : static_cast<Index>(std::bit_floor<std::uint64_t>(count));
+bool prefers_transposed(const MatrixView<T>& c) {
+  if (c.rows() == 1 || c.cols() == 1) return c.cols() > 1;
+  return std::abs(c.row_stride()) > std::abs(c.col_stride());
+}
+
+template <Scalar T>
+void scale_band(T beta, const MatrixView<T>& c, Band band) {
+  if (beta == T{1}) return;
+  for (Index j = 0; j < c.cols(); ++j) {
+    const Range rows = band.rows_met(c.rows(), {j, 1});
+    for (Index i = rows.first; i < rows.end(); ++i) {
+      c(i, j) = beta == T{} ? T{} : std::imag(beta) == 0 ? std::real(beta) * c(i, j) : times(beta, c(i, j));
+    }
+  }
 }
 
 template <Scalar T>
@@ -173,7 +159,7 @@ void multiply_by_partial_sums(const Context& context, const GemmKernels<T>& kern
     multiply_piece(context, kernel, part, choose_depth_block(part), threads);
   });
 
-  scale(product.beta, product.c, product.band);
+  scale_band(product.beta, product.c, product.band);
   for (Index number = 0; number * depth < product.depth(); ++number) {
     for (Index j = 0; j < n; ++j) {
       const Range rows = product.band.rows_met(m, {j, 1});
@@ -182,32 +168,14 @@ void multiply_by_partial_sums(const Context& context, const GemmKernels<T>& kern
   }
 }
 
-/// Vectors run down the columns of C, so those should be contiguous; a single row is better taken as a column.
-template <Scalar T>
-bool prefers_transposed(const MatrixView<T>& c) {
-  if (c.rows() == 1 || c.cols() == 1) return c.cols() > 1;
-  return std::abs(c.row_stride()) > std::abs(c.col_stride());
-}
-
 }  // namespace
-
-template <Scalar T>
-void scale(T beta, MatrixView<T> c, Band band) {
-  if (beta == T{1}) return;
-  if (prefers_transposed(c)) return scale(beta, c.transposed(), band.transposed());
-  for (Index j = 0; j < c.cols(); ++j) {
-    const Range rows = band.rows_met(c.rows(), {j, 1});
-    for (Index i = rows.first; i < rows.end(); ++i) {
-      c(i, j) = beta == T{} ? T{} : std::imag(beta) == 0 ? std::real(beta) * c(i, j) : times(beta, c(i, j));
-    }
-  }
-}
 
 template <Scalar T>
 void multiply(const Context& context, const Product<T>& product) {
   if (product.c.empty()) return;
-  if (product.depth() == 0 || product.alpha == T{}) return scale(product.beta, product.c, product.band);
+  if (context.state().device.is_gpu()) return run_problem(context, problem_of(product));
   if (prefers_transposed(product.c)) return multiply(context, product.transposed());
+  if (product.depth() == 0 || product.alpha == T{}) return scale_band(product.beta, product.c, product.band);
 
   const auto& kernel = kernels<GemmKernels<T>>(context);
   if (std::max({product.rows(), product.cols(), product.depth()}) <= small_extent) {
@@ -216,15 +184,13 @@ void multiply(const Context& context, const Product<T>& product) {
     return multiply_block(context, kernel, product);
   }
   const int threads = threads_for(context, vector_work(kernel, product), work_per_thread);
-  if (const Index count = count_partial_sums(product); count > 1) {
+  if (const Index count = count_partial_sums(product.c.size() * size_of<T>, product.depth()); count > 1) {
     return multiply_by_partial_sums(context, kernel, product, count, threads);
   }
   multiply_on_grid(context, kernel, product, threads);
 }
 
-#define INSTANTIATE(T)                         \
-  template void scale(T, MatrixView<T>, Band); \
-  template void multiply(const Context&, const Product<T>&);
+#define INSTANTIATE(T) template void multiply(const Context&, const Product<T>&);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilework

@@ -1,57 +1,106 @@
 #include <tilework/blas/gemm.hpp>
 
-#include "array/checks.hpp"
+#include "blas/any_checks.hpp"
+#include "blas/matrix_vector.hpp"
+#include "blas/packed_kernels.hpp"
 #include "blas/small_product.hpp"
 
 namespace tilework {
 namespace {
 
-void require_inner_extents(const Call& call, const detail::AnyView& a, const detail::AnyView& b) {
-  call.require(a.cols() == b.rows(), {"a", a}, {"b", b}, "a's columns must equal b's rows");
+void check_and_run(const Context& context, const GemmCall& request, const CustomEpilogue* custom) {
+  const Call call("gemm", context);
+  Problem problem = checked_problem(call, context, request);
+  require_outputs_apart(call, {&problem, 1});
+  if (custom != nullptr && context.device().is_gpu() && custom->gpu_kernels.empty()) {
+    call.refuse("a call with a functor runs on a GPU only if nvcc or hipcc compiles it");
+  }
+  run_problems(context, {&problem, 1}, {request.options.kernel, request.options.tf32, custom});
 }
 
 }  // namespace
 
+void run_problems(const Context& context, std::span<Problem> problems, const KernelChoice& choice) {
+  const auto is_empty = [](const Problem& problem) {
+    return problem.c.rows == 0 || problem.c.cols == 0 || problem.c.count == 0;
+  };
+  problems = {problems.begin(), std::remove_if(problems.begin(), problems.end(), is_empty)};
+  if (problems.empty()) return;
+  for (Problem& problem : problems) {
+    if (problem.alpha != 0.0 && problem.depth() > 0) continue;
+    problem.alpha = 1;
+    for (Operand* operand : {&problem.a, &problem.b}) {
+      operand->matrix.cols = 0, operand->matrix.count = 1;
+      operand->matrix.data = nullptr, operand->matrix.indirect = false;
+    }
+  }
+  if constexpr (TILEWORK_HAS_GPU) {
+    if (context.state().device.is_gpu()) return run_on_gpu(context, problems, choice);
+  }
+  run_on_cpu(context, problems, choice);
+}
+
+void gemm(const Context& context, const AnyMatrix& a, const AnyFactor& b, const AnyMatrix& c,
+          const GemmOptions& options) {
+  check_and_run(context, {a, b, c, options}, nullptr);
+}
+
+void detail::gemm(const Context& context, const GemmCall& call, const CustomEpilogue& epilogue) {
+  check_and_run(context, call, &epilogue);
+}
+
+void gemm_grouped(const Context& context, std::span<const GemmCall> group) {
+  if (group.empty()) return;
+  const GemmOptions& shared = group[0].options;
+  std::vector<Problem> problems;
+  problems.reserve(group.size());
+  for (const GemmCall& request : group) {
+    const std::string name = fmt::format("gemm_grouped: product {}", problems.size());
+    const Call call(name.c_str(), context);
+    const Problem& problem = problems.emplace_back(checked_problem(call, context, request));
+    const auto types = [](const Problem& x) { return std::pair(x.a.matrix.format, x.b.matrix.format); };
+    if (types(problem) != types(problems[0])) call.refuse("its inputs must have the types of product 0's");
+    if (request.options.kernel != shared.kernel || request.options.tf32 != shared.tf32) {
+      call.refuse("its kernel and tf32 must be those of product 0");
+    }
+  }
+  require_outputs_apart(Call("gemm_grouped", context), problems);
+  run_problems(context, problems, {shared.kernel, shared.tf32});
+}
+
+std::vector<std::string_view> gemm_kernels(const Context& context, NumberFormat a, NumberFormat b,
+                                           [[maybe_unused]] bool tf32) {
+  std::vector<std::string_view> names;
+  if (!sum_format(a, b)) return names;
+  if constexpr (TILEWORK_HAS_GPU) {
+    if (context.device().is_gpu()) return gpu_kernel_names(context, a, b, tf32);
+  }
+  for (const PackedKernel& kernel : kernels<PackedKernels>(context).all) {
+    if (kernel.takes(a, b)) names.push_back(kernel.name);
+  }
+  return names;
+}
+
 void detail::check_product_shapes(const Context& context, const AnyView& a, const AnyView& b) {
   const Call call("matmul", context);
-  require_inner_extents(call, a, b);
-  call.reads({{"a", a}, {"b", b}});
-}
-
-void detail::check_gemm(const Context& context, const AnyView& a, const AnyView& b, const AnyView& c) {
-  const Call call("gemm", context);
-  require_inner_extents(call, a, b);
-  call.require(a.rows() == c.rows(), {"a", a}, {"c", c}, "their rows must be equal");
-  call.require(b.cols() == c.cols(), {"b", b}, {"c", c}, "their columns must be equal");
-  call.writes({"c", c}, {{"a", a}, {"b", b}});
-}
-
-void detail::check_rank_k_update(const Context& context, const AnyView& a, const AnyView& c, Diagonal diagonal) {
-  const Call call("rank_k_update", context);
-  call.require_hermitian({"c", c}, diagonal);
-  call.require(a.rows() == c.rows(), {"a", a}, {"c", c}, "their rows must be equal");
-  call.writes({"c", c}, {{"a", a}});
+  call.require(a.cols() == b.rows(), {"a", a}, {"b", b}, "a's columns must equal b's rows");
+  call.require_on({"a", a}, context.device());
+  call.require_on({"b", b}, context.device());
 }
 
 template <Scalar T>
 void unchecked::gemm(const Context& context, const detail::Input<T>& a, const detail::Input<T>& b,
-                     const MatrixView<T>& c, const GemmOptions<T>& options) {
-  if (multiply_if_small<T>(context, {a, b, c, options})) return;
-  multiply<T>(context, {options.alpha, a, b, options.beta, c});
+                     const MatrixView<T>& c, const Coefficients<T>& coefficients) {
+  const bool on_cpu = context.state().device.is_cpu();
+  if (on_cpu && multiply_if_small<T>(context, {a, b, c, coefficients})) return;
+  const Product<T> product{coefficients.alpha, a, b, coefficients.beta, c};
+  if (on_cpu && multiply_if_vector(context, product)) return;
+  multiply(context, product);
 }
 
-template <Scalar T>
-void unchecked::rank_k_update(const Context& context, const detail::Input<T>& a, const Triangular<T>& c,
-                              const RankUpdateOptions<T>& options) {
-  multiply<T>(context, {options.alpha, a, a.adjoint(), options.beta, c.matrix, Band::of(c.triangle)});
-  make_diagonal_real(context, c.matrix);
-}
-
-#define INSTANTIATE(T)                                                                                  \
-  template void unchecked::gemm(const Context&, const detail::Input<T>&, const detail::Input<T>&,       \
-                                const MatrixView<T>&, const GemmOptions<T>&);                           \
-  template void unchecked::rank_k_update(const Context&, const detail::Input<T>&, const Triangular<T>&, \
-                                         const RankUpdateOptions<T>&);
+#define INSTANTIATE(T)                                                                            \
+  template void unchecked::gemm(const Context&, const detail::Input<T>&, const detail::Input<T>&, \
+                                const MatrixView<T>&, const Coefficients<T>&);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilework

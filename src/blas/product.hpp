@@ -2,41 +2,15 @@
 #pragma once
 
 #include <tilework/array/copy.hpp>
-#include <tilework/array/triangular.hpp>
+#include <tilework/blas/detail/band.hpp>
 #include <tilework/runtime/context.hpp>
 
 #include "base/arithmetic.hpp"
 
 namespace tilework {
 
-struct Range {
-  Index first = 0;
-  Index count = 0;
-
-  constexpr Index end() const { return first + count; }
-};
-
-/// The elements (i, j) of a matrix with lowest ≤ i − j ≤ highest: by default, all of them.
-struct Band {
-  static constexpr Index unbounded = Index{1} << 61;
-
-  Index lowest = -unbounded;
-  Index highest = unbounded;
-
-  static constexpr Band of(Triangle triangle) {
-    return triangle == Triangle::lower ? Band{.lowest = 0} : Band{.highest = 0};
-  }
-  constexpr Band transposed() const { return {-highest, -lowest}; }
-  /// The band as seen by a block that starts at (i, j).
-  constexpr Band from(Index i, Index j) const { return {lowest - i + j, highest - i + j}; }
-
-  constexpr bool covers(Index rows, Index cols) const { return lowest <= 1 - cols && rows - 1 <= highest; }
-  /// Which of the first `rows` rows meet the band in some of the columns `cols`.
-  constexpr Range rows_met(Index rows, Range cols) const {
-    const Index first = std::clamp<Index>(cols.first + lowest, 0, rows);
-    return {first, std::clamp(cols.end() + highest, first, rows) - first};
-  }
-};
+using detail::Band;
+using detail::Range;
 
 /// C = α·A·B + β·C, on the part of C within `band`.
 template <Scalar T>
@@ -76,12 +50,15 @@ struct Product {
 /// caller cuts it into blocks, as the factorizations do according to how their threads happen to run.
 inline constexpr Index uncut_depth = 256;
 
+/// On any device.
 template <Scalar T>
 void multiply(const Context& context, const Product<T>& product);
 
 /// C = β·C within the band. If β is 0, C is not read.
 template <Scalar T>
-void scale(T beta, MatrixView<T> c, Band band = {});
+void scale_matrix(const Context& context, T beta, const MatrixView<T>& c, Band band = {}) {
+  if (beta != T{1}) multiply<T>(context, {0, c.col_range(0, 0), c.row_range(0, 0), beta, c, band});
+}
 
 /// Zeros the imaginary parts that rounding has left on the diagonal of a Hermitian result.
 template <Scalar T>

@@ -23,13 +23,19 @@ bool stays_in_cache(const MatrixView<const T>& a) {
 /// A product with no longer side is not worth cutting into blocks or sharing among threads.
 inline constexpr Index small_extent = 64;
 
-/// Multiplies and returns true if the product is one for the small kernel.
+/// Whether the product is one for the small kernel.
 template <Scalar T>
-[[gnu::always_inline]] inline bool multiply_if_small(const Context& context, const SmallProduct<T>& product) {
+[[gnu::always_inline]] inline bool is_small_product(const SmallProduct<T>& product) {
   const auto& [a, b, c, scalars] = product;
   const auto is_small = [](Index extent) { return 0 < extent && extent <= small_extent; };
   if (!is_small(c.rows()) || !is_small(c.cols()) || !is_small(a.cols())) return false;
-  if (a.row_stride() != 1 || c.row_stride() != 1 || scalars.alpha == T{} || !stays_in_cache(a)) return false;
+  return a.row_stride() == 1 && c.row_stride() == 1 && scalars.alpha != T{} && stays_in_cache(a);
+}
+
+/// Multiplies it and returns true if it is.
+template <Scalar T>
+[[gnu::always_inline]] inline bool multiply_if_small(const Context& context, const SmallProduct<T>& product) {
+  if (!is_small_product(product)) return false;
   kernels<SmallGemmKernels<T>>(context).multiply(product);
   return true;
 }

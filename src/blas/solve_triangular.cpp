@@ -7,6 +7,7 @@
 
 #include "array/checks.hpp"
 #include "blas/kernels.hpp"
+#include "blas/triangles.hpp"
 #include "runtime/dispatch.hpp"
 
 namespace tilework {
@@ -16,7 +17,8 @@ enum class Method { substitution, strips };
 
 /// The largest triangle of each method. For strips it is read from the second-level cache.
 template <Scalar T>
-constexpr Index leaf_size(Method method) {
+Index leaf_size(const Context& context, Method method) {
+  if (context.state().device.is_gpu()) return gpu_triangle_size;
   return method == Method::substitution ? 16 : sizeof(T) == 16 ? 128 : 256;
 }
 
@@ -36,6 +38,9 @@ void solve_leaf(const Context& context, Triangular<const T> a, MatrixView<T> b, 
   if (a.triangle == Triangle::lower) {  // With the unknowns in reverse order, a lower triangle is an upper one.
     a = upper(a.matrix.reversed(0).reversed(1), a.diagonal);
     b = b.reversed(1);
+  }
+  if constexpr (TILEWORK_HAS_GPU) {
+    if (context.state().device.is_gpu()) return substitute_on_gpu(context, a, b);
   }
   const auto& kernel = kernels<TriangularKernels<T>>(context);
   if (method == Method::substitution) return kernel.substitute(a, b);
@@ -70,7 +75,7 @@ void solve_leaf(const Context& context, Triangular<const T> a, MatrixView<T> b, 
 template <Scalar T>
 void solve_right(const Context& context, const Triangular<const T>& a, const MatrixView<T>& b, Method method) {
   if (b.empty()) return;
-  if (b.cols() <= leaf_size<T>(method)) return solve_leaf(context, a, b, method);
+  if (b.cols() <= leaf_size<T>(context, method)) return solve_leaf(context, a, b, method);
 
   const Index half = round_up(b.cols() / 2, 16);
   const auto [a11, a12, a21, a22] = a.matrix.split(half);
@@ -89,12 +94,13 @@ void solve_right(const Context& context, const Triangular<const T>& a, const Mat
 
 }  // namespace
 
-void detail::check_solve_triangular(const Context& context, const AnyView& a, const AnyView& b, Side side) {
-  const Call call("solve_triangular", context);
+void detail::check_triangular(const char* operation, const Context& context, const AnyView& a, const AnyView& b,
+                              Side side) {
+  const Call call(operation, context);
   call.require_square({"a", a});
   if (side == Side::left) call.require(a.rows() == b.rows(), {"a", a}, {"b", b}, "their rows must be equal");
   if (side == Side::right) call.require(a.cols() == b.cols(), {"a", a}, {"b", b}, "their columns must be equal");
-  call.writes({"b", b}, {{"a", a}});
+  call.writes_anywhere({"b", b}, {{"a", a}});
 }
 
 template <Scalar T>
@@ -104,8 +110,8 @@ void solve_triangular_block(const Context& context, const detail::TriangularInpu
 
 template <Scalar T>
 void unchecked::solve_triangular(const Context& context, const detail::TriangularInput<T>& a, const MatrixView<T>& b,
-                                 const TriangularSolveOptions<T>& options) {
-  scale(options.alpha, b);
+                                 const TriangularOptions<T>& options) {
+  scale_matrix(context, options.alpha, b);
   if (options.alpha == T{}) return;
   const bool right = options.side == Side::right;
   const Index systems = right ? b.rows() : b.cols();
@@ -116,7 +122,7 @@ void unchecked::solve_triangular(const Context& context, const detail::Triangula
 #define INSTANTIATE(T)                                                                                               \
   template void solve_triangular_block(const Context&, const detail::TriangularInput<T>&, const MatrixView<T>&);     \
   template void unchecked::solve_triangular(const Context&, const detail::TriangularInput<T>&, const MatrixView<T>&, \
-                                            const TriangularSolveOptions<T>&);
+                                            const TriangularOptions<T>&);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilework

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tilework/blas/solve_triangular.hpp>
+#include <tilework/blas/triangular.hpp>
 
 namespace tilework {
 

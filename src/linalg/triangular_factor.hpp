@@ -1,7 +1,7 @@
 // What LU and Cholesky both derive from a triangular factor.
 #pragma once
 
-#include <tilework/blas/solve_triangular.hpp>
+#include <tilework/blas/triangular.hpp>
 #include <tilework/linalg/outcome.hpp>
 
 #include "blas/product.hpp"

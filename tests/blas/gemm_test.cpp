@@ -121,27 +121,6 @@ TYPED_TEST(Gemm, TakesBroadcastInputsAndVectors) {
   });
 }
 
-TYPED_TEST(Gemm, RankUpdateWritesOneTriangleExactly) {
-  using T = TypeParam;
-  for_each_trial(60, [](const Context& context, Dice& dice) {
-    const bool deep = dice.one_in(10);
-    const Index n = dice.extent(deep ? 20 : 200);
-    const Scattered<T> a(random_values<T>(n, deep ? 5000 : dice.extent(n > 100 ? 40 : 600), dice, 4), dice);
-    const Triangle triangle = dice.pick({Triangle::lower, Triangle::upper});
-    const auto beta = dice.pick<Real<T>>({0, 1, -2});
-    const Matrix<T> old = random_values<T>(n, n, dice, 4);
-    const Scattered<T> c(old, dice);
-
-    rank_k_update(context, a, Triangular<T>{c.view(), triangle}, {.alpha = -2, .beta = beta});
-    const Matrix<T> aa = product(a, a.view().adjoint());
-    EXPECT_TRUE(equal(c, tabulate<T>(n, n, [&](Index i, Index j) {
-                        const T updated = beta * old(i, j) - Real<T>{2} * aa(i, j);
-                        return i == j ? T{std::real(updated)} : is_inside(triangle, i, j) ? updated : old(i, j);
-                      })));
-    EXPECT_TRUE(c.gaps_are_untouched());
-  });
-}
-
 TEST(GemmChecks, NameTheShapesAndWriteNothing) {
   const Context& context = default_context();
   auto c = Matrix<double>::from_rows({{1, 2}, {3, 4}, {5, 6}});

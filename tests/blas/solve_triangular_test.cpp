@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <tilework/blas/solve_triangular.hpp>
+#include <tilework/blas/triangular.hpp>
 
 #include "support/oracle.hpp"
 

@@ -3,25 +3,40 @@
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-ROUTINES = ["gemm", "trsm", "getrf", "getrs", "gesv", "potrf", "potrs", "posv"]
+LAPACK = ["getrf", "getrs", "gesv", "potrf", "potrs", "posv"]
+
+
+def packaged(pattern):
+    path = next(Path("/usr/lib").glob(pattern), None)
+    if path is None:
+        pytest.skip("Debian's libblas-test, liblapack-test and python3-numpy are not installed")
+    return path
+
+
+def symbols(library, which="--defined-only"):
+    return {line.split()[-1] for line in subprocess.check_output(["nm", "-D", which, library], text=True).splitlines()}
 
 
 @pytest.fixture
-def netlib(build, tmp_path):
-    def run(program, parameters):
-        """The tester's output, and the routines that it took from us."""
-        path = next(Path("/usr/lib").glob(f"*/{program}"), None)
-        if path is None:
-            pytest.skip("Debian's libblas-test and liblapack-test are not installed")
-        environment = {**os.environ, "LD_PRELOAD": str(build / "lib/libtilework_lapack.so"), "LD_DEBUG": "bindings"}
+def preloaded(build):
+    return {**os.environ, "LD_PRELOAD": str(build / "lib/libtilework_lapack.so")}
+
+
+@pytest.fixture
+def netlib(preloaded, tmp_path):
+    def run(program, parameters=None):
+        """The tester's output, and the symbols that it took from us."""
+        path = packaged(f"*/{program}")
         result = subprocess.run(
             [path],
-            input=(path.parent / parameters).read_text(),
-            env=environment,
+            input=(path.parent / parameters).read_text() if parameters else "",
+            # The CBLAS testers need a variable of the reference library, whichever BLAS the system prefers.
+            env={**preloaded, "LD_DEBUG": "bindings", "LD_LIBRARY_PATH": str(path.parent)},
             cwd=tmp_path,
             capture_output=True,
             text=True,
@@ -29,7 +44,7 @@ def netlib(build, tmp_path):
         )
         output = result.stdout + "".join(file.read_text() for file in tmp_path.glob("*.out"))
         assert not re.search(r"fail|\*\*\*", output, re.IGNORECASE), output
-        return output, set(re.findall(r"to \S*libtilework_lapack.so \S+ normal symbol `(\w+)_'", result.stderr))
+        return output, set(re.findall(r"to \S*libtilework_lapack.so \S+ normal symbol `(\w+)'", result.stderr))
 
     return run
 
@@ -38,29 +53,85 @@ def count_passed(output):
     return sum(map(int, re.findall(r"passed the threshold \(\s*(\d+) tests run", output)))
 
 
-def test_exports_exactly_the_documented_routines(build):
-    listing = subprocess.check_output(["nm", "-D", "--defined-only", build / "lib/libtilework_lapack.so"], text=True)
-    assert set(listing.split()[2::3]) == {f"{letter}{name}_" for letter in "sdcz" for name in ROUTINES}
+def routines_of(library, which="--defined-only"):
+    """Without the reference's own variables and helpers."""
+    return {name for name in symbols(library, which) if name.islower() and not name.endswith("sub_")}
 
 
+def test_exports_all_of_blas_and_the_documented_solvers(build):
+    ours = symbols(build / "lib/libtilework_lapack.so")
+    reference = {name for name in routines_of(packaged("*/blas/libblas.so.3")) if "gemmtr" not in name}
+    assert ours == reference | {f"{letter}{name}_" for letter in "sdcz" for name in LAPACK}
+
+
+@pytest.mark.parametrize("interface", ["fortran", "c"])
 @pytest.mark.parametrize("letter", "sdcz")
-def test_level_3_blas(netlib, letter):
-    output, served = netlib(f"blas/xblat3{letter}", f"{letter}blat3.in")
-    for name in f"{letter}gemm", f"{letter}trsm":
-        assert name in served
-        assert re.search(rf"{name.upper()} +PASSED THE TESTS OF ERROR-EXITS", output)
-        assert re.search(rf"{name.upper()} +PASSED THE COMPUTATIONAL TESTS", output)
+@pytest.mark.parametrize("level", [1, 2, 3])
+def test_blas(netlib, interface, letter, level):
+    is_c, is_complex = interface == "c", letter in "cz"
+    program = f"blas/x{letter}cblat{level}" if is_c else f"blas/xblat{level}{letter}"
+    output, served = netlib(program, level > 1 and (f"{letter}in{level}" if is_c else f"{letter}blat{level}.in"))
+    assert served >= routines_of(packaged(f"*/{program}"), "--undefined-only") & routines_of(
+        packaged("*/blas/libblas.so.3")
+    )
+    if level == 1:
+        assert output.count("----- PASS -----") == output.count("Test of subprogram") >= 10
+        return
+    routines = {2: 17 if is_complex else 16, 3: 9 if is_complex else 6}[level]
+    assert output.count("PASSED THE TESTS OF ERROR-EXITS") >= routines
+    assert len(re.findall("PASSED THE .*COMPUTATIONAL TESTS", output)) >= routines * (
+        2 if is_c else 1
+    )  # For each layout.
+
+
+NUMPY_PROGRAM = """
+import numpy as np
+a, b = np.arange(12.0).reshape(3, 4), np.arange(20.0).reshape(4, 5)
+for x, y in (a, b), (a * 1j, b + 1j), (a, b[:, 0].copy()), (a, a.T), (a[:1], a[1].copy()):
+    assert (x @ y == np.einsum("ik,k...->i...", x, y)).all()
+assert np.allclose(np.linalg.solve([[2.0, 1], [1, 3]], [4.0, 7]), [1, 2])
+"""
+
+
+@pytest.mark.parametrize("verbose", ["1", "0"])
+def test_debians_numpy_runs_on_it_and_each_call_is_logged(preloaded, verbose):
+    packaged("python3/dist-packages/numpy")
+    result = subprocess.run(
+        ["/usr/bin/python3", "-I", "-c", NUMPY_PROGRAM],
+        env={**preloaded, "TILEWORK_VERBOSE": verbose},
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+    if verbose == "0":
+        assert result.stderr == ""
+        return
+    assert "tilework: cblas_dgemm row-major N N 3 5 4 4 5 5\n" in result.stderr
+    served = set(re.findall(r"^tilework: (\w+)", result.stderr, re.MULTILINE))
+    assert served >= {"cblas_zgemm", "cblas_dgemv", "cblas_dsyrk", "cblas_ddot", "dgesv_"}
+
+
+def test_without_a_handler_a_bad_argument_is_named_as_the_caller_counts(build):
+    program = f"""
+import ctypes
+library = ctypes.CDLL({str(build / "lib/libtilework_lapack.so")!r})
+library.cblas_dger(101, -1, 2, ctypes.c_double(1), None, 1, None, 1, None, 2)
+bad, good = (ctypes.byref(ctypes.c_int(n)) for n in (-1, 1))
+library.dtpsv_(b"U", b"N", b"N", bad, None, None, good)
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert result.stderr == "tilework: cblas_dger: argument 2 is invalid\ntilework: DTPSV: argument 4 is invalid\n"
 
 
 @pytest.mark.parametrize(("letter", "count"), [("s", 422280), ("d", 422280), ("c", 435695), ("z", 435695)])
 def test_every_linear_solver_on_top_of_ours(netlib, letter, count):
     output, served = netlib(f"lapack/xlintst{letter}", f"{letter}test.in")
-    assert served >= {letter + name for name in ROUTINES}
+    assert served >= {f"{letter}{name}_" for name in LAPACK}
     assert count_passed(output) >= count  # That of LAPACK 3.11. Later releases add tests.
 
 
 @pytest.mark.parametrize("letters", ["ds", "zc"])
 def test_mixed_precision_on_top_of_ours(netlib, letters):
     output, served = netlib(f"lapack/xlintst{letters}", f"{letters}test.in")
-    assert served >= {letter + "getrf" for letter in letters}
+    assert served >= {letter + "getrf_" for letter in letters}
     assert count_passed(output) == 812

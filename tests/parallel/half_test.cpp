@@ -1,5 +1,7 @@
 #include <cmath>
 
+#include <tilework/base/number_format.hpp>
+
 #include "parallel/items.hpp"
 
 namespace tilework::test {
@@ -19,12 +21,12 @@ double magnitude_of(int bits) {
                     std::max(exponent, 1) - T::bias - T::fraction_bits);
 }
 
-TYPED_TEST(Halves, WidenExactlyAndRoundToNearestEven) {
-  using T = TypeParam;
-  for (int bits = 0; bits < T::infinity_bits; ++bits) {
+template <class T>
+void expect_exact_conversions() {
+  for (int bits = 0; bits < T::overflow_bits; ++bits) {
     const double x = magnitude_of<T>(bits);
     ASSERT_EQ(from_bits<T>(bits), x);
-    ASSERT_EQ(T(-x).bits, bits | 0x8000);
+    ASSERT_EQ(T(-x).bits, bits | T::sign_bit);
     const auto expect_rounding = [&](auto middle) {
       ASSERT_EQ(T(std::nextafter(middle, decltype(middle){0})).bits, bits);
       ASSERT_EQ(T(middle).bits, bits + bits % 2);
@@ -33,11 +35,27 @@ TYPED_TEST(Halves, WidenExactlyAndRoundToNearestEven) {
     expect_rounding((x + magnitude_of<T>(bits + 1)) / 2);
     expect_rounding(static_cast<float>((x + magnitude_of<T>(bits + 1)) / 2));
   }
+}
+
+TEST(Float8s, WidenExactlyRoundToNearestEvenAndSaturateOnlyInProducts) {
+  expect_exact_conversions<Float8E4M3>();
+  expect_exact_conversions<Float8E5M2>();
+  EXPECT_EQ(std::numeric_limits<Float8E4M3>::max(), 448);
+  EXPECT_EQ(std::numeric_limits<Float8E5M2>::max(), 57344);
+  EXPECT_TRUE(std::isnan(Float8E4M3(500)) && std::isnan(Float8E4M3(NAN)) && std::isnan(Float8E5M2(NAN)));
+  EXPECT_EQ(Float8E5M2(1e6), INFINITY);
+  EXPECT_EQ(convert<Float8E4M3>(-INFINITY), -448);
+  EXPECT_TRUE(std::isnan(convert<Float8E4M3>(NAN)));
+}
+
+TYPED_TEST(Halves, WidenExactlyAndRoundToNearestEven) {
+  using T = TypeParam;
+  expect_exact_conversions<T>();
   EXPECT_EQ(T(1e300), INFINITY);
   EXPECT_EQ(T(-INFINITY), -INFINITY);
   EXPECT_EQ(T(1e-300).bits, 0);
   EXPECT_TRUE(std::isnan(T(from_bits<float>(0x7f800001))));
-  EXPECT_TRUE(std::isnan(from_bits<T>(T::infinity_bits + 1)));
+  EXPECT_TRUE(std::isnan(from_bits<T>(T::overflow_bits + 1)));
 }
 
 TYPED_TEST(Halves, AreSummedInFloat) {

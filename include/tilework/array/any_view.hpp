@@ -19,6 +19,15 @@ struct AnyView {
         device(view.device()),
         conjugated(view.is_conjugated()) {}
 
+  AnyView(const void* first, Index bytes, std::span<const Index> counts, std::span<const Index> steps, Device where,
+          bool is_conjugated = false)
+      : data(static_cast<const std::byte*>(first)),
+        element_size(bytes),
+        extents(counts),
+        strides(steps),
+        device(where),
+        conjugated(is_conjugated) {}
+
   Index rows() const { return extents.front(); }
   Index cols() const { return extents.back(); }
 

@@ -87,6 +87,9 @@ class View {
     }
   }
 
+  /// The same arrangement of other memory.
+  constexpr View at(T* data) const { return rearranged<Rank>(data, extents_, strides_); }
+
   /// `count` consecutive positions of one axis.
   constexpr View slice(int axis, Index first, Index count) const {
     assert(0 <= first && 0 <= count && first + count <= extent(axis));

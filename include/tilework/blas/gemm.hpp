@@ -1,70 +1,81 @@
+// General matrix products, on any device.
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include <tilework/array/array.hpp>
-#include <tilework/array/triangular.hpp>
+#include <tilework/blas/options.hpp>
+#include <tilework/blas/weights.hpp>
 
 namespace tilework {
 
-template <Scalar T>
-struct GemmOptions {
-  T alpha = 1;
-  T beta = 0;
+/// C = α·A·B + β·C (BLAS: gemm, gemv, ger), and whatever else the options add. If C is a batch, each other operand is
+/// a batch of as many, or one matrix for all. Types are checked at run time.
+TILEWORK_API void gemm(const Context& context, const AnyMatrix& a, const AnyFactor& b, const AnyMatrix& c,
+                       const GemmOptions& options = {});
+
+/// The same for views and arrays, whose types are checked by the compiler.
+template <BatchLike A, BatchLike B, BatchLike C>
+void gemm(const Context& context, const A& a, const B& b, C&& c, const GemmOptions& options = {}) {
+  TILEWORK_REQUIRE_MULTIPLIABLE(ValueOf<A>, ValueOf<B>, ValueOf<C>);
+  static_assert(WritableArray<C>, "c must be writable");
+  gemm(context, AnyMatrix(a), AnyFactor(b), static_cast<const AnyMatrix&>(c), options);
+}
+
+struct GemmCall {
+  AnyMatrix a;
+  AnyFactor b;
+  AnyMatrix c;
+  GemmOptions options = {};
 };
 
-template <Scalar T>
-struct RankUpdateOptions {
-  Real<T> alpha = 1;
-  Real<T> beta = 1;
-};
+/// Products of any shapes, run together. Their inputs must have the same types, and their `tf32` and `kernel` agree.
+/// No output may overlap another product's operands.
+TILEWORK_API void gemm_grouped(const Context& context, std::span<const GemmCall> group);
+
+/// The kernels that can multiply these types in this context, starting with that which is best for large matrices.
+TILEWORK_API std::vector<std::string_view> gemm_kernels(const Context& context, NumberFormat a, NumberFormat b,
+                                                        bool tf32 = false);
 
 namespace detail {
-TILEWORK_API void check_gemm(const Context& context, const AnyView& a, const AnyView& b, const AnyView& c);
 TILEWORK_API void check_product_shapes(const Context& context, const AnyView& a, const AnyView& b);
-TILEWORK_API void check_rank_k_update(const Context& context, const AnyView& a, const AnyView& c, Diagonal diagonal);
 
 /// A read-only operand, whose type follows from the output's.
 template <class T>
 using Input = std::type_identity_t<MatrixView<const T>>;
 }  // namespace detail
 
+template <Scalar T>
+struct Coefficients {
+  T alpha = 1;
+  T beta = 0;
+};
+
 namespace unchecked {
 template <Scalar T>
 TILEWORK_API void gemm(const Context& context, const detail::Input<T>& a, const detail::Input<T>& b,
-                       const MatrixView<T>& c, const GemmOptions<T>& options);
-template <Scalar T>
-TILEWORK_API void rank_k_update(const Context& context, const detail::Input<T>& a, const Triangular<T>& c,
-                                const RankUpdateOptions<T>& options);
-}  // namespace unchecked
-
-/// C = α·A·B + β·C (BLAS: gemm). If β is 0, C is not read; if α is 0, neither are A and B.
-template <WritableMatrix C, MatrixOf<ValueOf<C>> A, MatrixOf<ValueOf<C>> B>
-void gemm(const Context& context, const A& a, const B& b, C&& c, const GemmOptions<ValueOf<C>>& options = {}) {
-  detail::check_gemm(context, as_matrix(a), as_matrix(b), as_matrix(c));
-  unchecked::gemm<ValueOf<C>>(context, as_matrix(a), as_matrix(b), as_matrix(c), options);
+                       const MatrixView<T>& c, const Coefficients<T>& coefficients = {});
 }
 
-/// A·B as a new array, which is a vector if B is.
-template <MatrixLike A, MatrixOf<ValueOf<A>> B>
-ArrayFor<B> matmul(const Context& context, const A& a, const B& b) {
-  detail::check_product_shapes(context, as_matrix(a), as_matrix(b));
+/// A·B as a new array, which is a vector if B is. By default it has the type of the sums.
+template <class Output = void, ArrayLike A, ArrayLike B>
+  requires(ViewOf<A>::rank <= 2 && ViewOf<B>::rank <= 2)
+auto matmul(const Context& context, const A& a, const B& b, const GemmOptions& options = {}) {
+  using Sum = TypeOf<sum_format(format_of<ValueOf<A>>, format_of<ValueOf<B>>).value_or(NumberFormat::f32)>;
+  using Result = Array<std::conditional_t<std::is_void_v<Output>, Sum, Output>, ViewOf<B>::rank>;
+  detail::check_product_shapes(context, a.view().as_matrix(), b.view().as_matrix());
+  if (options.beta != 0.0) throw Error("matmul: beta must be 0, since there is no c to scale");
   auto extents = b.view().extents();
   extents[0] = a.view().rows();
-  auto c = ArrayFor<B>::uninitialized(extents, context.device());
-  unchecked::gemm<ValueOf<A>>(context, as_matrix(a), as_matrix(b), as_matrix(c), {});
+  auto c = Result::uninitialized(extents, context.device());
+  gemm(context, a, b, c, options);
   return c;
 }
 
-template <MatrixLike A, MatrixOf<ValueOf<A>> B>
-ArrayFor<B> matmul(const A& a, const B& b) {
-  return matmul(default_context(), a, b);
-}
-
-/// One triangle of the Hermitian C = α·A·Aᴴ + β·C (BLAS: syrk, herk). The diagonal comes out real.
-template <Scalar T, MatrixOf<T> A>
-void rank_k_update(const Context& context, const A& a, const Triangular<T>& c,
-                   const RankUpdateOptions<T>& options = {}) {
-  detail::check_rank_k_update(context, as_matrix(a), c.matrix, c.diagonal);
-  unchecked::rank_k_update<T>(context, as_matrix(a), c, options);
+template <class Output = void, ArrayLike A, ArrayLike B>
+auto matmul(const A& a, const B& b, const GemmOptions& options = {}) {
+  return matmul<Output>(default_context(), a, b, options);
 }
 
 }  // namespace tilework

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <tilework/blas/norm.hpp>
-#include <tilework/blas/solve_triangular.hpp>
+#include <tilework/blas/triangular.hpp>
 #include <tilework/linalg/outcome.hpp>
 
 namespace tilework {

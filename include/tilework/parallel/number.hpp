@@ -3,8 +3,8 @@
 
 #include <type_traits>
 
-#include <tilework/base/half.hpp>
 #include <tilework/base/scalar.hpp>
+#include <tilework/base/small_float.hpp>
 
 namespace tilework {
 

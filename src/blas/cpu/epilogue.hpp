@@ -51,7 +51,7 @@ HWY_NOINLINE void write_edge_tile(const Product<T>& product, Range rows, Range c
 template <Scalar T, int Vectors, int Cols>
 HWY_INLINE void write_tile(const Product<T>& product, Range rows, Index col, const Tile<T, Vectors, Cols>& tile) {
   const Conjugation<T> signs(product.a.is_conjugated(), product.b.is_conjugated());
-  const auto for_each_sum = [&](T * to, Index stride, auto write) __attribute__((always_inline)) {
+  const auto for_each_sum = [&](T* to, Index stride, auto write) TILEWORK_INLINED {
     TILEWORK_UNROLL_FULLY
     for (int j = 0; j < Cols; ++j, to += stride) {
       TILEWORK_UNROLL_FULLY

@@ -128,9 +128,6 @@ void multiply_block(const Product<T>& product, const BlockOptions<T>& options) {
   }
 }
 
-/// Half of a 512 KiB cache for processors with 16 registers, and of the 1 MiB that those with 32 have.
-constexpr Index a_block_bytes = vector_registers == 16 ? 256 * kib : 512 * kib;
-
 template <Scalar T>
 constexpr GemmKernels<T> gemm_kernels{lanes<T>, tile_rows<T>, tile_cols<T>, a_block_bytes, multiply_block<T>};
 

@@ -43,7 +43,7 @@ HWY_NOINLINE void multiply_rows(const SmallProduct<T>& product, Index row, Index
     const T alpha = scalars.alpha;
     const T beta = scalars.beta;
     const Index stride = c.col_stride();
-    const auto write = [&](auto result) __attribute__((always_inline)) {
+    const auto write = [&](auto result) TILEWORK_INLINED {
       T* to = c.data() + row + col * stride;
       TILEWORK_UNROLL_FULLY
       for (int j = 0; j < Cols; ++j, to += stride) {

@@ -1,7 +1,7 @@
 // The register tile: the inner loop of every level-3 routine.
 #pragma once
 
-#include "blas/cpu/prefetcher.hpp"
+#include "blas/prefetcher.hpp"
 #include "runtime/cpu/simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -13,6 +13,9 @@ template <Scalar T>
 inline constexpr int tile_cols = 6 / parts<T>;
 template <Scalar T>
 inline constexpr Index tile_rows = lanes<T> * Index{tile_vectors};
+
+/// Of packed A: half of a 512 KiB cache for processors with 16 registers, and of the 1 MiB that those with 32 have.
+inline constexpr Index a_block_bytes = vector_registers == 16 ? 256 * kib : 512 * kib;
 
 /// The inner loop prefetches once in this many terms,
 inline constexpr int terms_per_step = 4;
@@ -33,11 +36,19 @@ struct Conjugation {
   Vec<T> by_real, by_imaginary;
 };
 
+/// How a term joins a sum. Narrow types have steps of their own, which take several terms from each lane.
+struct MultiplyAdd {
+  template <class V>
+  static HWY_INLINE V add_products(V a, V b, V sum) {
+    return hn::MulAdd(a, b, sum);
+  }
+};
+
 /// Σₚ A(:, p)·B(p, :) for `Vectors` vectors of rows and `Cols` columns. Each element is one chain of multiply-adds in
 /// the order of p, so its value does not depend on the tile's shape or position.
 ///
 /// A complex tile is a real one of twice the size each way: A times B's real parts, beside A times its imaginary parts.
-template <Scalar T, int Vectors, int Cols>
+template <Scalar T, int Vectors, int Cols, class Step = MultiplyAdd>
 class Tile {
  public:
   HWY_INLINE Tile() {
@@ -83,7 +94,7 @@ class Tile {
     for (int j = 0; j < Cols * parts<T>; ++j) {
       const Vec<T> factor = broadcast(as_real(b + j / parts<T> * b_col_stride)[j % parts<T>]);
       TILEWORK_UNROLL_FULLY
-      for (int v = 0; v < Vectors; ++v) sums_[j][v] = hn::MulAdd(a[v], factor, sums_[j][v]);
+      for (int v = 0; v < Vectors; ++v) sums_[j][v] = Step::add_products(a[v], factor, sums_[j][v]);
     }
   }
 

@@ -84,11 +84,10 @@ HWY_INLINE void factor_column(T* a, Index stride, Index rows, Index cols, const 
   const Divisor<T> divisor(last_pivot == T{} ? T{1} : last_pivot);  // Below a zero pivot there are only zeros.
 
   if (J == cols) {
-    for_each_vector<T>(
-        J, rows, [&](Index i, Index count, auto keep) __attribute__((always_inline)) {
-          const Vec<T> old = load_up_to(previous + i, count);
-          store_up_to(keep(old, divisor.divide(old)), previous + i, count);
-        });
+    for_each_vector<T>(J, rows, [&](Index i, Index count, auto keep) TILEWORK_INLINED {
+      const Vec<T> old = load_up_to(previous + i, count);
+      store_up_to(keep(old, divisor.divide(old)), previous + i, count);
+    });
     return;
   }
 
@@ -104,21 +103,20 @@ HWY_INLINE void factor_column(T* a, Index stride, Index rows, Index cols, const 
     }
 
     Vec<T> largest = zero<T>();
-    for_each_vector<T>(
-        J, rows, [&](Index i, Index count, auto keep) __attribute__((always_inline)) {
-          const Vec<T> old = load_up_to(column + i, count);
-          Vec<T> x = old;
-          if constexpr (J > 0) {
-            TILEWORK_UNROLL_FULLY
-            for (int p = 0; p < J - 1; ++p) x = factors[p].subtract_times(load_up_to(a + i + p * stride, count), x);
-            const Vec<T> undivided = load_up_to(previous + i, count);
-            const Vec<T> multipliers = divisor.divide(undivided);
-            x = factors[J - 1].subtract_times(multipliers, x);
-            store_up_to(keep(undivided, multipliers), previous + i, count);
-            store_up_to(keep(old, x), column + i, count);
-          }
-          largest = hn::Max(largest, keep(zero<T>(), magnitudes<T>(x)));
-        });
+    for_each_vector<T>(J, rows, [&](Index i, Index count, auto keep) TILEWORK_INLINED {
+      const Vec<T> old = load_up_to(column + i, count);
+      Vec<T> x = old;
+      if constexpr (J > 0) {
+        TILEWORK_UNROLL_FULLY
+        for (int p = 0; p < J - 1; ++p) x = factors[p].subtract_times(load_up_to(a + i + p * stride, count), x);
+        const Vec<T> undivided = load_up_to(previous + i, count);
+        const Vec<T> multipliers = divisor.divide(undivided);
+        x = factors[J - 1].subtract_times(multipliers, x);
+        store_up_to(keep(undivided, multipliers), previous + i, count);
+        store_up_to(keep(old, x), column + i, count);
+      }
+      largest = hn::Max(largest, keep(zero<T>(), magnitudes<T>(x)));
+    });
 
     const Index pivot = find_row(column, J, rows, hn::MaxOfLanes(Tag<T>(), largest));
     TILEWORK_UNROLL_FULLY

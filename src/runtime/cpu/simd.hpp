@@ -17,6 +17,9 @@
 /// Unrolls a loop of constant length completely, so that the arrays it indexes can live in registers.
 #define TILEWORK_UNROLL_FULLY _Pragma("GCC unroll 32")
 
+/// For a lambda that is part of an inner loop.
+#define TILEWORK_INLINED __attribute__((always_inline))
+
 HWY_BEFORE_NAMESPACE();
 namespace tilework::HWY_NAMESPACE {
 

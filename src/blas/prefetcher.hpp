@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tilework/array/view.hpp>
+#include <tilework/blas/any_matrix.hpp>
 
 #include "base/arithmetic.hpp"
 
@@ -13,15 +13,9 @@ class Prefetcher {
   Prefetcher() = default;
 
   template <class T>
-  explicit Prefetcher(MatrixView<T> a) {
-    if (a.row_stride() != 1) a = a.transposed();
-    if (a.row_stride() != 1 || a.empty()) return;
-    const bool gapless = a.col_stride() == a.rows();
-    run_ = reinterpret_cast<const char*>(a.data());
-    run_bytes_ = (gapless ? a.size() : a.rows()) * size_of<T>;
-    run_stride_ = a.col_stride() * size_of<T>;
-    runs_left_ = gapless ? 1 : a.cols();
-  }
+  explicit Prefetcher(const MatrixView<T>& a) : Prefetcher(a.data(), size_of<T>, a.extents(), a.strides()) {}
+  explicit Prefetcher(const AnyMatrix& a)
+      : Prefetcher(a.data, element_size(a.format), {a.rows, a.cols}, {a.row_stride, a.col_stride}) {}
 
   bool done() const { return runs_left_ == 0; }
 
@@ -41,6 +35,17 @@ class Prefetcher {
   }
 
  private:
+  Prefetcher(const void* data, Index element_bytes, Indices<2> extents, Indices<2> strides) {
+    const int along = strides[0] == 1 ? 0 : 1;
+    const int across = 1 - along;
+    if (strides[along] != 1 || extents[0] == 0 || extents[1] == 0) return;
+    const bool gapless = strides[across] == extents[along];
+    run_ = static_cast<const char*>(data);
+    run_bytes_ = extents[along] * (gapless ? extents[across] : 1) * element_bytes;
+    run_stride_ = strides[across] * element_bytes;
+    runs_left_ = gapless ? 1 : extents[across];
+  }
+
   const char* run_ = nullptr;
   Index offset_ = 0;
   Index run_bytes_ = 0;

@@ -1,0 +1,91 @@
+// Whether the outputs of many products share memory with anything. Only operands whose ranges of addresses meet are
+// compared closely, and a sweep in the order of addresses finds those.
+#include "array/overlap.hpp"
+#include "blas/any_checks.hpp"
+
+namespace tilework {
+namespace {
+
+constexpr std::array operand_names{"c", "a", "b", "row_scales", "col_scales", "bias"};
+
+std::array<const AnyMatrix*, operand_names.size()> operands_of(const Problem& problem) {
+  const bool has_own_b = problem.b.kind == Operand::Kind::strided;
+  return {&problem.c,          &problem.a.matrix,   has_own_b ? &problem.b.matrix : nullptr,
+          &problem.row_scales, &problem.col_scales, &problem.bias};
+}
+
+/// A strided batch, or one matrix of a batch of pointers.
+struct Region {
+  Bounds bounds;
+  const AnyMatrix* operand;
+  Index member;
+  Index problem;
+  std::size_t role;
+
+  AnyMatrix matrix() const { return operand->indirect ? operand->member(member) : *operand; }
+};
+
+void require_apart(const Call& call, const Region& output, const Region& other, bool is_group) {
+  if (!overlap(Geometry(output.matrix()), Geometry(other.matrix()))) return;
+  const auto name = [&](const Region& region) {
+    return fmt::format("{}{}{}", operand_names[region.role],
+                       region.operand->indirect ? fmt::format("[{}]", region.member) : "",
+                       is_group ? fmt::format(" of product {}", region.problem) : "");
+  };
+  call.refuse("{} overlaps {}; give it memory of its own", name(output), name(other));
+}
+
+/// Visits the regions of the outputs, or of the inputs.
+template <class Visit>
+void for_each_region(std::span<const Problem> problems, bool of_outputs, const Visit& visit) {
+  for (Index number = 0; number < std::ssize(problems); ++number) {
+    const auto operands = operands_of(problems[number]);
+    for (std::size_t role = of_outputs ? 0 : 1; role < (of_outputs ? 1 : operands.size()); ++role) {
+      const AnyMatrix* const x = operands[role];
+      if (x == nullptr || x->data == nullptr || x->count == 0 || (x->indirect && x->device.is_gpu())) continue;
+      const Bounds first = bounds_of(Geometry(x->indirect ? x->member(0) : *x));
+      for (Index k = 0; k < (x->indirect ? x->count : 1) && first.begin < first.end; ++k) {
+        const Index shift = reinterpret_cast<Index>(x->address<char>(k)) - reinterpret_cast<Index>(x->address<char>(0));
+        visit(Region{{first.begin + shift, first.end + shift}, x, k, number, role});
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void require_outputs_apart(const Call& call, std::span<const Problem> problems) {
+  for (const Problem& problem : problems) {
+    AnyMatrix c = problem.c;
+    if (c.indirect) c.count = std::min<Index>(c.count, 1);
+    call.require_apart({"c", Geometry(c)});
+  }
+  const bool is_group = problems.size() > 1;
+  if (!is_group && !problems[0].c.indirect) {
+    return for_each_region(problems, true, [&](const Region& output) {
+      for_each_region(problems, false, [&](const Region& input) { require_apart(call, output, input, false); });
+    });
+  }
+
+  std::vector<Region> outputs;
+  for_each_region(problems, true, [&](const Region& region) { outputs.push_back(region); });
+  if (outputs.empty()) return;
+  const auto begin_of = [](const Region& region) { return region.bounds.begin; };
+  if (!std::ranges::is_sorted(outputs, {}, begin_of)) std::ranges::stable_sort(outputs, {}, begin_of);
+  std::vector<Index> reach;  // The last end among the outputs so far.
+  reach.reserve(outputs.size());
+  const auto check_against = [&](const Region& region, std::size_t count) {
+    for (; count > 0 && reach[count - 1] > region.bounds.begin; --count)
+      require_apart(call, outputs[count - 1], region, is_group);
+  };
+  for (const Region& output : outputs) {
+    check_against(output, reach.size());
+    reach.push_back(std::max(output.bounds.end, reach.empty() ? 0 : reach.back()));
+  }
+  for_each_region(problems, false, [&](const Region& input) {
+    if (input.bounds.begin >= reach.back() || input.bounds.end <= outputs[0].bounds.begin) return;
+    check_against(input, std::ranges::lower_bound(outputs, input.bounds.end, {}, begin_of) - outputs.begin());
+  });
+}
+
+}  // namespace tilework

@@ -1,0 +1,49 @@
+// From a caller's request to a checked Problem, and from there to a device.
+#pragma once
+
+#include <tilework/blas/detail/dispatch.hpp>
+
+#include "blas/product.hpp"
+
+namespace tilework {
+
+using detail::CustomEpilogue;
+using detail::narrowed;
+using detail::Operand;
+using detail::Problem;
+
+/// What all the problems of one call have in common.
+struct KernelChoice {
+  /// Empty, or one that suits them.
+  std::string_view name = {};
+  bool tf32 = false;
+  const CustomEpilogue* custom = nullptr;
+};
+
+template <Scalar T>
+Problem problem_of(const Product<T>& product) {
+  return {.a = {product.a},
+          .b = {product.b.transposed()},
+          .c = product.c,
+          .alpha = product.alpha,
+          .beta = product.beta,
+          .band = product.band};
+}
+
+inline NumberFormat sums_of(const Problem& problem) {
+  return *sum_format(problem.a.matrix.format, problem.b.matrix.format);
+}
+
+/// Runs problems whose inputs have the same types, and may rearrange them.
+void run_problems(const Context& context, std::span<Problem> problems, const KernelChoice& choice = {});
+inline void run_problem(const Context& context, Problem problem, const KernelChoice& choice = {}) {
+  run_problems(context, {&problem, 1}, choice);
+}
+
+/// These take no empty problem.
+void run_on_cpu(const Context& context, std::span<Problem> problems, const KernelChoice& choice);
+void run_on_gpu(const Context& context, std::span<Problem> problems, const KernelChoice& choice);
+
+std::vector<std::string_view> gpu_kernel_names(const Context& context, NumberFormat a, NumberFormat b, bool tf32);
+
+}  // namespace tilework
