@@ -53,7 +53,7 @@ check-emulated:
 	ctest --preset emulated
 	TILEWORK_BUILD=build/emulated $(PYTHON) -m pytest tests/cli tests/gpu
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0 \
-	  $(PYTHON) -m pytest -o pythonpath=build/emulated/python tests/python/test_gpu.py
+	  $(PYTHON) -m pytest -o pythonpath=build/emulated/python tests/python/test_gpu.py tests/python/test_matmul.py
 
 # Without a GPU the tests that need one are skipped, and the others show that the build still runs on the CPU.
 check-cuda check-hip: check-%:
@@ -67,7 +67,7 @@ check-cuda check-hip: check-%:
 
 gpu-bundle: check-$(GPU)
 	rm -rf build/gpu-bundle
-	install -D -s -t build/gpu-bundle/bin $(addprefix build/$(GPU)/bin/,tilework test_gpu bench_gpu)
+	install -D -s -t build/gpu-bundle/bin $(addprefix build/$(GPU)/bin/,tilework test_gpu bench_gpu bench_gpu_products)
 	install -D -s -t build/gpu-bundle/lib $(addprefix build/$(GPU)/lib/,libtilework.so.0 libtilework_yaksa.so.0) \
 	  $$(ldd build/$(GPU)/bin/tilework | awk '/libfmt/ {print $$3}')
 	test $$(du -sm build/gpu-bundle | cut -f1) -lt 64  # MB, so that it is quick to carry

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <tilework/io/read.hpp>
 #include <tilework/layout/picture.hpp>
@@ -34,7 +35,22 @@ struct LayoutOptions {
   bool svg = false;
 };
 
-/// The input was well formed, but the system has no usable solution. The command exits with 1.
+struct ProfileOptions {
+  /// N, or MxNxK.
+  std::vector<std::string> shapes{"256", "1024"};
+  /// One for both inputs, or AxB. Without any, every type.
+  std::vector<std::string> types;
+  /// Without any, the library's choice.
+  std::vector<std::string> kernels;
+  /// For A and for B, n if it is column-major and t if row-major.
+  std::vector<std::string> layouts{"nn"};
+  Index batch = 1;
+  bool tf32 = false;
+  bool csv = false;
+  ContextOptions context;
+};
+
+/// The input was well formed, but there is no usable result. The command exits with 1.
 class Unsolvable : public Error {
  public:
   using Error::Error;
@@ -42,6 +58,7 @@ class Unsolvable : public Error {
 
 void solve(const SolveOptions& options);
 void draw_layout(const LayoutOptions& options);
+void profile_gemm(const ProfileOptions& options);
 void info(bool json);
 
 }  // namespace tilework::cli

@@ -35,6 +35,14 @@ CLI::Validator dash_means(const std::string& path) {
           ""};
 }
 
+void add_context(CLI::App& command, ContextOptions& context) {
+  add_choice(command, "--device", context.device, {{"cpu", Device::cpu()}, {"gpu", Device::gpu()}},
+             "By default the CPU");
+  command.add_option("--threads", context.threads, "By default, what 'tilework info' shows")
+      ->check(CLI::Range(1, max_threads).description(""))
+      ->type_name("N");
+}
+
 void add_solve(CLI::App& app, SolveOptions& options) {
   CLI::App& command = *app.add_subcommand("solve", "Solve A·X = B for a square matrix A");
   CLI::Option* const a =
@@ -58,11 +66,7 @@ void add_solve(CLI::App& app, SolveOptions& options) {
   add_choice(command, "--precision", options.precision,
              {{"double", Precision::f64}, {"f64", Precision::f64}, {"single", Precision::f32}, {"f32", Precision::f32}},
              "By default double. Complex input is solved in complex numbers");
-  add_choice(command, "--device", options.context.device, {{"cpu", Device::cpu()}, {"gpu", Device::gpu()}},
-             "By default the CPU");
-  command.add_option("--threads", options.context.threads, "By default, what 'tilework info' shows")
-      ->check(CLI::Range(1, max_threads).description(""))
-      ->type_name("N");
+  add_context(command, options.context);
   add_choice(command, "--decimal", options.reading.decimal,
              {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}},
              "The decimal mark, for a file that could be read with either");
@@ -96,6 +100,28 @@ void add_layout(CLI::App& app, LayoutOptions& options) {
   command.callback([&] { draw_layout(options); });
 }
 
+void add_profile(CLI::App& app, ProfileOptions& options) {
+  CLI::App& profile = *app.add_subcommand("profile", "Measure an operation on this machine")->require_subcommand(1);
+  CLI::App& command = *profile.add_subcommand("gemm", "Time and verify products. Each list is separated by commas");
+  const auto add_list = [&](const char* name, std::vector<std::string>& list, const char* item, const char* help) {
+    return command.add_option(name, list, help)->delimiter(',')->type_name(item);
+  };
+  add_list("--shapes", options.shapes, "N|MxNxK", "By default 256 and 1024");
+  add_list("--types", options.types, "T|AxB",
+           "Of the inputs: f64, f32, c128, c64, f16, bf16, e4m3, e5m2 or i8. By default each");
+  add_list("--kernels", options.kernels, "NAME|auto|all", "By default auto, the library's choice");
+  add_list("--layouts", options.layouts, "", "For A and B, n for column-major or t for row-major. By default nn")
+      ->transform(CLI::IsMember({"nn", "nt", "tn", "tt"}, CLI::ignore_case));
+  command.add_option("--batch", options.batch, "Products in each call")
+      ->check(CLI::Range(1, 1 << 30).description(""))
+      ->type_name("N");
+  command.add_flag("--tf32", options.tf32, "Allow a GPU to round f32 inputs");
+  add_context(command, options.context);
+  command.add_flag("--csv", options.csv, "Print CSV instead of a table");
+  command.footer("Exit status: 0 if every result is right; 1 if one is wrong; 2 for bad usage.");
+  command.callback([&] { profile_gemm(options); });
+}
+
 void run(int argc, char** argv) {
   CLI::App app("Fast dense linear algebra.", "tilework");
   app.set_version_flag("--version", "tilework " + std::string(version));
@@ -104,13 +130,16 @@ void run(int argc, char** argv) {
   add_solve(app, options);
   LayoutOptions layout_options;
   add_layout(app, layout_options);
+  ProfileOptions profile_options;
+  add_profile(app, profile_options);
   bool json = false;
   app.add_subcommand("info", "Show how Tilework will run on this machine")
       ->callback([&] { info(json); })
       ->add_flag("--json", json, "Report as one JSON object");
   try {
     app.parse(argc, argv);
-    if (app.get_subcommands().empty()) throw Error("give a command, solve, layout or info; --help describes them");
+    if (app.get_subcommands().empty())
+      throw Error("give a command, solve, layout, profile or info; --help describes them");
   } catch (const CLI::Success& request) {
     app.exit(request);
   }

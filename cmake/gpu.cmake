@@ -91,7 +91,8 @@ function(tilework_add_gpu_sources target)
     target_sources(${target} PRIVATE ${ARGN})
     if(tilework_gpu STREQUAL "emulated")
       set_property(SOURCE ${ARGN} APPEND PROPERTY
-        COMPILE_DEFINITIONS "TILEWORK_EMULATED_KERNELS=\"${PROJECT_SOURCE_DIR}/tests/emulator/atoms.hpp\"")
+        COMPILE_DEFINITIONS "TILEWORK_EMULATED_KERNELS=\"${PROJECT_SOURCE_DIR}/tests/emulator/atoms.hpp\""
+          "TILEWORK_EMULATED_MATRIX_INSTRUCTIONS=\"${PROJECT_SOURCE_DIR}/tests/emulator/matrix_instructions.hpp\"")
     endif()
     return()
   endif()

@@ -4,4 +4,5 @@
 #include <tilework/simt/divisor.hpp>
 #include <tilework/simt/launch.hpp>
 #include <tilework/simt/look_back.hpp>
+#include <tilework/simt/matrix_atoms.hpp>
 #include <tilework/simt/sort.hpp>

@@ -25,6 +25,7 @@ void bind_gpus(nb::module_& core);
 void bind_layouts(nb::module_& core);
 void bind_linalg(nb::module_& core);
 void bind_numbers(nb::module_& core);
+void bind_products(nb::module_& core);
 void bind_sorts(nb::module_& core);
 
 }  // namespace tilework::python

@@ -38,6 +38,7 @@ void bind(nb::module_& core) {
   bind_numbers(core);
   bind_folds(core);
   bind_sorts(core);
+  bind_products(core);
 }
 
 }  // namespace

@@ -2,24 +2,28 @@
 
 from . import _threads as _threads
 from . import layout, linalg
+from ._convolution import conv2d
 from ._core import get_num_threads, gpu_count, set_num_threads
 from ._core import version as __version__
 from ._datatype import Datatype, Distribution
 from ._folds import argmax, argmin, histogram, reduce, reduce_by_key, scan
 from ._gpu import GpuArray, to_gpu
-from ._matmul import matmul
+from ._matmul import Weights, grouped_matmul, matmul
 from ._sorts import argsort, partition, run_length_encode, searchsorted, select, sort, top_k, unique
 
 __all__ = [
     "Datatype",
     "Distribution",
     "GpuArray",
+    "Weights",
     "__version__",
     "argmax",
     "argmin",
     "argsort",
+    "conv2d",
     "get_num_threads",
     "gpu_count",
+    "grouped_matmul",
     "histogram",
     "layout",
     "linalg",

@@ -1,11 +1,13 @@
 """Turning what callers pass into arrays that the library reads in place."""
 
+from types import SimpleNamespace
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._gpu import is_on_gpu
+from . import _core
+from ._gpu import dlpack_dtype, is_on_gpu
 
 
 class SupportsDLPack(Protocol):
@@ -17,15 +19,27 @@ DType: TypeAlias = np.dtype[Any]
 Operand: TypeAlias = ArrayLike | SupportsDLPack
 
 
+def _from_narrow_dlpack(x: Any) -> Array:
+    """For the types that NumPy's DLPack lacks."""
+    owner, address, shape, strides, code, bits = _core.open_capsule(x.__dlpack__())
+    size = bits // 8
+    interface = {"version": 3, "data": (address, False), "typestr": f"=u{size}", "shape": tuple(shape)}
+    interface["strides"] = tuple(size * stride for stride in strides)
+    return np.asarray(SimpleNamespace(owner=owner, __array_interface__=interface)).view(dlpack_dtype(code, bits))
+
+
 def as_array(x: Any) -> Array:
     """A NumPy array over the memory of `x`, if it has any."""
     if type(x) is np.ndarray:
         return x
     if is_on_gpu(x):
         raise TypeError("this function takes arrays on the host, but one is on a GPU")
-    # NumPy's DLPack has no bfloat16, which JAX offers through `__array__` instead.
-    if hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray) and str(getattr(x, "dtype", "")) != "bfloat16":
-        return np.from_dlpack(x)
+    if hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray):
+        dtype = getattr(x, "dtype", "")
+        if "bfloat16" not in str(dtype) and "float8" not in str(dtype):
+            return np.from_dlpack(x)
+        if not isinstance(dtype, np.dtype):  # JAX offers these types through `__array__`, but PyTorch does not.
+            return _from_narrow_dlpack(x)
     return np.frombuffer(x, np.uint8) if isinstance(x, bytes) else np.asarray(x)
 
 

@@ -175,3 +175,50 @@ def open_capsule(capsule: object, /) -> tuple[object, int, list[int], list[int],
 def make_capsule(
     owner: object, address: int, shape: Sequence[int], strides: Sequence[int], code: int, bits: int, gpu: int, /
 ) -> object: ...
+
+class NumberFormat(enum.Enum):
+    f64 = ...
+
+class Activation(enum.Enum):
+    none = ...
+
+class Matrix:
+    def __init__(
+        self, address: int, format: NumberFormat, extents: Sequence[int], strides: Sequence[int], gpu: int | None, /
+    ) -> None: ...
+
+class Images:
+    def __init__(
+        self, address: int, format: NumberFormat, extents: Sequence[int], strides: Sequence[int], gpu: int | None, /
+    ) -> None: ...
+
+class Weights:
+    def __init__(self, b: Matrix, scales: Matrix | None, group_size: int, bits: int, gpu: int | None, /) -> None: ...
+    def bytes(self) -> int: ...
+
+class Options:
+    def __init__(
+        self,
+        alpha: complex,
+        beta: complex,
+        operands: Sequence[Matrix | None],
+        activation: Activation,
+        limits: Sequence[float],
+        tf32: bool,
+        split_k: int,
+        /,
+    ) -> None: ...
+
+class Product:
+    def __init__(self, a: Matrix, b: Matrix, weights: Weights | None, c: Matrix, options: Options, /) -> None: ...
+
+class Window:
+    def __init__(
+        self, stride: Sequence[int], padding: Sequence[int], dilation: Sequence[int], groups: int, /
+    ) -> None: ...
+
+def sum_format(a: NumberFormat, b: NumberFormat, /) -> NumberFormat | None: ...
+def can_store(sums: NumberFormat, c: NumberFormat, /) -> bool: ...
+def multiply_group(group: Sequence[Product], /) -> None: ...
+def convolution_extents(input: Sequence[int], filters: Sequence[int], window: Window, /) -> list[int]: ...
+def convolve(input: Images, filters: Images, output: Images, window: Window, options: Options, /) -> None: ...

@@ -18,9 +18,22 @@ from . import _core
 
 _GPU_DEVICE_TYPES = (2, 10, 13)  # DLPack's CUDA, ROCm and managed CUDA.
 _TYPE_CODES = {"int": 0, "uint": 1, "float": 2, "bfloat": 4, "complex": 5, "bool": 6}
+_FLOAT8_CODES = {"float8_e4m3fn": 10, "float8_e5m2": 12}
 
 _borrowed: list[tuple[_core.Event, object]] = []
 _borrowed_lock = threading.RLock()
+
+
+def _type_code(dtype: np.dtype[Any]) -> int | None:
+    return _FLOAT8_CODES.get(dtype.name, _TYPE_CODES.get(dtype.name.rstrip("0123456789")))
+
+
+def dlpack_dtype(code: int, bits: int) -> np.dtype[Any]:
+    names = {number: kind if kind == "bool" else f"{kind}{bits}" for kind, number in _TYPE_CODES.items()}
+    name = (names | {number: name for name, number in _FLOAT8_CODES.items()}).get(code, f"DLPack type {code}")
+    if name.startswith(("bfloat", "float8")):
+        importlib.import_module("ml_dtypes")  # It teaches NumPy the names.
+    return np.dtype(name)
 
 
 def return_loans() -> None:
@@ -72,10 +85,7 @@ class GpuArray:
         stream = _core.Stream.of(gpu)
         capsule = _core.call_on_gpu(gpu, lambda: x.__dlpack__(stream=stream.handle))  # PyTorch exports only from there.
         owner, address, shape, strides, code, bits = _core.open_capsule(capsule)
-        kind = next((name for name, number in _TYPE_CODES.items() if number == code), f"DLPack type {code} of ")
-        if kind == "bfloat":
-            importlib.import_module("ml_dtypes")  # It teaches NumPy the name.
-        dtype = np.dtype(kind if kind == "bool" else f"{kind}{bits}")
+        dtype = dlpack_dtype(code, bits)
         byte_strides = tuple(stride * dtype.itemsize for stride in strides)
         return GpuArray(_Loan(owner, stream), address, tuple(shape), byte_strides, dtype, gpu)
 
@@ -99,7 +109,7 @@ class GpuArray:
         return self._capsule()
 
     def _capsule(self) -> object:
-        code, strides = _TYPE_CODES[self.dtype.name.rstrip("0123456789")], [s // self.itemsize for s in self.strides]
+        code, strides = _type_code(self.dtype) or 0, [s // self.itemsize for s in self.strides]
         return _core.make_capsule(self._owner, self.address, self.shape, strides, code, 8 * self.itemsize, self.gpu)
 
     def numpy(self) -> NDArray[Any]:
@@ -177,7 +187,7 @@ def is_on_gpu(x: object) -> bool:
 def to_gpu(x: ArrayLike, gpu: int = 0) -> GpuArray:
     """A copy of a host array."""
     host = np.asarray(x)
-    if host.dtype.name.rstrip("0123456789") not in _TYPE_CODES or host.itemsize > 16:
+    if _type_code(host.dtype) is None or host.itemsize > 16:
         raise TypeError(f"to_gpu: arrays of {host.dtype} are not supported; only booleans and numbers are")
     host = np.asarray(host, host.dtype if host.dtype.isnative else host.dtype.newbyteorder(), order="C")
     result = GpuArray.empty(host.shape, host.dtype, gpu)

@@ -13,7 +13,7 @@ void check_and_run(const Context& context, const GemmCall& request, const Custom
   Problem problem = checked_problem(call, context, request);
   require_outputs_apart(call, {&problem, 1});
   if (custom != nullptr && context.device().is_gpu() && custom->gpu_kernels.empty()) {
-    call.refuse("a call with a functor runs on a GPU only if nvcc or hipcc compiles it");
+    call.refuse("a call with a functor runs on a GPU only if nvcc or hipcc compiles it, and its numbers are real");
   }
   run_problems(context, {&problem, 1}, {request.options.kernel, request.options.tf32, custom});
 }

@@ -38,7 +38,7 @@ constexpr auto part_of_full_matrix(Triangle triangle, Diagonal diagonal, Mirror 
 template <Scalar T>
 void spell_out_on_gpu(const Context& context, const Triangular<const T>& a, Mirror mirror, T* full);
 
-/// The largest U for `substitute_on_gpu`, whose threads each keep a row of X in registers.
+/// The largest U for `substitute_on_gpu`, which keeps U and 64 rows of X in 48 KiB of shared memory.
 inline constexpr Index gpu_triangle_size = 32;
 
 /// Overwrites B with X, where X·U = B and U is upper triangular.

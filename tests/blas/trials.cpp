@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <tilework/blas/detail/dispatch.hpp>
+
 namespace tilework::test {
 namespace {
 
@@ -161,6 +163,25 @@ void try_product(const Context& context, Dice& dice, const Inputs& inputs, Indic
   const auto [a, b, c, options] = product.call(dice);
   gemm(context, a, b, c, options);
   product.check(values_of(product.b));
+}
+
+void try_plain_product(const Context& context, Dice& dice, const Inputs& inputs, Index n, bool turns_a, bool turns_b) {
+  const auto aligned = [&](NumberFormat format, bool is_turned, const Formula& values) {
+    for (;;) {
+      Numbers x(context, format, {n, n, 1, 1}, dice, values);
+      const AnyMatrix matrix = is_turned ? x.matrix().transposed() : x.matrix();
+      if (matrix.row_stride == 1 && detail::is_copyable(matrix.transposed())) return x;
+    }
+  };
+  const NumberFormat sums = *sum_format(inputs.a, inputs.b);
+  const Numbers a = aligned(inputs.a, turns_a, small_values(inputs.a, dice));
+  const Numbers b = aligned(inputs.b, turns_b, small_values(inputs.b, dice));
+  const Numbers c = aligned(sums == f32 ? dice.pick({f32, f16, bf16}) : sums, true,
+                            [](const Position& /*at*/) { return not_a_number; });
+  gemm(context, a.matrix(), b.matrix(), c.matrix(), {.tf32 = inputs.tf32, .kernel = inputs.kernel});
+  const Sums expected({n, n, n}, 1, values_of(a), values_of(b));
+  EXPECT_TRUE(c.holds([&](const Position& at) { return expected(at[0], at[1], 0); }))
+      << fmt::format("a is {}; b is {}; kernel '{}'", a.description(), b.description(), inputs.kernel);
 }
 
 void try_weights(const Context& context, Dice& dice, const Inputs& inputs, Indices<3> shape) {

@@ -22,6 +22,9 @@ void try_weights(const Context& context, Dice& dice, const Inputs& inputs, Indic
 void try_group(const Context& context, Dice& dice, const Inputs& inputs, std::span<const Indices<3>> shapes);
 void try_convolution(const Context& context, Dice& dice, const Inputs& inputs, Index most_channels);
 
+/// Nothing but a product of two aligned n×n matrices, which takes the shortest ways.
+void try_plain_product(const Context& context, Dice& dice, const Inputs& inputs, Index n, bool turns_a, bool turns_b);
+
 /// The triangle is n×n, and `other` is the remaining extent.
 void try_symmetric_product(const Context& context, Dice& dice, Index n, Index other);
 void try_rank_update(const Context& context, Dice& dice, Index n, Index other);

@@ -35,13 +35,19 @@ struct TILEWORK_API Atoms {
     *word = value;
   }
 
-  void start_copy(const void* global, void* shared) const;
+  void start_copy(const void* global, void* shared, int bytes = 16) const;
+  void end_batch_of_copies() const;
+  template <int Pending>
+  void wait_for_batches() const {
+    wait_for_batches(Pending);
+  }
   void wait_for_copies() const;
 
   void expect_aligned(const void* pointer, int bytes) const;
 
  private:
   void before_atomic_write() const;
+  void wait_for_batches(int pending) const;
 };
 
 namespace detail {

@@ -151,7 +151,7 @@ class EmulatedDriver final : public Driver {
 
   void enqueue(Stream stream, Launch launch) const {
     if (launch.blocks < 1 || launch.blocks * launch.threads > UINT32_MAX || launch.threads < 1 ||
-        launch.threads > 1024 || launch.shared_bytes > std::size_t{48} * 1024) {
+        launch.threads > 1024 || launch.shared_bytes > std::size_t{settings().lanes == 32 ? 227U : 64U} * 1024) {
       throw Error(fmt::format("a launch of {} blocks, of {} threads and {} shared bytes, is beyond a GPU's limits",
                               launch.blocks, launch.threads, launch.shared_bytes));
     }

@@ -11,8 +11,8 @@
 
 #include <tilework/base/error.hpp>
 
-#include "atoms.hpp"
 #include "fiber.hpp"
+#include "lane.hpp"
 #include "memory.hpp"
 
 namespace tilework::emulator {
@@ -25,11 +25,9 @@ std::minstd_rand dice;
 
 Index below(Index bound) { return static_cast<Index>(dice() >> 4) % bound; }
 
-enum class Collective { barrier, shuffle, ballot };
-
 struct Lane {
   Fiber fiber;
-  std::vector<std::pair<const void*, void*>> copies;
+  LaneState state;
 };
 
 struct WarpState {
@@ -37,9 +35,9 @@ struct WarpState {
   simt::LaneMask ready = 0;
   int arrived = 0;
   Collective collective{};
-  /// What the lanes have brought to the coming collective, and what they brought to the last.
-  std::array<std::uint32_t, 64> offered{};
-  std::array<std::uint32_t, 64> settled{};
+  /// What the lanes bring to the coming collective and what they brought to the last, which take turns.
+  alignas(8) std::array<Offers, 2> offers{};
+  int coming = 0;
   simt::LaneMask votes = 0;
 };
 
@@ -48,6 +46,7 @@ struct BlockState {
   std::deque<Lane>* lanes = nullptr;
   std::vector<WarpState> warps;
   std::unique_ptr<void, decltype(&std::free)> shared{nullptr, std::free};
+  std::map<const void*, TransactionBarrier> barriers;
   int running = 0;
   int at_barrier = 0;
   int barrier_line = 0;
@@ -104,11 +103,12 @@ class Grid {
     waiting_.pop_back();
     next.warps.assign(launch.threads / width, {.ready = all_lanes});
     void* shared = nullptr;
-    if (posix_memalign(&shared, 128, launch.shared_bytes) != 0) throw std::bad_alloc();
+    if (posix_memalign(&shared, 1024, launch.shared_bytes) != 0) throw std::bad_alloc();
     next.shared.reset(std::memset(shared, poison, launch.shared_bytes));
+    next.barriers.clear();
     next.running = launch.threads;
     for (int k = 0; k < launch.threads; ++k) {
-      (*next.lanes)[k].copies.clear();
+      (*next.lanes)[k].state = {};
       (*next.lanes)[k].fiber.start(run_lane);
     }
   }
@@ -157,27 +157,35 @@ void Grid::run_lane() {
   grid->block_lane();
 }
 
-/// Waits until every lane of the warp has brought its word.
-const WarpState& meet(Collective collective, std::uint32_t word) {
+}  // namespace
+
+LaneState& this_lane() { return grid->lane().state; }
+std::span<std::byte> shared_memory() {
+  return {static_cast<std::byte*>(grid->block->shared.get()), grid->launch.shared_bytes};
+}
+std::map<const void*, TransactionBarrier>& transaction_barriers() { return grid->block->barriers; }
+void note_progress() { grid->idle_pauses = 0; }
+
+const Offers& meet(Collective collective, const void* offer, std::size_t bytes) {
   WarpState& warp = grid->warp();
   if (warp.arrived > 0 && warp.collective != collective)
     throw Error("the lanes of a warp are in divergent collectives");
   warp.collective = collective;
-  warp.offered[grid->thread % grid->width] = word;
+  Offers& offers = warp.offers[warp.coming];
+  std::memcpy(offers[grid->thread % grid->width].data(), offer, bytes);
   if (++warp.arrived < grid->width) {
     grid->block_lane();
-    return warp;
+    return offers;
   }
   warp.arrived = 0;
-  warp.settled = warp.offered;
+  warp.coming ^= 1;
   warp.votes = 0;
-  for (int k = 0; k < grid->width; ++k) warp.votes |= simt::LaneMask{warp.settled[k] & 1} << k;
+  for (int k = 0; k < grid->width && collective == Collective::ballot; ++k)
+    warp.votes |= static_cast<simt::LaneMask>(offers[k][0]) << k;
   warp.ready = grid->all_lanes;
   grid->lane().fiber.suspend();
-  return warp;
+  return offers;
 }
-
-}  // namespace
 
 void seed(unsigned value) { dice.seed(value + 1); }
 
@@ -211,7 +219,7 @@ void Atoms::barrier(int line) const {
   grid->lane().fiber.suspend();
 }
 
-void Atoms::warp_barrier() const { emulator::meet(Collective::barrier, 0); }
+void Atoms::warp_barrier() const { emulator::meet(Collective::barrier, this, 0); }
 
 void Atoms::pause() const {
   if (++grid->idle_pauses > emulator::most_idle_pauses) throw Error("a deadlock: no running block will end this wait");
@@ -226,20 +234,30 @@ void Atoms::before_atomic_write() const {
 }
 
 std::uint32_t Atoms::shuffle_word(std::uint32_t word, int lane) const {
-  return emulator::meet(Collective::shuffle, word).settled[lane & (lanes() - 1)];
+  std::memcpy(&word, emulator::meet(Collective::shuffle, &word, sizeof(word))[lane & (lanes() - 1)].data(),
+              sizeof(word));
+  return word;
 }
 
-LaneMask Atoms::ballot(bool vote) const { return emulator::meet(Collective::ballot, vote ? 1 : 0).votes; }
+LaneMask Atoms::ballot(bool vote) const {
+  emulator::meet(Collective::ballot, &vote, 1);
+  return grid->warp().votes;
+}
 
-void Atoms::start_copy(const void* global, void* shared) const {
+/// Until it lands, the destination holds neither the old bytes nor the new.
+void Atoms::start_copy(const void* global, void* shared, int bytes) const {
   expect_aligned(global, 16);
   expect_aligned(shared, 16);
-  grid->lane().copies.emplace_back(global, shared);
+  std::memset(shared, emulator::poison, 16);
+  emulator::this_lane().copies.add([=] { std::memcpy(std::memset(shared, 0, 16), global, bytes); });
 }
 
+void Atoms::end_batch_of_copies() const { emulator::this_lane().copies.close(); }
+void Atoms::wait_for_batches(int pending) const { emulator::this_lane().copies.run_all_but(pending); }
+
 void Atoms::wait_for_copies() const {
-  for (const auto& [global, shared] : grid->lane().copies) std::memcpy(shared, global, 16);
-  grid->lane().copies.clear();
+  end_batch_of_copies();
+  wait_for_batches(0);
 }
 
 void Atoms::expect_aligned(const void* pointer, int bytes) const {

@@ -3,6 +3,9 @@
 
 using namespace tilework::layout;
 
+using Named = Static<parse("(4,8):(8,1)")>;
+static_assert(Named()(1, 2) == 10);
+
 __global__ void transpose(const float* source, float* destination) {
   __shared__ float shared[32 * 32];
   constexpr StaticTiler<Tiler{32, 32}> tiles;

@@ -39,11 +39,8 @@ template <HasFormat T>
 inline constexpr auto format_of = static_cast<NumberFormat>(detail::format_number<T>);
 
 /// Returns `visit(T())` for the type T that `format` names.
-#ifdef __NVCC__
-#pragma nv_exec_check_disable
-#endif
 template <class Visit>
-TILEWORK_HOST_DEVICE constexpr decltype(auto) with_format(NumberFormat format, const Visit& visit) {
+decltype(auto) with_format(NumberFormat format, const Visit& visit) {
   using enum NumberFormat;
   // clang-format off
   switch (format) {  // NOLINTBEGIN(bugprone-branch-clone)
@@ -63,7 +60,12 @@ TILEWORK_HOST_DEVICE constexpr decltype(auto) with_format(NumberFormat format, c
 
 /// In bytes.
 constexpr Index element_size(NumberFormat format) {
-  return with_format(format, [](auto x) { return Index{sizeof(x)}; });
+  using enum NumberFormat;
+  if (format == c128) return 16;
+  return format == f64 || format == c64    ? 8
+         : format == f32 || format == i32  ? 4
+         : format == f16 || format == bf16 ? 2
+                                           : 1;
 }
 constexpr bool is_complex_format(NumberFormat format) {
   return format == NumberFormat::c64 || format == NumberFormat::c128;

@@ -52,7 +52,7 @@ struct AnyMatrix {
 
   /// Where that matrix starts, if its type is T or it is behind a pointer.
   template <class T>
-  T* address(Index number) const {
+  TILEWORK_HOST_DEVICE T* address(Index number) const {
     const Index offset = count == 1 ? 0 : number * batch_stride;
     return indirect ? static_cast<T*>(static_cast<void* const*>(data)[offset]) : static_cast<T*>(data) + offset;
   }

@@ -1,4 +1,5 @@
-// A product that ends in the caller's own function. For a GPU, nvcc or hipcc must compile the call.
+// A product that ends in the caller's own function. For a GPU, nvcc or hipcc must compile the call, and the numbers
+// must be real.
 #pragma once
 
 #include <tilework/blas/detail/dispatch.hpp>

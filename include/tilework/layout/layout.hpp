@@ -44,6 +44,16 @@ struct Layout {
     });
   }
 
+#if defined(__NVCC__)
+  /// nvcc hands a template argument to the host's compiler as the list of its members.
+  struct Members {
+    Tree<Mode>::Node nodes[max_nodes];
+  };
+  constexpr explicit Layout(const Members& members) {
+    for (int k = 0; k < max_nodes; ++k) tree.nodes[k] = members.nodes[k];
+  }
+#endif
+
   /// No gaps, and the leftmost mode fastest.
   static constexpr Layout column_major(const Tuple& shape) {
     Index size = 1;

@@ -41,10 +41,10 @@ constexpr Index multiply_add(Index a, Index b, Index c = 0) {
 #if TILEWORK_IN_GPU_KERNEL
   return a * b + c;
 #else
-  Index result = 0;
-  const bool overflows = __builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result);
-  require(!overflows && result != INT64_MIN, "layout: a size or an offset overflows 64 bits");
-  return result;
+  // nvcc cannot evaluate __builtin_mul_overflow in a constant expression.
+  __extension__ const auto result = __int128{a} * b + c;
+  require(-INT64_MAX <= result && result <= INT64_MAX, "layout: a size or an offset overflows 64 bits");
+  return static_cast<Index>(result);
 #endif
 }
 

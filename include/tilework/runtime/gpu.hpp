@@ -16,14 +16,6 @@ TILEWORK_API std::string_view gpu_back_end();
 /// 0 without a back end or a driver. Making a context for a GPU then says which is missing.
 TILEWORK_API int gpu_count();
 
-/// The instructions with which a GPU multiplies matrices.
-enum class MatrixUnits {
-  none,
-  mma,    ///< NVIDIA's for a warp, from sm_80 on.
-  wgmma,  ///< Those, and sm_90a's for four warps, with its copies of whole tiles.
-  mfma,   ///< Those of AMD's gfx90a.
-};
-
 struct GpuInfo {
   std::string name;
   /// Such as "sm_90" or "gfx90a".

@@ -1,13 +1,15 @@
 // What a kernel is given: its block of threads, and the warps within that. Nothing here is global.
 //
 // Each back end supplies the atoms, from which all else is built:
-//   thread(), index(), grid_size()   This thread's number in the block, the block's in the grid, and the number of
-//   blocks lanes()                          The threads in a warp: 32 or 64, and not a constant expression barrier(),
-//   warp_barrier()        Wait for the block or the warp, and make its writes visible to it pause() Belongs in every
-//   loop that waits for another thread shuffle_word, ballot             All lanes of the warp take part count_bits,
-//   lowest_bit           Of a LaneMask atomic_add, atomic_load, atomic_store   Whole words, seen by the whole GPU; they
-//   order no other access start_copy, wait_for_copies      16 aligned bytes from global to shared memory, there once
-//   this thread has waited expect_aligned                   States what a wide access needs
+// - thread(), index(), grid_size(): this thread's number in the block, the block's in the grid, and the blocks in all.
+// - lanes(): the threads in a warp. It is 32 or 64, and not a constant expression.
+// - barrier(), warp_barrier(): wait for the block or the warp, and make its writes visible to it.
+// - pause(): belongs in every loop that waits for another thread.
+// - shuffle_word, ballot: all lanes of the warp take part. count_bits and lowest_bit are of a LaneMask.
+// - atomic_add, atomic_load, atomic_store: whole words, seen by the whole GPU. They order no other access.
+// - start_copy: 16 aligned bytes from global to shared memory, or fewer and then zeros. They are there once this thread
+//   has called wait_for_copies(), or has ended their batch and waited until only later batches are pending.
+// - expect_aligned: states what a wide access needs.
 #pragma once
 
 #include <cstring>

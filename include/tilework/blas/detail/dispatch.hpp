@@ -3,42 +3,50 @@
 
 #include <tilework/blas/detail/problem.hpp>
 #include <tilework/blas/gemm.hpp>
-#include <tilework/runtime/gpu.hpp>
 
 namespace tilework::detail {
 
-/// Whether a GPU can copy a factor 16 bytes at a time, and in which direction.
-enum class Access { along_depth, along_rows, by_elements };
-
-/// `size` is that of the elements that a kernel wants, and the matrix has. Bytes can only go along the depth.
-TILEWORK_HOST_DEVICE inline Access access_to(const AnyMatrix& matrix, Index size) {
+/// Whether a GPU can copy each matrix of a direct batch 16 bytes at a time. Bytes can only go along the terms.
+TILEWORK_HOST_DEVICE inline bool is_copyable(const AnyMatrix& matrix) {
+  const Index size = element_size(matrix.format);
   const auto is_aligned = [&](Index count, Index stride) { return count == 1 || stride * size % 16 == 0; };
-  if (matrix.conjugated || reinterpret_cast<std::uintptr_t>(matrix.data) % 16 != 0) return Access::by_elements;
-  if (!is_aligned(matrix.count, matrix.batch_stride)) return Access::by_elements;
-  if (matrix.col_stride == 1 && is_aligned(matrix.rows, matrix.row_stride)) return Access::along_depth;
-  if (matrix.row_stride == 1 && is_aligned(matrix.cols, matrix.col_stride) && size > 1) return Access::along_rows;
-  return Access::by_elements;
+  if (matrix.conjugated || reinterpret_cast<std::uintptr_t>(matrix.data) % 16 != 0) return false;
+  if (!is_aligned(matrix.count, matrix.batch_stride)) return false;
+  if (matrix.col_stride == 1) return is_aligned(matrix.rows, matrix.row_stride);
+  return matrix.row_stride == 1 && is_aligned(matrix.cols, matrix.col_stride) && size > 1;
 }
 
-/// The work of one launch: a block for each tile of each part of the sum of each product.
+/// With more jobs than this, a block takes several.
+inline constexpr Index most_blocks = Index{1} << 22;
+
+/// The work of one launch: a job for each tile of each part of the sum of each product.
 struct GpuWork {
   Problem problem;
-  Index blocks;
-  /// Where the parts of a sum go if there are several: a column-major matrix for each.
+  Index jobs;
+  /// Where the parts of a sum go if there are several: a matrix for each, with rows padded to multiples of 4.
   void* partial_sums = nullptr;
-  /// For a group, these take the place of `problem`: its members, and the first block of each.
+  /// These take the place of `problem`, if there are any.
   const Problem* group = nullptr;
-  const Index* first_blocks = nullptr;
   Index group_size = 0;
 };
 
+/// The narrowest type with matrix instructions of its own that holds both.
+constexpr NumberFormat staged_format(NumberFormat a, NumberFormat b) {
+  return is_float8(a) ? NumberFormat::f16 : a == NumberFormat::i8 ? b : a;
+}
+
 struct GpuKernel {
+  enum class Method { fma, warp, tf32, warpgroup };
+
   std::string_view name;
-  MatrixUnits units;
-  /// What it holds the factors as, in shared memory. e4m3 stands for either 8-bit float.
+  Method method;
+  /// What it holds the operands as, in shared memory. e4m3 stands for either 8-bit float.
   NumberFormat format;
-  /// The tile of C that a block computes.
+  /// The tile of C in one job.
   int rows, cols;
+  /// Roughly how many multiply-adds it makes in the time of an ordinary one, by the vendors' peak figures.
+  double speed;
+  bool (*runs_on)(Device device);
   void (*multiply)(const Context& context, const GpuWork& work, const void* functor);
   void (*add_partial_sums)(const Context& context, const GpuWork& work, const void* functor);
 };
@@ -48,15 +56,10 @@ struct CustomEpilogue {
   const void* functor;
   /// Applies it to a column-major tile on the host, which starts at (row, col).
   void (*on_tile)(const void* functor, const AnyMatrix& tile, Index row, Index col, bool is_transposed);
-  /// Empty if the caller's compiler makes no kernels.
+  /// Empty if the caller's compiler makes no kernels, or the numbers are complex.
   std::span<const GpuKernel> gpu_kernels;
 };
 
 TILEWORK_API void gemm(const Context& context, const GemmCall& call, const CustomEpilogue& epilogue);
-
-/// The narrowest type with matrix instructions of its own that holds both.
-constexpr NumberFormat staged_format(NumberFormat a, NumberFormat b) {
-  return is_float8(a) ? NumberFormat::f16 : a == NumberFormat::i8 ? b : a;
-}
 
 }  // namespace tilework::detail

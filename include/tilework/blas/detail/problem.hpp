@@ -92,6 +92,8 @@ struct Problem {
   Quantization quantization = {};
   /// The parts of the sum, or 0 if they are yet to be chosen.
   Index splits = 0;
+  /// Among all those of a group, on a GPU.
+  Index first_job = 0;
 
   constexpr Index depth() const { return a.matrix.cols; }
 
@@ -124,7 +126,7 @@ struct Problem {
   }
 
   /// Narrows a batch down to one of its products.
-  TILEWORK_HOST_DEVICE void select(Index number) {
+  void select(Index number) {
     for (AnyMatrix* matrix : {&a.matrix, &b.matrix, &c, &row_scales, &col_scales, &bias}) {
       *matrix = matrix->member(number);
     }

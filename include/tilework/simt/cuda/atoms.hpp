@@ -37,15 +37,28 @@ struct Atoms {
     asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
   }
 
-  __device__ void start_copy(const void* global, void* shared) const {
+  __device__ void start_copy(const void* global, void* shared, int bytes = 16) const {
 #if __CUDA_ARCH__ >= 800
     const auto to = static_cast<std::uint32_t>(__cvta_generic_to_shared(shared));
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
                  :
-                 : "r"(to), "l"(__cvta_generic_to_global(global))
+                 : "r"(to), "l"(__cvta_generic_to_global(global)), "r"(bytes)
                  : "memory");
 #else
-    *static_cast<uint4*>(shared) = *static_cast<const uint4*>(global);
+    *static_cast<uint4*>(shared) = bytes == 16 ? *static_cast<const uint4*>(global) : uint4{};
+#pragma unroll 1
+    for (int k = 0; k < bytes % 16; ++k) static_cast<char*>(shared)[k] = static_cast<const char*>(global)[k];
+#endif
+  }
+  __device__ void end_batch_of_copies() const {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.commit_group;" : : : "memory");
+#endif
+  }
+  template <int Pending>
+  __device__ void wait_for_batches() const {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" : : "n"(Pending) : "memory");
 #endif
   }
   __device__ void wait_for_copies() const {
@@ -65,20 +78,33 @@ template <class Kernel>
   requires(Kernel::resident_blocks > 0)
 inline constexpr int resident_blocks<Kernel> = Kernel::resident_blocks;
 
+/// More than 48 KiB must be asked for at the launch.
+template <class Shared>
+inline constexpr int dynamic_bytes = sizeof(Shared) > 48 * 1024 ? sizeof(Shared) : 0;
+
 template <class Block, class Shared, class Kernel>
 __global__ void __launch_bounds__(Block::threads, resident_blocks<Kernel>)
     enter(const __grid_constant__ Kernel kernel) {
-  __shared__ alignas(Shared) unsigned char memory[sizeof(Shared)];
-  kernel(Block(), *reinterpret_cast<Shared*>(memory));
+  if constexpr (dynamic_bytes<Shared> == 0) {
+    __shared__ alignas(Shared) unsigned char memory[sizeof(Shared)];
+    kernel(Block(), *reinterpret_cast<Shared*>(memory));
+  } else {
+    extern __shared__ __align__(1024) unsigned char dynamic_memory[];
+    kernel(Block(), *reinterpret_cast<Shared*>(dynamic_memory));
+  }
 }
 
 template <class Block, class Shared, class Kernel>
 void launch(void* stream, unsigned blocks, const Kernel& kernel) {
+  const void* const entry = reinterpret_cast<const void*>(&enter<Block, Shared, Kernel>);
+  if constexpr (dynamic_bytes<Shared> > 0) {
+    tilework::detail::check_launch(
+        cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, dynamic_bytes<Shared>));
+  }
   // After <<<>>>, the last error could be an old one of the caller's.
   void* arguments[]{const_cast<Kernel*>(&kernel)};
-  tilework::detail::check_launch(cudaLaunchKernel(reinterpret_cast<const void*>(&enter<Block, Shared, Kernel>),
-                                                  dim3(blocks), dim3(Block::threads), arguments, 0,
-                                                  static_cast<cudaStream_t>(stream)));
+  tilework::detail::check_launch(cudaLaunchKernel(entry, dim3(blocks), dim3(Block::threads), arguments,
+                                                  dynamic_bytes<Shared>, static_cast<cudaStream_t>(stream)));
 }
 
 }  // namespace detail

@@ -40,9 +40,16 @@ struct Atoms {
     __hip_atomic_store(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
   }
 
-  __device__ void start_copy(const void* global, void* shared) const {
-    __builtin_memcpy(__builtin_assume_aligned(shared, 16), __builtin_assume_aligned(global, 16), 16);
+  __device__ void start_copy(const void* global, void* shared, int bytes = 16) const {
+    void* const to = __builtin_assume_aligned(shared, 16);
+    if (bytes == 16) return static_cast<void>(__builtin_memcpy(to, __builtin_assume_aligned(global, 16), 16));
+    __builtin_memset(to, 0, 16);
+#pragma unroll 1
+    for (int k = 0; k < bytes; ++k) static_cast<char*>(to)[k] = static_cast<const char*>(global)[k];
   }
+  __device__ void end_batch_of_copies() const {}
+  template <int Pending>
+  __device__ void wait_for_batches() const {}
   __device__ void wait_for_copies() const {}
 
   __device__ void expect_aligned(const void* /*pointer*/, int /*bytes*/) const {}

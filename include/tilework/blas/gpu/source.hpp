@@ -1,0 +1,127 @@
+// Filling a tile from an operand of any kind, type and strides.
+#pragma once
+
+#include <tilework/blas/gpu/elements.hpp>
+
+namespace tilework::detail::gpu {
+
+/// The types that a tile of T may be filled from.
+template <class T>
+inline constexpr unsigned source_formats = formats_where([](NumberFormat x) {
+  using enum NumberFormat;
+  const NumberFormat own = kernel_format<T>;
+  if (own == i32) return x == i8;
+  return x == own || (own == f32 && element_size(x) < 4) || (own == f16 && element_size(x) == 1) ||
+         (own == bf16 && x == i8);
+});
+
+/// The rows of an operand from `row` on.
+template <class T>
+class Source {
+ public:
+  TILEWORK_DEVICE Source(const Problem& problem, const Operand& operand, Index number, Index row)
+      : problem_(problem), operand_(operand), row_(row) {
+    const AnyMatrix matrix = operand.matrix.member(number);
+    data_ = matrix.data;
+    is_copied_ = matrix.format == kernel_format<T> &&
+                 (operand.kind == Operand::Kind::strided ? is_copyable(matrix) : has_whole_chunks(matrix));
+    const bool by_rows = operand.kind == Operand::Kind::strided && matrix.row_stride == 1 && matrix.col_stride != 1;
+    major_ = by_rows && sizeof(T) > 1 ? Major::rows : Major::terms;
+  }
+
+  TILEWORK_DEVICE Major major() const { return major_; }
+
+  /// With zeros beyond these terms. The tile is whole once every thread has waited for its copies.
+  template <class Block, class Tile>
+  TILEWORK_DEVICE void start_filling(Block block, Tile& tile, Range terms) const {
+    const AnyMatrix& matrix = operand_.matrix;
+    const Place extents{static_cast<int>(std::min<Index>(matrix.rows - row_, Tile::rows)),
+                        static_cast<int>(std::min<Index>(terms.count, Tile::depth))};
+    if (!is_copied_) return gather(block, tile, terms.first, extents);
+    const T* const data = static_cast<const T*>(data_);
+    if (operand_.kind == Operand::Kind::patches) {
+      return tile.template for_each_chunk<Major::terms, 1>(block, [&](Place place, T* to) {
+        Index offset = 0;
+        const bool is_there = place.row < extents.row && place.col < extents.col &&
+                              problem_.patches.find(row_ + place.row, terms.first + place.col, offset);
+        block.start_copy(is_there ? data + offset : data, to, is_there ? 16 : 0);
+      });
+    }
+    const T* const first = data + row_ * matrix.row_stride + terms.first * matrix.col_stride;
+    if (major_ == Major::terms)
+      return tile.template start_copy<Major::terms>(block, first, matrix.row_stride, extents.row, extents.col);
+    tile.template start_copy<Major::rows>(block, first, matrix.col_stride, extents.row, extents.col);
+  }
+
+ private:
+  static constexpr int chunk = 16 / sizeof(T);
+
+  /// Whether no chunk of a patch crosses from one pixel to the next.
+  TILEWORK_DEVICE bool has_whole_chunks(const AnyMatrix& input) const {
+    const Patches& patches = problem_.patches;
+    return operand_.kind == Operand::Kind::patches && !input.conjugated &&
+           reinterpret_cast<std::uintptr_t>(input.data) % 16 == 0 &&
+           (patches.channels.value() | patches.x.step | patches.y.step | patches.image_step) % chunk == 0;
+  }
+
+  template <class Block, class Tile>
+  TILEWORK_DEVICE void gather(Block block, Tile& tile, Index term, Place extents) const {
+    const AnyMatrix& matrix = operand_.matrix;
+    if constexpr (!is_pair<T> && !std::integral<T> && sizeof(T) <= 4) {
+      if (operand_.kind == Operand::Kind::weights) return dequantize(block, tile, term, extents);
+    }
+    visit_format<source_formats<T>>(matrix.format, [&]<class From>(From /*zero*/) {
+      TILEWORK_UNROLL_BY(2)
+      for (int k = block.thread(); k < Tile::rows * Tile::depth; k += Block::threads) {
+        const Place place =
+            major_ == Major::terms ? Place{k / Tile::depth, k % Tile::depth} : Place{k % Tile::rows, k / Tile::rows};
+        Index offset = (row_ + place.row) * matrix.row_stride + (term + place.col) * matrix.col_stride;
+        const bool is_there = place.row < extents.row && place.col < extents.col &&
+                              (operand_.kind != Operand::Kind::patches ||
+                               problem_.patches.find(row_ + place.row, term + place.col, offset));
+        T* const to = major_ == Major::terms ? tile.template at<Major::terms>(place.row, place.col)
+                                             : tile.template at<Major::rows>(place.row, place.col);
+        *to = is_there ? cast<T>(static_cast<const From*>(data_)[offset], matrix.conjugated) : T{};
+      }
+    });
+  }
+
+  /// A row of weights is padded with zeros to whole chunks, and a chunk has one scale.
+  template <class Block, class Tile>
+  TILEWORK_DEVICE void dequantize(Block block, Tile& tile, Index term, Place extents) const {
+    const Quantization& quantization = problem_.quantization;
+    const int bits = quantization.bits;
+    tile.template for_each_chunk<Major::terms, 2>(block, [&](Place place, T* to) {
+      std::uint64_t fields = 0;
+      float scale = 0;
+      if (place.row < extents.row && place.col < extents.col) {
+        Index first = term + place.col;
+        const char* const from =
+            static_cast<const char*>(data_) + (row_ + place.row) * operand_.matrix.row_stride + first * bits / 8;
+        const auto read = [&](auto word) { __builtin_memcpy(&fields, &word, sizeof(word)); };
+        bits == 4 ? read(block.template load_word<chunk / 2>(from)) : read(block.template load_word<chunk>(from));
+        scale =
+            quantization.scales[quantization.group_size.divide(first) * quantization.scales_stride + row_ + place.row];
+      }
+      T values[chunk];
+      TILEWORK_UNROLL
+      for (int k = 0; k < chunk; ++k) {
+        const auto field =
+            static_cast<std::int32_t>(static_cast<std::uint32_t>(fields >> (k * bits)) << (32 - bits)) >> (32 - bits);
+        values[k] = cast<T>(static_cast<float>(field) * scale);
+      }
+      simt::Word<16> word;
+      __builtin_memcpy(&word, values, sizeof(word));
+      block.store_word(word, to);
+    });
+  }
+
+  const Problem& problem_;
+  const Operand& operand_;
+  const void* data_;
+  Index row_;
+  Major major_;
+  bool is_copied_;
+};
+
+}  // namespace tilework::detail::gpu

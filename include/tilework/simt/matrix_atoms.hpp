@@ -1,0 +1,262 @@
+// Matrix atoms: the ways in which a team of threads multiplies small squares. Each has
+//   Element, Sum       The types in a MatrixTile, and of the result
+//   units              What the GPU needs
+//   team, side, step   The threads that take part, the square's rows and columns, and the terms that it adds
+//   sums, place        How many sums a thread holds, and where each lies in the square
+//   row_of             The row of a tile that the square's row or column stands for. It may differ, to avoid banks.
+//   load, multiply     Reads a thread's fragment of either factor; adds the product of two
+//
+// A back end supplies the instructions, for which the vendors' manuals give the positions used here.
+#pragma once
+
+#include <tilework/base/number_format.hpp>
+#include <tilework/simt/matrix_tile.hpp>
+
+namespace tilework::simt::experimental {
+
+/// The instructions with which a GPU multiplies matrices.
+enum class MatrixUnits {
+  none,
+  mma,    ///< NVIDIA's for a warp, from sm_80 on.
+  wgmma,  ///< Those, and sm_90a's for four warps, with its copies of whole tiles.
+  mfma,   ///< Those of AMD's gfx90a.
+};
+
+constexpr bool include(MatrixUnits present, MatrixUnits wanted) {
+  using enum MatrixUnits;
+  return wanted == none || present == wanted || (present == wgmma && wanted == mma);
+}
+
+/// Kernels do not use std::complex, whose operators nvcc silently gets wrong.
+template <RealScalar R>
+struct Complex {
+  R real, imag;
+
+  friend constexpr Complex operator+(Complex x, Complex y) { return {x.real + y.real, x.imag + y.imag}; }
+  friend constexpr Complex operator*(Complex x, Complex y) {
+    return {x.real * y.real - x.imag * y.imag, x.real * y.imag + x.imag * y.real};
+  }
+};
+
+template <class T>
+using SumOf = std::conditional_t<std::integral<T>, std::int32_t, std::conditional_t<sizeof(T) <= 2, float, T>>;
+
+}  // namespace tilework::simt::experimental
+
+// Each defines `matrix_units(device)`, which says what this file's kernels can use there; `compiled_units`, the same
+// for the code that is being compiled; and the instructions that its GPUs have.
+#if defined(__HIPCC__)
+#include <tilework/simt/hip/matrix_instructions.hpp>
+#elif defined(__CUDACC__)
+#include <tilework/simt/cuda/matrix_instructions.hpp>
+#else
+#include TILEWORK_EMULATED_MATRIX_INSTRUCTIONS
+#endif
+
+namespace tilework::simt::experimental {
+
+/// x·y + sum, with one rounding for each real product. Integers wrap around.
+template <class T>
+TILEWORK_DEVICE T multiply_add(T x, T y, T sum) {
+  if constexpr (std::integral<T>) {
+    return static_cast<T>(static_cast<std::uint32_t>(x) * static_cast<std::uint32_t>(y) +
+                          static_cast<std::uint32_t>(sum));
+  } else if constexpr (RealScalar<T>) {
+    return std::fma(x, y, sum);
+  } else {
+    return {std::fma(-x.imag, y.imag, std::fma(x.real, y.real, sum.real)),
+            std::fma(x.imag, y.real, std::fma(x.real, y.imag, sum.imag))};
+  }
+}
+
+/// Ordinary multiply-adds, on any GPU. The team is 8×8, and a thread's own square is 16 bytes on a side.
+template <class T>
+struct Fma {
+  using Element = T;
+  using Sum = T;
+  static constexpr MatrixUnits units = MatrixUnits::none;
+  static constexpr int team = 64, step = 16 / sizeof(T), side = 8 * step, sums = step * step;
+
+  static constexpr Place place(int lane, int k) { return {lane % 8 + k % step * 8, lane / 8 + k / step * 8}; }
+  static constexpr int row_of(Major major, int i) { return major == Major::terms ? i : i % 8 * step + i / 8; }
+
+  struct Fragment {
+    T values[step][step];  // By row, and then by term.
+  };
+
+  template <Major M, bool IsRight, class Block, class Tile>
+  TILEWORK_DEVICE static Fragment load(Block block, int lane, const Tile& tile, int row, int term) {
+    const int own = IsRight ? lane / 8 : lane % 8;
+    Fragment fragment;
+    TILEWORK_UNROLL
+    for (int k = 0; k < step; ++k) {
+      const Word<16> word =
+          block.template load_word<16>(M == Major::terms ? tile.template at<M>(row + own + 8 * k, term)
+                                                         : tile.template at<M>(row + own * step, term + k));
+      T run[step];
+      __builtin_memcpy(run, &word, sizeof(word));
+      TILEWORK_UNROLL
+      for (int e = 0; e < step; ++e) (M == Major::terms ? fragment.values[k][e] : fragment.values[e][k]) = run[e];
+    }
+    return fragment;
+  }
+
+  TILEWORK_DEVICE static void multiply(const Fragment& a, const Fragment& b, Sum (&d)[sums]) {
+    TILEWORK_UNROLL
+    for (int p = 0; p < step; ++p) {
+      TILEWORK_UNROLL
+      for (int k = 0; k < sums; ++k) d[k] = multiply_add(a.values[k % step][p], b.values[k / step][p], d[k]);
+    }
+  }
+};
+
+#if !defined(__HIPCC__)
+/// Doubles are read four rows at a time. In these orders the four lie in different banks.
+using RowsAcrossLines = layout::Static<layout::parse("(4,2,2):(2,1,8)")>;
+using RowsAlongLines = layout::Static<layout::parse("(2,2,4):(1,8,2)")>;
+
+/// Two mma.sync of 16×8, on 32 bytes of terms. Floats are rounded to tf32. Bytes must be contiguous along the terms.
+template <class T>
+struct Mma {
+  using Element = T;
+  using Sum = SumOf<T>;
+  static constexpr MatrixUnits units = MatrixUnits::mma;
+  static constexpr int team = 32, step = 32 / sizeof(T), side = 16, sums = 8;
+
+  static constexpr Place place(int lane, int k) { return {lane / 4 + k / 2 % 2 * 8, lane % 4 * 2 + k % 2 + k / 4 * 8}; }
+  static constexpr int row_of(Major major, int i) {
+    if (sizeof(T) < 8) return i;
+    return static_cast<int>(major == Major::terms ? RowsAcrossLines()(i) : RowsAlongLines()(i));
+  }
+
+  /// Register r holds rows 8·(r % 2) + lane / 4, and of each the word 4·(r / 2) + lane % 4.
+  using Register = std::conditional_t<sizeof(T) == 8, double, std::uint32_t>;
+  struct Fragment {
+    Register registers[sizeof(T) == 8 ? 2 : 4];
+  };
+
+  template <Major M, bool IsRight, class Block, class Tile>
+  TILEWORK_DEVICE static Fragment load(Block /*block*/, int lane, const Tile& tile, int row, int term) {
+    Fragment fragment;
+    if constexpr (sizeof(T) < 8 && M == Major::terms) {
+      load_matrices<false>(tile.template at<M>(row + lane % 16, term + lane / 16 * (step / 2)), fragment.registers);
+    } else if constexpr (sizeof(T) == 2) {
+      load_matrices<true>(tile.template at<M>(row + lane / 8 % 2 * 8, term + lane % 8 + lane / 16 * 8),
+                          fragment.registers);
+    } else {
+      TILEWORK_UNROLL
+      for (int r = 0; r < step / 2; ++r) {
+        const T* const element =
+            tile.template at<M>(row + row_of(M, r % 2 * 8 + lane / 4), term + r / 2 * 4 + lane % 4);
+        __builtin_memcpy(&fragment.registers[r], element, sizeof(T));
+      }
+    }
+    if constexpr (std::same_as<T, float>) {
+      TILEWORK_UNROLL
+      for (Register& x : fragment.registers) x = round_to_tf32(x);
+    }
+    return fragment;
+  }
+
+  TILEWORK_DEVICE static void multiply(const Fragment& a, const Fragment& b, Sum (&d)[sums]) {
+    TILEWORK_UNROLL
+    for (int half = 0; half < 2; ++half) {
+      if constexpr (sizeof(T) == 8) {
+        mma(a.registers, b.registers[half], d + 4 * half);
+      } else {
+        mma<T>(a.registers, b.registers[half], b.registers[half + 2], d + 4 * half);
+      }
+    }
+  }
+};
+#endif
+
+#if !defined(__CUDACC__)
+/// One MFMA of 16×16. Each quarter of the wavefront brings every row, and a quarter of the terms.
+template <class T>
+struct Mfma {
+  using Element = T;
+  using Sum = SumOf<T>;
+  static constexpr MatrixUnits units = MatrixUnits::mfma;
+  static constexpr int team = 64, step = sizeof(T) < 4 ? 16 : 4, side = 16, sums = 4;
+
+  static constexpr Place place(int lane, int k) {
+    return {sizeof(T) == 8 ? 4 * k + lane / 16 : lane / 16 * 4 + k, lane % 16};
+  }
+  static constexpr int row_of(Major /*major*/, int i) { return i; }
+
+  struct Fragment {
+    T terms[step / 4];
+  };
+
+  template <Major M, bool IsRight, class Block, class Tile>
+  TILEWORK_DEVICE static Fragment load(Block block, int lane, const Tile& tile, int row, int term) {
+    const Place first{row + lane % 16, term + lane / 16 * (step / 4)};
+    Fragment fragment;
+    if constexpr (M == Major::terms) {
+      const auto word = block.template load_word<sizeof(Fragment)>(tile.template at<M>(first.row, first.col));
+      __builtin_memcpy(static_cast<void*>(&fragment), &word, sizeof(word));
+    } else {
+      TILEWORK_UNROLL
+      for (int p = 0; p < step / 4; ++p) fragment.terms[p] = *tile.template at<M>(first.row, first.col + p);
+    }
+    return fragment;
+  }
+
+  TILEWORK_DEVICE static void multiply(const Fragment& a, const Fragment& b, Sum (&d)[sums]) {
+    mfma(a.terms, b.terms, d);
+  }
+};
+#endif
+
+/// A team's part of a product, in registers: `Down`×`Across` squares of an atom.
+template <class Atom, int Down, int Across>
+struct TeamSums {
+  static constexpr int rows = Down * Atom::side, cols = Across * Atom::side;
+
+  /// Adds the products of A's rows from `corner.row` with B's from `corner.col`, over the tiles' whole depth.
+  template <Major OfA, Major OfB, class Block, class TileA, class TileB>
+  TILEWORK_DEVICE void add(Block block, const TileA& a, const TileB& b, Place corner) {
+    const int lane = lane_of(block);
+    TILEWORK_UNROLL_BY((Atom::units == MatrixUnits::mma ? 4 : 1))
+    for (int term = 0; term < TileA::depth; term += Atom::step) {
+      typename Atom::Fragment left[Down];
+      TILEWORK_UNROLL
+      for (int i = 0; i < Down; ++i)
+        left[i] = Atom::template load<OfA, false>(block, lane, a, corner.row + i * Atom::side, term);
+      TILEWORK_UNROLL
+      for (int j = 0; j < Across; ++j) {
+        const auto right = Atom::template load<OfB, true>(block, lane, b, corner.col + j * Atom::side, term);
+        TILEWORK_UNROLL
+        for (int i = 0; i < Down; ++i) Atom::multiply(left[i], right, values[i][j]);
+      }
+    }
+  }
+
+  /// Where this thread's values[i][j][k] lies, from the team's corner.
+  template <class Block>
+  TILEWORK_DEVICE static Place place(Block block, Major of_a, Major of_b, int i, int j, int k) {
+    const Place within = Atom::place(lane_of(block), k);
+    return {i * Atom::side + Atom::row_of(of_a, within.row), j * Atom::side + Atom::row_of(of_b, within.col)};
+  }
+
+  /// Calls `visit(place, sum)` for each sum that this thread holds, and with it that at the same place of any others.
+  template <class Block, class Visit, class... Others>
+  TILEWORK_DEVICE void for_each(Block block, Major of_a, Major of_b, const Visit& visit,
+                                const Others&... others) const {
+    TILEWORK_UNROLL
+    for (int e = 0; e < Down * Across * Atom::sums; ++e) {
+      const int i = e / Atom::sums / Across, j = e / Atom::sums % Across, k = e % Atom::sums;
+      visit(place(block, of_a, of_b, i, j, k), values[i][j][k], others.values[i][j][k]...);
+    }
+  }
+
+  template <class Block>
+  TILEWORK_DEVICE static int lane_of(Block block) {
+    return block.thread() & (Atom::team - 1);
+  }
+
+  typename Atom::Sum values[Down][Across][Atom::sums]{};
+};
+
+}  // namespace tilework::simt::experimental

@@ -1,0 +1,14 @@
+#include <tilework/blas/gpu/kernels.hpp>
+
+#include "blas/gpu_kernels.hpp"
+
+namespace tilework {
+
+void add_warpgroup_kernels(GpuKernels& kernels) {
+  using detail::gpu::NoFunctor;
+  detail::gpu::add_warpgroup_kernels<NumberFormat::f16, NoFunctor>(kernels);
+  detail::gpu::add_warpgroup_kernels<NumberFormat::bf16, NoFunctor>(kernels);
+  detail::gpu::add_warpgroup_kernels<NumberFormat::e4m3, NoFunctor>(kernels);
+}
+
+}  // namespace tilework

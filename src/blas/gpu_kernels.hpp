@@ -1,0 +1,19 @@
+// What the files under gpu/ provide. The kernels are spread over them so that none takes long to compile.
+#pragma once
+
+#include "blas/problems.hpp"
+
+namespace tilework {
+
+using GpuKernels = std::vector<detail::GpuKernel>;
+
+void add_warpgroup_kernels(GpuKernels& kernels);
+void add_half_kernels(GpuKernels& kernels);
+void add_other_warp_kernels(GpuKernels& kernels);
+void add_real_fma_kernels(GpuKernels& kernels);
+void add_complex_fma_kernels(GpuKernels& kernels);
+
+/// Queues a copy of problems to a GPU's memory. They travel as kernels' arguments, which a graph can record.
+void send_problems(const Context& context, std::span<const Problem> problems, Problem* to);
+
+}  // namespace tilework

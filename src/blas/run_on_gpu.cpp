@@ -1,0 +1,194 @@
+// Choosing a GPU's kernel, tile and partial sums. The choice follows from shapes, strides and types, and never from an
+// address, since it decides the result's bits.
+#include <tilework/runtime/gpu.hpp>
+#include <tilework/runtime/scratch.hpp>
+
+#include "blas/any_checks.hpp"
+#include "blas/gpu_kernels.hpp"
+
+#if TILEWORK_HAS_GPU
+
+namespace tilework {
+namespace {
+
+using detail::GpuKernel;
+using detail::GpuWork;
+using Method = GpuKernel::Method;
+
+std::span<const GpuKernel> built_in_kernels() {
+  static const GpuKernels* const all = [] {
+    auto* const kernels = new GpuKernels;
+    for (const auto add : {add_warpgroup_kernels, add_half_kernels, add_other_warp_kernels, add_real_fma_kernels,
+                           add_complex_fma_kernels})
+      add(*kernels);
+    return kernels;
+  }();
+  return *all;
+}
+
+bool takes(const GpuKernel& kernel, NumberFormat a, NumberFormat b, bool tf32) {
+  if (kernel.method == Method::fma) return kernel.format == sum_format(a, b);
+  if (kernel.method == Method::warpgroup) return is_float8(a) ? is_float8(kernel.format) : a == kernel.format && b == a;
+  return kernel.format == detail::staged_format(a, b) && (tf32 || kernel.method != Method::tf32);
+}
+
+/// A tensor map describes a strided batch, in coordinates of 32 bits.
+bool has_tensor_maps(const Problem& problem) {
+  const auto suits = [](const Operand& x) {
+    const AnyMatrix& matrix = x.matrix;
+    return x.kind == Operand::Kind::strided && !matrix.indirect &&
+           std::max({matrix.rows, matrix.cols, matrix.count}) <= Index{1} << 30;
+  };
+  return suits(problem.a) && suits(problem.b) && problem.depth() > 0;
+}
+
+Index count_tiles(const GpuKernel& kernel, const Problem& problem) {
+  return divide_up(problem.c.rows, kernel.rows) * divide_up(problem.c.cols, kernel.cols) * problem.c.count;
+}
+
+struct Plan {
+  const GpuKernel* kernel = nullptr;
+  Index splits = 1;
+  /// In ordinary multiply-adds of one multiprocessor, which makes some 200,000 in a microsecond.
+  double time = std::numeric_limits<double>::infinity();
+};
+
+/// Several problems are one launch, with no partial sums.
+Plan estimate(const GpuKernel& kernel, std::span<const Problem> problems, Index multiprocessors) {
+  constexpr double launch_time = 600000;
+  constexpr Index least_split_depth = 512;
+  constexpr Index terms_per_epilogue = 128;  // As many as take the time of starting and finishing a job.
+  constexpr double fetch_cost = 32;          // Of one element, in the kernel's own multiply-adds.
+  Index tiles = 0;
+  double terms = 0;
+  for (const Problem& problem : problems) {
+    tiles += count_tiles(kernel, problem);
+    terms += static_cast<double>(count_tiles(kernel, problem)) * static_cast<double>(problem.depth());
+  }
+  Plan plan{&kernel};
+  if (const Problem& only = problems[0]; problems.size() == 1) {
+    plan.splits = only.splits != 0
+                      ? only.splits
+                      : std::max<Index>(std::min(multiprocessors / tiles, only.depth() / least_split_depth), 1);
+  }
+  const auto waves = static_cast<double>(divide_up(tiles * plan.splits, multiprocessors));
+  const double depth = terms / static_cast<double>(tiles * plan.splits) + terms_per_epilogue;
+  const double per_term = (kernel.rows * kernel.cols + fetch_cost * (kernel.rows + kernel.cols)) / kernel.speed;
+  plan.time = waves * depth * per_term + (plan.splits > 1 ? launch_time : 0) +
+              (kernel.method == Method::warpgroup ? launch_time : 0);
+  return plan;
+}
+
+Plan choose(const Context& context, std::span<const Problem> problems, const KernelChoice& choice) {
+  const Index multiprocessors = gpu_info(context.device()).multiprocessors;
+  const Problem& first = problems[0];
+  Plan best;
+  for (const GpuKernel& kernel : choice.custom != nullptr ? choice.custom->gpu_kernels : built_in_kernels()) {
+    if (!takes(kernel, first.a.matrix.format, first.b.matrix.format, choice.tf32) || !kernel.runs_on(context.device()))
+      continue;
+    if (kernel.method == Method::warpgroup && (problems.size() > 1 || !has_tensor_maps(first))) continue;
+    const Plan plan = estimate(kernel, problems, multiprocessors);
+    if (kernel.name == choice.name) return plan;
+    if (plan.time < best.time) best = plan;
+  }
+  return best;
+}
+
+/// Replaces an awkward operand by an aligned copy, if the kernel needs one or would read it often enough to repay it.
+class Prepared {
+ public:
+  Prepared(const Context& context, const GpuKernel& kernel, Operand& operand, Index readers)
+      : stride_(round_up(operand.matrix.cols, 16)),
+        storage_(context, is_wanted(kernel, operand, readers) ? operand.matrix.count * operand.matrix.rows * stride_ *
+                                                                    element_size(operand.matrix.format)
+                                                              : 0) {
+    if (storage_.data() == nullptr) return;
+    const AnyMatrix source = operand.matrix;
+    AnyMatrix& copy = operand.matrix;
+    copy.data = storage_.data(), copy.conjugated = false;
+    copy.col_stride = 1, copy.row_stride = stride_, copy.batch_stride = stride_ * copy.rows;
+    unchecked::copy(context, Geometry(source), Geometry(copy));
+  }
+
+ private:
+  static bool is_wanted(const GpuKernel& kernel, const Operand& operand, Index readers) {
+    const AnyMatrix& x = operand.matrix;
+    if (kernel.method == Method::warpgroup) {
+      const auto is_mapped = [](Index extent, Index stride) {
+        return extent == 1 || (stride > 0 && stride < Index{1} << 38);
+      };
+      return !detail::is_copyable(x) || !is_mapped(x.rows, x.row_stride) || !is_mapped(x.cols, x.col_stride) ||
+             !is_mapped(x.count, x.batch_stride);
+    }
+    constexpr Index least_readers = 4;
+    return operand.kind == Operand::Kind::strided && !x.indirect && x.format == kernel.format &&
+           readers >= least_readers && !detail::is_copyable(x);
+  }
+
+  Index stride_;
+  ScratchBytes storage_;
+};
+
+const void* functor_of(const KernelChoice& choice) {
+  static constexpr char none = 0;
+  return choice.custom != nullptr ? choice.custom->functor : &none;
+}
+
+void run_alone(const Context& context, const Problem& given, const KernelChoice& choice) {
+  const Plan plan = choose(context, {&given, 1}, choice);
+  const GpuKernel& kernel = *plan.kernel;
+  GpuWork work{given, 0};
+  Problem& problem = work.problem;
+  const AnyMatrix& c = problem.c;
+  problem.split_into(plan.splits);
+  const Prepared a(context, kernel, problem.a, c.cols / kernel.cols);
+  const Prepared b(context, kernel, problem.b, c.rows / kernel.rows);
+  const Indices<4> parts{round_up(c.cols, 4), c.rows, c.count, problem.splits > 1 ? problem.splits : 0};
+  const ScratchBytes partial_sums(context, detail::array_bytes(parts, element_size(sums_of(problem))));
+  work.jobs = count_tiles(kernel, problem) * problem.splits;
+  work.partial_sums = partial_sums.data();
+  kernel.multiply(context, work, functor_of(choice));
+  if (problem.splits > 1) kernel.add_partial_sums(context, work, functor_of(choice));
+}
+
+void run_together(const Context& context, std::span<Problem> problems, const KernelChoice& choice) {
+  const GpuKernel& kernel = *choose(context, problems, choice).kernel;
+  const Scratch<Problem> group(context, std::ssize(problems));
+  GpuWork work{.problem = problems[0], .jobs = 0, .group = group.data(), .group_size = std::ssize(problems)};
+  for (Problem& problem : problems) {
+    problem.splits = 1;
+    problem.first_job = std::exchange(work.jobs, work.jobs + count_tiles(kernel, problem));
+  }
+  send_problems(context, problems, group.data());
+  kernel.multiply(context, work, functor_of(choice));
+}
+
+}  // namespace
+
+void run_on_gpu(const Context& context, std::span<Problem> problems, const KernelChoice& choice) {
+  for (Problem& problem : problems) {
+    // Threads write neighbours in a row of C.
+    const AnyMatrix& c = problem.c;
+    if (c.cols == 1 || (c.rows > 1 && std::abs(c.row_stride) < std::abs(c.col_stride))) problem.transpose();
+  }
+  // A product that fills the GPU gains nothing from company, and alone it can have the best kernel.
+  const Index filling = Index{128} * 128 * gpu_info(context.device()).multiprocessors;
+  const auto shares = [&](const Problem& x) { return x.splits <= 1 && x.c.rows * x.c.cols * x.c.count < filling; };
+  const auto first_alone = std::stable_partition(problems.begin(), problems.end(), shares);
+  for (const Problem& problem : std::span(first_alone, problems.end())) run_alone(context, problem, choice);
+  const std::span together(problems.begin(), first_alone);
+  if (together.size() == 1) run_alone(context, together[0], choice);
+  if (together.size() > 1) run_together(context, together, choice);
+}
+
+std::vector<std::string_view> gpu_kernel_names(const Context& context, NumberFormat a, NumberFormat b, bool tf32) {
+  std::vector<std::string_view> names;
+  for (const GpuKernel& kernel : built_in_kernels()) {
+    if (takes(kernel, a, b, tf32) && kernel.runs_on(context.device())) names.push_back(kernel.name);
+  }
+  return names;
+}
+
+}  // namespace tilework
+
+#endif
