@@ -11,6 +11,7 @@ option(TILEWORK_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 option(TILEWORK_KERNELS_ONLY "Leave out io and the command, which need zlib" OFF)
 option(TILEWORK_EMBED_FMT "Compile fmt in, rather than needing its library at run time" OFF)
 set(TILEWORK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(TILEWORK_SANITIZE_EXCEPT "" CACHE STRING "Checks of theirs to leave out")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -18,6 +18,7 @@ if(EXISTS "${onednn_PREFIX}/include/oneapi/dnnl/dnnl.hpp" AND NOT TILEWORK_SANIT
   add_benchmark(onednn blas/onednn.cpp)
   target_include_directories(bench_onednn SYSTEM PRIVATE "${onednn_PREFIX}/include")
   target_link_libraries(bench_onednn PRIVATE "${onednn_PREFIX}/lib/libdnnl.so.3")
+  target_link_options(bench_onednn PRIVATE LINKER:--allow-shlib-undefined)  # It may bring a newer C++ library.
 endif()
 add_benchmark(layout linalg/layout.cpp)
 add_benchmark(peak runtime/peak.cpp)

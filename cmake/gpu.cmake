@@ -93,6 +93,9 @@ function(tilework_add_gpu_sources target)
       set_property(SOURCE ${ARGN} APPEND PROPERTY
         COMPILE_DEFINITIONS "TILEWORK_EMULATED_KERNELS=\"${PROJECT_SOURCE_DIR}/tests/emulator/atoms.hpp\""
           "TILEWORK_EMULATED_MATRIX_INSTRUCTIONS=\"${PROJECT_SOURCE_DIR}/tests/emulator/matrix_instructions.hpp\"")
+      if(TILEWORK_SANITIZE MATCHES "undefined")  # A GPU faults on an access that a CPU forgives.
+        set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS -fsanitize=alignment)
+      endif()
     endif()
     return()
   endif()

@@ -26,6 +26,9 @@ add_compile_options(-ffp-contract=off -fno-math-errno)
 if(TILEWORK_SANITIZE)
   add_compile_options(-fsanitize=${TILEWORK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${TILEWORK_SANITIZE})
+  if(TILEWORK_SANITIZE_EXCEPT)
+    add_compile_options(-fno-sanitize=${TILEWORK_SANITIZE_EXCEPT})
+  endif()
 endif()
 
 # What code needs that includes the library's private headers.
@@ -39,6 +42,13 @@ foreach(isa baseline avx2 avx512 neon)
   string(TOUPPER ${isa} name)
   target_compile_definitions(tilework_internal INTERFACE TILEWORK_HAS_${name}=$<IN_LIST:${isa},${TILEWORK_ISAS}>)
 endforeach()
+
+# Parsing these takes a third of the time of a typical file. The linters see each file without them.
+function(tilework_precompile target)
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <array> <atomic> <complex> <functional> <memory> <memory_resource> <mutex> <numeric> <optional> <span>
+    <string> <vector> ${ARGN})
+endfunction()
 
 # Compiles kernel files once for each instruction set, and adds the objects to `target`. No -m flag is involved:
 # Highway marks the kernels' own functions, and everything else stays within the baseline.
@@ -54,6 +64,10 @@ function(tilework_add_kernels target)
     target_compile_definitions(${target}_${isa} PRIVATE HWY_IS_DEBUG_BUILD=0)
     if(highway_${isa})
       target_compile_definitions(${target}_${isa} PRIVATE HWY_BASELINE_TARGETS=${highway_${isa}})
+    endif()
+    list(LENGTH ARGN count)
+    if(count GREATER 1)
+      tilework_precompile(${target}_${isa} $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:<immintrin.h$<ANGLE-R>>)
     endif()
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_${isa}>)
   endforeach()

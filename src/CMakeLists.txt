@@ -5,6 +5,7 @@ if(TILEWORK_KERNELS_ONLY)
 endif()
 
 add_library(tilework SHARED ${sources})
+tilework_precompile(tilework <fmt/format.h>)
 tilework_add_kernels(tilework ${kernels})
 if(tilework_gpu STREQUAL "none")
   target_sources(tilework PRIVATE runtime/none/driver.cpp)

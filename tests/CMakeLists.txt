@@ -13,6 +13,11 @@ function(add_test_executable name)
   add_executable(${name} ${ARGN})
   add_dependencies(tests ${name})
   configure_test(${name})
+  if(name STREQUAL "test_layout")  # The first.
+    tilework_precompile(${name} <random> <fmt/format.h> <gmock/gmock.h>)
+  else()
+    target_precompile_headers(${name} REUSE_FROM test_layout)
+  endif()
 endfunction()
 
 # Gives CTest the tests of a GoogleTest program, with a prefix to their names, and then any properties.

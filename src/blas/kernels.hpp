@@ -80,9 +80,9 @@ struct VectorKernels {
   Largest (*largest_magnitude)(Index n, const T* x);
   /// y += α·a, and returns aᴴ·x: what one stored column of a Hermitian matrix adds to a product.
   T (*add_scaled_and_dot)(Index n, T alpha, const T* a, const T* x, T* y);
-  /// y += A·x and y += Aᵀ·x, for the stored elements of contiguous columns.
-  void (*add_columns)(const MatrixView<const T>& a, const T* x, T* y);
-  void (*dot_columns)(const MatrixView<const T>& a, const T* x, T* y);
+  /// y += sign·A·x, and y += Aᵀ·x or Aᴴ·x, for the stored elements of contiguous columns.
+  void (*add_columns)(const MatrixView<const T>& a, Real<T> sign, const T* x, T* y);
+  void (*dot_columns)(const MatrixView<const T>& a, bool conjugates_a, const T* x, T* y);
 };
 
 template <Scalar T>

@@ -84,8 +84,8 @@ bool multiply_if_vector(const Context& context, const Product<T>& product) {
   constexpr Index most_rows = 16 * kib / size_of<T>;  // Their sums stay in the first-level cache.
   const Index rows = even_block(a.rows(), std::min(most_rows, divide_up(a.rows(), threads)), cache_line / size_of<T>);
   parallel_for_blocks(threads, a.rows(), rows, [&](Index first, Index count) {
-    by_rows ? kernel.dot_columns(a.row_range(first, count).transposed(), x.data(), &sums[first])
-            : kernel.add_columns(a.row_range(first, count), x.data(), &sums[first]);
+    by_rows ? kernel.dot_columns(a.row_range(first, count).transposed(), false, x.data(), &sums[first])
+            : kernel.add_columns(a.row_range(first, count), 1, x.data(), &sums[first]);
   });
   sums.write(a.is_conjugated(), product.alpha, product.beta, product.c.col(0));
   return true;

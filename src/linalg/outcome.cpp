@@ -10,6 +10,12 @@ std::string Outcome::message() const {
       return fmt::format("the matrix is singular: pivot {} is zero", index_ + 1);
     case Status::not_positive_definite:
       return fmt::format("the matrix is not positive definite: pivot {} is not positive", index_ + 1);
+    case Status::not_finite:
+      return "the matrix holds a NaN or an infinity";
+    case Status::not_converged:
+      return "the iteration did not converge";
+    case Status::inseparable:
+      return "two eigenvalues are too close to be reordered";
     case Status::ok:
       break;
   }

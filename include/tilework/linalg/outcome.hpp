@@ -8,12 +8,22 @@
 
 namespace tilework {
 
-enum class Status { ok, singular, not_positive_definite };
+enum class Status {
+  ok,
+  singular,
+  not_positive_definite,
+  /// An iteration was not started, because the input holds a NaN or an infinity.
+  not_finite,
+  not_converged,
+  /// Two blocks of a Schur form have eigenvalues too close to be exchanged stably.
+  inseparable,
+};
 
 /// How a factorization ended. A matrix that cannot be factored is an answer, not a misuse, so nothing is thrown.
 class [[nodiscard]] Outcome {
  public:
   Outcome() = default;
+  explicit Outcome(Status status) : status_(status) {}
   Outcome(Status status, Index index) : status_(status), index_(index) {}
 
   bool ok() const { return status_ == Status::ok; }
@@ -30,6 +40,11 @@ class [[nodiscard]] Outcome {
  private:
   Status status_ = Status::ok;
   Index index_ = -1;
+};
+
+/// An outcome, and how many of something were found.
+struct [[nodiscard]] CountedOutcome : Outcome {
+  Index count = 0;
 };
 
 /// A solution was asked of a factorization that had failed.

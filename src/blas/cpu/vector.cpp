@@ -158,12 +158,12 @@ HWY_INLINE void for_each_row(Index n, const Step& step) {
 }
 
 template <Scalar T, int Cols = streams<T>>
-void add_columns(const MatrixView<const T>& a, const T* x, T* y) {
+void add_columns(const MatrixView<const T>& a, Real<T> sign, const T* x, T* y) {
   const Index stride = a.col_stride();
   Index j = 0;
   for (; j + Cols <= a.cols(); j += Cols) {
     Factor<T> negated[Cols];
-    for (int k = 0; k < Cols; ++k) negated[k] = Factor<T>(-x[j + k]);
+    for (int k = 0; k < Cols; ++k) negated[k] = Factor<T>(-sign * x[j + k]);
     for_each_row<T>(a.rows(), [&, columns = a.pointer(0, j)](Index i, Index count) TILEWORK_INLINED {
       Vec<T> sum = load_up_to(y + i, count);
       TILEWORK_UNROLL_FULLY
@@ -171,11 +171,11 @@ void add_columns(const MatrixView<const T>& a, const T* x, T* y) {
       store_up_to(sum, y + i, count);
     });
   }
-  if constexpr (Cols > 1) add_columns<T, 1>(a.cols_from(j), x + j, y);
+  if constexpr (Cols > 1) add_columns<T, Cols / 2>(a.cols_from(j), sign, x + j, y);
 }
 
 template <Scalar T, int Cols = streams<T>>
-void dot_columns(const MatrixView<const T>& a, const T* x, T* y) {
+void dot_columns(const MatrixView<const T>& a, bool conjugates_a, const T* x, T* y) {
   const Index stride = a.col_stride();
   Index j = 0;
   for (; j + Cols <= a.cols(); j += Cols) {
@@ -186,9 +186,9 @@ void dot_columns(const MatrixView<const T>& a, const T* x, T* y) {
       for (int k = 0; k < Cols; ++k) dots[k].add(load_up_to(columns + i + k * stride, count), factors);
     });
     TILEWORK_UNROLL_FULLY
-    for (int k = 0; k < Cols; ++k) y[j + k] += dots[k].value(false);
+    for (int k = 0; k < Cols; ++k) y[j + k] += dots[k].value(conjugates_a);
   }
-  if constexpr (Cols > 1) dot_columns<T, 1>(a.cols_from(j), x, y + j);
+  if constexpr (Cols > 1) dot_columns<T, Cols / 2>(a.cols_from(j), conjugates_a, x, y + j);
 }
 
 template <Scalar T>

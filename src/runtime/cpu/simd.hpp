@@ -14,11 +14,18 @@
   constinit const tilework::Table tilework::Compiled<tilework::Table, tilework::Isa::TILEWORK_KERNEL_ISA>::table = \
       value
 
+#if !TILEWORK_ADDRESS_SANITIZER
 /// Unrolls a loop of constant length completely, so that the arrays it indexes can live in registers.
 #define TILEWORK_UNROLL_FULLY _Pragma("GCC unroll 32")
-
 /// For a lambda that is part of an inner loop.
 #define TILEWORK_INLINED __attribute__((always_inline))
+#else
+// Under the sanitizer nothing lives in registers, and multiplying its checks takes the compiler minutes a file.
+#define TILEWORK_UNROLL_FULLY
+#define TILEWORK_INLINED
+#undef HWY_INLINE
+#define HWY_INLINE inline
+#endif
 
 HWY_BEFORE_NAMESPACE();
 namespace tilework::HWY_NAMESPACE {
