@@ -14,7 +14,8 @@ using Types = std::pair<NumberFormat, NumberFormat>;
 
 /// The words between each x, X or ×, in lower case.
 std::vector<std::string> factors_of(std::string text) {
-  for (std::size_t at = 0; (at = text.find("×")) != std::string::npos;) text.erase(at, 1)[at] = 'x';  // It is two bytes.
+  for (std::size_t at = 0; (at = text.find("×")) != std::string::npos;)
+    text.erase(at, 1)[at] = 'x';  // It is two bytes.
   std::vector<std::string> words(1);
   for (const unsigned char letter : text) {
     if (std::tolower(letter) == 'x') {

@@ -20,4 +20,6 @@ double run(const Arguments& arguments) {
 }  // namespace
 }  // namespace tilework::bench
 
-int main(int argc, char** argv) { return tilework::bench::report({argv, argv + argc}, 2, "N COUNT", tilework::bench::run); }
+int main(int argc, char** argv) {
+  return tilework::bench::report({argv, argv + argc}, 2, "N COUNT", tilework::bench::run);
+}

@@ -24,7 +24,8 @@ class Routine {
   /// The lengths of up to four option letters follow the arguments, as Fortran compilers pass them.
   template <class... T>
   void operator()(T*... arguments) const {
-    reinterpret_cast<void (*)(T*..., std::size_t, std::size_t, std::size_t, std::size_t)>(address_)(arguments..., 1, 1, 1, 1);
+    reinterpret_cast<void (*)(T*..., std::size_t, std::size_t, std::size_t, std::size_t)>(address_)(arguments..., 1, 1,
+                                                                                                    1, 1);
   }
 
  private:
@@ -102,8 +103,10 @@ double gemv(const Routine& routine, int n, bool is_transposed) {
   const T one = 1;
   const T zero = 0;
   const int step = 1;
-  const double seconds = best_time_of([&] { routine(is_transposed ? "T" : "N", &n, &n, &one, a.data(), &n, x.data(), &step, &zero, y.data(), &step); });
-  require_close<T>({y.data(), y.data() + n}, times_vector(is_transposed ? a.transposed() : a.view(), {x.data(), x.data() + n}), n);
+  const double seconds = best_time_of(
+      [&] { routine(is_transposed ? "T" : "N", &n, &n, &one, a.data(), &n, x.data(), &step, &zero, y.data(), &step); });
+  require_close<T>({y.data(), y.data() + n},
+                   times_vector(is_transposed ? a.transposed() : a.view(), {x.data(), x.data() + n}), n);
   return 2.0 * n * n / seconds;
 }
 
@@ -121,11 +124,13 @@ double with_triangle(const Routine& routine, std::string_view name, int n) {
     const double seconds = best_time_of([&] { std::copy_n(b.data(), b.size(), c.data()); },
                                         [&] { routine("L", "L", "N", "N", &n, &n, &one, a.data(), &n, c.data(), &n); });
     const Wide before = times_vector(b.view(), x), after = times_vector<T>(c.view(), x);
-    require_close<T>(times_vector(a.view(), name == "trmm" ? before : after, Part::lower), name == "trmm" ? after : before, n);
+    require_close<T>(times_vector(a.view(), name == "trmm" ? before : after, Part::lower),
+                     name == "trmm" ? after : before, n);
     return cube / seconds;
   }
   if (name.ends_with("mm")) {
-    const double seconds = best_time_of([&] { routine("L", "L", &n, &n, &one, a.data(), &n, b.data(), &n, &zero, c.data(), &n); });
+    const double seconds =
+        best_time_of([&] { routine("L", "L", &n, &n, &one, a.data(), &n, b.data(), &n, &zero, c.data(), &n); });
     require_close<T>(times_vector<T>(c.view(), x), times_vector(a.view(), times_vector(b.view(), x)), n);
     return 2 * cube / seconds;
   }

@@ -25,7 +25,12 @@ struct Matmul {
   static constexpr float gelu_scale = 1.0F / 64;
 
   Matmul(Index size, bool is_fused)
-      : n(size), has_gelu(is_fused), a(small_integers<T, 2>({n, n}, 1)), b(small_integers<T, 2>({n, n}, 2)), c(n, n), bias(small_integers<float, 1>({n}, 3)) {}
+      : n(size),
+        has_gelu(is_fused),
+        a(small_integers<T, 2>({n, n}, 1)),
+        b(small_integers<T, 2>({n, n}, 2)),
+        c(n, n),
+        bias(small_integers<float, 1>({n}, 3)) {}
 
   double operations() const { return 2 * std::pow(n, 3); }
 
@@ -59,12 +64,14 @@ struct Convolution {
   void check() const {
     const auto [channels, width, height, images] = output.extents();
     for (Index sample = 0; sample < 500; ++sample) {
-      const Index filter = sample * 31 % channels, x = sample % width, y = sample / 3 % height, image = sample / 7 % images;
+      const Index filter = sample * 31 % channels, x = sample % width, y = sample / 3 % height,
+                  image = sample / 7 % images;
       float sum = 0;
       for (Index tap = 0; tap < 9; ++tap) {
         const Index at_x = x * stride + tap % 3 - 1, at_y = y * stride + tap / 3 - 1;
         if (std::min(at_x, at_y) < 0 || std::max(at_x, at_y) >= width * stride) continue;
-        for (Index channel = 0; channel < channels; ++channel) sum += input(channel, at_x, at_y, image) * filters(channel, tap % 3, tap / 3, filter);
+        for (Index channel = 0; channel < channels; ++channel)
+          sum += input(channel, at_x, at_y, image) * filters(channel, tap % 3, tap / 3, filter);
       }
       require(output(filter, x, y, image) == sum, "the answer is wrong");
     }
@@ -77,19 +84,20 @@ struct Convolution {
 /// The body of `main`, where `time(problem)` solves either kind and returns its seconds. Prints GFLOP/s.
 template <class Time>
 int report_network(std::span<char*> command, const Time& time) {
-  return report(command, 5, "f32|bf16|i8|gelu N 0 0 0, or convolve IMAGES SIDE CHANNELS STRIDE", [&](const Arguments& arguments) {
-    const auto rate = [&](auto problem) {
-      const double seconds = time(problem);
-      problem.check();
-      return problem.operations() / seconds * 1e-9;
-    };
-    const auto number = [&](int k) { return std::stol(arguments[k]); };
-    const std::string& job = arguments[0];
-    if (job == "convolve") return rate(Convolution(number(1), number(2), number(3), number(4)));
-    if (job == "bf16") return rate(Matmul<BFloat16>(number(1), false));
-    if (job == "i8") return rate(Matmul<std::int8_t>(number(1), false));
-    return rate(Matmul<float>(number(1), job == "gelu"));
-  });
+  return report(command, 5, "f32|bf16|i8|gelu N 0 0 0, or convolve IMAGES SIDE CHANNELS STRIDE",
+                [&](const Arguments& arguments) {
+                  const auto rate = [&](auto problem) {
+                    const double seconds = time(problem);
+                    problem.check();
+                    return problem.operations() / seconds * 1e-9;
+                  };
+                  const auto number = [&](int k) { return std::stol(arguments[k]); };
+                  const std::string& job = arguments[0];
+                  if (job == "convolve") return rate(Convolution(number(1), number(2), number(3), number(4)));
+                  if (job == "bf16") return rate(Matmul<BFloat16>(number(1), false));
+                  if (job == "i8") return rate(Matmul<std::int8_t>(number(1), false));
+                  return rate(Matmul<float>(number(1), job == "gelu"));
+                });
 }
 
 }  // namespace tilework::bench

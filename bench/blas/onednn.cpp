@@ -10,13 +10,17 @@ using Type = dnnl::memory::data_type;
 using Tag = dnnl::memory::format_tag;
 
 template <class T>
-constexpr Type type_of = std::same_as<T, float> ? Type::f32 : std::same_as<T, BFloat16> ? Type::bf16 : sizeof(T) == 1 ? Type::s8 : Type::s32;
+constexpr Type type_of = std::same_as<T, float>      ? Type::f32
+                         : std::same_as<T, BFloat16> ? Type::bf16
+                         : sizeof(T) == 1            ? Type::s8
+                                                     : Type::s32;
 
 class Time {
  public:
   template <class T>
   double operator()(Matmul<T>& problem) const {
-    const dnnl::memory a = memory(problem.a, {problem.n, problem.n}, Tag::ab), b = memory(problem.b, {problem.n, problem.n}, Tag::ab);
+    const dnnl::memory a = memory(problem.a, {problem.n, problem.n}, Tag::ab),
+                       b = memory(problem.b, {problem.n, problem.n}, Tag::ab);
     const dnnl::memory c = memory(problem.c, {problem.n, problem.n}, Tag::ab);
     require(!problem.has_gelu, "only plain products are compared");
     return time(dnnl::matmul({engine_, a.get_desc(), b.get_desc(), c.get_desc()}), a, b, c);
@@ -28,8 +32,10 @@ class Time {
       return memory(x, {count, channels, height, width}, Tag::nhwc);
     };
     dnnl::memory input = as_nchw(problem.input), filters = as_nchw(problem.filters), output = as_nchw(problem.output);
-    const dnnl::convolution_forward::primitive_desc plan(engine_, dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct, input.get_desc(),
-        {filters.get_desc().get_dims(), Type::f32, Tag::any}, output.get_desc(), {problem.stride, problem.stride}, {1, 1}, {1, 1});
+    const dnnl::convolution_forward::primitive_desc plan(
+        engine_, dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct, input.get_desc(),
+        {filters.get_desc().get_dims(), Type::f32, Tag::any}, output.get_desc(), {problem.stride, problem.stride},
+        {1, 1}, {1, 1});
     dnnl::memory arranged(plan.weights_desc(), engine_);
     dnnl::reorder(filters, arranged).execute(stream_, filters, arranged);
     return time(dnnl::convolution_forward(plan), input, arranged, output);
@@ -41,8 +47,10 @@ class Time {
     return {{extents, type_of<T>, order}, engine_, array.data()};
   }
 
-  double time(const dnnl::primitive& primitive, const dnnl::memory& input, const dnnl::memory& weights, const dnnl::memory& output) const {
-    const std::unordered_map<int, dnnl::memory> arguments{{DNNL_ARG_SRC, input}, {DNNL_ARG_WEIGHTS, weights}, {DNNL_ARG_DST, output}};
+  double time(const dnnl::primitive& primitive, const dnnl::memory& input, const dnnl::memory& weights,
+              const dnnl::memory& output) const {
+    const std::unordered_map<int, dnnl::memory> arguments{
+        {DNNL_ARG_SRC, input}, {DNNL_ARG_WEIGHTS, weights}, {DNNL_ARG_DST, output}};
     return best_time_of([&] { primitive.execute(stream_, arguments), stream_.wait(); });
   }
 
@@ -53,4 +61,6 @@ class Time {
 }  // namespace
 }  // namespace tilework::bench
 
-int main(int argc, char** argv) { return tilework::bench::report_network({argv, argv + argc}, tilework::bench::Time()); }
+int main(int argc, char** argv) {
+  return tilework::bench::report_network({argv, argv + argc}, tilework::bench::Time());
+}

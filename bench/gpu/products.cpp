@@ -28,7 +28,11 @@ double time_rival([[maybe_unused]] const Context& context, [[maybe_unused]] cons
   if (handle == nullptr) check(TILEWORK_LOADED(cublasLtCreate)(&handle));
   const auto type_of = [](NumberFormat format) {
     using enum NumberFormat;
-    return format == f64 ? CUDA_R_64F : format == f32 ? CUDA_R_32F : format == f16 ? CUDA_R_16F : format == bf16 ? CUDA_R_16BF : CUDA_R_8F_E4M3;
+    return format == f64    ? CUDA_R_64F
+           : format == f32  ? CUDA_R_32F
+           : format == f16  ? CUDA_R_16F
+           : format == bf16 ? CUDA_R_16BF
+                            : CUDA_R_8F_E4M3;
   };
   const auto layout_of = [&](const AnyMatrix& x) {
     cublasLtMatrixLayout_t layout = nullptr;
@@ -40,14 +44,17 @@ double time_rival([[maybe_unused]] const Context& context, [[maybe_unused]] cons
 
   cublasLtMatmulDesc_t product = nullptr;  // Fast accumulation is off by default.
   const cublasOperation_t transposed = CUBLAS_OP_T;
-  check(TILEWORK_LOADED(cublasLtMatmulDescCreate)(&product, is_double ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, type_of(trial.c().format)));
-  check(TILEWORK_LOADED(cublasLtMatmulDescSetAttribute)(product, CUBLASLT_MATMUL_DESC_TRANSA, &transposed, sizeof(transposed)));
+  check(TILEWORK_LOADED(cublasLtMatmulDescCreate)(&product, is_double ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F,
+                                                  type_of(trial.c().format)));
+  check(TILEWORK_LOADED(cublasLtMatmulDescSetAttribute)(product, CUBLASLT_MATMUL_DESC_TRANSA, &transposed,
+                                                        sizeof(transposed)));
 
   const std::uint64_t bytes = 32 << 20;  // What NVIDIA recommends for Hopper.
   auto workspace = Vector<char>::uninitialized({bytes}, context.device());
   cublasLtMatmulPreference_t preference = nullptr;
   check(TILEWORK_LOADED(cublasLtMatmulPreferenceCreate)(&preference));
-  check(TILEWORK_LOADED(cublasLtMatmulPreferenceSetAttribute)(preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &bytes, sizeof(bytes)));
+  check(TILEWORK_LOADED(cublasLtMatmulPreferenceSetAttribute)(preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
+                                                              &bytes, sizeof(bytes)));
   cublasLtMatmulHeuristicResult_t best{};
   int found = 0;
   TILEWORK_LOADED(cublasLtMatmulAlgoGetHeuristic)(handle, product, a, b, c, c, preference, 1, &best, &found);
@@ -59,8 +66,9 @@ double time_rival([[maybe_unused]] const Context& context, [[maybe_unused]] cons
   const auto multiply = TILEWORK_LOADED(cublasLtMatmul);
 #undef TILEWORK_LOADED
   return cli::best_seconds(context, [&] {
-    check(multiply(handle, product, scalar(0), trial.a().data, a, trial.b().data, b, scalar(1), trial.c().data, c, trial.c().data, c,
-                   &best.algo, workspace.data(), bytes, static_cast<cudaStream_t>(context.stream())));
+    check(multiply(handle, product, scalar(0), trial.a().data, a, trial.b().data, b, scalar(1), trial.c().data, c,
+                   trial.c().data, c, &best.algo, workspace.data(), bytes,
+                   static_cast<cudaStream_t>(context.stream())));
   });
 #else
   return 0;
