@@ -8,6 +8,7 @@ from pathlib import Path
 from blas_suites import blas_suites
 from cases import Case, Contender, Suite
 from datatype_suites import datatype_suites
+from linalg_suites import linalg_suites
 from parallel_suites import parallel_suites
 
 GEMM_SHAPES = [
@@ -101,6 +102,7 @@ def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
         Suite("memory", "Memory beyond the matrix", "MB", memory),
         Suite("parse", "Reading text", "MB/s", parsing, threaded=False),
         *blas_suites(build, libraries),
+        *linalg_suites(build, libraries),
         *datatype_suites(build),
         *parallel_suites(build),
         Suite("python", "Python calls on a 3×3 matrix", "Calls/ms", calls, threaded=False),

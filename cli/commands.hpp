@@ -11,20 +11,44 @@
 
 namespace tilework::cli {
 
-enum class Method { automatic, lu, cholesky };
-enum class Precision { f64, f32 };
+enum class Method { automatic, lu, cholesky, ldl, qr };
+enum class Precision { f64, f32, mixed };
 
-struct SolveOptions {
+constexpr std::string_view title_of(Method method) {
+  return std::array{"auto", "LU", "Cholesky", "LDL", "QR"}[static_cast<std::size_t>(method)];
+}
+
+/// Those of every command on a matrix.
+struct MatrixOptions {
   std::optional<std::string> a;
-  std::optional<std::string> b;
   std::optional<std::string> output;
-  std::optional<Index> random;
+  /// N, or MxN.
+  std::optional<std::string> random;
   std::uint64_t seed = 0;
-  Method method = Method::automatic;
   Precision precision = Precision::f64;
   ContextOptions context;
   ReadOptions reading;
   bool json = false;
+};
+
+struct SolveOptions : MatrixOptions {
+  std::optional<std::string> b;
+  Method method = Method::automatic;
+  std::optional<double> cutoff;
+  bool refine = false;
+};
+
+struct EigOptions : MatrixOptions {
+  std::optional<std::string> b, vectors, left;
+  std::optional<Index> smallest, largest;
+  std::optional<std::array<double, 2>> between;
+  /// Of a random matrix.
+  bool hermitian = false;
+};
+
+struct SvdOptions : MatrixOptions {
+  std::optional<std::string> u, vh;
+  bool full = false;
 };
 
 struct LayoutOptions {
@@ -57,6 +81,8 @@ class Unsolvable : public Error {
 };
 
 void solve(const SolveOptions& options);
+void eig(const EigOptions& options);
+void svd(const SvdOptions& options);
 void draw_layout(const LayoutOptions& options);
 void profile_gemm(const ProfileOptions& options);
 void info(bool json);

@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 
 #include <tilework/base/version.hpp>
+#include <tilework/linalg/outcome.hpp>
 #include <tilework/runtime/threads.hpp>
 
 #include "commands.hpp"
@@ -43,29 +44,29 @@ void add_context(CLI::App& command, ContextOptions& context) {
       ->type_name("N");
 }
 
-void add_solve(CLI::App& app, SolveOptions& options) {
-  CLI::App& command = *app.add_subcommand("solve", "Solve A·X = B for a square matrix A");
+CLI::Option* add_file(CLI::App& command, const std::string& name, std::optional<std::string>& path,
+                      const std::string& help) {
+  return command.add_option(name, path, help)
+      ->transform(dash_means(name[0] == '-' ? "/dev/stdout" : "/dev/stdin"))
+      ->type_name("FILE");
+}
+
+/// A command with the options that all those on a matrix have. `result` is what -o saves.
+CLI::App& add_matrix_command(CLI::App& app, const char* name, const char* help, MatrixOptions& options,
+                             const std::string& result, bool offers_mixed = false) {
+  CLI::App& command = *app.add_subcommand(name, help);
   CLI::Option* const a =
-      command.add_option("A", options.a, "The matrix: Matrix Market, .npy or a text table, perhaps gzipped")
-          ->transform(dash_means("/dev/stdin"))
-          ->type_name("FILE");
-  command.add_option("B", options.b, "Right-hand sides, one in each column. Without them, b = A·1")
-      ->transform(dash_means("/dev/stdin"))
-      ->type_name("FILE");
-  command.add_option("-o,--output", options.output, "Write X to a .mtx, .npy, .csv, .tsv or .txt file, perhaps .gz")
-      ->transform(dash_means("/dev/stdout"))
-      ->type_name("FILE");
-  CLI::Option* const random =
-      command.add_option("--random", options.random, "Solve a random N×N system instead of a file")
-          ->type_name("N")
-          ->excludes(a);
-  command.add_option("--seed", options.seed, "Which random system")->type_name("N")->needs(random);
-  add_choice(command, "--method", options.method,
-             {{"auto", Method::automatic}, {"lu", Method::lu}, {"cholesky", Method::cholesky}},
-             "By default, Cholesky if A is Hermitian positive definite, else LU");
-  add_choice(command, "--precision", options.precision,
-             {{"double", Precision::f64}, {"f64", Precision::f64}, {"single", Precision::f32}, {"f32", Precision::f32}},
-             "By default double. Complex input is solved in complex numbers");
+      add_file(command, "A", options.a, "The matrix: Matrix Market, .npy or a text table, perhaps gzipped");
+  add_file(command, "-o,--output", options.output,
+           "Write " + result + " to a .mtx, .npy, .csv, .tsv or .txt file, perhaps .gz");
+  CLI::Option* const random = command.add_option("--random", options.random, "Take a random matrix instead of a file")
+                                  ->type_name("N|MxN")
+                                  ->excludes(a);
+  command.add_option("--seed", options.seed, "Which random matrix")->type_name("N")->needs(random);
+  std::map<std::string, Precision> precisions{
+      {"double", Precision::f64}, {"f64", Precision::f64}, {"single", Precision::f32}, {"f32", Precision::f32}};
+  if (offers_mixed) precisions["mixed"] = Precision::mixed;
+  add_choice(command, "--precision", options.precision, precisions, "By default double. Complex input stays complex");
   add_context(command, options.context);
   add_choice(command, "--decimal", options.reading.decimal,
              {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}},
@@ -76,8 +77,63 @@ void add_solve(CLI::App& app, SolveOptions& options) {
       "--no-header", [&] { options.reading.header = false; },
       "A table names neither its columns nor its rows with numbers");
   command.add_flag("--json", options.json, "Report as one JSON object");
-  command.footer("Exit status: 0 if solved; 1 if A is singular or not positive definite; 2 for bad usage or input.");
+  command.footer("Exit status: 0 for a result; 1 if this matrix has none; 2 for bad usage or input.");
+  return command;
+}
+
+void add_solve(CLI::App& app, SolveOptions& options) {
+  CLI::App& command =
+      add_matrix_command(app, "solve", "Solve A·X = B, by least squares if A is not square", options, "X", true);
+  add_file(command, "B", options.b, "Right-hand sides, one in each column. Without them, b = A·1");
+  add_choice(command, "--method", options.method,
+             {{"auto", Method::automatic},
+              {"lu", Method::lu},
+              {"cholesky", Method::cholesky},
+              {"ldl", Method::ldl},
+              {"qr", Method::qr}},
+             "By default QR if A is not square; Cholesky, and then LDL, if it is Hermitian; else LU");
+  command
+      .add_option("--cutoff", options.cutoff,
+                  "In least squares, singular values up to this times the largest count as zero")
+      ->type_name("X");
+  command.add_flag("--refine", options.refine, "Equilibrate A and refine X, for a badly scaled system");
   command.callback([&] { solve(options); });
+}
+
+void add_eig(CLI::App& app, EigOptions& options) {
+  CLI::App& command =
+      add_matrix_command(app, "eig", "Find the eigenvalues and eigenvectors of A", options, "the values");
+  CLI::Option* const b = add_file(command, "B", options.b, "A positive definite matrix, for A·x = λ·B·x");
+  add_file(command, "--vectors", options.vectors, "Find the eigenvectors too, and write them, one in each column");
+  CLI::Option* const left =
+      add_file(command, "--left", options.left, "The same for the left eigenvectors")->excludes(b);
+  const auto add_count = [&](const char* name, std::optional<Index>& count, const char* help) {
+    return command.add_option(name, count, help)
+        ->check(CLI::Range(1, 1 << 30).description(""))
+        ->type_name("K")
+        ->excludes(left);
+  };
+  add_count("--smallest", options.smallest, "Only the K lowest values of a Hermitian matrix")
+      ->excludes(add_count("--largest", options.largest, "Only the K highest"));
+  command
+      .add_option_function<std::array<double, 2>>(
+          "--between", [&](const auto& bounds) { options.between = bounds; }, "Only those above LOW and up to HIGH")
+      ->delimiter(',')
+      ->type_name("LOW,HIGH")
+      ->excludes(left)
+      ->excludes("--smallest")
+      ->excludes("--largest");
+  command.add_flag("--hermitian", options.hermitian, "Make the random matrix symmetric")->needs("--random");
+  command.callback([&] { eig(options); });
+}
+
+void add_svd(CLI::App& app, SvdOptions& options) {
+  CLI::App& command =
+      add_matrix_command(app, "svd", "Find the singular values of A, and A = U·Σ·Vᴴ", options, "the values");
+  add_file(command, "--u", options.u, "Find U too, and write it");
+  add_file(command, "--vh", options.vh, "The same for Vᴴ");
+  command.add_flag("--full", options.full, "Make both square, instead of giving one vector for each value");
+  command.callback([&] { svd(options); });
 }
 
 void add_layout(CLI::App& app, LayoutOptions& options) {
@@ -128,6 +184,10 @@ void run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   SolveOptions options;
   add_solve(app, options);
+  EigOptions eig_options;
+  add_eig(app, eig_options);
+  SvdOptions svd_options;
+  add_svd(app, svd_options);
   LayoutOptions layout_options;
   add_layout(app, layout_options);
   ProfileOptions profile_options;
@@ -139,7 +199,7 @@ void run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty())
-      throw Error("give a command, solve, layout, profile or info; --help describes them");
+      throw Error("give a command, solve, eig, svd, layout, profile or info; --help describes them");
   } catch (const CLI::Success& request) {
     app.exit(request);
   }
@@ -161,6 +221,8 @@ int main(int argc, char** argv) {
     cli::run(argc, argv);
     return 0;
   } catch (const cli::Unsolvable& error) {
+    return cli::fail(error, cli::numerical_failure);
+  } catch (const tilework::NumericalError& error) {
     return cli::fail(error, cli::numerical_failure);
   } catch (const std::exception& error) {
     return cli::fail(error, cli::bad_usage_or_input);

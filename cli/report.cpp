@@ -7,7 +7,7 @@ namespace tilework::cli {
 
 void Report::add(std::string_view label, std::string_view text, std::initializer_list<Field> fields) {
   lines_ += fmt::format("{:<16}{}\n", label, text);
-  fields_.insert(fields_.end(), fields);
+  add_fields(fields);
 }
 
 void Report::print(std::FILE* stream, bool json) const {

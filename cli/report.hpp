@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdio>
 #include <string>
 #include <variant>
@@ -12,7 +13,7 @@ namespace tilework::cli {
 /// What a command found: labelled lines for a person, and fields for a script. It prints one or the other.
 class Report {
  public:
-  using Value = std::variant<bool, Index, double, std::string, std::vector<std::string>>;
+  using Value = std::variant<bool, Index, double, std::string, std::vector<std::string>, std::vector<double>>;
 
   struct Field {
     std::string name;
@@ -20,11 +21,20 @@ class Report {
   };
 
   void add(std::string_view label, std::string_view text, std::initializer_list<Field> fields = {});
+  void add_fields(std::initializer_list<Field> fields) { fields_.insert(fields_.end(), fields); }
   void print(std::FILE* stream, bool json) const;
 
  private:
   std::string lines_;
   std::vector<Field> fields_;
+};
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 /// "1 thread", "2 threads".

@@ -1,181 +1,136 @@
-#include <chrono>
+#include <tilework/blas/vector.hpp>
 
-#include <fmt/format.h>
-
-#include <tilework/tilework.hpp>
-
-#include "report.hpp"
-#include "system.hpp"
+#include "job.hpp"
+#include "methods.hpp"
 
 namespace tilework::cli {
 namespace {
 
+/// Real ones, in the factorization and the solve.
 template <Scalar T>
-struct Solution {
-  Method method;
-  Outcome outcome = {};
-  Matrix<T> x = {};
-  /// Of the factorization and the solve alone.
-  double seconds = 0;
-  double condition = 0;
-  double backward_error = 0;
-
-  bool singular_to_working_precision() const { return !(condition * unit_roundoff<T> < 1); }
-};
-
-template <Scalar T>
-Solution<T> solve_by(Method method, const Context& context, const System<T>& system, Progress& progress) {
-  progress.begin(method == Method::lu ? "factoring (LU)" : "factoring (Cholesky)");
-  const FactorOptions options{.progress = [&](double fraction) { progress.advance(fraction); }};
-  Solution<T> solution{.method = method, .x = to_array(context, system.b)};
-  Matrix<T> work = to_array(context, system.a);
-  Vector<Index> pivots(work.rows());
-  const LuFactors<T> factors = lu_factors(work, pivots);
-
-  const auto start = std::chrono::steady_clock::now();
-  solution.outcome =
-      method == Method::lu ? lu_factor(context, work, pivots, options) : cholesky_factor(context, lower(work), options);
-  if (!solution.outcome.ok()) return solution;
-  progress.begin("solving");
-  method == Method::lu ? lu_solve(context, factors, solution.x) : cholesky_solve(context, lower(work), solution.x);
-  solution.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-
-  progress.begin("checking");
-  const Real<T> norm = one_norm(context, system.a);
-  solution.condition =
-      method == Method::lu ? lu_condition(context, factors, norm) : cholesky_condition(context, lower(work), norm);
-  solution.backward_error = backward_error(context, system.a, solution.x, system.b);
-  return solution;
+double count_operations(Method method, const System<T>& system) {
+  const auto [short_side, long_side] = std::minmax({system.a.rows(), system.a.cols()});
+  const double m = static_cast<double>(long_side), n = static_cast<double>(short_side);
+  const double sides = static_cast<double>(system.b.cols());
+  const double count = method == Method::qr ? 2 * m * n * (n + 2 * sides) + 2 * n * n * n  // With R's singular values.
+                                            : n * n * ((method == Method::lu ? 2 : 1) * n / 3 + 2 * sides);
+  return (RealScalar<T> ? 1 : 4) * count;
 }
 
 template <Scalar T>
-Solution<T> solve_system(const SolveOptions& options, const Context& context, const System<T>& system,
-                         Progress& progress) {
-  if (options.method == Method::lu || !is_hermitian(context, system.a)) {
-    if (options.method != Method::cholesky) return solve_by(Method::lu, context, system, progress);
-    throw Unsolvable(fmt::format("{}: the matrix is not {}, so Cholesky does not apply; use --method lu", *options.a,
-                                 RealScalar<T> ? "symmetric" : "Hermitian"));
+void add_method(Report& report, const Solution<T>& solution, Index full_rank) {
+  const bool is_deficient = solution.rank.value_or(full_rank) < full_rank;
+  constexpr std::array names{"auto", "lu", "cholesky", "ldl", "qr"};
+  constexpr std::array manners{"", " with partial pivoting", "", " with Bunch–Kaufman pivoting", ", least squares"};
+  const auto number = static_cast<std::size_t>(solution.method);
+  report.add("method", fmt::format("{}{}", is_deficient ? "SVD" : title_of(solution.method), manners[number]),
+             {{"method", std::string(is_deficient ? "svd" : names[number])}});
+  if (solution.rank) report.add("rank", fmt::format("{} of {}", *solution.rank, full_rank), {{"rank", *solution.rank}});
+  if (solution.inertia) {
+    const auto [negative, zero, positive] = *solution.inertia;
+    report.add("inertia", fmt::format("{} positive, {} negative", positive, negative),
+               {{"positive_eigenvalues", positive}, {"negative_eigenvalues", negative}});
   }
-  Solution<T> by_cholesky = solve_by(Method::cholesky, context, system, progress);
-  const bool factored = by_cholesky.outcome.ok();
-  if (options.method == Method::cholesky || (factored && !by_cholesky.singular_to_working_precision()))
-    return by_cholesky;
+  if (const auto& mixed = solution.mixed) {
+    const bool fell_back = mixed->fallback != Fallback::none;
+    const std::string gmres = mixed->gmres_steps > 0 ? fmt::format(", with {} of GMRES", mixed->gmres_steps) : "";
+    report.add("precision",
+               fell_back ? fmt::format("double, because {}", to_string(mixed->fallback))
+                         : fmt::format("single, refined to double in {}{}", counted(mixed->steps, "step"), gmres),
+               {{"fell_back", fell_back},
+                {"refinement_steps", Index{mixed->steps}},
+                {"gmres_steps", Index{mixed->gmres_steps}}});
+  }
+  if (const auto& refinement = solution.refinement) {
+    report.add(
+        "refinement",
+        fmt::format("{}, to a componentwise error of {:.1e}", counted(refinement->steps, "step"),
+                    refinement->componentwise_error),
+        {{"refinement_steps", Index{refinement->steps}}, {"componentwise_error", refinement->componentwise_error}});
+  }
+}
 
-  // Rounding can carry Cholesky through a matrix that is exactly singular, so LU has the last word on that too.
-  if (!factored) by_cholesky.x = {};
-  Solution<T> by_lu = solve_by(Method::lu, context, system, progress);
-  return std::move(factored && by_lu.outcome.ok() ? by_cholesky : by_lu);
+/// The length of the longest column of B − A·X.
+template <Scalar T>
+double largest_residual(const Context& context, const System<T>& system, const Matrix<T>& x) {
+  Matrix<T> residual = to_array(context, system.b);
+  gemm(context, system.a, x, residual, {.alpha = -1, .beta = 1});
+  double largest = 0;
+  for (Index j = 0; j < x.cols(); ++j) largest = std::max<double>(largest, two_norm(context, residual.view().col(j)));
+  return largest;
 }
 
 template <Scalar T>
-std::string spelled(T x) {
-  if constexpr (ComplexScalar<T>) return fmt::format("{:.6g}{:+.6g}i", x.real(), x.imag());
-  return fmt::format("{:.6g}", std::real(x));
-}
-
-/// The start of the first column.
-template <Scalar T>
-std::string preview(const Matrix<T>& x) {
-  const Index shown = std::min<Index>(x.empty() ? 0 : x.rows(), RealScalar<T> ? 8 : 4);
-  std::string text;
-  for (Index i = 0; i < shown; ++i) text.append(i > 0 ? "  " : "").append(spelled(x(i, 0)));
-  return shown < x.size() ? text + "  … (-o FILE saves all of it)" : text;
-}
-
-template <Scalar T>
-Report describe(const SolveOptions& options, const Context& context, const Solution<T>& solution) {
-  const Index n = solution.x.rows();
+Report describe(const Job& job, const SolveOptions& options, const System<T>& system, const Solution<T>& solution) {
+  const auto [m, n] = system.a.extents();
   const Index sides = solution.x.cols();
-  const std::string source = options.a.value_or("random");
-  const std::string device = to_string(context.device());
-  const std::string isa(to_string(context.isa()));
-  const bool by_lu = solution.method == Method::lu;
-  const double operations =
-      (RealScalar<T> ? 1 : 4) * std::pow(n, 2) * static_cast<double>((by_lu ? 2 : 1) * n + 6 * sides) / 3;
-  const double gflops = 1e-9 * operations / solution.seconds;
-
-  Report report;
-  report.add("matrix", fmt::format("{0}, {1}×{1} {2}", source, n, scalar_name<T>),
-             {{"matrix", source}, {"rows", n}, {"cols", n}, {"type", std::string(scalar_name<T>)}});
+  const bool is_unique = solution.rank.value_or(n) == n;
+  Report report = job.begin_report({m, n}, scalar_name<T>);
   report.add("right side",
-             options.b ? fmt::format("{}, {}", *options.b, counted(sides, "column")) : "A·1, so x should be all ones",
+             options.b   ? fmt::format("{}, {}", *options.b, counted(sides, "column"))
+             : is_unique ? "A·1, so x should be all ones"
+                         : "A·1",
              {{"right_hand_sides", sides}});
-  report.add("method", by_lu ? "LU with partial pivoting" : "Cholesky",
-             {{"method", std::string(by_lu ? "lu" : "cholesky")}});
-  report.add("device", fmt::format("{}, {}, {}", device, isa, counted(context.threads(), "thread")),
-             {{"device", device}, {"isa", isa}, {"threads", Index{context.threads()}}, {"ranks", Index{1}}});
-  report.add("time",
-             fmt::format("{}, {:.1f} GFLOP/s",
-                         solution.seconds < 1 ? fmt::format("{:.3g} ms", 1e3 * solution.seconds)
-                                              : fmt::format("{:.2f} s", solution.seconds),
-                         gflops),
-             {{"seconds", solution.seconds}, {"gflops", gflops}});
+  add_method(report, solution, std::min(m, n));
+  job.add_run(report, solution.seconds, count_operations(solution.method, system));
+  if (solution.rank) {
+    const double residual = largest_residual(job.context(), system, solution.x);
+    report.add("residual", fmt::format("{:.6g}", residual), {{"residual", residual}});
+  }
   report.add("backward error", fmt::format("{:.1e}", solution.backward_error),
              {{"backward_error", solution.backward_error}});
   report.add(
-      "condition", fmt::format("{:.1e}", solution.condition),
+      "condition", fmt::format("{:.1e}{}", solution.condition, options.refine ? ", once equilibrated" : ""),
       {{"condition", solution.condition}, {"singular_to_working_precision", solution.singular_to_working_precision()}});
-  if (!options.b) {
+  if (!options.b && is_unique) {
     double error = 0;
     for (Index i = 0; i < n; ++i) error = std::max<double>(error, std::abs(solution.x(i, 0) - T{1}));
     report.add("forward error", fmt::format("{:.1e}", error), {{"forward_error", error}});
   }
-  if (options.output) {
-    report.add("solution", "written to " + *options.output, {{"output", *options.output}});
-  } else {
-    report.add("solution", preview(solution.x));
-  }
+  job.add_result(report, "solution", options.output, solution.x.view());
   return report;
 }
 
 template <Scalar T>
-void solve_in(const SolveOptions& options, const Context& context, SystemSource& source,
-              std::optional<Progress>& progress) {
-  const std::string name = options.a.value_or("--random");
-  const Solution<T> solution = solve_system(options, context, source.load<T>(context, *progress), *progress);
-  if (!solution.outcome.ok()) throw Unsolvable(fmt::format("{}: {}", name, solution.outcome.message()));
+void solve_in(Job& job, const SolveOptions& options, SystemSource& source) {
+  const System<T> system = source.load<T>(job.context(), job.progress());
+  const Solution<T> solution = solve_system(options, job.context(), system, job.progress());
+  job.require_ok(solution.outcome);
   const Matrix<T>& x = solution.x;
   if (!std::all_of(x.data(), x.data() + x.size(), is_finite<T>) || std::isnan(solution.backward_error)) {
     throw Unsolvable(fmt::format("{}: solving overflows {}: the matrix is nearly singular, or the system needs scaling",
-                                 name, scalar_name<T>));
+                                 job.name(), scalar_name<T>));
   }
+  source.b_is_vector() ? job.write(options.output, x.view().col(0)) : job.write(options.output, x);
+  job.print(describe(job, options, system, solution));
 
-  const bool to_stdout = options.output == "/dev/stdout";
-  to_stdout ? progress.reset() : progress->begin("writing");
-  if (options.output)
-    source.b_is_vector() ? write_matrix(*options.output, x.view().col(0)) : write_matrix(*options.output, x);
-  progress.reset();
-
-  describe(options, context, solution).print(to_stdout ? stderr : stdout, options.json);
-  std::fflush(stdout);
+  const auto warn = [&](const std::string& text) {
+    fmt::print(stderr, "tilework: warning: {}: {}\n", job.name(), text);
+  };
   if (source.assumption()) fmt::print(stderr, "tilework: note: {}\n", *source.assumption());
-  if (solution.singular_to_working_precision()) {
-    fmt::print(stderr,
-               "tilework: warning: {}: the matrix is singular to working precision (condition {:.1e}), so the solution "
-               "may have no correct digits\n",
-               name, solution.condition);
+  if (solution.mixed && solution.mixed->fallback != Fallback::none) {
+    fmt::print(stderr, "tilework: note: {}: {}, so it was solved in double precision\n", job.name(),
+               to_string(solution.mixed->fallback));
+  }
+  if (solution.rank && *solution.rank < std::min(system.a.rows(), system.a.cols())) {
+    warn(fmt::format(
+        "the matrix has rank {}, so this is the shortest of many solutions; --cutoff sets what counts as zero",
+        *solution.rank));
+  } else if (solution.singular_to_working_precision()) {
+    warn(fmt::format(
+        "the matrix is singular to working precision (condition {:.1e}), so the solution may have no correct digits",
+        solution.condition));
   } else if (constexpr double stable = 1000 * unit_roundoff<T>; solution.backward_error > stable) {
-    fmt::print(stderr, "tilework: warning: {}: the backward error is large, so the solution is not accurate\n", name);
+    warn("the backward error is large, so the solution is not accurate");
   }
 }
 
 }  // namespace
 
 void solve(const SolveOptions& options) {
-  const Context context(options.context);
-  if (context.device().is_gpu()) throw Error("solving runs only on the CPU, not on " + to_string(context.device()));
-  if (options.output) require_writable(*options.output);
-  if (std::error_code absent;
-      options.a && options.output && std::filesystem::equivalent(*options.a, *options.output, absent)) {
-    throw Error(fmt::format("{}: the solution would replace the matrix; give -o another name", *options.output));
-  }
-  std::optional<Progress> progress(std::in_place);
-  progress->begin("reading");
+  Job job("solve", options, {options.output});
   SystemSource source(options);
-  const bool single = options.precision == Precision::f32;
-  const auto solve_as = source.is_complex() ? (single ? solve_in<std::complex<float>> : solve_in<std::complex<double>>)
-                                            : (single ? solve_in<float> : solve_in<double>);
-  solve_as(options, context, source, progress);
+  with_scalar(options.precision, source.is_complex(), [&]<Scalar T>(T) { solve_in<T>(job, options, source); });
 }
 
 }  // namespace tilework::cli

@@ -2,94 +2,78 @@
 
 #include <fmt/format.h>
 
-#include <tilework/array/random.hpp>
 #include <tilework/blas/gemm.hpp>
 
 namespace tilework::cli {
 namespace {
 
-/// For Cholesky the matrix is made Hermitian, and positive definite by its diagonal.
-template <Scalar T>
-Matrix<T> random_system_matrix(const Context& context, Index n, const SolveOptions& options) {
-  auto a = Matrix<T>::uninitialized({n, n});
-  fill_random(context, a, options.seed);
-  for (Index j = 0; j < n && options.method == Method::cholesky; ++j) {
-    a(j, j) = static_cast<Real<T>>(2 * n);
-    copy(context, a.view().col(j).rows_from(j + 1).conjugated(), a.view().row(j).rows_from(j + 1));
-  }
-  return a;
-}
-
-std::string_view remedy_for_rows(const MatrixInfo& b, Index n) {
-  if (b.cols == n) return "give each right-hand side as a column";
-  if (b.rows == n + 1 && b.delimiter != 0)
+std::string_view remedy_for_rows(const MatrixInfo& a, const MatrixInfo& b) {
+  if (b.cols == a.rows) return "give each right-hand side as a column";
+  if (b.rows == a.rows + 1 && b.delimiter != 0)
     return "their rows must be equal (if its first row is a header, give --header)";
+  if (a.rows == b.rows + 1 && a.delimiter != 0)
+    return "their rows must be equal (if the matrix's first row is a header, give --header)";
   return "their rows must be equal";
-}
-
-/// A footer or a mistyped row makes a table the wrong shape. Reading it first names that line, not just the shape.
-[[noreturn]] void refuse_shape(MatrixReader& reader, const std::string& message) {
-  constexpr double quickly_read = 1e7;
-  const MatrixInfo& info = reader.info();
-  if (static_cast<double>(info.rows) * static_cast<double>(info.cols) < quickly_read)
-    reader.read<std::complex<double>>();
-  throw Error(message);
 }
 
 }  // namespace
 
-SystemSource::SystemSource(const SolveOptions& options) : options_(options) {
-  ReadOptions reading = options.reading;
-  if (options.random) {
-    if (*options.random < 1) throw Error(fmt::format("--random is {}, but must be at least 1", *options.random));
-    a_info_ = {.rows = *options.random, .cols = *options.random, .location = "--random"};
-  } else {
-    if (!options.a) throw Error("solve needs a matrix file, or --random N");
-    reading.square = true;
-    a_info_ = a_.emplace(*options.a, reading).info();
+SystemSource::SystemSource(const SolveOptions& options) : options_(options), a_(options) {
+  const bool is_mixed = options.precision == Precision::mixed;
+  if (is_mixed && (options.refine || options.method == Method::ldl || options.method == Method::qr)) {
+    throw Error("--precision mixed refines by itself, and works with --method lu and cholesky only");
   }
-  if (a_info_.rows != a_info_.cols) {
-    refuse_shape(
-        *a_, fmt::format("{}: the matrix is {}×{}, but must be square", a_info_.location, a_info_.rows, a_info_.cols));
-  }
+  if (options.refine && options.method == Method::qr) throw Error("--refine does not work with --method qr");
+  if (options.cutoff && !(*options.cutoff >= 0))
+    throw Error(fmt::format("--cutoff is {}, but may not be negative", *options.cutoff));
+  if (is_mixed || options.refine) a_.require_square(is_mixed ? " for --precision mixed" : " for --refine");
+  if (options.method != Method::automatic && options.method != Method::qr)
+    a_.require_square(fmt::format(" for {}", title_of(options.method)));
+  if (options.cutoff && options.method != Method::qr && a_.info().rows == a_.info().cols)
+    throw Error("--cutoff needs --method qr, since the matrix is square");
+  if (options.b) open_b(*options.b);
+}
 
-  b_info_ = {.rows = a_info_.rows, .cols = 1, .is_vector = true};
-  if (!options.b) return;
-  reading.square = false;
-  reading.rows = a_info_.rows;
+void SystemSource::open_b(const std::string& path) {
+  const MatrixInfo& a = a_.info();
+  ReadOptions reading = options_.reading;
+  reading.rows = a.rows;
   // The two were likely saved alike. But decimal points say nothing of B's commas unless A has commas too.
   const bool follows_a =
-      reading.decimal == DecimalMark::unknown && (a_info_.decimal == DecimalMark::comma || a_info_.delimiter == ',');
-  if (follows_a) reading.decimal = a_info_.decimal;
-  b_info_ = b_.emplace(*options.b, reading).info();
-  if (follows_a && b_info_.settled_by_decimal_option) {
+      reading.decimal == DecimalMark::unknown && (a.decimal == DecimalMark::comma || a.delimiter == ',');
+  if (follows_a) reading.decimal = a.decimal;
+  const MatrixInfo& b = b_.emplace(path, reading).info();
+  if (follows_a && b.settled_by_decimal_option) {
     const bool comma = reading.decimal == DecimalMark::comma;
     assumption_ = fmt::format(
         "{} could be read in two ways, and was read with decimal {}s, like {}; if that is wrong, give --decimal {}",
-        *options.b, comma ? "comma" : "point", *options.a, comma ? "point" : "comma");
+        path, comma ? "comma" : "point", *options_.a, comma ? "point" : "comma");
   }
-  if (b_info_.rows != a_info_.rows) {
-    refuse_shape(
-        *b_, fmt::format("{0}: the right-hand side is {1}×{2}, but the matrix in {3} is {4}×{4}; {5}", b_info_.location,
-                         b_info_.rows, b_info_.cols, *options.a, a_info_.rows, remedy_for_rows(b_info_, a_info_.rows)));
-  }
+  if (b.rows == a.rows) return;
+  (a.rows == a.cols ? *b_ : a_)
+      .refuse_shape(fmt::format("{}: the right-hand side is {}×{}, but the matrix in {} is {}×{}; {}", b.location,
+                                b.rows, b.cols, *options_.a, a.rows, a.cols, remedy_for_rows(a, b)));
 }
 
 template <Scalar T>
 System<T> SystemSource::load(const Context& context, Progress& progress) {
-  const Index n = a_info_.rows;
-  // A and its factors; B, X and the residual.
-  const auto columns = [](Index count) { return static_cast<double>(count); };
-  const double bytes = columns(n) * (2 * columns(n) + 3 * columns(b_info_.cols)) * sizeof(T);
+  const MatrixInfo& a = a_.info();
+  const Index sides = b_ ? b_->info().cols : 1;
+  // A and its factors; B, X and the residual; and for least squares of deficient rank, an SVD.
+  const double m = static_cast<double>(a.rows), n = static_cast<double>(a.cols);
+  const double svd = a.rows != a.cols || options_.method == Method::qr ? 4 * std::pow(std::min(m, n), 2) : 0;
   require_memory(
-      fmt::format("{0}: solving a {1}×{1} {2} system{3}", (b_info_.cols > n ? b_info_ : a_info_).location, n,
-                  scalar_name<T>, b_info_.cols > 1 ? fmt::format(" for {} right-hand sides", b_info_.cols) : ""),
-      bytes);
+      fmt::format("{}: solving a {}×{} {} system{}", (b_ && sides > a.cols ? b_->info() : a).location, a.rows, a.cols,
+                  scalar_name<T>, sides > 1 ? fmt::format(" for {} right-hand sides", sides) : ""),
+      (2 * m * n + 3 * std::max(m, n) * static_cast<double>(sides) + svd) * sizeof(T));
 
-  progress.begin(a_ ? "reading" : "generating");
-  System<T> system{.a = a_ ? a_->read<T>() : random_system_matrix<T>(context, n, options_), .b = {}};
+  const Structure structure = options_.method == Method::cholesky ? Structure::positive_definite
+                              : options_.method == Method::ldl    ? Structure::hermitian
+                                                                  : Structure::general;
+  System<T> system{.a = a_.load<T>(context, progress, structure), .b = {}};
   const T one = 1;
-  system.b = b_ ? b_->read<T>() : matmul(context, system.a, MatrixView<const T>(&one, {n, 1}, {0, 0}));
+  system.b =
+      b_ ? b_->load<T>(context, progress) : matmul(context, system.a, MatrixView<const T>(&one, {a.cols, 1}, {0, 0}));
   return system;
 }
 

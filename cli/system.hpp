@@ -1,7 +1,6 @@
 #pragma once
 
-#include "commands.hpp"
-#include "progress.hpp"
+#include "source.hpp"
 
 namespace tilework::cli {
 
@@ -16,8 +15,8 @@ class SystemSource {
  public:
   explicit SystemSource(const SolveOptions& options);
 
-  bool is_complex() const { return a_info_.is_complex || b_info_.is_complex; }
-  bool b_is_vector() const { return b_info_.is_vector; }
+  bool is_complex() const { return a_.info().is_complex || (b_ && b_->info().is_complex); }
+  bool b_is_vector() const { return !b_ || b_->info().is_vector; }
   /// What was assumed in order to read B, which the user should be told.
   const std::optional<std::string>& assumption() const { return assumption_; }
 
@@ -26,11 +25,11 @@ class SystemSource {
   System<T> load(const Context& context, Progress& progress);
 
  private:
+  void open_b(const std::string& path);
+
   const SolveOptions& options_;
-  std::optional<MatrixReader> a_;
-  std::optional<MatrixReader> b_;
-  MatrixInfo a_info_;
-  MatrixInfo b_info_;
+  MatrixSource a_;
+  std::optional<MatrixSource> b_;
   std::optional<std::string> assumption_;
 };
 

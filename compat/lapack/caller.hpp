@@ -20,7 +20,7 @@ inline constexpr Int could_not_run = -1010;
 /// One of some letters, in either case. CBLAS numbers them from `FirstCode`.
 template <int FirstCode, char... Letters>
 struct Option {
-  explicit Option(const char* text) : letter(static_cast<char>(*text & ~0x20)) {}
+  explicit Option(const char* text) : letter(static_cast<char>(*text >= 'a' ? *text & ~0x20 : *text)) {}
   explicit Option(int code) {
     constexpr std::array letters{Letters...};
     if (code >= FirstCode && code - FirstCode < std::ssize(letters)) letter = letters[code - FirstCode];
@@ -116,8 +116,10 @@ class Caller {
     return result;
   }
 
- private:
+  /// Tells the handler, and returns `info`.
   Int reject(Rule rule) const;
+
+ private:
   Int fail(const std::exception& exception) const;
 
   const char* symbol_;

@@ -84,6 +84,16 @@ struct Entry<Routine> {
 #define TILEWORK_LIST_11(Item, ...) TILEWORK_LIST_10(Item, __VA_ARGS__), Item(10, __VA_ARGS__)
 #define TILEWORK_LIST_12(Item, ...) TILEWORK_LIST_11(Item, __VA_ARGS__), Item(11, __VA_ARGS__)
 #define TILEWORK_LIST_13(Item, ...) TILEWORK_LIST_12(Item, __VA_ARGS__), Item(12, __VA_ARGS__)
+#define TILEWORK_LIST_14(Item, ...) TILEWORK_LIST_13(Item, __VA_ARGS__), Item(13, __VA_ARGS__)
+#define TILEWORK_LIST_15(Item, ...) TILEWORK_LIST_14(Item, __VA_ARGS__), Item(14, __VA_ARGS__)
+#define TILEWORK_LIST_16(Item, ...) TILEWORK_LIST_15(Item, __VA_ARGS__), Item(15, __VA_ARGS__)
+#define TILEWORK_LIST_17(Item, ...) TILEWORK_LIST_16(Item, __VA_ARGS__), Item(16, __VA_ARGS__)
+#define TILEWORK_LIST_18(Item, ...) TILEWORK_LIST_17(Item, __VA_ARGS__), Item(17, __VA_ARGS__)
+#define TILEWORK_LIST_19(Item, ...) TILEWORK_LIST_18(Item, __VA_ARGS__), Item(18, __VA_ARGS__)
+#define TILEWORK_LIST_20(Item, ...) TILEWORK_LIST_19(Item, __VA_ARGS__), Item(19, __VA_ARGS__)
+#define TILEWORK_LIST_21(Item, ...) TILEWORK_LIST_20(Item, __VA_ARGS__), Item(20, __VA_ARGS__)
+#define TILEWORK_LIST_22(Item, ...) TILEWORK_LIST_21(Item, __VA_ARGS__), Item(21, __VA_ARGS__)
+#define TILEWORK_LIST_23(Item, ...) TILEWORK_LIST_22(Item, __VA_ARGS__), Item(22, __VA_ARGS__)
 
 #define TILEWORK_PARAMETER(k, From, ...) From<Entry<__VA_ARGS__>::Parameter<k>> argument_##k
 #define TILEWORK_ARGUMENT(k, ...) argument_##k

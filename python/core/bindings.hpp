@@ -11,6 +11,7 @@ namespace tilework::python {
 namespace nb = nanobind;
 
 void bind_datatypes(nb::module_& core);
+void bind_decompositions(nb::module_& core);
 void bind_folds(nb::module_& core);
 inline constexpr nb::call_guard<nb::gil_scoped_release> without_gil;
 

@@ -35,6 +35,7 @@ void bind(nb::module_& core) {
   bind_layouts(core);
   bind_datatypes(core);
   bind_linalg(core);
+  bind_decompositions(core);
   bind_numbers(core);
   bind_folds(core);
   bind_sorts(core);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/complex.h>
 
-#include <tilework/array/view.hpp>
-#include <tilework/base/error.hpp>
+#include <tilework/linalg/batch.hpp>
 
 #include "bindings.hpp"
 
@@ -20,9 +20,10 @@ Index matrix_count(const Array& stack) {
   return count;
 }
 
-/// Matrix number `index`, counted in C order. An array with one axis is one column.
+/// Matrix number `index`, counted in C order. An array with one axis is one column, and None is empty.
 template <class T, class Array>
 MatrixView<T> matrix_at(const Array& stack, Index index = 0) {
+  if (!stack.is_valid()) return {};
   if (stack.ndim() == 0 || stack.dtype() != nb::dtype<std::remove_const_t<T>>()) {
     throw Error("the arrays must have axes, and share one type");
   }
@@ -31,22 +32,67 @@ MatrixView<T> matrix_at(const Array& stack, Index index = 0) {
   T* data = static_cast<T*>(stack.data());
   if (stack.ndim() == 1) return vector_view(data, shape[0], strides[0]).as_matrix();
   const std::size_t rows = stack.ndim() - 2;
-  for (std::size_t axis = rows; axis-- > 0; index /= shape[axis]) data += index % shape[axis] * strides[axis];
+  for (std::size_t axis = rows; axis-- > 0 && index > 0; index /= shape[axis])
+    data += index % shape[axis] * strides[axis];
   return {data, {shape[rows], shape[rows + 1]}, {strides[rows], strides[rows + 1]}};
 }
 
-/// Calls `work(T(), index)` for each matrix of the stack, whose scalar type is T, without the GIL.
+/// The stack as a batch: a list, unless its matrices are evenly spaced.
+template <class T>
+class Stack {
+ public:
+  template <class Array>
+  explicit Stack(const Array& stack) {
+    if (!stack.is_valid()) return;
+    Index count = 1, spacing = 0;
+    bool is_even = true;
+    for (Index axis = static_cast<Index>(stack.ndim()) - 3; axis >= 0; count *= stack.shape_ptr()[axis--]) {
+      if (count == 1) spacing = stack.stride_ptr()[axis];
+      is_even = is_even && (stack.shape_ptr()[axis] == 1 || stack.stride_ptr()[axis] == count * spacing);
+    }
+    const MatrixView<T> first = matrix_at<T>(stack);
+    whole_ = {first.data(), {first.rows(), first.cols(), count}, {first.row_stride(), first.col_stride(), spacing}};
+    for (Index index = 0; index < count && !is_even; ++index) list_.push_back(matrix_at<T>(stack, index));
+  }
+
+  operator Batch<T>() const {
+    return list_.empty() ? Batch<T>(whole_) : Batch<T>(list_);
+  }  // NOLINT(google-explicit-constructor)
+
+ private:
+  View<T, 3> whole_;
+  std::vector<MatrixView<T>> list_;
+};
+
+/// Calls `work(T())`, where T is the array's scalar type, without the GIL.
 template <class Array, class Work>
-void for_each_matrix(const Array& stack, const Work& work) {
+void with_scalar_of(const Array& array, const Work& work) {
   const nb::gil_scoped_release released;
-  const auto run_if = [&]<class T>(T zero) {
-    if (stack.dtype() != nb::dtype<T>()) return false;
-    for (Index index = 0; index < matrix_count(stack); ++index) work(zero, index);
-    return true;
-  };
+  const auto run_if = [&]<class T>(T zero) { return array.dtype() == nb::dtype<T>() && (work(zero), true); };
   if (!run_if(double()) && !run_if(float()) && !run_if(std::complex<double>()) && !run_if(std::complex<float>())) {
     throw Error("the arrays must hold float32, float64, complex64 or complex128");
   }
 }
+
+/// Calls `work(T(), index)` for each matrix of the stack.
+template <class Array, class Work>
+void for_each_matrix(const Array& stack, const Work& work) {
+  with_scalar_of(stack, [&](auto zero) {
+    for (Index index = 0; index < matrix_count(stack); ++index) work(zero, index);
+  });
+}
+
+/// Names the matrix that failed, if it is one of several.
+inline void require_ok(const Outcome& outcome, Index index, Index count) {
+  if (outcome.ok() || count == 1) return outcome.require_ok();
+  throw NumericalError(outcome, "matrix " + std::to_string(index + 1) + " of " + std::to_string(count));
+}
+
+inline void require_ok(const batched::Outcomes& outcomes) {
+  const auto failed = std::ranges::find(outcomes, false, &Outcome::ok);
+  if (failed != outcomes.end()) require_ok(*failed, failed - outcomes.begin(), std::ssize(outcomes));
+}
+
+inline Triangle triangle_of(bool is_lower) { return is_lower ? Triangle::lower : Triangle::upper; }
 
 }  // namespace tilework::python

@@ -1,6 +1,6 @@
 // Whether the outputs of many products share memory with anything. Only operands whose ranges of addresses meet are
 // compared closely, and a sweep in the order of addresses finds those.
-#include "array/overlap.hpp"
+#include "array/neighbours.hpp"
 #include "blas/any_checks.hpp"
 
 namespace tilework {
@@ -69,23 +69,9 @@ void require_outputs_apart(const Call& call, std::span<const Problem> problems) 
 
   std::vector<Region> outputs;
   for_each_region(problems, true, [&](const Region& region) { outputs.push_back(region); });
-  if (outputs.empty()) return;
-  const auto begin_of = [](const Region& region) { return region.bounds.begin; };
-  if (!std::ranges::is_sorted(outputs, {}, begin_of)) std::ranges::stable_sort(outputs, {}, begin_of);
-  std::vector<Index> reach;  // The last end among the outputs so far.
-  reach.reserve(outputs.size());
-  const auto check_against = [&](const Region& region, std::size_t count) {
-    for (; count > 0 && reach[count - 1] > region.bounds.begin; --count)
-      require_apart(call, outputs[count - 1], region, is_group);
-  };
-  for (const Region& output : outputs) {
-    check_against(output, reach.size());
-    reach.push_back(std::max(output.bounds.end, reach.empty() ? 0 : reach.back()));
-  }
-  for_each_region(problems, false, [&](const Region& input) {
-    if (input.bounds.begin >= reach.back() || input.bounds.end <= outputs[0].bounds.begin) return;
-    check_against(input, std::ranges::lower_bound(outputs, input.bounds.end, {}, begin_of) - outputs.begin());
-  });
+  const auto compare = [&](const Region& output, const Region& other) { require_apart(call, output, other, is_group); };
+  const Neighbours<Region> sorted(std::move(outputs), compare);
+  for_each_region(problems, false, [&](const Region& input) { sorted.visit(input, compare); });
 }
 
 }  // namespace tilework

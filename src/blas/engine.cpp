@@ -105,7 +105,8 @@ void multiply_piece(const Context& context, const GemmKernels<T>& kernel, const 
                                     ? layer.block({rows.end(), layer.rows() - rows.end()}, {0, cols.count})
                                     : layer_at(p + depth_block);
         const auto next_a = next.a.row_range(0, std::min(row_block, next.rows()));
-        multiply_block(context, kernel, layer.block(rows, {0, cols.count}), {.next_a = &next_a, .next_b = &next.b});
+        const Range met = layer.band.transposed().rows_met(cols.count, rows);
+        multiply_block(context, kernel, layer.block(rows, met), {.next_a = &next_a, .next_b = &next.b});
       }
     }
   }
@@ -118,8 +119,14 @@ void multiply_on_grid(const Context& context, const GemmKernels<T>& kernel, cons
   const Index depth_block = choose_depth_block(product);
   if (threads == 1) return multiply_piece(context, kernel, product, depth_block, 1);
 
-  // The pieces of a triangle are unequal, so there are more of them to even out.
-  const Grid grid({m, n}, {kernel.tile_rows, kernel.tile_cols}, product.band.covers(m, n) ? threads : 4 * threads);
+  if (!product.band.covers(m, n) && n >= 4 * kernel.tile_cols * threads) {
+    return parallel_for(threads, threads, [&](Index number) {
+      const Index first = start_of_share(product.band, m, n, number, threads, kernel.tile_cols);
+      const Range cols{first, start_of_share(product.band, m, n, number + 1, threads, kernel.tile_cols) - first};
+      if (cols.count > 0) multiply_piece(context, kernel, product.block({0, m}, cols), depth_block, threads);
+    });
+  }
+  const Grid grid({m, n}, {kernel.tile_rows, kernel.tile_cols}, threads);
   parallel_for(threads, grid.size(), [&](Index number) {
     multiply_piece(context, kernel, product.block(grid.rows(number), grid.cols(number)), depth_block, threads);
   });

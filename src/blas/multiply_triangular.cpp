@@ -1,25 +1,42 @@
 #include <tilework/blas/triangular.hpp>
+#include <tilework/runtime/parallel.hpp>
 
+#include "blas/sharing.hpp"
 #include "blas/triangles.hpp"
 
 namespace tilework {
 namespace {
 
-/// A leaf multiplies by its zeros too, so it is no larger than a product needs to run at speed.
-Index leaf_size(const Context& context) { return context.device().is_gpu() ? 256 : 64; }
+/// One pass of the engine.
+constexpr Index leaf_size = uncut_depth;
+
+/// On the CPU, a leaf takes a copy of as many columns of B as stay in cache, and multiplies it by strips of A that
+/// leave out nearly all the zeros.
+template <Scalar T>
+void multiply_leaf(const Context& context, T alpha, const Triangular<const T>& a, const MatrixView<T>& b) {
+  const bool on_gpu = context.device().is_gpu(), by_rows = std::abs(b.row_stride()) > std::abs(b.col_stride());
+  const Index n = b.rows(), strip = on_gpu ? n : 32;
+  const Index width = on_gpu ? b.cols() : even_block(b.cols(), 192 * kib / (leaf_size * size_of<T>), 24);
+  const SpelledOut<T> full(context, a, Mirror::zeros);
+  const int threads = threads_for(context, static_cast<double>(b.size() * n), 16 * work_per_thread);
+  parallel_for_blocks(threads, b.cols(), width, [&](Index first, Index count) {
+    const Index stride = padded_stride<T>(by_rows ? count : n);
+    const Scratch<T> storage(context, stride * (by_rows ? n : count));
+    const auto old = (by_rows ? row_major<T> : column_major<T>)(storage.data(), n, count, stride, b.device());
+    unchecked::copy(context, b.col_range(first, count), old);
+    for_each_block({0, n}, strip, [&](Range rows) {
+      const Range terms = Band::of(a.triangle).transposed().rows_met(n, rows);
+      multiply<T>(context, {alpha, full.view().block(rows.first, terms.first, rows.count, terms.count),
+                            old.row_range(terms.first, terms.count), 0, b.block(rows.first, first, rows.count, count)});
+    });
+  });
+}
 
 /// Overwrites B with α·A·B.
 template <Scalar T>
 void multiply_left(const Context& context, T alpha, const Triangular<const T>& a, const MatrixView<T>& b) {
-  if (b.rows() <= leaf_size(context)) {
-    const SpelledOut<T> full(context, a, Mirror::zeros);
-    const Scratch<T> storage(context, b.size());
-    const bool by_rows = std::abs(b.row_stride()) > std::abs(b.col_stride());
-    const auto old = (by_rows ? row_major<T> : column_major<T>)(storage.data(), b.rows(), b.cols(), -1, b.device());
-    unchecked::copy(context, b, old);
-    return multiply<T>(context, {alpha, full.view(), old, 0, b});
-  }
-  const Index half = round_up(b.rows() / 2, leaf_size(context));
+  if (b.rows() <= leaf_size) return multiply_leaf(context, alpha, a, b);
+  const Index half = round_up(b.rows() / 2, leaf_size);
   const auto [a11, a12, a21, a22] = a.matrix.split(half);
   const MatrixView<T> b1 = b.row_range(0, half);
   const MatrixView<T> b2 = b.rows_from(half);

@@ -41,6 +41,15 @@ class Grid {
   Index down_;
 };
 
+/// The first column of one of `shares` strips that hold equal parts of a band, and are whole multiples of `step` wide.
+inline Index start_of_share(Band band, Index rows, Index cols, Index share, Index shares, Index step) {
+  const auto area_at = [&](Index j) { return band.rows_met(rows, {j, step}).count; };
+  Index total = 0, j = 0;
+  for (Index k = 0; k < cols; k += step) total += area_at(k);
+  for (Index area = 0; j < cols && area * shares < total * share; j += step) area += area_at(j);
+  return std::min(j, cols);
+}
+
 /// A small C cannot be shared out, so a deep product is cut into this many partial sums instead.
 inline Index count_partial_sums(Index c_bytes, Index depth) {
   constexpr Index least_depth = 2048;

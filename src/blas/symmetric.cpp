@@ -10,9 +10,9 @@ namespace {
 template <Scalar T>
 void multiply_left(const Context& context, const Product<T>& product, bool hermitian) {
   const auto& [alpha, a, b, beta, c, band] = product;
-  // A leaf is written out whole. It is as deep as one pass of the engine, unless B is too thin to repay that.
+  // A leaf is written out whole. It is large enough for the engine to run at speed, unless B is too thin to repay that.
   const Index leaf_size =
-      context.device().is_gpu() ? 2048 : std::clamp<Index>(round_up(2 * b.cols(), 32), 32, uncut_depth);
+      context.device().is_gpu() ? 2048 : std::clamp<Index>(round_up(2 * b.cols(), 32), 32, 4 * uncut_depth);
   if (a.rows() <= leaf_size) {
     const SpelledOut<T> full(context, lower(a), hermitian ? Mirror::adjoint : Mirror::transpose);
     return multiply<T>(context, {alpha, full.view(), b, beta, c});

@@ -1,6 +1,34 @@
 #include "blas/triangles.hpp"
 
 namespace tilework {
+namespace {
+
+/// Of a lower triangle, by halving it into rectangles.
+template <Scalar T>
+void spell_out(const Context& context, const Triangular<const T>& a, Mirror mirror, const MatrixView<T>& full) {
+  constexpr Index small = 16;
+  const Index n = full.rows();
+  if (n > small) {
+    const auto [a11, a12, a21, a22] = a.matrix.split(round_up(n / 2, small));
+    const auto [f11, f12, f21, f22] = full.split(a11.rows());
+    spell_out(context, lower(a11, a.diagonal), mirror, f11);
+    unchecked::copy(context, a21, f21);
+    mirror == Mirror::zeros ? unchecked::fill(context, f12, 0)
+                            : unchecked::copy(context, a21.transposed().conjugated(mirror == Mirror::adjoint), f12);
+    return spell_out(context, lower(a22, a.diagonal), mirror, f22);
+  }
+  for (Index j = 0; j < n; ++j) {
+    full(j, j) = a.diagonal == Diagonal::unit ? T{1}
+                 : mirror == Mirror::adjoint  ? std::real(a.matrix(j, j))
+                                              : a.matrix(j, j);
+    for (Index i = j + 1; i < n; ++i) {
+      const T x = full(i, j) = a.matrix(i, j);
+      full(j, i) = mirror == Mirror::zeros ? T{} : mirror == Mirror::adjoint ? conjugate(x) : x;
+    }
+  }
+}
+
+}  // namespace
 
 template <Scalar T>
 SpelledOut<T>::SpelledOut(const Context& context, const Triangular<const T>& a, Mirror mirror)
@@ -12,17 +40,7 @@ SpelledOut<T>::SpelledOut(const Context& context, const Triangular<const T>& a, 
       return;
     }
   }
-  const auto [matrix, triangle, diagonal] = a;
-  Real<T>* next = reinterpret_cast<Real<T>*>(view_.data());
-  for (Index j = 0; j < matrix.cols(); ++j) {
-    for (Index i = 0; i < matrix.rows(); ++i) {
-      for (int part = 0; part < (ComplexScalar<T> ? 2 : 1); ++part) {
-        *next++ = part_of_full_matrix(triangle, diagonal, mirror, i, j, part == 1, [&](Index row, Index col) {
-          return part == 1 ? std::imag(a.matrix(row, col)) : std::real(a.matrix(row, col));
-        });
-      }
-    }
-  }
+  spell_out(context, a.as_lower(), mirror, a.triangle == Triangle::lower ? view_ : view_.transposed());
 }
 
 #define INSTANTIATE(T) template class SpelledOut<T>;

@@ -90,7 +90,7 @@ bool TableSurvey::has_unnamed_index(const Cells& first) const {
   if (n < 2 || layout_.rows < 2) return false;
   if (first[0].is_quoted && !first[1].is_quoted && !has_fraction(first[0]) && first_column_counts(0)) return true;
   if (std::ssize(header_) != n - 1 || options_.header == false || !first_column_counts(0)) return false;
-  if (options_.square) return layout_.rows == n - 1;
+  if (options_.square && (layout_.rows == n - 1 || layout_.rows == n)) return layout_.rows == n - 1;
   if (options_.header == true) return true;
   input_.refuse(header_line_,
                 "this line is ambiguous: it could be a title, or column names with row numbers below; say which with "

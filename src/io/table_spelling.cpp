@@ -107,7 +107,7 @@ void TableSurvey::settle_single_column() {
     layout_.settled_by_option = true;
   } else if (padded) {
     layout_.delimiter = absent;
-  } else if (header_.size() != 2 && !(options_.square && layout_.rows > 1)) {
+  } else if (header_.size() != 2 && !(options_.square && layout_.rows == 2)) {
     input_.refuse(example->line, "{} is ambiguous: it could be two columns, or one number with a decimal comma; {}",
                   excerpt(example->text), decimal_remedy);
   }

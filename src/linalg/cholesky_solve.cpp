@@ -4,6 +4,7 @@
 #include "array/checks.hpp"
 #include "linalg/condition.hpp"
 #include "linalg/triangular_factor.hpp"
+#include "linalg/work.hpp"
 
 namespace tilework {
 namespace {
@@ -20,17 +21,6 @@ Triangular<const T> lower_factor(const Triangular<const T>& factor) {
   return factor.triangle == Triangle::lower ? factor : factor.adjoint();
 }
 
-/// Copies what lies below the diagonal, by halving it into rectangles.
-template <Scalar T>
-void copy_below_diagonal(const Context& context, const MatrixView<const T>& source, const MatrixView<T>& destination) {
-  if (source.rows() <= 1) return;
-  const auto [s11, s12, s21, s22] = source.split(source.rows() / 2);
-  const auto [d11, d12, d21, d22] = destination.split(source.rows() / 2);
-  copy_below_diagonal(context, s11, d11);
-  unchecked::copy(context, s21, d21);
-  copy_below_diagonal(context, s22, d22);
-}
-
 }  // namespace
 
 void detail::check_cholesky_solve(const Context& context, const AnyView& factor, Diagonal diagonal, const AnyView& b) {
@@ -44,8 +34,7 @@ template <Scalar T>
 Matrix<T> detail::copy_lower(const Context& context, const MatrixView<const T>& a) {
   check_triangle(Call("cholesky", context), "a", lower(a));
   auto l = Matrix<T>::zeros(a.extents(), context.device());
-  unchecked::copy(context, a.diagonal(), l.view().diagonal());
-  copy_below_diagonal(context, a, l.view());
+  copy_band(context, a, l.view(), Band::of(Triangle::lower));
   return l;
 }
 
@@ -65,8 +54,7 @@ Matrix<T> detail::cholesky_inverse(const Context& context, const Triangular<cons
   Matrix<T> x = solve_for_identity<T>(context, l.rows(), [&](Range cols, const MatrixView<T>& block) {
     unchecked::cholesky_solve(context, lower(trailing(l, cols.first)), block);
   });
-  copy_below_diagonal(context, x.conjugated(), x.transposed());
-  make_diagonal_real(context, x.view());
+  mirror_lower(context, x.view());
   return x;
 }
 

@@ -3,7 +3,7 @@
 #include <tilework/linalg/diagnostics.hpp>
 
 #include "array/checks.hpp"
-#include "base/arithmetic.hpp"
+#include "linalg/work.hpp"
 
 namespace tilework {
 
@@ -25,24 +25,29 @@ bool detail::is_hermitian(const Context& context, const MatrixView<const T>& a) 
 
 template <Scalar T>
 Real<T> detail::backward_error(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& x,
-                               const MatrixView<const T>& b) {
-  const Call call("backward_error", context);
+                               const MatrixView<const T>& b, bool is_least_squares) {
+  const Call call(is_least_squares ? "least_squares_error" : "backward_error", context);
   call.require(a.cols() == x.rows(), {"a", a}, {"x", x}, "a's columns must equal x's rows");
   call.require(a.rows() == b.rows(), {"a", a}, {"b", b}, "their rows must be equal");
   call.require(x.cols() == b.cols(), {"x", x}, {"b", b}, "their columns must be equal");
   call.reads({{"a", a}, {"x", x}, {"b", b}});
   Matrix<T> residual = to_array(context, b);
   unchecked::gemm<T>(context, a, x, residual.view(), {.alpha = -1, .beta = 1});
-  const long double size = infinity_norm(context, residual);  // Wide, so that no partial quotient leaves the range.
+  // Wide, so that no partial quotient leaves the range.
+  const auto norm = [&](const MatrixView<const T>& y) -> long double {
+    return one_norm<T>(context, is_least_squares ? y : y.transposed());
+  };
+  long double size = norm(residual.view()), scale = norm(a) * norm(x) * a.cols();
+  if (is_least_squares && size > 0 && std::isfinite(size)) {
+    shift_exponents(residual.view(), -std::ilogb(size));
+    size = std::ldexp(norm(matmul(context, a.adjoint(), residual).view()), std::ilogb(size));
+    scale = norm(a) * (norm(a) * norm(x) + norm(b)) * std::max(a.rows(), a.cols());
+  }
   if (size == 0) return 0;
-  const long double scale = static_cast<long double>(infinity_norm(context, a)) * infinity_norm(context, x) * a.cols();
   return static_cast<Real<T>>(std::isinf(scale) ? std::numeric_limits<long double>::quiet_NaN() : size / scale);
 }
 
-#define INSTANTIATE(T)                                                                                            \
-  template bool detail::is_hermitian(const Context&, const MatrixView<const T>&);                                 \
-  template Real<T> detail::backward_error(const Context&, const MatrixView<const T>&, const MatrixView<const T>&, \
-                                          const MatrixView<const T>&);
-TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+TILEWORK_INSTANTIATE(detail::is_hermitian)
+TILEWORK_INSTANTIATE(detail::backward_error)
 
 }  // namespace tilework

@@ -18,12 +18,12 @@ constexpr Index most_panels_ahead = 2;
 
 /// Wide panels make the updates efficient, and narrow ones keep the threads from waiting for them. So a panel is a
 /// fixed fraction of what is left, and a matrix too small to share is a single one.
-Index panel_width(Index columns, Index first) {
+Index panel_width(Index columns, Index first, Index widest) {
   constexpr Index widest_single = 64;
   constexpr Index fraction = 8;
   constexpr Index narrowest = 32;
   if (columns <= widest_single) return columns;
-  return std::min(std::clamp(round_down((columns - first) / fraction, 16), narrowest, uncut_depth), columns - first);
+  return std::min(std::clamp(round_down((columns - first) / fraction, 16), narrowest, widest), columns - first);
 }
 
 /// Either factors the panel `source`, or applies it to the panels `targets`.
@@ -37,8 +37,8 @@ struct Task {
 /// Which tasks are ready. Not thread-safe.
 class Schedule {
  public:
-  Schedule(Index columns, int threads) : threads_(threads) {
-    for (const Range panel : panels_of(columns)) panels_.push_back({panel});
+  Schedule(const std::vector<Range>& panels, int threads) : threads_(threads) {
+    for (const Range panel : panels) panels_.push_back({panel});
     wanted_ = std::ssize(panels_);
   }
 
@@ -136,12 +136,12 @@ class SpinLock {
 
 }  // namespace
 
-bool is_single_panel(Index columns) { return panel_width(columns, 0) == columns; }
+bool is_single_panel(Index columns) { return panel_width(columns, 0, uncut_depth) == columns; }
 
-std::vector<Range> panels_of(Index columns) {
+std::vector<Range> panels_of(Index columns, Index widest) {
   std::vector<Range> panels;
   for (Index first = 0; first < columns; first = panels.back().end())
-    panels.push_back({first, panel_width(columns, first)});
+    panels.push_back({first, panel_width(columns, first, widest)});
   return panels;
 }
 
@@ -154,7 +154,7 @@ void factor_with_look_ahead(const Context& context, const PanelFactorization& st
   }
 
   const int threads = threads_for(context, steps.work, work_per_thread);
-  Schedule schedule(steps.columns, threads);
+  Schedule schedule(panels_of(steps.columns, steps.widest), threads);
   SpinLock mutex;
   std::atomic<Index> completed = 0;
   std::atomic<bool> abandoned = false;

@@ -22,10 +22,11 @@ struct PanelFactorization {
   double work;
   /// If set, a failure recorded there makes further panels pointless.
   const FailureSlot* stop_on = nullptr;
+  Index widest = uncut_depth;
 };
 
-/// How the columns are cut into panels: by their number alone, and none wider than uncut_depth.
-std::vector<Range> panels_of(Index columns);
+/// How the columns are cut into panels: by their number alone, and none wider than `widest`.
+std::vector<Range> panels_of(Index columns, Index widest = uncut_depth);
 bool is_single_panel(Index columns);
 
 /// Factors the panels in order, and gives each column its updates in order. Within that, threads take whatever is

@@ -85,10 +85,11 @@ LogDeterminant<T> lu_log_determinant(const Context& context, const LuFactors<T>&
 }
 
 template <Scalar T>
-Real<T> lu_condition(const Context& context, const LuFactors<T>& factors, Real<T> norm) {
+Real<T> lu_condition(const Context& context, const LuFactors<T>& factors, Real<T> norm, Transpose of) {
   check_factors(Call("lu_condition", context), factors.matrix, factors.pivots);
   return estimate_condition<T>(factors.matrix.rows(), norm, [&](const MatrixView<T>& x, Transpose transpose) {
-    unchecked::lu_solve(context, factors, x, transpose);
+    const bool is_adjoint = (transpose == Transpose::none) != (of == Transpose::none);
+    unchecked::lu_solve(context, factors, x, is_adjoint ? Transpose::adjoint : Transpose::none);
   });
 }
 
@@ -96,7 +97,7 @@ Real<T> lu_condition(const Context& context, const LuFactors<T>& factors, Real<T
   template void unchecked::lu_solve(const Context&, const LuFactors<T>&, const MatrixView<T>&, Transpose); \
   template Matrix<T> lu_inverse(const Context&, const LuFactors<T>&);                                      \
   template LogDeterminant<T> lu_log_determinant(const Context&, const LuFactors<T>&);                      \
-  template Real<T> lu_condition(const Context&, const LuFactors<T>&, Real<T>);
+  template Real<T> lu_condition(const Context&, const LuFactors<T>&, Real<T>, Transpose);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilework

@@ -10,6 +10,7 @@ FILES = {
     "a.txt": "4 1\n1 3\n",
     "wide.txt": "1 2 3\n4 5 6\n",
     "footer.csv": "4,1.5\n1,3\nTotal,4.5\n",
+    "pairs.csv": "1,5\n2,5\n3,25\n",
     "row.txt": "1 2\n",
     "nan.txt": "1\nNaN\n",
     "singular.txt": "1 2\n2 4\n",
@@ -43,7 +44,12 @@ def files(tilework):
         ("tiny.txt great.txt", 1, "solving overflows f64"),
         ("brink.txt top.txt", 1, "solving overflows f64"),
         ("x.txt", 2, "would replace the matrix"),
-        ("wide.txt", 2, "wide.txt:1: the matrix is 2×3, but must be square"),
+        ("wide.txt --method lu", 2, "wide.txt:1: the matrix is 2×3, but must be square for LU"),
+        ("wide.txt --precision mixed", 2, "must be square for --precision mixed"),
+        ("wide.txt --cutoff -1", 2, "may not be negative"),
+        ("a.txt --cutoff 0.1", 2, "needs --method qr"),
+        ("singular.txt --precision mixed", 1, "pivot 2 is zero"),
+        ("pairs.csv", 2, "'1,5' is ambiguous"),
         ("a.txt row.txt", 2, "row.txt:1: the right-hand side is 1×2, but the matrix in a.txt is 2×2"),
         ("footer.csv", 2, "footer.csv:3: 'Total' in column 1 is not a number"),
         ("a.txt nan.txt", 2, "nan.txt:2: 'NaN'"),
@@ -54,7 +60,7 @@ def files(tilework):
         ("--random 3 a.txt", 2, "excludes"),
         ("absent.txt", 2, "absent.txt: cannot be read"),
         ("", 2, "needs a matrix file"),
-        ("a.txt --method qr", 2, "--method"),
+        ("a.txt --method gauss", 2, "--method"),
         ("a.txt --threads 0", 2, "--threads"),
         ("a.txt --device gpu", 2, "gpu:0"),
     ],
@@ -81,4 +87,4 @@ def test_a_bad_setting_is_named(tilework, variable):
 
 
 def test_a_command_is_required(tilework):
-    assert "solve, layout or info" in tilework.refusal(2)
+    assert "solve, eig, svd, layout, profile or info" in tilework.refusal(2)

@@ -41,10 +41,8 @@ def test_the_beam_bends_as_theory_says(tilework, root):
 @pytest.mark.parametrize(
     ("name", "method"),
     [(name, "cholesky") for name in ["1138_bus", "494_bus", "bcsstk01", "bcsstk13", "gr_30_30", "nos1"]]
-    + [
-        (name, "lu")
-        for name in ["arc130", "orsirr_1", "plskz362", "tumorAntiAngiogenesis_2", "west0067", "west0479", "young1c"]
-    ],
+    + [("tumorAntiAngiogenesis_2", "ldl")]
+    + [(name, "lu") for name in ["arc130", "orsirr_1", "plskz362", "west0067", "west0479", "young1c"]],
 )
 def test_public_matrices(tilework, data, name, method):
     path = data / f"matrices/{name}.mtx"
@@ -57,10 +55,56 @@ def test_public_matrices(tilework, data, name, method):
 
 def test_public_matrices_without_a_solution(tilework, data):
     assert "singular: pivot" in tilework.refusal(1, "solve", data / "matrices/Ragusa16.mtx")
-    assert "1033×320, but must be square" in tilework.refusal(2, "solve", data / "matrices/illc1033.mtx")
     result = tilework.run("solve", data / "matrices/cryg2500.mtx")
     assert result.returncode == 0
     assert "singular to working precision" in result.stderr
+
+
+@pytest.mark.parametrize(("name", "options"), [("illc1033", []), ("lp_e226", []), ("Ragusa16", ["--method", "qr"])])
+def test_public_least_squares(tilework, data, name, options):
+    a = dense(data / f"matrices/{name}.mtx")
+    np.save("b.npy", b := np.cos(np.arange(len(a))))
+    result = tilework.run("solve", data / f"matrices/{name}.mtx", "b.npy", "-o", "x.npy", "--json", *options)
+    report, (x, _, rank, _) = json.loads(result.stdout), np.linalg.lstsq(a, b, rcond=None)
+    is_deficient = rank < min(a.shape)
+    assert (report["rank"], report["method"], "shortest" in result.stderr) == (
+        rank,
+        "svd" if is_deficient else "qr",
+        is_deficient,
+    )
+    assert np.linalg.norm(np.load("x.npy") - x) < 1e-10 * np.linalg.norm(x)
+    assert report["residual"] == pytest.approx(np.linalg.norm(b - a @ x), abs=1e-9)
+    assert report["backward_error"] < 30 * 2**-53
+
+
+def test_an_indefinite_matrix_gets_ldl_and_its_inertia(tilework):
+    Path("a.txt").write_text("0 1 0\n1 0 0\n0 0 -2\n")
+    report = tilework.solve("a.txt")
+    assert [report[key] for key in ("method", "positive_eigenvalues", "negative_eigenvalues", "forward_error")] == [
+        "ldl",
+        1,
+        2,
+        0,
+    ]
+
+
+@pytest.mark.parametrize("method", ["lu", "cholesky"])
+def test_mixed_precision_is_as_accurate_as_double(tilework, method):
+    report = tilework.solve("--random", 300, "--method", method, "--precision", "mixed")
+    assert (report["fell_back"], report["refinement_steps"] > 0) == (False, True)
+    assert report["backward_error"] < 2**-53
+
+
+def test_mixed_precision_says_when_it_falls_back(tilework):
+    result = tilework.run("solve", "-", "--precision", "mixed", input="1e60 1\n2 1e60\n")
+    assert result.returncode == 0
+    assert "does not fit the range of single precision" in result.stderr
+
+
+def test_refine_rescues_a_badly_scaled_system(tilework):
+    Path("a.txt").write_text("2 2e20\n1 1\n")
+    assert tilework.solve("a.txt")["forward_error"] == 1
+    assert tilework.solve("a.txt", "--refine")["forward_error"] == 0
 
 
 def read_by_tilework(tilework, path, rows):

@@ -1,5 +1,6 @@
 """Netlib's testers, with libtilework_lapack preloaded. They exit with 0 whatever happens, so their counts are read."""
 
+import ctypes
 import os
 import re
 import subprocess
@@ -8,7 +9,24 @@ from pathlib import Path
 
 import pytest
 
-LAPACK = ["getrf", "getrs", "gesv", "potrf", "potrs", "posv"]
+SOLVERS = "getrf getrs gesv getri gecon potrf potrs posv potri pocon trtri trtrs gbtrf gbtrs gbsv pbsv gtsv"
+SOLVERS += " sytrf sytrs sysv hetrf hetrs hesv geqrf gelqf geqp3 orgqr ormqr gels gelsd"
+DRIVERS = {"sep.in": "syev syevd syevr", "{}sg.in": "sygv sygvd", "svd.in": "gesvd gesdd", "{}ed.in": "geev gees"}
+EIGEN_TESTS = {
+    "sep.in": (89520, 77280),
+    "{}sg.in": (33516, 33516),
+    "svd.in": (125400, 92125),
+    "{}ed.in": (14704, 14080),
+}
+"""How many LAPACK 3.11 runs, for a real and for a complex type."""
+MIXED = {"dsgesv_", "dsposv_", "zcgesv_", "zcposv_"}
+
+
+def spelled(letter, names):
+    """The symbols of one precision. A real one has no Hermitian twins, and a complex one's names are those twins'."""
+    if letter in "sd":
+        return {f"{letter}{name}_" for name in names.split() if not name.startswith("he")}
+    return {letter + re.sub("^sy(?=ev|gv)", "he", re.sub("^or", "un", name)) + "_" for name in names.split()}
 
 
 def packaged(pattern):
@@ -61,7 +79,9 @@ def routines_of(library, which="--defined-only"):
 def test_exports_all_of_blas_and_the_documented_solvers(build):
     ours = symbols(build / "lib/libtilework_lapack.so")
     reference = {name for name in routines_of(packaged("*/blas/libblas.so.3")) if "gemmtr" not in name}
-    assert ours == reference | {f"{letter}{name}_" for letter in "sdcz" for name in LAPACK}
+    assert ours == reference | MIXED.union(
+        *(spelled(x, names) for x in "sdcz" for names in (SOLVERS, *DRIVERS.values()))
+    )
 
 
 @pytest.mark.parametrize("interface", ["fortran", "c"])
@@ -126,12 +146,55 @@ library.dtpsv_(b"U", b"N", b"N", bad, None, None, good)
 @pytest.mark.parametrize(("letter", "count"), [("s", 422280), ("d", 422280), ("c", 435695), ("z", 435695)])
 def test_every_linear_solver_on_top_of_ours(netlib, letter, count):
     output, served = netlib(f"lapack/xlintst{letter}", f"{letter}test.in")
-    assert served >= {f"{letter}{name}_" for name in LAPACK}
+    assert served >= spelled(letter, SOLVERS)
     assert count_passed(output) >= count  # That of LAPACK 3.11. Later releases add tests.
 
 
 @pytest.mark.parametrize("letters", ["ds", "zc"])
 def test_mixed_precision_on_top_of_ours(netlib, letters):
     output, served = netlib(f"lapack/xlintst{letters}", f"{letters}test.in")
-    assert served >= {letter + "getrf_" for letter in letters}
+    assert served >= {letters + "gesv_", letters + "posv_"}
     assert count_passed(output) == 812
+
+
+@pytest.mark.parametrize("letter", "sdcz")
+@pytest.mark.parametrize("parameters", DRIVERS)
+def test_eigenvalue_and_singular_value_drivers(netlib, letter, parameters):
+    output, served = netlib(f"lapack/xeigtst{letter}", parameters.format(letter))
+    assert served >= spelled(letter, DRIVERS[parameters])
+    assert not re.search("returned INFO|out of +[0-9]+ tests", output), output
+    assert count_passed(output) >= EIGEN_TESTS[parameters][letter in "cz"]
+
+
+def test_a_program_links_us_first_and_the_system_for_the_rest(build, root, tmp_path):
+    system = packaged("*/lapack/liblapack.so.3")
+    (tmp_path / "program.c").write_text("""
+        void dgesvx_();
+        int main(void) {
+          int n = 1, pivot, iwork, info; char equilibrated = 'N';
+          double a = 4, b = 2, x, lu, scale, rcond, error, work[4];
+          dgesvx_("N", "N", &n, &n, &a, &n, &lu, &n, &pivot, &equilibrated, &scale, &scale, &b, &n, &x, &n, &rcond,
+                  &error, &error, work, &iwork, &info, 1L, 1L, 1L);
+          return info != 0 || x != 0.5;
+        }""")
+    documented = re.search(r"^cc program\.c (.*) -llapack$", (root / "docs/lapack.md").read_text(), re.MULTILINE)[1]
+    flags = [f"-L{build / 'lib'}", f"-Wl,-rpath,{build / 'lib'}", *documented.split(), system]
+    subprocess.run(["cc", "-std=c99", "program.c", *flags], cwd=tmp_path, check=True)
+    result = subprocess.run(
+        [tmp_path / "a.out"], env={"TILEWORK_VERBOSE": "1"}, capture_output=True, text=True, check=True
+    )
+    assert {"dgetrf_", "dgecon_"} <= set(result.stderr.split())
+
+
+@pytest.mark.parametrize(("letter", "n"), [("d", 32767), ("d", 46341), ("s", 2897), ("s", 5000)])
+def test_a_workspace_size_is_never_rounded_down_and_always_fits(build, letter, n):
+    real = {"s": ctypes.c_float, "d": ctypes.c_double}[letter]
+    work, integer_work, info = real(), ctypes.c_int(), ctypes.c_int(1)
+    size, ask = ctypes.byref(ctypes.c_int(n)), ctypes.byref(ctypes.c_int(-1))
+    routine = ctypes.CDLL(build / "lib/libtilework_lapack.so")[f"{letter}syevd_"]
+    routine(
+        b"V", b"L", size, None, size, None, ctypes.byref(work), ask, ctypes.byref(integer_work), ask, ctypes.byref(info)
+    )
+    least = 1 + 6 * n + 2 * n * n
+    assert (info.value, integer_work.value) == (0, 3 + 5 * n)
+    assert (least if least < 2**31 else 1) <= work.value < 2**31

@@ -18,7 +18,7 @@ struct ReadOptions {
   DecimalMark decimal = DecimalMark::unknown;
   /// Whether a table's first row names its columns even though it holds numbers. Names that are words need no option.
   std::optional<bool> header = std::nullopt;
-  /// What the shape is expected to be, which settles some small tables. Neither is checked.
+  /// What the shape is likely to be, which settles some small tables. Neither is checked.
   bool square = false;
   std::optional<Index> rows = std::nullopt;
   /// Whether to accept NaN and infinity.

@@ -10,7 +10,7 @@ template <Scalar T>
 TILEWORK_API bool is_hermitian(const Context& context, const MatrixView<const T>& a);
 template <Scalar T>
 TILEWORK_API Real<T> backward_error(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& x,
-                                    const MatrixView<const T>& b);
+                                    const MatrixView<const T>& b, bool is_least_squares = false);
 }  // namespace detail
 
 /// Whether A = Aᴴ exactly.
@@ -24,6 +24,12 @@ bool is_hermitian(const Context& context, const A& a) {
 template <MatrixLike A, MatrixOf<ValueOf<A>> X, MatrixOf<ValueOf<A>> B>
 Real<ValueOf<A>> backward_error(const Context& context, const A& a, const X& x, const B& b) {
   return detail::backward_error<ValueOf<A>>(context, as_matrix(a), as_matrix(x), as_matrix(b));
+}
+
+/// The same for least squares: ‖Aᴴ·(B − A·X)‖ / (max(m, n)·‖A‖·(‖A‖·‖X‖ + ‖B‖)) in 1-norms.
+template <MatrixLike A, MatrixOf<ValueOf<A>> X, MatrixOf<ValueOf<A>> B>
+Real<ValueOf<A>> least_squares_error(const Context& context, const A& a, const X& x, const B& b) {
+  return detail::backward_error<ValueOf<A>>(context, as_matrix(a), as_matrix(x), as_matrix(b), true);
 }
 
 }  // namespace tilework

@@ -61,9 +61,11 @@ TILEWORK_API Matrix<T> lu_inverse(const Context& context, const LuFactors<T>& fa
 template <Scalar T>
 TILEWORK_API LogDeterminant<T> lu_log_determinant(const Context& context, const LuFactors<T>& factors);
 
-/// Estimates ‖A‖₁·‖A⁻¹‖₁ from below, given the one_norm of A before it was factored (LAPACK: gecon, inverted).
+/// Estimates ‖A‖₁·‖A⁻¹‖₁ from below, given the one_norm of A before it was factored; or the same for
+/// its transpose (LAPACK: gecon, inverted).
 template <Scalar T>
-TILEWORK_API Real<T> lu_condition(const Context& context, const LuFactors<T>& factors, Real<T> norm);
+TILEWORK_API Real<T> lu_condition(const Context& context, const LuFactors<T>& factors, Real<T> norm,
+                                  Transpose of = Transpose::none);
 
 template <Scalar T>
 class Lu {

@@ -40,7 +40,17 @@ struct Conjugation {
 struct MultiplyAdd {
   template <class V>
   static HWY_INLINE V add_products(V a, V b, V sum) {
+#if HWY_TARGET == HWY_AVX2 && !TILEWORK_ADDRESS_SANITIZER
+    // With one register to spare, g++ moves the sums from one to another and then spills them, unless each must stay.
+    if constexpr (sizeof(hn::TFromV<V>) == 8) {
+      asm("vfmadd231pd %2, %1, %0" : "+x"(sum.raw) : "x"(a.raw), "x"(b.raw));
+    } else {
+      asm("vfmadd231ps %2, %1, %0" : "+x"(sum.raw) : "x"(a.raw), "x"(b.raw));
+    }
+    return sum;
+#else
     return hn::MulAdd(a, b, sum);
+#endif
   }
 };
 
@@ -72,7 +82,11 @@ class Tile {
     for (; depth >= terms_per_step; depth -= terms_per_step) {
       if (!ahead.done()) ahead.step<lines_per_step>();
       TILEWORK_UNROLL_FULLY
-      for (int p = 0; p < terms_per_step; ++p, b += b_row_stride) add_term(columns, b, b_col_stride);
+      for (int p = 0; p < terms_per_step; ++p, b += b_row_stride) {
+        if (vector_registers == 16)
+          asm("" : "+r"(b));  // Or each term's addresses get registers of their own, too many.
+        add_term(columns, b, b_col_stride);
+      }
     }
     accumulate(columns, b, b_row_stride, b_col_stride, depth);
   }

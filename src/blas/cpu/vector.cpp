@@ -1,5 +1,6 @@
 // Levels 1 and 2 on contiguous runs. An element's lane follows from its index alone, so sums do not depend on
 // addresses.
+#include "blas/cpu/dot.hpp"
 #include "blas/cpu/epilogue.hpp"
 #include "blas/kernels.hpp"
 
@@ -21,37 +22,6 @@ HWY_INLINE void for_each_vector(Index n, const Step& step) {
   for (; i + lanes<T> <= n; i += lanes<T>) step(0, i, lanes<T>);
   if (i < n) step(1, i, n - i);
 }
-
-template <RealScalar R>
-HWY_INLINE R total(Vec<R> v) {
-  return hn::GetLane(hn::SumOfLanes(Tag<R>(), v));
-}
-
-/// Σ xᵢ·yᵢ, lane by lane. A complex one keeps the four real products apart until the end.
-template <Scalar T>
-struct Dot {
-  HWY_INLINE Dot() : straight(zero<T>()), crossed(zero<T>()) {}
-
-  HWY_INLINE void add(Vec<T> x, Vec<T> y) {
-    straight = hn::MulAdd(x, y, straight);
-    if constexpr (ComplexScalar<T>) crossed = hn::MulAdd(x, swap_parts(y), crossed);
-  }
-  HWY_INLINE void add(const Dot& other) {
-    straight = hn::Add(straight, other.straight), crossed = hn::Add(crossed, other.crossed);
-  }
-
-  HWY_INLINE T value(bool conjugates_x) const {
-    using R = Real<T>;
-    if constexpr (ComplexScalar<T>) {
-      const R sign = conjugates_x ? -1 : 1;
-      return {total<R>(hn::Mul(straight, alternate<R>(1, -sign))), total<R>(hn::Mul(crossed, alternate<R>(1, sign)))};
-    } else {
-      return total<R>(straight);
-    }
-  }
-
-  Vec<T> straight, crossed;
-};
 
 template <Scalar T>
 HWY_INLINE T joined(Dot<T> (&dots)[chains], bool conjugates_x) {
@@ -148,14 +118,6 @@ T add_scaled_and_dot(Index n, T alpha, const T* a, const T* x, T* y) {
 /// Columns that are read at once: enough streams to keep memory busy, and few enough to have registers.
 template <Scalar T>
 constexpr int streams = 8 / parts<T>;
-
-/// Calls `step(i, count)` for each vector of a run, where the step is long enough without unrolling.
-template <Scalar T, class Step>
-HWY_INLINE void for_each_row(Index n, const Step& step) {
-  Index i = 0;
-  for (; i + lanes<T> <= n; i += lanes<T>) step(i, lanes<T>);
-  if (i < n) step(i, n - i);
-}
 
 template <Scalar T, int Cols = streams<T>>
 void add_columns(const MatrixView<const T>& a, Real<T> sign, const T* x, T* y) {

@@ -1,0 +1,57 @@
+#include "job.hpp"
+
+namespace tilework::cli {
+
+Job::Job(const char* command, const MatrixOptions& options, std::initializer_list<std::optional<std::string>> outputs,
+         const std::optional<std::string>& second_matrix)
+    : options_(options), context_(options.context) {
+  if (context_.device().is_gpu())
+    throw Error(fmt::format("{} runs only on the CPU, not on {}", command, to_string(context_.device())));
+  if (!options.a && !options.random) throw Error(fmt::format("{} needs a matrix file, or --random N", command));
+  std::vector<std::filesystem::path> taken;
+  for (const std::optional<std::string>& output : outputs) {
+    if (!output) continue;
+    require_writable(*output);
+    std::error_code absent;
+    for (const std::optional<std::string>& input : {options.a, second_matrix}) {
+      if (!input || !std::filesystem::equivalent(*input, *output, absent)) continue;
+      throw Error(fmt::format("{}: the result would replace the matrix; give it another name", *output));
+    }
+    taken.push_back(std::filesystem::weakly_canonical(std::filesystem::absolute(*output), absent));
+    if (std::ranges::count(taken, taken.back()) > 1)
+      throw Error(fmt::format("{}: two results would go there", *output));
+    uses_stdout_ = uses_stdout_ || *output == "/dev/stdout";
+  }
+  progress_.emplace().begin("reading");
+}
+
+void Job::require_ok(const Outcome& outcome) const {
+  if (!outcome.ok()) throw Unsolvable(fmt::format("{}: {}", name(), outcome.message()));
+}
+
+Report Job::begin_report(Indices<2> extents, std::string_view type) const {
+  const std::string source = options_.a.value_or("random");
+  Report report;
+  report.add("matrix", fmt::format("{}, {}×{} {}", source, extents[0], extents[1], type),
+             {{"matrix", source}, {"rows", extents[0]}, {"cols", extents[1]}, {"type", std::string(type)}});
+  return report;
+}
+
+void Job::add_run(Report& report, double seconds, std::optional<double> operations) const {
+  const std::string device = to_string(context_.device());
+  const std::string isa(to_string(context_.isa()));
+  report.add("device", fmt::format("{}, {}, {}", device, isa, counted(context_.threads(), "thread")),
+             {{"device", device}, {"isa", isa}, {"threads", Index{context_.threads()}}, {"ranks", Index{1}}});
+  const std::string time = seconds < 1 ? fmt::format("{:.3g} ms", 1e3 * seconds) : fmt::format("{:.2f} s", seconds);
+  if (!operations) return report.add("time", time, {{"seconds", seconds}});
+  const double gflops = 1e-9 * *operations / seconds;
+  report.add("time", fmt::format("{}, {:.1f} GFLOP/s", time, gflops), {{"seconds", seconds}, {"gflops", gflops}});
+}
+
+void Job::print(const Report& report) {
+  progress_.reset();
+  report.print(uses_stdout_ ? stderr : stdout, options_.json);
+  std::fflush(stdout);
+}
+
+}  // namespace tilework::cli

@@ -1,0 +1,70 @@
+// What the commands on a matrix share: where it comes from, where results go, and the common lines of a report.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <tilework/io/write.hpp>
+#include <tilework/linalg/outcome.hpp>
+
+#include "commands.hpp"
+#include "progress.hpp"
+#include "report.hpp"
+
+namespace tilework::cli {
+
+/// One run of a command, on the CPU.
+class Job {
+ public:
+  /// Refuses at once if an output cannot be written, or would replace a matrix or another output.
+  Job(const char* command, const MatrixOptions& options, std::initializer_list<std::optional<std::string>> outputs,
+      const std::optional<std::string>& second_matrix = std::nullopt);
+
+  const Context& context() const { return context_; }
+  Progress& progress() { return *progress_; }
+  /// To begin a message with.
+  std::string name() const { return options_.a.value_or("--random"); }
+
+  void require_ok(const Outcome& outcome) const;
+
+  template <class A>
+  void write(const std::optional<std::string>& path, const A& array) {
+    if (!path) return;
+    if (progress_) *path == "/dev/stdout" ? progress_.reset() : progress_->begin("writing");
+    write_matrix(*path, array);
+  }
+
+  Report begin_report(Indices<2> extents, std::string_view type) const;
+  /// Without `operations`, there is no rate.
+  void add_run(Report& report, double seconds, std::optional<double> operations = std::nullopt) const;
+  /// Where a result went, or if nowhere the start of it.
+  template <Scalar T>
+  void add_result(Report& report, std::string_view label, const std::optional<std::string>& path,
+                  const MatrixView<const T>& x) const {
+    if (path) return report.add(label, "written to " + *path, {{"output", *path}});
+    const Index shown = std::min<Index>(x.empty() ? 0 : x.rows(), RealScalar<T> ? 8 : 4);
+    std::string text;
+    for (Index i = 0; i < shown; ++i) {
+      text += fmt::format("{}{:.6g}", i > 0 ? "  " : "", std::real(x(i, 0)));
+      if (ComplexScalar<T>) text += fmt::format("{:+.6g}i", std::imag(x(i, 0)));
+    }
+    report.add(label, shown < x.size() ? text + "  … (-o FILE saves all of it)" : text);
+  }
+
+  /// To standard error, if a result went to standard output.
+  void print(const Report& report);
+
+ private:
+  const MatrixOptions& options_;
+  Context context_;
+  bool uses_stdout_ = false;
+  std::optional<Progress> progress_;
+};
+
+/// Calls `run(T())` for the type that the options and the input ask for.
+template <class Run>
+void with_scalar(Precision precision, bool is_complex, const Run& run) {
+  if (precision == Precision::f32) return is_complex ? run(std::complex<float>()) : run(float());
+  return is_complex ? run(std::complex<double>()) : run(double());
+}
+
+}  // namespace tilework::cli

@@ -1,0 +1,66 @@
+#include "source.hpp"
+
+#include <charconv>
+
+#include <fmt/format.h>
+
+#include <tilework/array/random.hpp>
+
+namespace tilework::cli {
+namespace {
+
+/// From N or MxN.
+MatrixInfo random_shape(const std::string& text) {
+  const std::size_t cross = text.find_first_of("xX");
+  const auto number = [&](std::string_view word) {
+    Index value = 0;
+    if (std::from_chars(word.begin(), word.end(), value).ptr == word.end() && value >= 1) return value;
+    throw Error(fmt::format("--random is {}, but must be N or MxN, each at least 1", text));
+  };
+  const std::string_view whole = text;
+  return {.rows = number(whole.substr(0, cross)), .cols = number(whole.substr(cross + 1)), .location = "--random"};
+}
+
+}  // namespace
+
+MatrixSource::MatrixSource(const MatrixOptions& options) : seed_(options.seed) {
+  ReadOptions reading = options.reading;
+  reading.square = true;
+  info_ = options.random ? random_shape(*options.random) : reader_.emplace(*options.a, reading).info();
+}
+
+MatrixSource::MatrixSource(const std::string& path, const ReadOptions& reading)
+    : reader_(std::in_place, path, reading), info_(reader_->info()) {}
+
+void MatrixSource::refuse_shape(const std::string& message) {
+  constexpr double quickly_read = 1e7;
+  if (reader_ && static_cast<double>(info_.rows) * static_cast<double>(info_.cols) < quickly_read)
+    reader_->read<std::complex<double>>();
+  throw Error(message);
+}
+
+void MatrixSource::require_square(std::string_view reason) {
+  if (info_.rows == info_.cols) return;
+  refuse_shape(
+      fmt::format("{}: the matrix is {}×{}, but must be square{}", info_.location, info_.rows, info_.cols, reason));
+}
+
+template <Scalar T>
+Matrix<T> MatrixSource::load(const Context& context, Progress& progress, Structure if_random) {
+  progress.begin(reader_ ? "reading" : "generating");
+  if (reader_) return reader_->read<T>();
+  auto a = Matrix<T>::uninitialized({info_.rows, info_.cols});
+  fill_random(context, a, seed_);
+  for (Index j = 0; j < a.cols() && if_random != Structure::general; ++j) {
+    a(j, j) = if_random == Structure::hermitian ? std::real(a(j, j)) : static_cast<Real<T>>(2 * a.rows());
+    copy(context, a.view().col(j).rows_from(j + 1).conjugated(), a.view().row(j).rows_from(j + 1));
+  }
+  return a;
+}
+
+template Matrix<float> MatrixSource::load(const Context&, Progress&, Structure);
+template Matrix<double> MatrixSource::load(const Context&, Progress&, Structure);
+template Matrix<std::complex<float>> MatrixSource::load(const Context&, Progress&, Structure);
+template Matrix<std::complex<double>> MatrixSource::load(const Context&, Progress&, Structure);
+
+}  // namespace tilework::cli

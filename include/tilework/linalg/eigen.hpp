@@ -1,0 +1,115 @@
+// Eigenvalues, eigenvectors and the Schur form of any square matrix.
+//
+// The eigenvalues of a real matrix that are not real come in conjugate pairs, side by side, and that with the positive
+// imaginary part first. They have the same bits whether or not vectors are asked for.
+#pragma once
+
+#include <tilework/linalg/arguments.hpp>
+#include <tilework/linalg/outcome.hpp>
+
+namespace tilework {
+
+template <Scalar T>
+using Complex = std::complex<Real<T>>;
+
+namespace detail {
+template <Scalar T>
+TILEWORK_API Outcome general_eigen(const Context& context, const MatrixView<T>& a, const VectorView<Complex<T>>& values,
+                                   const MatrixView<T>& right, const MatrixView<T>& left);
+template <Scalar T>
+TILEWORK_API void unpack_eigenvectors(const Context& context, const VectorView<const Complex<T>>& values,
+                                      const MatrixView<const T>& packed, const MatrixView<Complex<T>>& vectors);
+template <Scalar T>
+TILEWORK_API Outcome schur_factor(const Context& context, const MatrixView<T>& a, const VectorView<Complex<T>>& values,
+                                  const MatrixView<T>& z);
+template <Scalar T>
+TILEWORK_API CountedOutcome reorder_schur(const Context& context, const MatrixView<T>& t,
+                                          const VectorView<const bool>& selected, const VectorView<Complex<T>>& values,
+                                          const MatrixView<T>& z);
+}  // namespace detail
+
+/// Fills the eigenvalues, and whichever vectors have columns: A·x = λ·x on the right, and yᴴ·A = λ·yᴴ on the left. Each
+/// has length 1, and its largest element is real. For a pair of a real matrix, two columns hold the real and the
+/// imaginary part of the first's vector. A is destroyed (LAPACK: geev).
+template <WritableMatrix A>
+Outcome general_eigen(const Context& context, A&& a, const VectorArgument<Complex<ValueOf<A>>>& values,
+                      const MatrixArgument<ValueOf<A>>& right = {}, const MatrixArgument<ValueOf<A>>& left = {}) {
+  return detail::general_eigen<ValueOf<A>>(context, as_matrix(a), values, right, left);
+}
+
+/// Writes such vectors out as complex ones.
+template <MatrixLike A>
+void unpack_eigenvectors(const Context& context, const VectorArgument<const Complex<ValueOf<A>>>& values,
+                         const A& packed, const MatrixArgument<Complex<ValueOf<A>>>& vectors) {
+  detail::unpack_eigenvectors<ValueOf<A>>(context, values, as_matrix(packed), vectors);
+}
+
+/// Overwrites A with T, where A = Z·T·Zᴴ and Z is unitary. T is upper triangular, but for a 2×2 block with equal
+/// diagonal elements for each pair of a real matrix (LAPACK: gees).
+template <WritableMatrix A>
+Outcome schur_factor(const Context& context, A&& a, const VectorArgument<Complex<ValueOf<A>>>& values,
+                     const MatrixArgument<ValueOf<A>>& z = {}) {
+  return detail::schur_factor<ValueOf<A>>(context, as_matrix(a), values, z);
+}
+
+/// Moves the selected eigenvalues to the top of a Schur form, and counts them. One of a pair selects both. After a
+/// failure the form is valid, but only partly reordered (LAPACK: trsen).
+template <WritableMatrix A>
+CountedOutcome reorder_schur(const Context& context, A&& t, const VectorArgument<const bool>& selected,
+                             const VectorArgument<Complex<ValueOf<A>>>& values,
+                             const MatrixArgument<ValueOf<A>>& z = {}) {
+  return detail::reorder_schur<ValueOf<A>>(context, as_matrix(t), selected, values, z);
+}
+
+// The easy way. These throw NumericalError if A is not finite.
+
+struct EigenOptions {
+  bool right = true;
+  bool left = false;
+};
+
+template <Scalar T>
+struct Eigen {
+  Vector<Complex<T>> values;
+  Matrix<Complex<T>> right, left;
+};
+
+template <MatrixLike A>
+Eigen<ValueOf<A>> eig(const Context& context, const A& a, const EigenOptions& options = {}) {
+  using T = ValueOf<A>;
+  const Index n = a.view().rows();
+  Vector<Complex<T>> values(n);
+  Matrix<T> right(n, options.right ? n : 0), left(n, options.left ? n : 0);
+  general_eigen(context, to_array(context, as_matrix(a)), values, right, left).require_ok();
+  Eigen<T> result{std::move(values), Matrix<Complex<T>>(n, right.cols()), Matrix<Complex<T>>(n, left.cols())};
+  if (options.right) unpack_eigenvectors(context, result.values, right, result.right);
+  if (options.left) unpack_eigenvectors(context, result.values, left, result.left);
+  return result;
+}
+
+template <MatrixLike A>
+Eigen<ValueOf<A>> eig(const A& a, const EigenOptions& options = {}) {
+  return eig(default_context(), a, options);
+}
+
+template <Scalar T>
+struct Schur {
+  Matrix<T> t, z;
+  Vector<Complex<T>> values;
+};
+
+template <MatrixLike A>
+Schur<ValueOf<A>> schur(const Context& context, const A& a) {
+  using T = ValueOf<A>;
+  const Index n = a.view().rows();
+  Schur<T> result{to_array(context, as_matrix(a)), Matrix<T>(n, n), Vector<Complex<T>>(n)};
+  schur_factor(context, result.t, result.values, result.z).require_ok();
+  return result;
+}
+
+template <MatrixLike A>
+Schur<ValueOf<A>> schur(const A& a) {
+  return schur(default_context(), a);
+}
+
+}  // namespace tilework

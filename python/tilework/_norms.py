@@ -1,0 +1,82 @@
+"""Norms, ranks, condition numbers and the pseudo-inverse."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.linalg import LinAlgError
+from numpy.typing import ArrayLike
+
+from ._arrays import Array, Operand, as_array
+from ._matmul import matmul
+from ._matrices import adjoint, rectangular, square
+from ._orthogonal import svd, svdvals
+from ._solvers import inv, slogdet
+
+_Order: TypeAlias = float | Literal["fro", "nuc"] | None
+
+
+def norm(x: Operand, ord: _Order = None, axis: int | tuple[int, int] | None = None, keepdims: bool = False) -> Any:
+    """A vector's or a matrix's norm. Those that need no singular values are sums, which NumPy computes."""
+    x = as_array(x)
+    axes = (0, 1) if axis is None and x.ndim == 2 else axis
+    if not isinstance(axes, tuple) or len(axes) != 2 or ord not in (2, -2, "nuc"):
+        return np.linalg.norm(x, ord, axis, keepdims)
+    values = svdvals(np.moveaxis(x, axes, (-2, -1)))
+    result = values.sum(-1) if ord == "nuc" else values.max(-1, initial=0) if ord == 2 else values.min(-1)
+    return np.expand_dims(result, axes) if keepdims else result
+
+
+def cond(x: Operand, p: _Order = None) -> Any:
+    """‖A‖·‖A⁻¹‖, by default in the 2-norm. It is infinite for a singular matrix."""
+    x = rectangular("cond", x)
+    if 0 in x.shape[-2:]:
+        raise LinAlgError("cond: an empty matrix has no condition number")
+    with np.errstate(all="ignore"):
+        if p in (None, 2, -2):
+            values = svdvals(x)
+            ratio = values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]
+            return np.where(np.isnan(ratio), np.inf, ratio)[()]
+        is_singular = np.asarray(slogdet(square("cond", x)).sign == 0)
+        regular = np.where(is_singular[..., None, None], np.eye(x.shape[-1], dtype=x.dtype), x)
+        return np.where(is_singular, np.inf, norm(x, p, (-2, -1)) * norm(inv(regular), p, (-2, -1)))[()]
+
+
+def _relative_cutoff(a: Array, values: Array, rtol: ArrayLike | None) -> Array:
+    fraction = max(a.shape[-2:]) * np.finfo(a.dtype).eps if rtol is None else np.asarray(rtol)[..., None]
+    cutoff: Array = fraction * values.max(-1, keepdims=True, initial=0)
+    return cutoff
+
+
+def matrix_rank(
+    A: Operand, tol: ArrayLike | None = None, hermitian: bool = False, *, rtol: ArrayLike | None = None
+) -> Any:
+    """How many singular values exceed `tol`, or `rtol` times the largest: by default max(m, n) times epsilon."""
+    if tol is not None and rtol is not None:
+        raise ValueError("matrix_rank: give tol or rtol, but not both")
+    a = as_array(A)
+    if a.ndim < 2:
+        return int(a.any())
+    a = rectangular("matrix_rank", a)
+    values = svd(a, compute_uv=False, hermitian=hermitian)
+    cutoff = _relative_cutoff(a, values, rtol) if tol is None else np.asarray(tol)[..., None]
+    return np.count_nonzero(values > cutoff, axis=-1)
+
+
+_UNSET: Any = object()
+
+
+def pinv(
+    a: Operand, rcond: ArrayLike | None = None, hermitian: bool = False, *, rtol: ArrayLike | None = _UNSET
+) -> Array:
+    """The pseudo-inverse, without singular values up to `rcond` or `rtol` times the largest.
+
+    That is 1e-15 if neither is given, and max(m, n) times epsilon for `rtol=None`.
+    """
+    if rcond is not None and rtol is not _UNSET:
+        raise ValueError("pinv: give rcond or rtol, but not both")
+    a = rectangular("pinv", a)
+    u, values, vh = svd(a, full_matrices=False, hermitian=hermitian)
+    is_kept = values > _relative_cutoff(a, values, rtol if rtol is not _UNSET else 1e-15 if rcond is None else rcond)
+    reciprocals = np.divide(1, values, out=np.zeros_like(values), where=is_kept)
+    inverse: Array = matmul(adjoint(vh) * reciprocals[..., None, :], adjoint(u))
+    return inverse

@@ -1,0 +1,180 @@
+"""Square systems, inverses and determinants."""
+
+import warnings
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._arrays import Array, Operand, as_array, converted, stacked
+from ._matrices import inexact, require_finite, require_square, result_for, square
+
+_Transpose: TypeAlias = Literal[0, 1, 2, "N", "T", "C"]
+_TRANSPOSES = {0: 0, 1: 1, 2: 2, "N": 0, "T": 1, "C": 2}
+
+
+class LinAlgWarning(RuntimeWarning):
+    """A matrix that was factored is singular."""
+
+
+class SlogdetResult(NamedTuple):
+    sign: Any
+    logabsdet: Any
+
+
+def _system(
+    call: str, a: Operand, b: Operand, overwrite_b: bool = False, check: bool = False
+) -> tuple[Array, Array, Array, Array]:
+    """A, B and room for X as stacks of one type and count; and X again, in the shape that the caller expects."""
+    a, b = as_array(a), as_array(b)
+    require_square(call, a)
+    if b.ndim == 0 or b.shape[-2 if b.ndim > 1 else 0] != a.shape[-1]:
+        raise ValueError(f"{call}: the matrix has shape {a.shape} and b {b.shape}, but their rows must be equal")
+    dtype = inexact(call, a.dtype)
+    if b.dtype != dtype:
+        dtype = np.promote_types(dtype, inexact(call, b.dtype))
+    a, b = converted(a, dtype), converted(b, dtype)
+    if check:
+        require_finite(call, a, b)
+    is_vector = b.ndim == 1
+    if a.shape[:-2] != b.shape[:-2]:
+        a, b = stacked(call, a, b[:, None] if is_vector else b)
+    x = result_for(b, overwrite_b and not np.may_share_memory(a, b))
+    return a, b, x, x[..., 0] if is_vector and x.ndim > 1 else x
+
+
+def _transpose(call: str, trans: _Transpose) -> int:
+    if trans not in _TRANSPOSES:
+        raise ValueError(f"{call}: trans is {trans!r}, but must be 0, 1, 2, 'N', 'T' or 'C'")
+    return _TRANSPOSES[trans]
+
+
+def solve(a: Operand, b: Operand) -> Array:
+    """X, where A·X = B, by LU with partial pivoting. B is a vector if it has one axis."""
+    a, b, x, result = _system("solve", a, b)
+    _core.solve(a, b, x)
+    return result
+
+
+def inv(a: Operand) -> Array:
+    """The inverse. To apply it, `solve` is faster and more accurate."""
+    a = square("inv", a)
+    inverse = np.empty(a.shape, a.dtype)
+    _core.invert(a, inverse)
+    return inverse
+
+
+def slogdet(a: Operand) -> SlogdetResult:
+    """The determinant as sign·exp(logabsdet), which cannot overflow. A singular matrix gives (0, -inf)."""
+    a = square("slogdet", a)
+    sign, logarithm = np.empty(a.shape[:-2], a.dtype), np.empty(a.shape[:-2], a.real.dtype)
+    _core.log_determinant(a, sign[..., None, None], logarithm[..., None, None])
+    return SlogdetResult(sign[()], logarithm[()])
+
+
+def det(a: Operand) -> Any:
+    """The determinant."""
+    sign, logarithm = slogdet(square("det", a))
+    return sign * np.exp(logarithm)
+
+
+def cholesky(a: Operand, *, upper: bool = False) -> Array:
+    """L, where A = L·Lᴴ, from the lower triangle of A; or U, where A = Uᴴ·U, from the upper one."""
+    a = square("cholesky", a)
+    factor = np.empty(a.shape, a.dtype)
+    _core.factor_cholesky(a, not upper, factor)
+    return factor
+
+
+def lu_factor(a: Operand, overwrite_a: bool = False, check_finite: bool = True) -> tuple[Array, Array]:
+    """L and U in one matrix, and the pivots: step i exchanged row i with row `pivots[i]`. Warns if A is singular."""
+    a = as_array(a)
+    if a.ndim < 2:
+        raise ValueError(f"lu_factor: a has shape {a.shape}, but must be a matrix")
+    a = converted(a, inexact("lu_factor", a.dtype))
+    if check_finite:
+        require_finite("lu_factor", a)
+    factors, pivots = result_for(a, overwrite_a), np.empty((*a.shape[:-2], min(a.shape[-2:])), np.int64)
+    if (zero := _core.factor_lu(a, factors, pivots[..., None])) >= 0:
+        warnings.warn(f"the matrix is singular: pivot {zero + 1} is zero", LinAlgWarning, stacklevel=2)
+    return factors, pivots.astype(np.int32)
+
+
+def lu_solve(
+    lu_and_piv: tuple[Operand, Operand],
+    b: Operand,
+    trans: _Transpose = 0,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+) -> Array:
+    """X, where A·X = B, or Aᵀ·X = B or Aᴴ·X = B for `trans` 1 or 2, from the result of `lu_factor`."""
+    factors, pivots = map(as_array, lu_and_piv)
+    if pivots.shape != factors.shape[:-1] or pivots.dtype.kind not in "iu":
+        raise ValueError(f"lu_solve: factors of shape {factors.shape} need one integer pivot for each row")
+    if check_finite:
+        require_finite("lu_solve", as_array(b))
+    factors, b, x, result = _system("lu_solve", factors, b, overwrite_b)
+    pivots = np.broadcast_to(pivots.astype(np.int64), factors.shape[:-1])
+    _core.solve_lu(factors, pivots[..., None], _transpose("lu_solve", trans), b, x)
+    return result
+
+
+def cho_factor(
+    a: Operand, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True
+) -> tuple[Array, bool]:
+    """The Cholesky factor of one triangle of A, and `lower`, ready for `cho_solve`."""
+    a = square("cho_factor", a)
+    if check_finite:
+        require_finite("cho_factor", a)
+    factor = result_for(a, overwrite_a)
+    _core.factor_cholesky(a, bool(lower), factor)
+    return factor, lower
+
+
+def cho_solve(
+    c_and_lower: tuple[Operand, bool], b: Operand, overwrite_b: bool = False, check_finite: bool = True
+) -> Array:
+    """X, where A·X = B, from the result of `cho_factor`."""
+    factor, lower = c_and_lower
+    if np.ndim(lower) > 0:  # SciPy gives a stack of factors a stack of flags.
+        if np.any(lower) != np.all(lower):
+            raise ValueError("cho_solve: the factors must be all lower or all upper")
+        lower = bool(np.all(lower))
+    factor, b, x, result = _system("cho_solve", factor, b, overwrite_b, check_finite)
+    _core.solve_cholesky(factor, bool(lower), b, x)
+    return result
+
+
+def solve_triangular(
+    a: Operand,
+    b: Operand,
+    trans: _Transpose = 0,
+    lower: bool = False,
+    unit_diagonal: bool = False,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+) -> Array:
+    """X, where T·X = B, or Tᵀ·X = B or Tᴴ·X = B for `trans` 1 or 2, and T is one triangle of A."""
+    a, b, x, result = _system("solve_triangular", a, b, overwrite_b, check_finite)
+    _core.solve_triangle(a, bool(lower), bool(unit_diagonal), _transpose("solve_triangular", trans), b, x)
+    return result
+
+
+def solve_tridiagonal(below: Operand, diagonal: Operand, above: Operand, b: Operand, axis: int = -1) -> Array:
+    """x for each system that lies along `axis`, by elimination with pivoting.
+
+    `below` and `above` are one shorter along it. The other axes broadcast, and an array with one axis serves all.
+    """
+    given = [as_array(x) for x in (below, diagonal, above, b)]
+    dtype = np.result_type(*(inexact("solve_tridiagonal", x.dtype) for x in given))
+    rank = max(x.ndim for x in given)
+    if min(x.ndim for x in given) == 0 or not -rank <= axis < rank or any(1 < x.ndim < rank for x in given):
+        raise ValueError(f"solve_tridiagonal: each array must have one axis or all, and axis {axis} must be among them")
+    lanes = [np.moveaxis(converted(x, dtype), axis if x.ndim > 1 else 0, -1) for x in given]
+    n, lengths = lanes[1].shape[-1], [x.shape[-1] for x in lanes]
+    if lengths != [max(n - 1, 0), n, max(n - 1, 0), n]:
+        raise ValueError(f"solve_tridiagonal: the lengths are {lengths}, but must be n - 1, n, n - 1 and n")
+    *diagonals, sides = stacked("solve_tridiagonal", *(x[..., None] for x in lanes))
+    x = np.moveaxis(sides[..., 0], -1, axis).copy()
+    _core.solve_tridiagonal(diagonals[0], diagonals[1], diagonals[2], np.moveaxis(x, axis, -1)[..., None])
+    return x

@@ -1,0 +1,107 @@
+// Checking a batched call, and sharing out its members.
+#pragma once
+
+#include <tilework/base/function_ref.hpp>
+#include <tilework/linalg/batch.hpp>
+
+#include "array/checks.hpp"
+#include "blas/product.hpp"
+
+namespace tilework {
+
+/// A batch without its type. It refers to that batch.
+class AnyBatch {
+ public:
+  /// Of one member, or of all if they are not a list.
+  struct Geometry {
+    template <class T, int Rank>
+    explicit Geometry(const View<T, Rank>& view) : data(view.data()), element_size(sizeof(T)), device(view.device()) {
+      std::ranges::copy(view.extents(), extents.begin()), std::ranges::copy(view.strides(), strides.begin());
+    }
+    detail::AnyView view() const { return {data, element_size, extents, strides, device}; }
+
+    const void* data;
+    Index element_size;
+    Device device;
+    Indices<3> extents{1, 1, 1}, strides{};
+  };
+
+  template <class T>
+  AnyBatch(const char* called, const Batch<T>& batch)
+      : name(called),
+        size(batch.size()),
+        is_list(batch.is_list()),
+        is_written(!std::is_const_v<T>),
+        batch_(&batch),
+        geometry_([](const void* erased, Index k) {
+          const Batch<T>& typed = *static_cast<const Batch<T>*>(erased);
+          return typed.is_list() ? Geometry(typed[k]) : Geometry(typed.whole());
+        }) {}
+
+  Geometry geometry(Index k) const { return geometry_(batch_, k); }
+
+  const char* name;
+  Index size;
+  bool is_list, is_written;
+
+ private:
+  const void* batch_;
+  Geometry (*geometry_)(const void*, Index);
+};
+
+/// Members of one shape: `count` of them from place `first` in an order.
+struct Group {
+  Index operator[](Index k) const { return order == nullptr ? first + k : order[first + k]; }
+
+  Index first, count;
+  /// Null if they are neighbours in every batch, and none is a list.
+  const Index* order;
+};
+
+class BatchPlan {
+ public:
+  /// What an operand's members must be, or one of two things.
+  struct Shape {
+    Shape() = default;
+    Shape(Indices<2> only) : Shape(only, only) {}  // NOLINT(google-explicit-constructor)
+    Shape(Indices<2> usual, Indices<2> other) : extents(usual), or_else(other) {}
+
+    Indices<2> extents{}, or_else{};
+  };
+  using Shapes = std::array<Shape, 4>;
+
+  /// Checks that each operand has the shape that `shapes(m, n, sides)` gives, from the extents of the first operand's
+  /// member and the columns of the last one's, and that no output overlaps anything. An empty output is declined if it
+  /// comes after `required` operands.
+  BatchPlan(const char* operation, const Context& context, std::initializer_list<AnyBatch> operands,
+            FunctionRef<Shapes(Index m, Index n, Index sides)> shapes, std::size_t required = 4);
+
+  Index size() const { return size_; }
+
+  /// Calls `run` on groups that cover the batch, on as many threads as pay. Those with the shape of member k have at
+  /// most `most(k)`.
+  void for_each_group(FunctionRef<Index(Index)> most, FunctionRef<void(Group)> run) const;
+
+  void for_each_member(FunctionRef<void(Index)> run) const {
+    for_each_group([](Index) { return 1; }, [&](Group group) { run(group[0]); });
+  }
+
+ private:
+  /// Members of one shape, by their places in the order.
+  struct Run {
+    Range places;
+    double work;
+  };
+
+  const Context& context_;
+  Index size_;
+  std::vector<Index> order_;
+  std::vector<Run> runs_;
+};
+
+/// A matrix, and a vector as long as its diagonal.
+inline constexpr auto matrix_and_diagonal = [](Index m, Index n, Index /*sides*/) {
+  return BatchPlan::Shapes{{{{m, n}}, {{std::min(m, n), 1}}}};
+};
+
+}  // namespace tilework

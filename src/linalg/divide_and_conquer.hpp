@@ -1,0 +1,32 @@
+// All the values of two diagonals, which are left in `main`, and their vectors if the matrices for those, which have
+// contiguous columns, are not empty. Both return whether they converged.
+#pragma once
+
+#include "linalg/reduce.hpp"
+
+namespace tilework {
+
+/// T = Z·Λ·Zᵀ, in ascending order (LAPACK: stedc).
+template <RealScalar R>
+bool decompose_tridiagonal(const Context& context, TwoDiagonals& t, const MatrixView<R>& z);
+
+/// B = U·Σ·Vᵀ, in descending order (LAPACK: bdsdc).
+template <RealScalar R>
+bool decompose_bidiagonal(const Context& context, TwoDiagonals& b, const MatrixView<R>& u, const MatrixView<R>& v);
+
+/// Room for an n×n real matrix that is to be embedded in `destination`: that itself, if it will do.
+template <Scalar T>
+class RealBasis : private std::optional<Work<Real<T>>>, public MatrixView<Real<T>> {
+ public:
+  RealBasis(const Context& context, Index n, const MatrixView<T>& destination) {
+    if constexpr (RealScalar<T>) {
+      if (destination.row_stride() == 1 && destination.cols() >= n) {
+        MatrixView<T>::operator=(destination.block(0, 0, n, n));
+        return;
+      }
+    }
+    MatrixView<Real<T>>::operator=(this->emplace(context, n, n));
+  }
+};
+
+}  // namespace tilework

@@ -1,0 +1,144 @@
+#include <tilework/linalg/cholesky.hpp>
+#include <tilework/linalg/hermitian_eigen.hpp>
+
+#include "array/checks.hpp"
+#include "linalg/divide_and_conquer.hpp"
+
+namespace tilework {
+namespace {
+
+constexpr Band lower_band = Band::of(Triangle::lower);
+
+/// Two stages pay for their extra work once the triangle has outgrown the last-level cache. With vectors they would
+/// also double the work of transforming those back, which costs more than they gain.
+template <Scalar T>
+bool prefers_two_stages(Index n, bool wants_vectors) {
+  return !wants_vectors && n * n * size_of<T> / 2 > 24 * mib;
+}
+
+template <Scalar T>
+MatrixView<const T> lower_of(const Triangular<T>& a) {
+  return a.triangle == Triangle::lower ? MatrixView<const T>(a.matrix) : a.matrix.adjoint();
+}
+
+Range chosen(const std::vector<double>& values, const Subset& subset) {
+  const auto count_up_to = [&](double bound) { return std::ranges::upper_bound(values, bound) - values.begin(); };
+  const Index skipped = std::isinf(subset.above) && subset.above < 0 ? 0 : count_up_to(subset.above);
+  const Index first = std::min(std::max(subset.first, skipped), std::ssize(values));
+  return {first, std::max(std::min(subset.end, count_up_to(subset.up_to)), first) - first};
+}
+
+/// From the lower triangle of contiguous columns, which is destroyed.
+template <Scalar T>
+CountedOutcome solve_standard(const Context& context, const MatrixView<T>& a, const VectorView<Real<T>>& values,
+                              const MatrixView<T>& vectors, const Subset& subset) {
+  const Index n = a.rows();
+  make_diagonal_real(context, a);
+  const std::optional<int> exponent = bring_into_range(a, lower_band);
+  if (!exponent) return {Outcome(Status::not_finite)};
+
+  const Work<T> scales(context, n);
+  TwoDiagonals t = prefers_two_stages<T>(n, !vectors.empty()) ? tridiagonalize_in_two_stages(context, a)
+                                                              : tridiagonalize(context, a, scales.col(0));
+  const bool wants_all = subset.most_of(n) == n && std::isinf(subset.above) && std::isinf(subset.up_to);
+  const RealBasis<T> z(context, vectors.empty() ? 0 : n, wants_all ? vectors : MatrixView<T>());
+  if (!decompose_tridiagonal(context, t, z)) return {Outcome(Status::not_converged)};
+
+  for (double& value : t.main) value = static_cast<Real<T>>(std::ldexp(value, *exponent));
+  const auto [first, count] = chosen(t.main, subset);
+  for (Index j = 0; j < count; ++j) values(j) = static_cast<Real<T>>(t.main[first + j]);
+  if (!vectors.empty()) {
+    const MatrixView<T> x = vectors.col_range(0, count);
+    embed(context, z.col_range(first, count), x);
+    unchecked::apply_q(context, below_diagonal(a, scales.col(0)), x.rows_from(1));
+  }
+  return {{}, count};
+}
+
+/// With B = L·Lᴴ, the standard problem is that of L⁻¹·A·L⁻ᴴ or of Lᴴ·A·L (LAPACK: sygst). `a` is a whole copy.
+template <Scalar T>
+CountedOutcome solve_generalized(const Context& context, const MatrixView<T>& a, const Triangular<T>& b,
+                                 const VectorView<Real<T>>& values, const MatrixView<T>& vectors, const Subset& subset,
+                                 Pencil pencil) {
+  make_diagonal_real(context, b.matrix);
+  if (!std::isfinite(largest_part(lower_of(b), lower_band))) return {Outcome(Status::not_finite)};
+  if (const Outcome outcome = unchecked::cholesky_factor(context, b); !outcome.ok()) return {outcome};
+  const Triangular<const T> l = lower(lower_of(b));
+
+  mirror_lower(context, a);
+  if (pencil == Pencil::ax_is_bx) {
+    unchecked::solve_triangular(context, l, a);
+    unchecked::solve_triangular(context, l.adjoint(), a, {.side = Side::right});
+  } else {
+    unchecked::multiply_triangular(context, l.adjoint(), a);
+    unchecked::multiply_triangular(context, l, a, {.side = Side::right});
+  }
+  const CountedOutcome outcome = solve_standard(context, a, values, vectors, subset);
+  if (vectors.empty()) return outcome;
+  const MatrixView<T> x = vectors.col_range(0, outcome.count);
+  pencil == Pencil::bax_is_x ? unchecked::multiply_triangular(context, l, x)
+                             : unchecked::solve_triangular(context, l.adjoint(), x);
+  return outcome;
+}
+
+void check_subset(const Call& call, const Subset& subset) {
+  if (subset.first < 0) call.refuse("the subset starts at {}, but places count from 0", subset.first);
+  if (std::isnan(subset.above) || std::isnan(subset.up_to)) call.refuse("a bound of the subset is NaN");
+}
+
+}  // namespace
+
+template <Scalar T>
+CountedOutcome detail::hermitian_eigen(const Context& context, const Triangular<T>& a, const Triangular<T>* b,
+                                       const VectorView<Real<T>>& values, const MatrixView<T>& vectors,
+                                       const Subset& subset, Pencil pencil) {
+  const Call call("hermitian_eigen", context);
+  const Index n = a.matrix.rows(), most = subset.most_of(n);
+  const bool in_place = !vectors.empty() && vectors.data() == a.matrix.data();
+  call.require_hermitian({"a", a.matrix}, a.diagonal);
+  check_subset(call, subset);
+  if (values.size() < most) call.refuse("values has {} places, but needs {}", values.size(), most);
+  if (vectors.cols() > 0 && (vectors.rows() != n || vectors.cols() < most)) {
+    call.refuse("vectors is {}, but must have {} rows and at least {} columns", shape_of(vectors), n, most);
+  }
+  call.writes({"a", a.matrix});
+  call.writes({"values", values}, {{"a", a.matrix}, {"vectors", vectors}});
+  call.writes({"vectors", vectors}, {{"a", in_place ? MatrixView<T>() : a.matrix}});
+  if (b != nullptr) {
+    call.require_hermitian({"b", b->matrix}, b->diagonal);
+    call.require(b->matrix.rows() == n, {"a", a.matrix}, {"b", b->matrix}, "their shapes must be equal");
+    call.writes({"b", b->matrix}, {{"a", a.matrix}, {"values", values}, {"vectors", vectors}});
+  }
+  if (n == 0) return {};
+
+  const MatrixView<T> stored = a.as_lower().matrix;
+  if (b == nullptr && !in_place && stored.row_stride() == 1 &&
+      (a.triangle == Triangle::lower || RealScalar<T> || vectors.empty())) {
+    return solve_standard(context, stored, values, vectors, subset);
+  }
+  const Work<T> copy(context, n, n);
+  copy_band<T>(context, lower_of(a), copy, lower_band);
+  return b == nullptr ? solve_standard<T>(context, copy, values, vectors, subset)
+                      : solve_generalized<T>(context, copy, *b, values, vectors, subset, pencil);
+}
+
+template <Scalar T>
+HermitianEigen<T> detail::eigh(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>* b,
+                               const HermitianEigenOptions& options) {
+  Matrix<T> a_copy = to_array(context, a), b_copy = b != nullptr ? to_array(context, *b) : Matrix<T>();
+  const Index most = options.subset.most_of(a.rows());
+  HermitianEigen<T> result{Vector<Real<T>>(most), Matrix<T>::uninitialized({a.rows(), options.vectors ? most : 0})};
+  const Triangular<T> second = lower(b_copy);
+  const CountedOutcome outcome =
+      detail::hermitian_eigen<T>(context, lower(a_copy), b != nullptr ? &second : nullptr, result.values.view(),
+                                 result.vectors.view(), options.subset, options.pencil);
+  outcome.require_ok();
+  if (outcome.count == most) return result;
+  return {to_array(context, result.values.view().row_range(0, outcome.count)),
+          to_array(context, result.vectors.view().col_range(0, options.vectors ? outcome.count : 0))};
+}
+
+TILEWORK_INSTANTIATE(detail::hermitian_eigen)
+TILEWORK_INSTANTIATE(detail::eigh)
+
+}  // namespace tilework

@@ -1,0 +1,75 @@
+#include "linalg/householder.hpp"
+
+#include "blas/sharing.hpp"
+#include "linalg/columns.hpp"
+
+namespace tilework {
+
+template <Scalar T>
+T make_reflector(const Context& context, Index n, T* x) {
+  const Columns<T> columns(context);
+  Real<T> squares = std::real(columns.inner(n - 1, x + 1, x + 1));
+  int exponent = 0;
+  if (!(squares >= safe_least<T> && std::isfinite(squares + std::norm(x[0])))) {
+    const Real<T> rest = largest_part<T>(column_major(x + 1, n - 1, 1));
+    if (rest == 0 && std::imag(x[0]) == 0) return 0;
+    const Real<T> largest = std::max({rest, std::abs(std::real(x[0])), std::abs(std::imag(x[0]))});
+    exponent = std::isfinite(largest) ? std::ilogb(largest) : 0;
+    shift_exponents(column_major(x, n, 1), -exponent);
+    squares = std::real(columns.inner(n - 1, x + 1, x + 1));
+  }
+  const Reflection<T> reflection(x[0], std::sqrt(squares + std::norm(x[0])));
+  columns.scale(n - 1, reflection.factor, x + 1);
+  x[0] = exponent == 0 ? reflection.beta : std::ldexp(reflection.beta, exponent);
+  return reflection.scale;
+}
+
+template <Scalar T>
+void BlockReflector<T>::apply(const Context& context, bool adjoint, const MatrixView<T>& c, Cuts cuts) const {
+  if (c.empty()) return;
+  // The products run fastest if all that they write lies the way that C does.
+  const Index k = t.rows();
+  const bool by_rows = std::abs(c.row_stride()) > std::abs(c.col_stride());
+  const Work<T> storage(context, by_rows ? c.cols() : 2 * k, by_rows ? 2 * k : c.cols());
+  const MatrixView<T> both = by_rows ? storage.transposed() : storage.view();
+  const MatrixView<T> w = both.row_range(0, k), tw = both.rows_from(k);
+  const MatrixView<T> c1 = c.row_range(0, top.rows()), c2 = c.rows_from(top.rows());
+
+  multiply<T>(context, {1, top.adjoint(), c1, 0, w});  // W = Vᴴ·C
+  const Index pass = cuts == Cuts::fixed ? even_block(rest.rows(), uncut_depth, 8) : rest.rows();
+  for_each_block({0, rest.rows()}, pass, [&](Range rows) {
+    multiply<T>(context,
+                {1, rest.row_range(rows.first, rows.count).adjoint(), c2.row_range(rows.first, rows.count), 1, w});
+  });
+  multiply<T>(context, {1, adjoint ? t.adjoint() : t, w, 0, tw});
+  multiply<T>(context, {-1, rest, tw, 1, c2});  // C −= V·T·W
+  multiply<T>(context, {-1, top, tw, 1, c1});
+}
+
+template <Scalar T>
+void Blocks<T>::prepare(const Context& context, const Reflectors<T>& q, Range block) const {
+  const Index k = block.count;
+  const MatrixView<T> v1 = top(block), triangle = t(block);
+  const MatrixView<const T> v2 = reflector(q.vectors, block).rest;
+  set_identity(context, v1);
+  copy_band(context, q.vectors.block(block.first, block.first, k, k), v1, strictly_lower);
+
+  const Work<T> gram(context, k, k);  // Vᴴ·V
+  multiply<T>(context, {1, v1.adjoint(), v1, 0, gram, strictly_upper});
+  multiply<T>(context, {1, v2.adjoint(), v2, 1, gram, strictly_upper});
+  const Columns<T> columns(context);
+  unchecked::fill(context, triangle, 0);
+  for (Index j = 0; j < k; ++j) {  // T(:j, j) = −τ·T(:j, :j)·V(:, :j)ᴴ·v
+    triangle(j, j) = q.scales(block.first + j);
+    columns.subtract(triangle.block(0, 0, j, j), gram.pointer(0, j), triangle.pointer(0, j));
+    columns.scale(j, triangle(j, j), triangle.pointer(0, j));
+  }
+}
+
+TILEWORK_INSTANTIATE(make_reflector)
+#define INSTANTIATE(T)               \
+  template struct BlockReflector<T>; \
+  template class Blocks<T>;
+TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tilework

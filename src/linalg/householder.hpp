@@ -1,0 +1,70 @@
+// Householder reflectors, H = I − τ·v·vᴴ with v₀ = 1, one at a time and in blocks.
+#pragma once
+
+#include <tilework/linalg/qr.hpp>
+
+#include "linalg/work.hpp"
+
+namespace tilework {
+
+/// Hᴴ takes a vector to (β, 0, …), and the rest of v is the rest of that vector times `factor`.
+template <Scalar T>
+struct Reflection {
+  /// From the vector's first element and its length, which must be neither zero nor tiny.
+  Reflection(T first, Real<T> length)
+      : beta(-std::copysign(length, std::real(first))), scale(Real<T>{1} - first / beta) {
+    factor = -conjugate(scale) / std::norm(scale) / beta;  // 1/(first − β), but that difference may overflow.
+  }
+
+  Real<T> beta;
+  T scale, factor;
+};
+
+/// A number below this has lost digits to underflow, or soon would.
+template <Scalar T>
+inline constexpr Real<T> safe_least = std::numeric_limits<Real<T>>::min() / std::numeric_limits<Real<T>>::epsilon();
+
+/// Overwrites x with β and the rest of v, and returns τ (LAPACK: larfg).
+template <Scalar T>
+T make_reflector(const Context& context, Index n, T* x);
+
+/// How long sums are cut.
+enum class Cuts {
+  /// As suits the whole product, which may then share a sum among threads.
+  by_shape,
+  /// The same for any columns, so that the bits of a column do not depend on which others are in the call.
+  fixed,
+};
+
+/// A product of reflectors, I − V·T·Vᴴ (Schreiber and Van Loan, 1989). V is `top` above `rest`. `top` and T are written
+/// out, with their zeros and ones, so that all the work is in plain products.
+template <Scalar T>
+struct BlockReflector {
+  MatrixView<const T> top, rest, t;
+
+  /// C = Q·C, or Qᴴ·C (LAPACK: larfb).
+  void apply(const Context& context, bool adjoint, const MatrixView<T>& c, Cuts cuts = Cuts::by_shape) const;
+};
+
+/// Room for the `top` and T of every block of `count` reflectors.
+template <Scalar T>
+class Blocks {
+ public:
+  Blocks(const Context& context, Index widest, Index count) : storage_(context, 2 * widest, count) {}
+
+  MatrixView<T> top(Range block) const { return storage_.block(0, block.first, block.count, block.count); }
+  MatrixView<T> t(Range block) const { return storage_.block(block.count, block.first, block.count, block.count); }
+
+  /// It acts on the rows from `block.first` on.
+  BlockReflector<T> reflector(const MatrixView<const T>& vectors, Range block) const {
+    return {top(block), vectors.col_range(block.first, block.count).rows_from(block.end()), t(block)};
+  }
+
+  /// Computes both (LAPACK: larft).
+  void prepare(const Context& context, const Reflectors<T>& q, Range block) const;
+
+ private:
+  Work<T> storage_;
+};
+
+}  // namespace tilework

@@ -1,0 +1,47 @@
+#include <tilework/linalg/triangular.hpp>
+
+#include "array/checks.hpp"
+#include "linalg/work.hpp"
+
+namespace tilework {
+namespace {
+
+template <Scalar T>
+void invert_lower(const Context& context, const MatrixView<T>& a, Diagonal diagonal) {
+  if (a.rows() <= 1) {
+    if (a.rows() == 1 && diagonal == Diagonal::stored) a(0, 0) = Real<T>{1} / a(0, 0);
+    return;
+  }
+  const auto [a11, a12, a21, a22] = a.split(a.rows() / 2);  // X21 = −A22⁻¹·A21·A11⁻¹
+  invert_lower(context, a11, diagonal);
+  unchecked::multiply_triangular(context, lower(a11, diagonal), a21, {.side = Side::right, .alpha = -1});
+  unchecked::solve_triangular(context, lower(a22, diagonal), a21);
+  invert_lower(context, a22, diagonal);
+}
+
+}  // namespace
+
+template <Scalar T>
+Outcome detail::find_zero_pivot(const Context& context, const Triangular<const T>& a) {
+  Call("find_zero_pivot", context).reads({{"a", a.matrix}});
+  const VectorView<const T> diagonal = a.matrix.diagonal();
+  for (Index i = 0; i < diagonal.size() && a.diagonal == Diagonal::stored; ++i) {
+    if (diagonal(i) == T{}) return {Status::singular, i};
+  }
+  return {};
+}
+
+template <Scalar T>
+Outcome invert_triangular(const Context& context, const Triangular<T>& a) {
+  const Call call("invert_triangular", context);
+  call.require_square({"a", a.matrix});
+  call.writes({"a", a.matrix});
+  const Outcome outcome = find_zero_pivot(context, a);
+  if (outcome.ok()) invert_lower(context, a.as_lower().matrix, a.diagonal);
+  return outcome;
+}
+
+TILEWORK_INSTANTIATE(detail::find_zero_pivot)
+TILEWORK_INSTANTIATE(invert_triangular)
+
+}  // namespace tilework

@@ -1,0 +1,27 @@
+// The step that joins two solved halves, for eigenvalues and singular values alike.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <tilework/array/view.hpp>
+#include <tilework/runtime/context.hpp>
+
+namespace tilework {
+
+/// V·(diag(d) + z·zᵀ)·Vᵀ; or, if there is a U, U·M·Vᵀ, where M is diag(d) with z for its row `top` − 1. The first
+/// `top` rows and columns of U and V belong to the first half, and they are zero outside the halves' blocks, but for
+/// the column of V that belongs to that row.
+template <RealScalar R>
+struct Halves {
+  std::span<double> d;
+  std::vector<double> z;
+  Index top;
+  MatrixView<R> v, u = {};
+};
+
+/// Overwrites d with the values of the whole, in no order, and U and V with their vectors.
+template <RealScalar R>
+void merge(const Context& context, Halves<R> halves);
+
+}  // namespace tilework

@@ -1,0 +1,90 @@
+// The parts of the nonsymmetric eigenproblem. All matrices have contiguous columns.
+#pragma once
+
+#include <span>
+
+#include <tilework/linalg/eigen.hpp>
+
+#include "linalg/work.hpp"
+
+namespace tilework {
+
+/// A Hessenberg matrix on its way to Schur form, by unitary similarities that also multiply Z, which may have no rows.
+template <Scalar T>
+struct Similarity {
+  const Context& context;
+  MatrixView<T> h, z;
+  /// Without this, only the blocks on H's diagonal are kept right.
+  bool wants_form = true;
+
+  /// The rows above, and the columns beside, a window in an unreduced block that must follow what is done inside it.
+  Range above(Range block, Range window) const {
+    const Index first = wants_form ? 0 : block.first;
+    return {first, window.first - first};
+  }
+  Range beside(Range block, Range window) const {
+    return {window.end(), (wants_form ? h.cols() : block.end()) - window.end()};
+  }
+
+  /// The rows of the diagonal block that starts, or ends, at i.
+  Index size_from(Index i) const { return RealScalar<T> && i + 1 < h.rows() && h(i + 1, i) != T{} ? 2 : 1; }
+  Index size_before(Index i) const { return RealScalar<T> && i > 1 && h(i - 1, i - 2) != T{} ? 2 : 1; }
+};
+
+/// Brings the rows `block`, below and left of which H is zero, to Schur form, and tells whether that converged
+/// (LAPACK: hseqr).
+template <Scalar T>
+bool iterate_to_schur(const Similarity<T>& s, Range block);
+
+/// For a real matrix, both are real or they are conjugates.
+template <Scalar T>
+using ShiftPair = std::array<Complex<T>, 2>;
+
+/// One QR step on an unreduced block of at least three rows, with all the shifts.
+template <Scalar T>
+void sweep(const Similarity<T>& s, Range block, std::span<const ShiftPair<T>> shifts);
+
+/// Makes the 2×2 block at i triangular, or if it is real and its eigenvalues are not, makes its diagonal equal
+/// (LAPACK: lanv2).
+template <Scalar T>
+void standardize(const Similarity<T>& s, Index i);
+
+/// Moves a block of a Schur form up to row `to`. Stops, and returns false, where that would not be stable
+/// (LAPACK: trexc).
+template <Scalar T>
+bool move_up(const Similarity<T>& s, Range block, Index to);
+
+template <Scalar T>
+void read_eigenvalues(const MatrixView<T>& t, const VectorView<Complex<T>>& values);
+
+/// Multiplies Z by the eigenvectors of a Schur form, as `general_eigen` packs them but not normalised (LAPACK: trevc3).
+template <Scalar T>
+void multiply_by_eigenvectors(const Context& context, const MatrixView<T>& t, const MatrixView<T>& z);
+
+/// A reflector of three rows. As a factor on the right of a row x, it subtracts (x₀ + x₁·v₁ + x₂·v₂)·t.
+template <Scalar T>
+struct Step {
+  T v1, v2, t0, t1, t2;
+};
+
+/// The steps of several bulges, one after another. Each run gives the first columns on which its steps act.
+template <Scalar T>
+struct Chain {
+  std::span<const Range> runs;
+  const Step<T>* steps;
+};
+
+template <Scalar T>
+struct SchurKernels {
+  Index strip_rows;
+  /// Moves a bulge through `run`, within `window` and the row below, and records the steps. If there is a `start`, it
+  /// is the first column of the shift polynomial and makes the bulge. The unreduced block ends before row `end`.
+  void (*chase)(const MatrixView<T>& h, Range window, Index end, Range run, const T* start, Step<T>* steps);
+  /// Multiplies A, which has any strides, on the right by the steps or their conjugates. `strip` has room for
+  /// `strip_rows` rows and two more columns.
+  void (*replay)(const Chain<T>& chain, bool conjugated, const MatrixView<T>& a, T* strip);
+  /// A = A·Q, where Q has two to four rows.
+  void (*multiply)(const MatrixView<T>& a, const MatrixView<const T>& q);
+};
+
+}  // namespace tilework
