@@ -18,7 +18,7 @@ def build(root):
 
 @pytest.fixture(scope="session")
 def data():
-    """A folder of public matrices, with `matrices` and `matrix_market` in it."""
+    """A folder of public matrices, with the subfolders that CONTRIBUTING.md names."""
     if "TILEWORK_TEST_DATA" not in os.environ:
         pytest.skip("TILEWORK_TEST_DATA is not set")
     return Path(os.environ["TILEWORK_TEST_DATA"]).resolve()

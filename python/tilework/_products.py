@@ -184,12 +184,12 @@ class Work:
         self.operands = epilogue.operands(call, self.a)
         rounds_later = not is_final and sums == np.int32 and self._dtype.kind not in "biu" and epilogue.changes_sums()
         written = self._dtype if is_final else np.dtype(np.float32) if rounds_later else sums
-        self.c = self._out if self._is_direct(written) else empty_beside(self.a, shape, written)
+        self.c: Any = self._out if self._is_direct(written) else empty_beside(self.a, shape, written)
         if self.c is not self._out and self._out is not None:
             if isinstance(self.c, GpuArray):
                 raise TypeError(f"{call}: on a GPU, sums of {sums} cannot become {self._out.dtype}")
             if epilogue.beta != 0:
-                np.copyto(self.c, self._out, casting="unsafe")
+                np.copyto(np.asarray(self.c), self._out, casting="unsafe")
 
     def _is_direct(self, dtype: DType) -> bool:
         out = self._out
