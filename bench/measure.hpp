@@ -33,7 +33,7 @@ double best_time(const Batch& timed_batch) {
   timed_batch(1);  // Starts the threads and touches the buffers.
   Index count = 1;
   double spent = timed_batch(count);
-  for (; spent < least_batch_seconds; spent = timed_batch(count)) count *= 2;
+  while (spent < least_batch_seconds) spent = timed_batch(count *= 2);
   double best = spent;
   for (int batches = 1; spent < budget_seconds || batches < least_batches; ++batches) {
     const double seconds = timed_batch(count);

@@ -67,8 +67,8 @@ std::vector<std::string_view> kernels_for(const Context& context, const ProfileO
 }
 
 std::vector<Trial::Setting> plan(const Context& context, const ProfileOptions& options) {
-  std::vector<Types> all_types;
-  for (const std::string& text : options.types) all_types.push_back(parse_types(text));
+  std::vector<Types> all_types(options.types.size());
+  std::ranges::transform(options.types, all_types.begin(), parse_types);
   for (const char* name : std::span(number_format_names).first(options.types.empty() ? 9 : 0))
     all_types.push_back(parse_types(name));
 

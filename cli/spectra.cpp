@@ -42,7 +42,8 @@ void add_residual(Report& report, const Context& context, const Matrix<T>& a, co
   long double worst = 0;
   for (Index j = 0; j < values.size(); ++j) {
     add_scaled(context, -V(values(j)), w.col(j), residual.view().col(j));
-    worst = std::max<long double>(worst, magnitude_sum(context, residual.view().col(j)) / two_norm(context, v.col(j)));
+    const long double size = magnitude_sum(context, residual.view().col(j)) / two_norm(context, v.col(j));
+    if (size > worst || std::isnan(size)) worst = size;
   }
   const auto error = static_cast<double>(worst == 0 ? 0 : worst / one_norm(context, a) / std::max(a.rows(), a.cols()));
   report.add("backward error", fmt::format("{:.1e}", error), {{"backward_error", error}});
@@ -100,7 +101,7 @@ void find_general(Job& job, const EigOptions& options, const Matrix<T>& a) {
 
   job.write(options.output, values), job.write(options.vectors, right), job.write(options.left, left);
   Report report = job.begin_report(a.extents(), scalar_name<T>);
-  report.add("problem", RealScalar<T> ? "not symmetric" : "not Hermitian", {{"method", std::string("general")}});
+  report.add("problem", "general", {{"method", std::string("general")}});
   job.add_run(report, seconds);
   if (options.vectors) add_residual(report, job.context(), a, right.view(), right.view(), values);
   add_values(job, report, "eigenvalues", options, values);
@@ -145,7 +146,7 @@ void find_singular_values(Job& job, const SvdOptions& options, MatrixSource& sou
   job.add_run(report, seconds);
   if (wants_vectors) add_residual(report, job.context(), a, vh.adjoint().col_range(0, shorter), u.view(), values);
   const double largest = shorter > 0 ? values(0) : 1, smallest = shorter > 0 ? values(shorter - 1) : 1;
-  const double cutoff = largest * 2 * unit_roundoff<T> * static_cast<double>(longer);
+  const double cutoff = 2 * unit_roundoff<T> * static_cast<double>(longer) * largest;
   const Index rank =
       std::count_if(values.data(), values.data() + shorter, [&](double value) { return value > cutoff; });
   const double condition = smallest > 0 ? largest / smallest : std::numeric_limits<double>::infinity();

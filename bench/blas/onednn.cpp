@@ -61,6 +61,6 @@ class Time {
 }  // namespace
 }  // namespace tilework::bench
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): without an engine there is nothing to time.
   return tilework::bench::report_network({argv, argv + argc}, tilework::bench::Time());
 }

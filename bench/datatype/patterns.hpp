@@ -25,7 +25,7 @@ struct Pattern {
 
 /// `visit(move)` calls `move(index, length)` for each run of Ts. It is inlined, so its bounds stay constants.
 template <class T, class Type, class Visit>
-Pattern<Type> pattern(const Type& type, int count, Visit visit) {
+Pattern<Type> pattern(const Type& type, int count, const Visit& visit) {
   Index end = 0;
   Index total = 0;
   visit([&](Index at, Index length) { end = std::max(end, at + length), total += length; });

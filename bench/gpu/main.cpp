@@ -101,7 +101,7 @@ void race_packs(const Context& c, Index bytes) {
 
 int main(int count, char** arguments) try {
   using namespace tilework;
-  const int exponent = count > 1 ? std::atoi(arguments[1]) : 28;
+  const int exponent = count > 1 ? std::stoi(arguments[1]) : 28;
   if (count > 2 || exponent < 10 || exponent > 30) throw Error("usage: bench_gpu [log₂ of the items, from 10 to 30]");
   const Context context({.device = Device::gpu()});
   std::printf("%s, 2^%d items of 4 bytes\n\n", gpu_info(context.device()).name.c_str(), exponent);

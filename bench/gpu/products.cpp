@@ -92,7 +92,7 @@ void race(const Context& context, NumberFormat format, Index m, Index n) {
 
 int main(int count, char** arguments) try {
   using namespace tilework;
-  const Index n = count > 1 ? std::atol(arguments[1]) : 8192;
+  const Index n = count > 1 ? std::stol(arguments[1]) : 8192;
   if (count > 2 || n < 16 || n % 16 != 0) throw Error("usage: bench_gpu_products [the largest side, a multiple of 16]");
   const Context context({.device = Device::gpu()});
   std::printf("| TFLOP/s | Tilework | cuBLASLt | Ratio |\n|---|---|---|---|\n");

@@ -13,7 +13,7 @@ bool try_mixed(const Context& context, const MatrixView<T>& a, const MatrixView<
                MixedOptions options, Int* iter) {
   options.falls_back = false;
   const MixedOutcome outcome = solve_mixed(context, a, b, x, options);
-  *iter = std::array{outcome.steps, -2, -3, -31}[static_cast<std::size_t>(outcome.fallback)];
+  *iter = std::array{outcome.steps, -2, -3, -31, -31}[static_cast<std::size_t>(outcome.fallback)];
   if (*iter < 0) copy(context, b, x);
   return *iter >= 0;
 }

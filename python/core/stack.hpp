@@ -55,9 +55,8 @@ class Stack {
     for (Index index = 0; index < count && !is_even; ++index) list_.push_back(matrix_at<T>(stack, index));
   }
 
-  operator Batch<T>() const {
-    return list_.empty() ? Batch<T>(whole_) : Batch<T>(list_);
-  }  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  operator Batch<T>() const { return list_.empty() ? Batch<T>(whole_) : Batch<T>(list_); }
 
  private:
   View<T, 3> whole_;

@@ -70,13 +70,15 @@ def pinv(
 ) -> Array:
     """The pseudo-inverse, without singular values up to `rcond` or `rtol` times the largest.
 
-    That is 1e-15 if neither is given, and max(m, n) times epsilon for `rtol=None`.
+    That is max(m, n) times epsilon for `rtol=None`. If neither is given it is that too, or NumPy's 1e-15 if more.
     """
     if rcond is not None and rtol is not _UNSET:
         raise ValueError("pinv: give rcond or rtol, but not both")
     a = rectangular("pinv", a)
     u, values, vh = svd(a, full_matrices=False, hermitian=hermitian)
-    is_kept = values > _relative_cutoff(a, values, rtol if rtol is not _UNSET else 1e-15 if rcond is None else rcond)
+    if rtol is _UNSET:
+        rtol = max(1e-15, max(a.shape[-2:]) * float(np.finfo(a.dtype).eps)) if rcond is None else rcond
+    is_kept = values > _relative_cutoff(a, values, rtol)
     reciprocals = np.divide(1, values, out=np.zeros_like(values), where=is_kept)
     inverse: Array = matmul(adjoint(vh) * reciprocals[..., None, :], adjoint(u))
     return inverse

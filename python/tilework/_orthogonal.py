@@ -24,7 +24,7 @@ class SVDResult(NamedTuple):
 
 def qr(
     a: Operand,
-    mode: Literal["reduced", "complete", "r", "raw"] = "reduced",
+    mode: Literal["reduced", "economic", "complete", "r", "raw"] = "reduced",
     *,
     pivoting: bool = False,
     overwrite_a: bool = False,
@@ -33,7 +33,7 @@ def qr(
 
     With `pivoting`, the order of the columns is a further result: `a[:, order]` is Q·R.
     """
-    if mode not in ("reduced", "complete", "r", "raw"):
+    if mode not in ("reduced", "economic", "complete", "r", "raw"):
         raise ValueError(f"qr: mode is {mode!r}, but must be 'reduced', 'complete', 'r' or 'raw'")
     factors = expendable(rectangular("qr", a), overwrite_a)
     *counts, m, n = factors.shape

@@ -49,10 +49,16 @@ def _transpose(call: str, trans: _Transpose) -> int:
     return _TRANSPOSES[trans]
 
 
-def solve(a: Operand, b: Operand) -> Array:
+def solve(a: Operand, b: Operand, *, overwrite_a: bool = False) -> Array:
     """X, where A·X = B, by LU with partial pivoting. B is a vector if it has one axis."""
     a, b, x, result = _system("solve", a, b)
-    _core.solve(a, b, x)
+    if not overwrite_a or result_for(a, not np.may_share_memory(a, b)) is not a:
+        _core.solve(a, b, x)
+        return result
+    pivots = np.empty((*a.shape[:-1], 1), np.int64)
+    if (zero := _core.factor_lu(a, a, pivots)) >= 0:
+        raise np.linalg.LinAlgError(f"the matrix is singular: pivot {zero + 1} is zero")
+    _core.solve_lu(a, pivots, 0, b, x)
     return result
 
 
@@ -78,10 +84,10 @@ def det(a: Operand) -> Any:
     return sign * np.exp(logarithm)
 
 
-def cholesky(a: Operand, *, upper: bool = False) -> Array:
+def cholesky(a: Operand, *, upper: bool = False, overwrite_a: bool = False) -> Array:
     """L, where A = L·Lᴴ, from the lower triangle of A; or U, where A = Uᴴ·U, from the upper one."""
     a = square("cholesky", a)
-    factor = np.empty(a.shape, a.dtype)
+    factor = result_for(a, overwrite_a)
     _core.factor_cholesky(a, not upper, factor)
     return factor
 

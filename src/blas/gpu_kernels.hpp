@@ -9,8 +9,11 @@ using GpuKernels = std::vector<detail::GpuKernel>;
 
 void add_warpgroup_kernels(GpuKernels& kernels);
 void add_half_kernels(GpuKernels& kernels);
+void add_f64_warp_kernels(GpuKernels& kernels);
 void add_other_warp_kernels(GpuKernels& kernels);
-void add_real_fma_kernels(GpuKernels& kernels);
+void add_f64_fma_kernels(GpuKernels& kernels);
+void add_f32_fma_kernels(GpuKernels& kernels);
+void add_i32_fma_kernels(GpuKernels& kernels);
 void add_complex_fma_kernels(GpuKernels& kernels);
 
 /// Queues a copy of problems to a GPU's memory. They travel as kernels' arguments, which a graph can record.

@@ -18,8 +18,8 @@ using Method = GpuKernel::Method;
 std::span<const GpuKernel> built_in_kernels() {
   static const GpuKernels* const all = [] {
     auto* const kernels = new GpuKernels;
-    for (const auto add : {add_warpgroup_kernels, add_half_kernels, add_other_warp_kernels, add_real_fma_kernels,
-                           add_complex_fma_kernels})
+    for (const auto add : {add_warpgroup_kernels, add_half_kernels, add_f64_warp_kernels, add_other_warp_kernels,
+                           add_f64_fma_kernels, add_f32_fma_kernels, add_i32_fma_kernels, add_complex_fma_kernels})
       add(*kernels);
     return kernels;
   }();

@@ -67,9 +67,9 @@ class RouteBuilder {
       add_table(leg, {0}, {0, 1}, {part_for(strided->child)});
     } else {
       const auto& blocks = std::get<Blocks>(node.description);
-      std::vector<Index> parts;
-      for (std::size_t i = 0; i < blocks.displacements.size(); ++i) {
-        parts.push_back(node.block_starts[i] < node.block_starts[i + 1] ? part_for(blocks.child(i)) : Leg::none);
+      std::vector<Index> parts(blocks.displacements.size());
+      for (std::size_t i = 0; i < parts.size(); ++i) {
+        parts[i] = node.block_starts[i] < node.block_starts[i + 1] ? part_for(blocks.child(i)) : Leg::none;
       }
       add_table(leg, blocks.displacements, node.block_starts, parts);
     }

@@ -43,7 +43,7 @@ struct Panel {
     columns.add(earlier, weights.data(), y);
 
     const Index pieces = count_pieces(later.size() * size_of<T>);
-    const Index width = round_up(divide_up(n, pieces), 4);
+    const Index width = round_up(divide_up(n, pieces), 8);
     const auto project_and_add = kernels<ReductionKernels<T>>(context).project_and_add;
     sum_pieces(context, divide_up(n, width), j, m, x, [&](Index piece, T* sums) {
       const Index k = piece * width;

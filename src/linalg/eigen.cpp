@@ -111,7 +111,13 @@ Outcome detail::general_eigen(const Context& context, const MatrixView<T>& matri
     normalize<T>(context, values, z);
     z.write_back();
   }
-  shift_exponents(values.as_matrix(), *exponent);
+  for (Index i = 0; i < n; ++i) {
+    const Real<T> imaginary = values(i).imag();
+    shift_exponents(values.row_range(i, 1).as_matrix(), *exponent);
+    // A pair must still look like one, or its vectors would be misread.
+    if (imaginary != 0 && values(i).imag() == 0)
+      values(i).imag(std::copysign(std::numeric_limits<Real<T>>::denorm_min(), imaginary));
+  }
   return {};
 }
 

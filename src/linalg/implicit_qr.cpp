@@ -103,8 +103,12 @@ struct Bidiagonal {
 bool iterate_on_tridiagonal(std::span<double> d, std::span<double> e, const MatrixView<double>& z) {
   return deflate_from_the_end(d, e, [&](Index first, Index last, double /*floor*/) {
     const double half_gap = (d[last - 1] - d[last]) / 2, corner = e[last - 1];
-    const double wilkinson =
-        d[last] - corner * (corner / (half_gap + std::copysign(Rotation(half_gap, corner).r, half_gap)));
+    const double tangent = corner / (half_gap + std::copysign(Rotation(half_gap, corner).r, half_gap));
+    if (first + 1 == last) {  // Jacobi's rotation.
+      d[first] += tangent * corner, d[last] -= tangent * corner, e[first] = 0;
+      return rotate_columns(Rotation(1, tangent), z, first, last);
+    }
+    const double wilkinson = d[last] - tangent * corner;
     // `moved` is what the last rotation took from the next diagonal element, so that the trace is kept.
     double f = d[first] - wilkinson, moved = 0;
     Rotation g = Rotation::of(1, 1);

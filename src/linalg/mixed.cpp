@@ -1,4 +1,5 @@
 // A factorization in single precision, refined to double.
+#include <tilework/array/random.hpp>
 #include <tilework/blas/symmetric.hpp>
 #include <tilework/linalg/cholesky.hpp>
 #include <tilework/linalg/lu.hpp>
@@ -58,9 +59,10 @@ class Factorization {
 
   double condition(double norm) const {
     if (!options_.estimates_condition) return 0;
-    return options_.positive_definite
-               ? cholesky_condition(context_, lower(matrix_), static_cast<Real<S>>(norm))
-               : lu_condition(context_, lu_factors(matrix_, pivots_), static_cast<Real<S>>(norm));
+    const auto fitted = static_cast<Real<S>>(std::min<double>(norm, std::numeric_limits<Real<S>>::max()));
+    const double estimate = options_.positive_definite ? cholesky_condition(context_, lower(matrix_), fitted)
+                                                       : lu_condition(context_, lu_factors(matrix_, pivots_), fitted);
+    return norm > fitted ? estimate * (norm / fitted) : estimate;
   }
 
  private:
@@ -84,6 +86,26 @@ class MixedSolver {
     if (!factors.load(a_) || !std::isfinite(largest_part(b))) return {{}, Fallback::out_of_range};
     if (!factors.factor().ok()) return {{}, Fallback::factorization_failed};
 
+    MixedOutcome outcome = iterate(factors, b, x);
+    if (outcome.fallback != Fallback::none) return outcome;
+    outcome.condition = factors.condition(one_norm_if_wanted());
+    if (outcome.condition * unit_roundoff<Single<T>> > 0.01) probe(factors, outcome);
+    return outcome;
+  }
+
+  void fall_back(const MatrixView<const T>& b, const MatrixView<T>& x, MixedOutcome& outcome) const {
+    Factorization<T> factors(context_, a_.rows(), options_);
+    factors.load(a_);
+    static_cast<Outcome&>(outcome) = factors.factor();
+    if (!outcome.ok()) return;
+    unchecked::copy(context_, b, x);
+    factors.solve(x);
+    outcome.condition = factors.condition(one_norm_if_wanted());
+  }
+
+ private:
+  MixedOutcome iterate(const Factorization<Single<T>>& factors, const MatrixView<const T>& b,
+                       const MatrixView<T>& x) const {
     MixedOutcome outcome;
     const Work<T> r(context_, b);
     unchecked::copy(context_, b, x);
@@ -104,21 +126,21 @@ class MixedSolver {
         unchecked::add_scaled<T>(context_, 1, r.col(j), x.col(j));
       }
     }
-    outcome.condition = factors.condition(one_norm_if_wanted());
     return outcome;
   }
 
-  void fall_back(const MatrixView<const T>& b, const MatrixView<T>& x, MixedOutcome& outcome) const {
-    Factorization<T> factors(context_, a_.rows(), options_);
-    factors.load(a_);
-    static_cast<Outcome&>(outcome) = factors.factor();
-    if (!outcome.ok()) return;
-    unchecked::copy(context_, b, x);
-    factors.solve(x);
-    outcome.condition = factors.condition(one_norm_if_wanted());
+  /// Single-precision factors cannot tell a large condition from an infinite one. But the refined solution for a random
+  /// vector bounds it from below, and for a singular matrix that bound comes within a factor of about n of 1/ε.
+  void probe(const Factorization<Single<T>>& factors, MixedOutcome& outcome) const {
+    const Work<T> b(context_, a_.rows()), x(context_, a_.rows());
+    fill_random(context_, b.view(), 1);
+    const bool converged = iterate(factors, b, x).fallback == Fallback::none;
+    const double bound = one_norm_if_wanted() * (one_norm(context_, x) / one_norm(context_, b));
+    outcome.condition = std::max(outcome.condition, bound);
+    if (!converged || !(bound * 100 * static_cast<double>(a_.rows()) * unit_roundoff<T> < 1))
+      outcome.fallback = Fallback::nearly_singular;
   }
 
- private:
   double one_norm_if_wanted() const {
     return options_.positive_definite || !options_.estimates_condition ? norm_ : one_norm(context_, a_);
   }
@@ -205,7 +227,8 @@ class MixedSolver {
 
 std::string_view to_string(Fallback fallback) {
   constexpr std::array reasons{"single precision sufficed", "the system does not fit the range of single precision",
-                               "the factorization failed in single precision", "refinement did not converge"};
+                               "the factorization failed in single precision", "refinement did not converge",
+                               "the matrix may be singular"};
   return reasons.at(static_cast<std::size_t>(fallback));
 }
 

@@ -36,6 +36,30 @@ struct Similarity {
 template <Scalar T>
 bool iterate_to_schur(const Similarity<T>& s, Range block);
 
+/// The eigenvalues of [a b; c d] are d + size·(p ± √discriminant). No part of that leaves the range.
+template <Scalar T>
+struct Quadratic {
+  Quadratic(T a, T b, T c, T d) {
+    const Real<T> coupling = std::sqrt(magnitude(b)) * std::sqrt(magnitude(c));
+    size = magnitude(a - d) / 2 + coupling;
+    if (size > 0) p = (a - d) / size / Real<T>{2};
+    if (coupling > 0) bc = times(b / magnitude(b), c / magnitude(c)) * (coupling / size) * (coupling / size);
+    discriminant = times(p, p) + bc;
+  }
+
+  bool has_pair() const { return RealScalar<T> && std::real(discriminant) < 0; }
+
+  /// Otherwise, how far from d the further eigenvalue is, and the nearer.
+  std::array<T, 2> offsets() const {
+    const T root = std::sqrt(discriminant);
+    const T far = std::real(times(conjugate(p), root)) < 0 ? p - root : p + root;
+    return {far * size, far == T{} ? T{} : -bc / far * size};
+  }
+
+  Real<T> size;
+  T p = 0, bc = 0, discriminant;
+};
+
 /// For a real matrix, both are real or they are conjugates.
 template <Scalar T>
 using ShiftPair = std::array<Complex<T>, 2>;

@@ -33,25 +33,20 @@ class Corner {
   void standardize(Index i) {
     T &a = (*this)(i, i), &b = (*this)(i, i + 1), &c = (*this)(i + 1, i), &d = (*this)(i + 1, i + 1);
     if (c == T{}) return;
-    const T half_gap = (a - d) / Real<T>{2};
-    const Real<T> size = magnitude(half_gap) + std::sqrt(magnitude(b)) * std::sqrt(magnitude(c));
-    const T bc = size == 0 ? T{} : times(b / size, c / size), p = size == 0 ? T{} : half_gap / size;
-    const T discriminant = times(p, p) + bc;  // Over size².
+    const Quadratic<T> quadratic(a, b, c, d);
     if constexpr (RealScalar<T>) {
-      if (discriminant < 0) {
+      if (quadratic.has_pair()) {
         if (a == d) return;
         const T sum = b + c, mean = a / 2 + d / 2;
-        const Givens<T> twice(std::abs(sum), std::signbit(sum) ? 2 * half_gap : -2 * half_gap);
+        const Givens<T> twice(std::abs(sum), std::signbit(sum) ? a - d : d - a);
         rotate(i, Givens<T>(1 + twice.c, twice.s));
         a = d = mean;
         return standardize(i);  // Rounding may have made the eigenvalues real.
       }
     }
-    // (z, c) is the eigenvector of d + z, where the root's sign avoids cancellation.
-    const T root = std::sqrt(discriminant);
-    const T z = std::real(times(conjugate(p), root)) < 0 ? p - root : p + root;
-    const T first = d + z * size, second = z == T{} ? d : d - bc / z * size;
-    rotate(i, Givens<T>(z * size, c));
+    const auto [far, near] = quadratic.offsets();
+    const T first = d + far, second = d + near;
+    rotate(i, Givens<T>(far, c));  // That is the first's eigenvector.
     a = first, c = 0, d = second;
   }
 

@@ -10,6 +10,8 @@ namespace {
 constexpr Index small = 64;
 /// After this many sweeps with no deflation, one has arbitrary shifts, to break any cycle.
 constexpr int exceptional_period = 8;
+/// After this many, an element need only be negligible beside the whole matrix. Bulges cannot pass one that is so.
+constexpr int patience = 5 * exceptional_period;
 
 template <Scalar T>
 constexpr Real<T> ulp = 2 * unit_roundoff<T>;
@@ -34,24 +36,22 @@ bool is_negligible(const MatrixView<T>& h, Range block, Index k) {
 /// The eigenvalues of the 2×2 block that ends at `end` if they are conjugates, and otherwise the nearer to its corner.
 template <Scalar T>
 ShiftPair<T> francis_shifts(const MatrixView<T>& h, Index end) {
-  const T a = h(end - 2, end - 2), b = h(end - 2, end - 1), c = h(end - 1, end - 2), d = h(end - 1, end - 1);
-  const Real<T> size = magnitude(a - d) + std::sqrt(magnitude(b)) * std::sqrt(magnitude(c));
-  if (size == 0) return {d, d};
-  const T p = (a - d) / (2 * size), bc = times(b / size, c / size), discriminant = times(p, p) + bc;
-  if (RealScalar<T> && std::real(discriminant) < 0) {
-    const Complex<T> shift(std::real(d + p * size), size * std::sqrt(magnitude(discriminant)));
+  const T d = h(end - 1, end - 1);
+  const Quadratic<T> quadratic(h(end - 2, end - 2), h(end - 2, end - 1), h(end - 1, end - 2), d);
+  if (quadratic.has_pair()) {
+    const Complex<T> shift =
+        d + quadratic.size * Complex<T>(std::real(quadratic.p), std::sqrt(magnitude(quadratic.discriminant)));
     return {shift, std::conj(shift)};
   }
-  const T root = std::sqrt(discriminant);
-  const T shift = d - size * bc / (std::real(times(conjugate(p), root)) < 0 ? p - root : p + root);
+  const T shift = d + quadratic.offsets()[1];
   return {shift, shift};
 }
 
-/// From row i, by Wilkinson's numbers.
+/// From row i, in a direction that is never the same twice.
 template <Scalar T>
-ShiftPair<T> exceptional_shifts(const MatrixView<T>& h, Index i) {
+ShiftPair<T> exceptional_shifts(const MatrixView<T>& h, Index i, int stalls) {
   const Real<T> size = magnitude(h(i, i - 1)) + magnitude(h(i - 1, i - 2));
-  const Complex<T> offset(0.75, 0.6614);
+  const Complex<T> offset = std::polar<Real<T>>(1, static_cast<Real<T>>(stalls) / 11);
   return {h(i, i) + size * offset, h(i, i) + size * std::conj(offset)};
 }
 
@@ -177,7 +177,7 @@ bool deflate_and_sweep(const Similarity<T>& s, Range block, int stalls) {
 
   block.count -= found;
   for (Index k = 0; stalls % exceptional_period == 0 && k < std::ssize(shifts); ++k) {
-    shifts[k] = exceptional_shifts(s.h, block.end() - 1 - 2 * k);
+    shifts[k] = exceptional_shifts(s.h, block.end() - 1 - 2 * k, stalls);
   }
   sweep<T>(s, block, shifts);
   return true;
@@ -190,7 +190,10 @@ bool iterate_to_schur(const Similarity<T>& s, Range block) {
   const Index most_stalls = 30 * std::clamp<Index>(block.count, 10, small);
   for (int stalls = 0; block.count > 0;) {
     Index first = block.end() - 1;
-    while (first > block.first && !is_negligible(s.h, block, first)) --first;
+    const Real<T> floor =
+        stalls < patience ? 0 : ulp<T> * largest_part<T>(s.h.block(block.first, block.first, block.count, block.count));
+    while (first > block.first && magnitude(s.h(first, first - 1)) > floor && !is_negligible(s.h, block, first))
+      --first;
     if (first > block.first) s.h(first, first - 1) = 0;
     const Range active{first, block.end() - first};
     if (active.count <= 2) {
@@ -203,7 +206,7 @@ bool iterate_to_schur(const Similarity<T>& s, Range block) {
     } else {
       const Index row = stalls % (2 * exceptional_period) == 0 ? first + 2 : active.end() - 1;
       const ShiftPair<T> shifts =
-          stalls % exceptional_period == 0 ? exceptional_shifts(s.h, row) : francis_shifts(s.h, active.end());
+          stalls % exceptional_period == 0 ? exceptional_shifts(s.h, row, stalls) : francis_shifts(s.h, active.end());
       sweep<T>(s, active, {&shifts, 1});
     }
   }

@@ -58,7 +58,11 @@ class Substitution {
   C prepare(C pivot, R dividend) const {
     if (magnitude(pivot) < least_pivot_) pivot = least_pivot_;
     if (dividend <= large * magnitude(pivot)) return pivot;
-    for (Index j = 0; j < x_.cols(); ++j) columns_.scale(x_.rows(), magnitude(pivot) / dividend, &x_(0, j));
+    for (Index j = 0; j < x_.cols(); ++j) {
+      for (Index i = 0; i < x_.rows(); ++i)
+        x_(i, j) = x_(i, j) / std::max<R>(dividend, 1) *
+                   (magnitude(pivot) / std::min<R>(dividend, 1));  // Their ratio may underflow.
+    }
     return pivot;
   }
 

@@ -35,7 +35,8 @@ LogDeterminant<T> log_product(const VectorView<const T>& diagonal) {
   for (Index i = 0; i < diagonal.size(); ++i) {
     const Real<T> size = std::abs(diagonal(i));
     if (size == 0) return {0, -std::numeric_limits<Real<T>>::infinity()};
-    sign = times(sign, diagonal(i) / size);
+    sign = times(sign, RealScalar<T> && std::isinf(size) ? T(std::copysign(Real<T>{1}, std::real(diagonal(i))))
+                                                         : diagonal(i) / size);
     log_abs += std::log(static_cast<double>(size));
   }
   return {sign / std::abs(sign), static_cast<Real<T>>(log_abs)};

@@ -30,7 +30,9 @@ class Catalogue {
 
 // One for each file in gpu/.
 void add_reductions(Catalogue& catalogue);
+void add_run_reductions(Catalogue& catalogue);
 void add_scans(Catalogue& catalogue);
+void add_run_scans(Catalogue& catalogue);
 void add_moves(Catalogue& catalogue);
 void add_comparisons(Catalogue& catalogue);
 void add_radix_sort(Catalogue& catalogue);

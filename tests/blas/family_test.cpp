@@ -159,7 +159,7 @@ TEST(ProductChecks, FindOverlapsAmongPointersAndGroups) {
   const Context& context = default_context();
   const Matrix<float> a(2, 2);
   Matrix<float> big(4, 4);
-  const auto into = [&](std::vector<float*> places) {
+  const auto into = [&](const std::vector<float*>& places) {
     return [&, places] {
       gemm(context, AnyMatrix(a), a, pointer_batch(vector_view(places.data(), std::ssize(places)), {2, 2}, {1, 4}));
     };

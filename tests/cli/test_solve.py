@@ -101,6 +101,20 @@ def test_mixed_precision_says_when_it_falls_back(tilework):
     assert "does not fit the range of single precision" in result.stderr
 
 
+@pytest.mark.parametrize("n", [5, 20, 100])
+def test_mixed_precision_does_not_pass_a_singular_matrix_for_a_regular_one(tilework, n):
+    np.save(
+        "a.npy",
+        np.random.default_rng(n).integers(-9, 9, (n, n - 1)) @ np.random.default_rng(0).integers(-9, 9, (n - 1, n)),
+    )
+    assert "singular" in tilework.run("solve", "a.npy", "--precision", "mixed").stderr
+
+
+def test_mixed_precision_estimates_the_condition_at_the_end_of_singles_range(tilework):
+    Path("a.txt").write_text("1e38 2e38\n3e38 1e38\n")
+    assert tilework.solve("a.txt", "--precision", "mixed")["condition"] < 4
+
+
 def test_refine_rescues_a_badly_scaled_system(tilework):
     Path("a.txt").write_text("2 2e20\n1 1\n")
     assert tilework.solve("a.txt")["forward_error"] == 1

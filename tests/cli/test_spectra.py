@@ -101,3 +101,8 @@ def test_refusals(tilework, arguments, status, message):
         Path(name).write_text(contents)
     assert message in tilework.refusal(status, *arguments.split())
     assert {path.name: path.read_text() for path in Path().iterdir()} == files
+
+
+def test_the_rank_is_counted_near_overflow(report):
+    Path("a.txt").write_text("1e308 1e308\n1e308 -1e308\n")
+    assert report("svd", "a.txt")["rank"] == 2

@@ -17,7 +17,7 @@ template <class T>
 std::vector<T> packed_as(const Items<const void>& items) {
   const Vector<std::byte> packed = pack(items);
   const auto* const first = reinterpret_cast<const T*>(packed.data());
-  return {first, first + packed.size() / sizeof(T)};
+  return {first, reinterpret_cast<const T*>(packed.data() + packed.size())};
 }
 
 TEST(Datatype, HasTheSizeAndBoundsOfItsTypeMap) {

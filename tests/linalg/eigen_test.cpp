@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include <tilework/blas/vector.hpp>
 #include <tilework/linalg/eigen.hpp>
 #include <tilework/linalg/hermitian_eigen.hpp>
 
@@ -147,6 +148,18 @@ TYPED_TEST(Eigenproblem, GiveTheSameBitsOnAnyThreads) {
   expect_same_on_any_threads([&](const Context& context) { return eigh(context, a).vectors; });
   expect_same_on_any_threads(
       [&](const Context& context) { return eig(context, a.view().block(0, 0, n / 2, n / 2)).right; });
+}
+
+TEST(EigenproblemChecks, APairStaysOneWhenItsImaginaryPartsUnderflow) {
+  constexpr double least = std::numeric_limits<double>::denorm_min();  // Unscaled, the pair is −0.02 ± 0.45i.
+  const auto found = eig(scaled(Matrix<double>::from_rows({{0, 1, 0}, {0, 0, 1}, {1, 0, 5}}), least));
+  EXPECT_EQ(std::count_if(found.values.data(), found.values.data() + 3, [](auto value) { return value.imag() != 0; }),
+            2);
+  EXPECT_TRUE(equal(tabulate<double>(3, 1,
+                                     [&](Index j, Index) {
+                                       return std::round(1e9 * two_norm(default_context(), found.right.view().col(j)));
+                                     }),
+                    Matrix<double>::from_rows({{1e9}, {1e9}, {1e9}})));
 }
 
 TEST(EigenproblemChecks, RefuseWhatHasNoAnswerOrNoRoom) {

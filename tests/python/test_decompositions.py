@@ -1,5 +1,6 @@
 """QR, least squares, eigenvalues and the SVD, against NumPy and SciPy and the laws that they obey."""
 
+import functools
 import re
 
 import numpy as np
@@ -82,8 +83,9 @@ def test_generalized_and_subset_eigh_agree_with_scipy(random, dtype, options):
 
 
 def test_overwrite_a_saves_the_copy_and_nothing_else_touches_a(random):
-    for call in linalg.eigvalsh, linalg.svdvals, lambda a, **options: linalg.qr(a, "r", **options):
-        a = np.asfortranarray(random(9, 9, dtype=float))
+    triangle, solve = functools.partial(linalg.qr, mode="r"), functools.partial(linalg.solve, b=np.ones(9))
+    for call in linalg.eigvalsh, linalg.svdvals, linalg.cholesky, triangle, solve:
+        a = np.asfortranarray(random(9, 9, dtype=float) + 9 * np.eye(9))
         kept = a.copy()
         expected = call(a)
         np.testing.assert_array_equal(a, kept)
@@ -130,6 +132,27 @@ def test_what_iterates_refuses_nan_and_infinity(call, bad):
     a[1, 0, 0] = bad
     with pytest.raises(np.linalg.LinAlgError, match="matrix 2 of 2.*NaN"):
         call(a)
+
+
+@pytest.mark.parametrize("n", [3, 20, 55])
+def test_pinv_takes_rounding_errors_for_zero(dtype, n):
+    assert_close(linalg.pinv(np.ones((n, n), dtype)) * n * n, np.ones((n, n), dtype))
+
+
+def test_two_rows_are_solved_exactly_where_they_can_be():
+    assert linalg.eigvalsh([[2, 1], [1, 2]]).tolist() == [1, 3]
+    assert linalg.det([[-np.inf, 1], [1, 1]]) == -np.inf
+
+
+def test_sparse_matrices_of_wild_sizes_converge_to_finite_answers(dtype):
+    random, reach = np.random.default_rng(1), np.finfo(dtype).maxexp // 3
+    for n in 2, 3, 5, 8:
+        shape = 4000, n, n
+        a = (random.choice([0, 0, 0, 0, 1, -1], shape) * 2.0 ** random.integers(-reach, reach, shape)).astype(dtype)
+        t, z = linalg.schur(a)
+        size = np.abs(a).max((1, 2), keepdims=True, initial=np.finfo(dtype).tiny)
+        assert_close((a @ z - z @ t) / size, np.zeros_like(a), 4 * n / len(a))
+        assert_close(np.linalg.norm(linalg.eig(a).eigenvectors, axis=1), np.ones(shape[:2], a.real.dtype), n / len(a))
 
 
 def errors(a, left, values, right):
@@ -224,10 +247,10 @@ def test_nist_regressions_match_as_many_digits_as_lapack_less_one(data, name):
     y, *x = np.loadtxt(lines[60:]).T
     a = np.column_stack([np.ones_like(y), *x]) if len(x) > 1 else np.vander(x[0], len(certified), increasing=True)
 
-    def digits(coefficients):
-        return -np.log10(max(np.abs(coefficients / certified - 1).max(), 1e-15))
+    def digits(fit):
+        """One order of the rows may be a digit luckier than another, so this is the median of many."""
+        orders = [np.random.default_rng(seed).permutation(len(y)) for seed in range(21)]
+        return -np.log10(np.median([np.abs(fit(a[k], y[k])[: len(certified)] / certified - 1).max() for k in orders]))
 
-    gels = scipy.linalg.lapack.dgels(a, y)[1][: len(certified)]
-    assert (
-        digits(linalg.lstsq(a, y, rcond=0)[0]) >= max(digits(gels), digits(np.linalg.lstsq(a, y, rcond=1e-20)[0])) - 1
-    )
+    gels, gelsd = digits(lambda *s: scipy.linalg.lapack.dgels(*s)[1]), digits(lambda *s: np.linalg.lstsq(*s, 1e-20)[0])
+    assert digits(lambda *system: linalg.lstsq(*system, rcond=0)[0]) >= max(gels, gelsd) - 1

@@ -29,7 +29,7 @@ template <class T>
 concept DoubleScalar = Scalar<T> && !std::same_as<T, Single<T>>;
 
 /// Why single precision would not do.
-enum class Fallback { none, out_of_range, factorization_failed, not_converged };
+enum class Fallback { none, out_of_range, factorization_failed, not_converged, nearly_singular };
 
 /// "the matrix does not fit the range of single precision"
 TILEWORK_API std::string_view to_string(Fallback fallback);
@@ -39,6 +39,7 @@ struct MixedOptions {
   std::optional<Triangle> positive_definite = std::nullopt;
   /// Whether to solve in double precision, in a copy of A, after a fallback. If not, X is then unspecified.
   bool falls_back = true;
+  /// It then also falls back if the matrix may be singular, which single precision cannot tell.
   bool estimates_condition = false;
   /// If not empty, this gets the pivots of the last LU.
   VectorView<Index> pivots = {};

@@ -61,7 +61,7 @@ struct I8Dots {
   static bool is_available() { return HWY_TARGET == HWY_AVX3 ? has_feature<0, 2, 11>() : has_feature<1, 0, 4>(); }
   template <class V>
   static HWY_INLINE V add_products(V x, V y, V sum) {
-    if constexpr (sizeof(V) == 64) {
+    if constexpr (sizeof(V) == 64) {  // NOLINT(bugprone-branch-clone): the encodings differ.
       asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(x.raw), "v"(y.raw));
     } else {
       asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum.raw) : "x"(x.raw), "x"(y.raw));

@@ -13,8 +13,8 @@ struct Parts {
   template <class T>
   explicit Parts(const MatrixView<T>& a)
       : data(reinterpret_cast<R*>(const_cast<std::remove_const_t<T>*>(a.data()))),
-        row_stride(a.row_stride() * Index{sizeof(T) / sizeof(R)}),
-        col_stride(a.col_stride() * Index{sizeof(T) / sizeof(R)}),
+        row_stride(a.row_stride() * (size_of<T> / size_of<R>)),
+        col_stride(a.col_stride() * (size_of<T> / size_of<R>)),
         is_conjugated(a.is_conjugated()) {}
 
   constexpr R& stored(Index i, Index j, int part) const { return data[i * row_stride + j * col_stride + part]; }

@@ -5,10 +5,8 @@
 namespace tilework {
 
 void add_other_warp_kernels(GpuKernels& kernels) {
-  using detail::gpu::NoFunctor;
-  detail::gpu::add_warp_kernels<NumberFormat::f64, NoFunctor>(kernels);
-  detail::gpu::add_warp_kernels<NumberFormat::f32, NoFunctor>(kernels);
-  detail::gpu::add_warp_kernels<NumberFormat::i8, NoFunctor>(kernels);
+  detail::gpu::add_warp_kernels<NumberFormat::f32, detail::gpu::NoFunctor>(kernels);
+  detail::gpu::add_warp_kernels<NumberFormat::i8, detail::gpu::NoFunctor>(kernels);
 }
 
 }  // namespace tilework

@@ -3,14 +3,10 @@
 #include "parallel/precompiled.hpp"
 
 void tilework::detail::gpu::add_reductions(Catalogue& catalogue) {
-  using Heads = const std::uint8_t*;
   for_each_accumulator([&](auto zero) {
     using T = decltype(zero);
     catalogue.add<Reduce, Converted<T>, T, RuntimeFold<T>, T*>();
     catalogue.add<FindBest, Converted<T>, Preferred<Min>, Index*>();
     catalogue.add<FindBest, Converted<T>, Preferred<Max>, Index*>();
-    catalogue.add<ReduceRuns, Heads, Converted<T>, Converted<T>, RuntimeFold<T>>();
-    catalogue.add<ReduceSegments, Heads, Segments, Converted<T>, Converted<T>, T, RuntimeFold<T>>();
   });
-  catalogue.add<MeasureRuns, Heads, Index, Converted<Index>>();
 }

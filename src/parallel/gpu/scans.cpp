@@ -6,7 +6,5 @@ void tilework::detail::gpu::add_scans(Catalogue& catalogue) {
   for_each_accumulator([&](auto zero) {
     using T = decltype(zero);
     catalogue.add<Scan, Converted<T>, Converted<T>, std::optional<T>, RuntimeFold<T>>();
-    catalogue
-        .add<ScanRuns, const std::uint8_t*, Segments, Converted<T>, Converted<T>, std::optional<T>, RuntimeFold<T>>();
   });
 }
