@@ -151,15 +151,23 @@ class MixedSolver {
         : unchecked::gemm<T>(context_, a_, x, y, {alpha, beta});
   }
 
-  /// How many times too large the worst column's is.
+  /// The infinity norm and the 1-norm, of magnitudes.
+  std::array<double, 2> sizes_of(const VectorView<const T>& x) const {
+    if (x.empty()) return {};
+    return {magnitude(x(unchecked::largest_magnitude<T>(context_, x))), unchecked::magnitude_sum<T>(context_, x)};
+  }
+
+  /// How many times too large the worst column's is, in either norm.
   double find_residual(const MatrixView<const T>& b, const MatrixView<const T>& x, const MatrixView<T>& r) const {
     unchecked::copy(context_, b, r);
     multiply_by_a(x, r, -1, 1);
     double worst = 0;
     for (Index j = 0; j < x.cols(); ++j) {
-      const double size = largest_part<T>(r.col_range(j, 1));
+      const auto [r_largest, r_sum] = sizes_of(r.col(j));
+      const auto [x_largest, x_sum] = sizes_of(x.col(j));
       const double excess =
-          size == 0 ? 0 : size / largest_part(x.col_range(j, 1)) / norm_ / std::sqrt(x.rows()) / unit_roundoff<T>;
+          r_sum == 0 ? 0
+                     : std::max(r_sum / x_sum, r_largest / x_largest) / norm_ / std::sqrt(x.rows()) / unit_roundoff<T>;
       if (excess > worst || std::isnan(excess)) worst = excess;
     }
     return worst;
