@@ -42,7 +42,7 @@ if(tilework_gpu STREQUAL "cuda")
   separate_arguments(user_flags UNIX_COMMAND "${CMAKE_CUDA_FLAGS}")
   list(TRANSFORM host_flags REPLACE "^(.*)(-[fW][^>]*)" "\\1-Xcompiler=\\2")
   set(gpu_compile "${TILEWORK_NVCC}" -x cu -ccbin "${CMAKE_CXX_COMPILER}" --expt-relaxed-constexpr --extended-lambda
-    --fmad=false -Xptxas=--warn-on-spills -Xfatbin=-compress-all ${host_flags}
+    --threads=0 --fmad=false -Xptxas=--warn-on-spills -Xfatbin=-compress-all ${host_flags}
     $<$<BOOL:${TILEWORK_WARNINGS_AS_ERRORS}>:-Werror=all-warnings> ${user_flags})
   foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)
     string(REGEX REPLACE "-.*" "" number ${architecture})

@@ -63,7 +63,7 @@ template <class Atom>
 float run(const tw::Context& gpu) {
   constexpr tw::Index tokens = 64, features = 192, outputs = 128;
   using T = typename Atom::Element;
-  const auto random = [](tw::Index rows, std::uint64_t seed) {
+  const auto random = [&](tw::Index rows, std::uint64_t seed) {
     tw::Matrix<float> wide(features, rows);  // Column-major, so this is the transpose.
     fill_random(tw::default_context(), wide, seed);
     tw::Matrix<T> narrow(features, rows);

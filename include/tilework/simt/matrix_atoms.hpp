@@ -59,8 +59,11 @@ namespace tilework::simt::experimental {
 template <class T>
 TILEWORK_DEVICE T multiply_add(T x, T y, T sum) {
   if constexpr (std::integral<T>) {
-    return static_cast<T>(static_cast<std::uint32_t>(x) * static_cast<std::uint32_t>(y) +
-                          static_cast<std::uint32_t>(sum));
+    auto result = static_cast<std::uint32_t>(x) * static_cast<std::uint32_t>(y) + static_cast<std::uint32_t>(sum);
+#if defined(__HIP_DEVICE_COMPILE__)
+    asm("" : "+v"(result));  // Or the compiler spends minutes reordering a tile's sums.
+#endif
+    return static_cast<T>(result);
   } else if constexpr (RealScalar<T>) {
     return std::fma(x, y, sum);
   } else {
@@ -218,7 +221,8 @@ struct TeamSums {
   template <Major OfA, Major OfB, class Block, class TileA, class TileB>
   TILEWORK_DEVICE void add(Block block, const TileA& a, const TileB& b, Place corner) {
     const int lane = lane_of(block);
-    TILEWORK_UNROLL_BY((Atom::units == MatrixUnits::mma ? 4 : 1))
+    [[maybe_unused]] constexpr int unrolled = Atom::units == MatrixUnits::mma ? 4 : 1;
+    TILEWORK_UNROLL_BY(unrolled)
     for (int term = 0; term < TileA::depth; term += Atom::step) {
       typename Atom::Fragment left[Down];
       TILEWORK_UNROLL

@@ -28,12 +28,18 @@ void add_fma_kernels(std::vector<GpuKernel>& kernels) {
   const auto add = [&]<Tiling Shape>(std::string_view name) {
     kernels.push_back(describe<Staged<Fma<T>, Shape, Functor>, Functor>(name, GpuKernel::Method::fma, Format, 1));
   };
-  if constexpr (sizeof(T) == 16) {
-    add.template operator()<Tiling{64, 64, 32, 32, 2}>("fma-64x64");
+#if defined(__HIPCC__)
+  constexpr bool is_short_of_registers = true;  // hipcc keeps far more addresses in them.
+#else
+  constexpr bool is_short_of_registers = false;
+#endif
+  constexpr int team_rows = is_short_of_registers && sizeof(T) == 16 ? 16 : 32;
+  if constexpr (sizeof(T) == 16 || is_short_of_registers) {
+    add.template operator()<Tiling{64, 64, team_rows, 32, 2}>("fma-64x64");
   } else {
     add.template operator()<Tiling{128, 64, 64, sizeof(T) == 4 ? 64 : 32, 2}>("fma-128x64");
   }
-  add.template operator()<Tiling{32, 32, 32, 32, 2}>("fma-32x32");
+  add.template operator()<Tiling{32, 32, team_rows, 32, 2}>("fma-32x32");
 }
 
 /// NVIDIA's fit the 99 KiB that the least of those GPUs has.

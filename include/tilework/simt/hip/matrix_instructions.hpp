@@ -28,7 +28,7 @@ __device__ To convert_quickly(From x) {
 }
 
 template <class T>
-using Four [[clang::ext_vector_type(4)]] = T;
+using Four __attribute__((ext_vector_type(4))) = T;
 
 template <class T, int Terms>
 __device__ void mfma([[maybe_unused]] const T (&a)[Terms], [[maybe_unused]] const T (&b)[Terms],
