@@ -103,14 +103,20 @@ class Lanes {
 template <Scalar T>
 void run(const Context& context, const BatchPlan& plan, FunctionRef<bool(Index)> fits,
          FunctionRef<void(Group)> together, FunctionRef<void(Index)> alone) {
-  const bool has_enough = plan.size() >= least_batch_for_lanes;
-  plan.for_each_group([&](Index k) { return has_enough && fits(k) ? kernels<LaneKernels<T>>(context).lanes : 1; },
-                      [&](Group group) { has_enough&& fits(group[0]) ? together(group) : alone(group[0]); });
+  const Index lanes = plan.size() >= least_batch_for_lanes ? kernels<LaneKernels<T>>(context).lanes : 0;
+  plan.for_each_group(
+      [&](Index k) { return lanes > 0 && fits(k) ? lanes : 1; },
+      [&](Group group) { group.count > 1 || (lanes > 0 && fits(group[0])) ? together(group) : alone(group[0]); });
 }
 
 template <class T>
 bool is_small_square(const MatrixView<T>& a) {
   return a.rows() == a.cols() && 0 < a.rows() && a.rows() <= most_rows_in_lanes;
+}
+
+template <class T>
+Indices<2> extents_of(const Batch<T>& batch, Index k) {
+  return batch.is_list() ? batch[k].extents() : Indices<2>{batch.whole().extent(0), batch.whole().extent(1)};
 }
 
 /// The LU of a copy.
@@ -132,7 +138,7 @@ Outcomes solve_all(const Context& context, const BatchPlan& plan, const Batch<co
                    const Batch<T>& x) {
   Outcomes outcomes(plan.size());
   const auto together = [&](Group group) {
-    const auto [n, sides] = x[group[0]].extents();
+    const auto [n, sides] = extents_of(x, group[0]);
     Lanes<T> lanes(context, group, n, n + sides);
     lanes.load(a, 0);
     b != nullptr ? lanes.load(*b, n) : lanes.set_identity(n);

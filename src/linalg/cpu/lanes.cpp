@@ -115,10 +115,28 @@ HWY_INLINE void for_each_run(const View<Element, 3>& members, Band band, std::re
   }
 }
 
+/// The usual case of gathering: a whole group of real matrices, with a contiguous axis that whole blocks cover.
+template <RealScalar R>
+HWY_INLINE bool gather_by_blocks(const View<const R, 3>& members, R* first, Index stride) {
+  const int along = members.stride(0) == 1 ? 0 : 1;
+  const Index length = members.extent(along), spacing = members.stride(2);
+  if (members.extent(2) != width<R> || members.stride(along) != 1 || length % block_lanes<R> != 0) return false;
+  const Index step = (along == 0 ? 1 : stride) * width<R>, across = (along == 0 ? stride : 1) * width<R>;
+  for (Index k = 0; k < members.extent(1 - along); ++k) {
+    const R* const run = members.data() + k * members.stride(1 - along);
+    for (Index i = 0; i < length; i += block_lanes<R>)
+      transpose_tile(run + i, spacing, first + k * across + i * step, step);
+  }
+  return true;
+}
+
 template <Scalar T>
 void gather(const View<const T, 3>& members, Band band, const Interleaved<T>& a, Index col, Index lane) {
   using R = Real<T>;
   R* const first = a.data + col * a.stride * parts<T> * width<T> + lane;
+  if constexpr (RealScalar<T>) {
+    if (band.covers(members.extent(0), members.extent(1)) && gather_by_blocks(members, first, a.stride)) return;
+  }
   for_each_run<const R>(members, band, first, a.stride,
                         [](const MatrixView<const R>& from, const MatrixView<R>& to) { copy_block(from, to); });
 }
@@ -140,7 +158,7 @@ HWY_INLINE void pivot(const Problems<T>& a, Index k, Index from, PerLane* pivots
     const Vec<R> size = a(i, k).magnitude();
     const Mask<T> is_larger = hn::Gt(size, largest);
     distance = hn::Add(distance, broadcast<R>(1));
-    place = hn::IfThenElse(is_larger, distance, place), largest = hn::IfThenElse(is_larger, size, largest);
+    place = hn::IfThenElse(is_larger, distance, place), largest = hn::Max(size, largest);
   }
   R places[width<T>];
   store<R>(place, places);
@@ -151,9 +169,14 @@ HWY_INLINE void pivot(const Problems<T>& a, Index k, Index from, PerLane* pivots
   }
   for (Index j = from; j < a.cols; ++j) {
     for (int p = 0; p < parts<T>; ++p) {
-      R* const row = reinterpret_cast<R*>(&a(k, j).part[p]);
+      // As integers, of which a processor can store more at once.
+      using Bits __attribute__((may_alias)) = hwy::MakeUnsigned<R>;
+      Bits* const row = reinterpret_cast<Bits*>(&a(k, j).part[p]);
       TILEWORK_UNROLL_FULLY
-      for (Index lane = 0; lane < width<T>; ++lane) std::swap(row[lane], row[offsets[lane]]);
+      for (Index lane = 0; lane < width<T>; ++lane) {
+        const Bits held = row[lane];
+        row[lane] = row[offsets[lane]], row[offsets[lane]] = held;
+      }
     }
   }
 }
