@@ -169,7 +169,12 @@ TEST(Emulator, RefusesALaunchOrAnAllocationBeyondItsLimits) {
   const Context c = gpu_context();
   const auto nothing = [](void* /*shared*/) {};
   EXPECT_THAT([&] { emulator::enqueue(c.stream(), {1, 2048, 1, nothing}); }, refuses("beyond a GPU's limits"));
-  EXPECT_THAT([&] { emulator::enqueue(c.stream(), {1, 64, 1 << 16, nothing}); }, refuses("beyond a GPU's limits"));
+  const std::size_t most_shared = emulator::settings().lanes == 32 ? 227 << 10 : 64 << 10;
+  EXPECT_THAT(
+      [&] {
+        emulator::enqueue(c.stream(), {1, 64, most_shared + 1, nothing});
+      },
+      refuses("beyond a GPU's limits"));
   const Index usual = std::exchange(emulator::settings().memory_bytes, 1000);
   const auto held = Vector<char>::zeros({600}, Device::gpu(0));
   EXPECT_THROW(Vector<char>::zeros({600}, Device::gpu(0)), OutOfMemory);
