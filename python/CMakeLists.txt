@@ -7,6 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS core/*.cpp)
 nanobind_add_module(tilework_python NB_SUPPRESS_WARNINGS ${sources})
 # nanobind optimises for size, but these hold the primitives' loops.
 set_source_files_properties(core/fold.cpp core/sort.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+target_compile_options(tilework_python PRIVATE $<$<BOOL:${sanitizers}>:-O0>)  # Instrumented, they take minutes to optimise.
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(tilework_python PRIVATE tilework)
 set(package "${PROJECT_BINARY_DIR}/python/tilework")
