@@ -28,6 +28,13 @@ TILEWORK_API void check_multiply_symmetric(const Context& context, const AnyView
 /// Without `b`, for a rank-k update.
 TILEWORK_API void check_rank_update(const Context& context, const AnyView& a, const AnyView* b, const AnyView& c,
                                     Diagonal diagonal, const RankUpdateOptions<std::complex<double>>& options);
+
+template <Scalar T>
+RankUpdateOptions<std::complex<double>> widened(const RankUpdateOptions<T>& options) {
+  RankUpdateOptions<std::complex<double>> wide;  // nvcc garbles a braced list here.
+  wide.alpha = options.alpha, wide.beta = options.beta, wide.hermitian = options.hermitian;
+  return wide;
+}
 }  // namespace detail
 
 namespace unchecked {
@@ -55,8 +62,7 @@ void multiply_symmetric(const Context& context, const detail::TriangularInput<Va
 template <Scalar T, MatrixOf<T> A>
 void rank_k_update(const Context& context, const A& a, const Triangular<T>& c,
                    const RankUpdateOptions<T>& options = {}) {
-  detail::check_rank_update(context, as_matrix(a), nullptr, c.matrix, c.diagonal,
-                            {options.alpha, options.beta, options.hermitian});
+  detail::check_rank_update(context, as_matrix(a), nullptr, c.matrix, c.diagonal, detail::widened(options));
   unchecked::rank_k_update<T>(context, as_matrix(a), c, options);
 }
 
@@ -66,8 +72,7 @@ void rank_2k_update(const Context& context, const A& a, const B& b, const Triang
                     const RankUpdateOptions<T>& options = {}) {
   const MatrixView<const T> second = as_matrix(b);
   const detail::AnyView erased = second;
-  detail::check_rank_update(context, as_matrix(a), &erased, c.matrix, c.diagonal,
-                            {options.alpha, options.beta, options.hermitian});
+  detail::check_rank_update(context, as_matrix(a), &erased, c.matrix, c.diagonal, detail::widened(options));
   unchecked::rank_2k_update<T>(context, as_matrix(a), second, c, options);
 }
 
