@@ -1,6 +1,7 @@
 // The register tile over encoded words. Everything is padded to whole vectors, so there are no ragged edges.
 #include <bit>
 
+#include "blas/cpu/amx.hpp"
 #include "blas/cpu/dot_products.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -109,13 +110,16 @@ constexpr PackedKernel dot_kernel(std::string_view name) {
   }
 }
 
-constexpr std::array packed_kernels{dot_kernel<I8Dots>("dot-i8"),
-                                    dot_kernel<I16Dots>("dot-i16"),
-                                    dot_kernel<Bf16Dots>("dot-bf16"),
-                                    kernel<float, MultiplyAdd, Encoding::f32>("fma", always),
-                                    kernel<double, MultiplyAdd, Encoding::f64>("fma", always),
-                                    kernel<std::complex<float>, MultiplyAdd, Encoding::c64>("fma", always),
-                                    kernel<std::complex<double>, MultiplyAdd, Encoding::c128>("fma", always)};
+constexpr std::array packed_kernels {
+#if HWY_TARGET == HWY_AVX3
+  amx::kernel<Encoding::i8_quads>("amx-i8"), amx::kernel<Encoding::bf16_pairs>("amx-bf16"),
+#endif
+      dot_kernel<I8Dots>("dot-i8"), dot_kernel<I16Dots>("dot-i16"), dot_kernel<Bf16Dots>("dot-bf16"),
+      kernel<float, MultiplyAdd, Encoding::f32>("fma", always),
+      kernel<double, MultiplyAdd, Encoding::f64>("fma", always),
+      kernel<std::complex<float>, MultiplyAdd, Encoding::c64>("fma", always),
+      kernel<std::complex<double>, MultiplyAdd, Encoding::c128>("fma", always)
+};
 
 }  // namespace
 }  // namespace tilework::HWY_NAMESPACE
