@@ -80,6 +80,16 @@ if(NOT TILEWORK_KERNELS_ONLY)
   endif()
 endif()
 
+# An MPI is never fetched: it must be the one that the site's launcher and network use.
+set(MPI_CXX_SKIP_MPICXX ON)
+if(TILEWORK_MPI STREQUAL "auto")
+  if(NOT CMAKE_CROSSCOMPILING AND NOT TILEWORK_KERNELS_ONLY)
+    find_package(MPI 3 QUIET COMPONENTS CXX)
+  endif()
+elseif(TILEWORK_MPI)
+  find_package(MPI 3 REQUIRED COMPONENTS CXX)
+endif()
+
 if(BUILD_TESTING)
   if(NOT CMAKE_CROSSCOMPILING)
     find_package(GTest QUIET)

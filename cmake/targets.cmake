@@ -74,11 +74,14 @@ function(tilework_add_kernels target)
 endfunction()
 
 # Makes `target` the installed library tilework::<name>, exporting what `exports` (a linker version script) lists.
+# A further argument names a set of exported targets of its own.
 function(tilework_publish target name exports)
   add_library(tilework::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS "${exports}")
   # The pool's threads never end, so the code that they run must never be unloaded.
   target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
-  install(TARGETS ${target} EXPORT tilework)
+  list(APPEND ARGN tilework-targets)
+  list(GET ARGN 0 export_set)
+  install(TARGETS ${target} EXPORT ${export_set})
 endfunction()

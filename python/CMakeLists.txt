@@ -14,13 +14,17 @@ set(package "${PROJECT_BINARY_DIR}/python/tilework")
 set_target_properties(tilework_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
 
+if(TARGET tilework_mpi)
+  add_subdirectory(mpi)
+endif()
+
 if(SKBUILD)  # The package's folder is the whole prefix.
   install(TARGETS tilework_python DESTINATION .)
 else()  # Links make the package importable from the build tree.
-  file(GLOB modules CONFIGURE_DEPENDS tilework/*.py)
-  file(MAKE_DIRECTORY "${package}")
-  foreach(path IN LISTS modules CMAKE_RUNTIME_OUTPUT_DIRECTORY)
-    get_filename_component(name "${path}" NAME)
-    file(CREATE_LINK "${path}" "${package}/${name}" SYMBOLIC)
+  file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/tilework" tilework/*.py)
+  file(MAKE_DIRECTORY "${package}/mpi")
+  file(CREATE_LINK "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${package}/bin" SYMBOLIC)
+  foreach(name IN LISTS modules)
+    file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/tilework/${name}" "${package}/${name}" SYMBOLIC)
   endforeach()
 endif()

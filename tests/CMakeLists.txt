@@ -3,7 +3,7 @@ include(GoogleTest)
 add_custom_target(tests)
 
 function(configure_test name)
-  target_include_directories(${name} PRIVATE .)
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(${name} PRIVATE tilework tilework_internal GTest::gmock GTest::gtest_main)
   # The tests' own code takes longer to optimise than to run, and far longer once it is instrumented.
   target_compile_options(${name} PRIVATE "$<IF:$<BOOL:${sanitizers}>,-O0,-O1>")
@@ -96,6 +96,10 @@ if(NOT tilework_gpu STREQUAL "none")
   set_tests_properties(Example.FusesAGatedLayer PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "gpu:0 is not available")
   add_test(NAME Example.FindsTheLongestStreak COMMAND longest_streak)
   set_tests_properties(Example.FindsTheLongestStreak PROPERTIES LABELS gpu PASS_REGULAR_EXPRESSION "^366 heads")
+endif()
+
+if(TARGET tilework_mpi)
+  add_subdirectory(mpi)
 endif()
 
 enable_language(C)

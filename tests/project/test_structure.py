@@ -4,7 +4,7 @@ import itertools
 import re
 import subprocess
 
-LAYERS = ["base", "layout", "runtime", "simt", "array", "parallel", "datatype", "blas", "linalg", "io"]
+LAYERS = ["base", "layout", "runtime", "simt", "array", "parallel", "datatype", "blas", "linalg", "io", "mpi"]
 
 
 def includes(path):
@@ -29,6 +29,8 @@ def is_vendors(name):
 def test_public_headers_need_only_the_standard_library(root):
     for path in (root / "include").rglob("*.hpp"):
         foreign = [name for name in includes(path) if "." in name and not name.startswith("tilework/")]
+        if path.parent.name == "mpi":
+            foreign = [name for name in foreign if name != "mpi.h"]
         assert [name for name in foreign if not is_vendors(name)] == [], path
 
 

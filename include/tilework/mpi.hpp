@@ -1,0 +1,5 @@
+// All of libtilework_mpi.
+#pragma once
+
+#include <tilework/mpi/communicator.hpp>
+#include <tilework/mpi/halo.hpp>

@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# The core library hides its test for overlap, so this one has a copy of its own.
+add_library(tilework_mpi SHARED ${sources} ../array/overlap.cpp)
+tilework_precompile(tilework_mpi <fmt/ranges.h>)
+target_link_libraries(tilework_mpi PUBLIC tilework MPI::MPI_CXX PRIVATE tilework_internal ${CMAKE_DL_LIBS})
+tilework_publish(tilework_mpi mpi "${PROJECT_SOURCE_DIR}/src/exports.map" tilework-mpi-targets)

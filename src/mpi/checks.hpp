@@ -1,0 +1,31 @@
+// What a call does on this rank, whether it makes sense, and whether the other ranks make the same one.
+#pragma once
+
+#include <string>
+
+#include "mpi/state.hpp"
+
+namespace tilework::mpi {
+
+constexpr bool is_collective(Kind kind) { return kind >= Kind::barrier; }
+constexpr bool reduces(Kind kind) { return kind >= Kind::reduce && kind <= Kind::reduce_scatter; }
+/// Whether each element of the output depends only on the inputs' elements at the same place.
+constexpr bool is_elementwise(Kind kind) { return kind >= Kind::broadcast && kind <= Kind::exclusive_scan; }
+
+bool reads_input(const Call& call, int rank);
+bool writes_output(const Call& call, int rank);
+
+/// Throws for a call that this rank can tell is wrong.
+void check_call(const Communicator& communicator, const Call& call);
+
+/// For a collective, the same words on every rank that makes it rightly.
+std::string describe(const Call& call, int rank);
+
+/// Ends the job unless all ranks give the same description.
+void require_agreement(const Communicator::State& state, const std::string& description);
+
+/// Waits, and ends the job if that takes longer than the communicator's patience.
+void wait_patiently(const Communicator::State& state, MPI_Request& request, MPI_Status& status,
+                    std::string_view description);
+
+}  // namespace tilework::mpi

@@ -1,0 +1,207 @@
+// A block exchanges a box of cells with its neighbour in each direction, diagonal ones included. So one round of
+// messages fills the corners too, and all of it can overlap with work on the inner cells.
+#include <numeric>
+
+#include <fmt/ranges.h>
+
+#include <tilework/array/copy.hpp>
+#include <tilework/datatype/pack.hpp>
+#include <tilework/mpi/halo.hpp>
+
+#include "array/overlap.hpp"
+#include "mpi/checks.hpp"
+
+namespace tilework::mpi {
+namespace {
+
+using Numbers = std::vector<Index>;
+
+/// Some cells of a block.
+struct Box {
+  Index offset = 0;
+  Numbers extents;
+  /// Its base is to be the block's.
+  Buffer cells;
+};
+
+struct Link {
+  int rank;
+  /// The number of the direction in which the neighbour lies, and of that in which we lie from it.
+  int direction, opposite;
+  /// What we own and it mirrors, and the reverse.
+  Box edge, ghosts;
+};
+
+void check_options(const Communicator& communicator, const detail::AnyView& block, const HaloOptions& options) {
+  const auto require = [&](bool holds, std::string_view rule) {
+    if (holds) return;
+    throw Error(fmt::format("Halo: the block is {}, the grid {} and the widths {}, but {}", fmt::join(block.extents, "×"),
+                            fmt::join(options.grid, "×"), fmt::join(options.widths, ", "), rule));
+  };
+  const std::size_t axes = block.extents.size();
+  require(options.grid.size() == axes && options.widths.size() == axes && (options.periodic.empty() || options.periodic.size() == axes),
+          "each list needs an entry for each axis");
+  require(std::ranges::count_if(options.widths, [](Index width) { return width > 0; }) <= max_rank,
+          "at most 8 axes can have ghost cells");
+  double ranks = 1;
+  for (std::size_t axis = 0; axis < axes; ++axis) {
+    ranks *= std::max(options.grid[axis], 0);
+    require(options.widths[axis] >= 0 && options.widths[axis] <= block.extents[axis] / 3,
+            "a width must be from 0 to a third of the length, so that the inner cells can fill a neighbour's ghosts");
+  }
+  require(ranks == communicator.size(), fmt::format("there are {} ranks", communicator.size()));
+  require(!overlaps_itself(block), "the block overlaps itself");
+}
+
+}  // namespace
+
+class Halo::Plan {
+ public:
+  Plan(const Communicator& communicator, const detail::AnyView& block, const Datatype& element, const HaloOptions& options)
+      : communicator_(for_halos(communicator)),
+        extents_(block.extents.begin(), block.extents.end()),
+        strides_(block.strides.begin(), block.strides.end()),
+        element_(element),
+        device_(block.device),
+        options_(options),
+        place_(extents_.size()) {
+    options_.periodic.resize(extents_.size());
+    int directions = 1;
+    for (int axis = axes() - 1, rest = communicator.rank(); axis >= 0; --axis) {
+      place_[axis] = rest % options.grid[axis];
+      rest /= options.grid[axis];
+      if (options.widths[axis] > 0) directions *= 3;
+    }
+    for (int direction = 0; direction < directions; ++direction) add_link(direction, directions - 1 - direction);
+    if (communicator.options().checks) {
+      require_agreement(communicator.state(), fmt::format("Halo of {}-byte cells on the grid {} with widths {}, periodic {} and corners {}", element.size(), options.grid,
+                                                          options.widths, Numbers(options_.periodic.begin(), options_.periodic.end()), options.corners));
+    }
+  }
+
+  /// Sends edges to ghosts, or backward adds ghosts to edges.
+  std::vector<Request> start(const detail::AnyView& block, bool backward) const {
+    require_planned(block);
+    const Operation arrival = backward ? Operation::sum : Operation::replace;
+    if (!element_.supports(arrival)) throw Error("Halo: these cells cannot be added");
+    const auto at_block = [&](const Box& box) {
+      Buffer cells = box.cells;
+      cells.base = const_cast<std::byte*>(block.data) + box.offset;
+      return cells;
+    };
+    const auto from = [&](const Link& link) { return Input(at_block(backward ? link.ghosts : link.edge)); };
+    const auto into = [&](const Link& link) { return Output(at_block(backward ? link.edge : link.ghosts)); };
+    const std::string_view label = backward ? "backward halo" : "halo";
+
+    const Starter starter = communicator_.start();
+    std::vector<Request> requests;
+    for (const Link& link : remote_) {
+      requests.push_back(starter.submit({.kind = Kind::receive, .output = into(link), .source = link.rank,
+                                         .receiving = {link.opposite, true}, .arrival = arrival, .label = label}));
+    }
+    for (const Link& link : remote_) {
+      requests.push_back(starter.submit({.kind = Kind::send, .input = from(link), .destination = link.rank,
+                                         .sending = {link.direction, true}, .label = label}));
+    }
+    // Opposite directions lie at mirrored places in the list.
+    for (std::size_t k = 0; k < local_.size(); ++k) {
+      const Buffer source = from(local_[k]), destination = into(local_[local_.size() - 1 - k]);
+      copy(context(), {source.base, 1, *source.type}, {destination.base, 1, *destination.type}, arrival);
+    }
+    return requests;
+  }
+
+  void clear_ghosts(const detail::AnyView& block) const {
+    const std::vector<std::byte> zero(element_.extent());
+    const Numbers no_strides(extents_.size());
+    for (const std::vector<Link>* links : {&remote_, &local_}) {
+      for (const Link& link : *links) {
+        unchecked::copy(context(), {zero.data(), element_.extent(), link.ghosts.extents, no_strides, Device::cpu()},
+                        {block.data + link.ghosts.offset, element_.extent(), link.ghosts.extents, strides_, device_});
+      }
+    }
+  }
+
+  const Context& context() const { return device_ == communicator_.context().device() ? communicator_.context() : default_context(); }
+
+ private:
+  int axes() const { return static_cast<int>(extents_.size()); }
+
+  /// The neighbour's place along an axis, if there is one.
+  std::optional<int> beside(int axis, int step) const {
+    const int ranks = options_.grid[axis], place = place_[axis] + step;
+    if (!options_.periodic[axis] && (place < 0 || place >= ranks)) return std::nullopt;
+    return (place + ranks) % ranks;
+  }
+
+  /// A direction's number has a digit in base 3 for each axis with ghosts: one more than its step along that axis.
+  void add_link(int direction, int opposite) {
+    Link link{0, direction, opposite, {}, {}};
+    int steps = 0;
+    for (int axis = 0, digits = direction; axis < axes(); ++axis) {
+      const Index length = extents_[axis], width = options_.widths[axis];
+      const int step = width > 0 ? std::exchange(digits, digits / 3) % 3 - 1 : 0;
+      const std::optional<int> place = beside(axis, step);
+      if (!place) return;
+      link.rank = link.rank * options_.grid[axis] + *place;
+      steps += std::abs(step);
+      // Across its direction a box takes in the boundary's cells, which are corners to the neighbour.
+      const auto margin = [&](int side) { return options_.corners && !beside(axis, side) ? 0 : width; };
+      const auto extend = [&](Box& box, Index low_start, Index high_start) {
+        box.offset += (step < 0 ? low_start : step > 0 ? high_start : margin(-1)) * strides_[axis] * element_.extent();
+        box.extents.push_back(step != 0 ? width : length - margin(-1) - margin(1));
+      };
+      extend(link.edge, width, length - 2 * width);
+      extend(link.ghosts, 0, length - width);
+    }
+    if (steps == 0 || (steps > 1 && !options_.corners)) return;
+
+    // Cells are packed in the order of memory.
+    std::vector<int> order(axes());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](int axis) { return std::abs(strides_[axis]); });
+    Datatype type = element_;
+    for (const int axis : order) type = Datatype::hvector(link.edge.extents[axis], 1, strides_[axis] * element_.extent(), type);
+    link.edge.cells = link.ghosts.cells = Buffer({nullptr, 1, type}, device_);
+    (link.rank == communicator_.rank() ? local_ : remote_).push_back(std::move(link));
+  }
+
+  void require_planned(const detail::AnyView& block) const {
+    if (std::ranges::equal(block.extents, extents_) && std::ranges::equal(block.strides, strides_) &&
+        block.element_size == element_.extent() && block.device == device_ && context().device() == device_) {
+      return;
+    }
+    throw Error(fmt::format("Halo: the block must be as planned, and on the communicator's device or the host: {} cells of {} bytes, with strides {}, on {}",
+                            fmt::join(extents_, "×"), element_.extent(), strides_, to_string(device_)));
+  }
+
+  Communicator communicator_;
+  Numbers extents_, strides_;
+  Datatype element_;
+  Device device_;
+  HaloOptions options_;
+  std::vector<int> place_;
+  /// Links to other ranks, and those that wrap around to this one.
+  std::vector<Link> remote_, local_;
+};
+
+Halo::Halo(const Communicator& communicator, const detail::AnyView& block, const Datatype& element,
+           const HaloOptions& options) {
+  check_options(communicator, block, options);
+  plan_ = std::make_shared<const Plan>(communicator, block, element, options);
+}
+
+std::vector<Request> Halo::start_on(const detail::AnyView& block) const { return plan_->start(block, false); }
+
+void Halo::exchange_on(const detail::AnyView& block) const {
+  for (Request& request : start_on(block)) request.wait();
+  plan_->context().synchronize();
+}
+
+void Halo::accumulate_on(const detail::AnyView& block) const {
+  for (Request& request : plan_->start(block, true)) request.wait();
+  plan_->clear_ghosts(block);
+  plan_->context().synchronize();
+}
+
+}  // namespace tilework::mpi

@@ -1,0 +1,109 @@
+#include "mpi/numbers.hpp"
+
+namespace tilework::mpi {
+namespace {
+
+struct NumberFacts {
+  std::string_view name;
+  Index bytes;
+  MPI_Datatype type;
+  /// It has the operations from the first to the last.
+  Operation first, last;
+  std::optional<Element> element;
+};
+
+std::span<const NumberFacts> all_numbers() {
+  using enum Operation;
+  static const NumberFacts facts[]{
+      {"untyped elements", 1, MPI_BYTE, replace, replace, {}},
+      {"bool", 1, MPI_C_BOOL, logical_and, logical_xor, Element::boolean},
+      {"i8", 1, MPI_INT8_T, sum, bitwise_xor, Element::i8},
+      {"i16", 2, MPI_INT16_T, sum, bitwise_xor, Element::i16},
+      {"i32", 4, MPI_INT32_T, sum, bitwise_xor, Element::i32},
+      {"i64", 8, MPI_INT64_T, sum, bitwise_xor, Element::i64},
+      {"u8", 1, MPI_UINT8_T, sum, bitwise_xor, Element::u8},
+      {"u16", 2, MPI_UINT16_T, sum, bitwise_xor, Element::u16},
+      {"u32", 4, MPI_UINT32_T, sum, bitwise_xor, Element::u32},
+      {"u64", 8, MPI_UINT64_T, sum, bitwise_xor, Element::u64},
+      {"f16", 2, MPI_UINT16_T, sum, max, {}},
+      {"bf16", 2, MPI_UINT16_T, sum, max, {}},
+      {"f32", 4, MPI_FLOAT, sum, max, Element::f32},
+      {"f64", 8, MPI_DOUBLE, sum, max, Element::f64},
+      {"c64", 8, MPI_C_FLOAT_COMPLEX, sum, product, Element::c64},
+      {"c128", 16, MPI_C_DOUBLE_COMPLEX, sum, product, Element::c128},
+  };
+  return facts;
+}
+
+const NumberFacts& facts_of(Number number) { return all_numbers()[static_cast<std::size_t>(number)]; }
+
+/// In the order of Operation.
+std::span<const MPI_Op> predefined() {
+  static const MPI_Op handles[]{MPI_OP_NULL, MPI_SUM,  MPI_PROD, MPI_MIN, MPI_MAX, MPI_LAND,
+                                MPI_LOR,     MPI_LXOR, MPI_BAND, MPI_BOR, MPI_BXOR};
+  return handles;
+}
+
+std::optional<Operation> operation_of(Reduction reduction) {
+  const auto found = std::ranges::find(predefined(), reduction.handle);
+  if (found == predefined().end()) return std::nullopt;
+  return static_cast<Operation>(found - predefined().begin());
+}
+
+/// MPI has no 16-bit floats. Each step is done in f32 and rounded.
+template <class T, Operation Step>
+void combine(void* from, void* into, int* count, MPI_Datatype* /*type*/) {
+  const T* const left = static_cast<const T*>(from);
+  T* const right = static_cast<T*>(into);
+  for (int i = 0, end = *count; i < end; ++i) {
+    const auto x = static_cast<float>(left[i]), y = static_cast<float>(right[i]);
+    const bool takes_x = (Step == Operation::min ? x < y : x > y) || x != x;
+    right[i] = T(Step == Operation::sum ? x + y : Step == Operation::product ? x * y : takes_x ? x : y);
+  }
+}
+
+template <class T>
+MPI_Op small_float_operation(Operation operation) {
+  using enum Operation;
+  const auto create = [](MPI_User_function* function) {
+    MPI_Op handle = MPI_OP_NULL;
+    MPI_Op_create(function, 1, &handle);
+    return handle;
+  };
+  static const MPI_Op handles[]{MPI_OP_NULL, create(combine<T, sum>), create(combine<T, product>),
+                                create(combine<T, min>), create(combine<T, max>)};
+  return handles[static_cast<int>(operation)];
+}
+
+}  // namespace
+
+std::string_view to_string(Number number) { return facts_of(number).name; }
+Index bytes_of(Number number) { return facts_of(number).bytes; }
+
+Number number_from(Element element) {
+  const auto found = std::ranges::find(all_numbers(), element, &NumberFacts::element);
+  return found == all_numbers().end() ? Number::other : static_cast<Number>(found - all_numbers().begin());
+}
+
+Reduction::Reduction(Operation operation) {
+  if (to_string(operation) == "replace") throw Error("replace is not a reduction");
+  handle = predefined()[static_cast<std::size_t>(operation)];
+}
+
+std::string_view to_string(Reduction reduction) {
+  const std::optional<Operation> operation = operation_of(reduction);
+  return !operation ? "user's operation" : operation == Operation::replace ? "null operation" : to_string(*operation);
+}
+
+std::optional<NativeReduction> native_reduction(Number number, Reduction reduction) {
+  const NumberFacts& facts = facts_of(number);
+  if (number == Number::other) return std::nullopt;
+  const std::optional<Operation> operation = operation_of(reduction);
+  if (!operation) return NativeReduction{facts.type, reduction.handle, true};
+  if (operation < facts.first || operation > facts.last) return std::nullopt;
+  if (number == Number::f16) return NativeReduction{facts.type, small_float_operation<Half>(*operation), true};
+  if (number == Number::bf16) return NativeReduction{facts.type, small_float_operation<BFloat16>(*operation), true};
+  return NativeReduction{facts.type, reduction.handle, false};
+}
+
+}  // namespace tilework::mpi

@@ -1,0 +1,21 @@
+// Our numbers and operations as MPI's.
+#pragma once
+
+#include <tilework/mpi/call.hpp>
+
+namespace tilework::mpi {
+
+Index bytes_of(Number number);
+std::string_view to_string(Reduction reduction);
+
+struct NativeReduction {
+  MPI_Datatype type;
+  MPI_Op operation;
+  /// Whether it is a function that reads host memory.
+  bool is_custom;
+};
+
+/// Nothing if these numbers do not have the operation.
+std::optional<NativeReduction> native_reduction(Number number, Reduction reduction);
+
+}  // namespace tilework::mpi
