@@ -4,3 +4,4 @@ add_library(tilework_mpi SHARED ${sources} ../array/overlap.cpp)
 tilework_precompile(tilework_mpi <fmt/ranges.h>)
 target_link_libraries(tilework_mpi PUBLIC tilework MPI::MPI_CXX PRIVATE tilework_internal ${CMAKE_DL_LIBS})
 tilework_publish(tilework_mpi mpi "${PROJECT_SOURCE_DIR}/src/exports.map" tilework-mpi-targets)
+set_target_properties(tilework_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)  # A site's MPI may lie anywhere.

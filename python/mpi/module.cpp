@@ -1,0 +1,129 @@
+// tilework.mpi._native. It is private: the Python modules beside it check its arguments.
+#include <bit>
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <tilework/array/array.hpp>
+#include <tilework/runtime/gpu.hpp>
+
+#include "step.hpp"
+
+namespace tilework::python {
+namespace {
+
+namespace nb = nanobind;
+
+/// MPICH's handles are ints, and Open MPI's are pointers.
+template <class Handle>
+using Bits = std::conditional_t<std::is_pointer_v<Handle>, std::uintptr_t, std::uint32_t>;
+
+template <class Handle>
+Handle handle_from(std::uintptr_t number) {
+  return std::bit_cast<Handle>(static_cast<Bits<Handle>>(number));
+}
+
+/// The enumerator with this name, or the first.
+template <auto Last>
+auto named(std::string_view name) {
+  auto value = Last;
+  while (value != decltype(Last){} && to_string(value) != name) value = static_cast<decltype(Last)>(static_cast<int>(value) - 1);
+  return value;
+}
+
+std::string built_for() {
+#if defined(OMPI_MAJOR_VERSION)
+  return "Open MPI " + std::to_string(OMPI_MAJOR_VERSION) + "." + std::to_string(OMPI_MINOR_VERSION);
+#elif defined(MPICH_VERSION)
+  return "MPICH " MPICH_VERSION;
+#else
+  return "another MPI";
+#endif
+}
+
+/// Whether our MPI is the one that has been started, and has this handle for MPI_COMM_WORLD.
+bool shares_mpi(std::uintptr_t world) {
+  const MPI_Comm ours = MPI_COMM_WORLD;
+  int is_started = 0;
+  return world == std::bit_cast<Bits<MPI_Comm>>(ours) && MPI_Initialized(&is_started) == MPI_SUCCESS && is_started != 0;
+}
+
+SharedRanks borrow(std::uintptr_t handle, std::optional<bool> gpu_aware, bool logs) {
+  auto options = mpi::CommunicatorOptions::from_environment();
+  if (!options.gpu_aware) options.gpu_aware = gpu_aware;
+  options.logs |= logs;
+  return std::make_shared<Ranks>(mpi::Communicator::borrow(handle_from<MPI_Comm>(handle), options));
+}
+
+using InputBytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using OutputBytes = nb::ndarray<nb::numpy, std::uint8_t, nb::ndim<1>>;
+
+/// The output is aligned so that JAX adopts it without a copy.
+OutputBytes run_now(const Step& step, const InputBytes& input, Index output_bytes,
+                    const std::array<std::int32_t, 5>& envelope, std::uintptr_t status) {
+  auto output = std::make_unique<Vector<std::byte>>(Vector<std::byte>::uninitialized({std::max<Index>(output_bytes, 1)}));
+  const std::span bytes(output->data(), output_bytes);
+  {
+    const nb::gil_scoped_release unlocked;
+    step({default_context(), std::as_bytes(std::span(input.data(), input.size())), bytes,
+          std::bit_cast<Envelope>(envelope), std::bit_cast<MPI_Status*>(status)});
+  }
+  const nb::capsule owner(output.release(), [](void* array) noexcept { delete static_cast<Vector<std::byte>*>(array); });
+  return {bytes.data(), {bytes.size()}, owner};
+}
+
+void bind_steps(nb::module_& native) {
+  nb::class_<Cells>(native, "Cells").def(nb::new_([](std::string_view number, Index bytes) {
+    return Cells{named<mpi::Number::c128>(number), bytes};
+  }));
+  nb::class_<CallSettings>(native, "CallSettings")
+      .def(nb::new_([](std::string_view kind, Cells cells, std::uintptr_t reduction, mpi::Counts input_counts,
+                       mpi::Counts output_counts, bool reversed, std::string label) {
+        return CallSettings{named<mpi::Kind::all_to_all>(kind), cells, handle_from<MPI_Op>(reduction),
+                            std::move(input_counts), std::move(output_counts), reversed, std::move(label)};
+      }));
+  nb::class_<Step>(native, "Step").def("run", run_now).def("publish", publish);
+  native.def("blocking_step", blocking_step);
+  native.def("start_step", start_step);
+  native.def("wait_step", wait_step);
+  native.def("halo_step", [](SharedRanks ranks, Cells cells, std::vector<Index> extents, std::vector<int> grid,
+                             std::vector<Index> widths, std::vector<bool> periodic, bool corners, bool accumulates) {
+    return halo_step(std::move(ranks), cells, std::move(extents),
+                     {std::move(grid), std::move(widths), std::move(periodic), corners}, accumulates);
+  });
+}
+
+void bind(nb::module_& native) {
+  nb::set_leak_warnings(false);  // Published steps and MPI's attributes outlive the interpreter.
+  nb::register_exception_translator([](const std::exception_ptr& exception, void* /*unused*/) {
+    try {
+      std::rethrow_exception(exception);
+    } catch (const OutOfMemory& error) {
+      PyErr_SetString(PyExc_MemoryError, error.what());
+    } catch (const Error& error) {
+      PyErr_SetString(PyExc_ValueError, error.what());
+    }
+  });
+
+  native.attr("jaxlib_version") = TILEWORK_JAXLIB;
+  native.attr("built_for") = built_for();
+  native.attr("gpu_back_end") = gpu_back_end();
+  native.attr("cpu_handler") = nb::capsule(cpu_handler());
+  native.attr("gpu_handler") = nb::capsule(gpu_handler());
+  native.def("shares_mpi", shares_mpi);
+  native.def("abort_job", mpi::abort_job);
+  nb::class_<Ranks>(native, "Ranks").def("mark_freed", [](Ranks& ranks) { ranks.is_freed = true; });
+  native.def("borrow", borrow, nb::arg(), nb::arg().none(), nb::arg());
+  bind_steps(native);
+}
+
+}  // namespace
+}  // namespace tilework::python
+
+NB_MODULE(_native, native) { tilework::python::bind(native); }

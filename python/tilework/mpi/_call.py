@@ -1,0 +1,190 @@
+"""The one primitive behind every function. Its parameter is a `Call`, which knows its own rules."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.core import ShapedArray
+from jax.extend.core import Primitive
+from jax.interpreters import ad, batching, mlir
+from mpi4py import MPI
+
+from . import _native, _order
+from ._ranks import Envelope, Ranks
+from ._startup import TARGET
+
+
+@dataclass(frozen=True)
+class StatusSlot:
+    """Compares by address, where mpi4py's statuses compare by value."""
+
+    address: int = 0
+    owner: MPI.Status | None = field(default=None, compare=False)
+
+    @staticmethod
+    def of(name: str, status: MPI.Status | None) -> "StatusSlot":
+        if status is not None and not isinstance(status, MPI.Status):
+            raise TypeError(f"{name}: status is {status!r}, but must be an MPI.Status")
+        return NO_STATUS if status is None else StatusSlot(MPI._addressof(status), status)
+
+
+NO_STATUS = StatusSlot()
+
+
+@dataclass(frozen=True)
+class Call:
+    """Takes some arrays, of which MPI sees at most the first, and gives at most one. Equal calls share their code."""
+
+    name: str
+    ranks: Ranks
+
+    batch_axis: ClassVar[int] = 0
+    """Where all ranks put the axis of a `vmap`, wherever each of them has it."""
+
+    def result(self, *arrays: ShapedArray) -> ShapedArray | None:
+        return ShapedArray(arrays[0].shape, arrays[0].dtype)
+
+    def step(self, *arrays: ShapedArray) -> _native.Step:
+        raise NotImplementedError
+
+    def reads_first(self) -> bool:
+        """Otherwise the arrays are only templates, and need not be computed."""
+        return True
+
+    def is_in_place(self) -> bool:
+        return False
+
+    def is_identity(self) -> bool:
+        """Whether it returns its array and tells no one."""
+        return False
+
+    def batched(self) -> "Call":
+        """The call for arrays that have gained the batch axis."""
+        return self
+
+    def require_linear(self) -> None:
+        raise NotImplementedError(f"{self.name} has no derivative; use sendrecv, or jax.lax.stop_gradient")
+
+    def transpose(self, cotangent: Any, envelope: Envelope, *arrays: ShapedArray) -> Any:
+        """The cotangent of the first array. The others get none."""
+        raise NotImplementedError
+
+    def __call__(self, envelope: Envelope, *arrays: Any, status: StatusSlot = NO_STATUS) -> Any:
+        if any(type(number) is not int for number in envelope):
+            traced = jnp.stack([jnp.asarray(number, jnp.int32) for number in envelope])
+            results = _primitive.bind(*arrays, traced, call=self, envelope=None, status=status)
+        else:
+            results = _primitive.bind(*arrays, call=self, envelope=envelope, status=status)
+        return results[0] if results else None
+
+
+def only_if(condition: Any, x: Any) -> Any:
+    """Zeros that still depend on x, so that a rank keeps its part in the next transposition."""
+    return x if condition is True else jnp.where(condition, x, np.zeros((), x.dtype))
+
+
+def _arrays(operands: Sequence[Any], envelope: Envelope | None) -> Sequence[Any]:
+    """An envelope that is traced is the last operand."""
+    return operands if envelope else operands[:-1]
+
+
+def _abstract_eval(*operands: ShapedArray, call: Call, envelope: Envelope | None, status: StatusSlot) -> Any:
+    result = call.result(*_arrays(operands, envelope))
+    return [] if result is None else [result], set() if call.is_identity() else {_order.EFFECT}
+
+
+@functools.lru_cache(maxsize=4096)
+def _prepare(call: Call, *arrays: ShapedArray) -> tuple[_native.Step, ShapedArray | None]:
+    result = call.result(*arrays)
+    return call.step(*arrays), result
+
+
+_NOTHING = np.empty(0, np.uint8)
+
+
+def _run_eagerly(*operands: Any, call: Call, envelope: Envelope | None, status: StatusSlot) -> Any:
+    """On the CPU there is nothing to compile: the step runs on this thread, after the calls before it."""
+    arrays = _arrays(operands, envelope)
+    if call.is_identity():
+        return [jnp.asarray(arrays[0])]
+    placed = next((x for x in arrays if isinstance(x, jax.Array) and x.committed), None)
+    device = _order.default_device() if placed is None else placed.device
+    if getattr(device, "platform", None) != "cpu":
+        return _order.run_compiled(_primitive, *operands, call=call, envelope=envelope, status=status)
+
+    avals = [jax.typeof(x) for x in arrays]
+    step, result = _prepare(call, *avals)
+    source = np.asarray(arrays[0], avals[0].dtype).ravel().view(np.uint8) if call.reads_first() else _NOTHING
+    size = 0 if result is None else result.size * result.dtype.itemsize
+    _order.wait_for_turn()
+    output = step.run(source, size, envelope or operands[-1].tolist(), status.address)
+    if result is None:
+        return []
+    return [_order.adopt(output.view(result.dtype).reshape(result.shape), result, device, placed is not None)]
+
+
+_statuses_in_programs: dict[int, StatusSlot] = {}
+"""A program may write to these after its function and its owner are gone."""
+
+
+def _lower(context: Any, *operands: Any, call: Call, envelope: Envelope | None, status: StatusSlot) -> Any:
+    if call.is_identity():
+        return operands[:1]
+    step, _ = _prepare(call, *_arrays(context.avals_in, envelope))
+    used = [0] * call.reads_first() + [-1] * (envelope is None)
+    _statuses_in_programs[status.address] = status
+    return _order.lower_in_order(
+        context,
+        TARGET,
+        [operands[k] for k in used],
+        [context.avals_in[k] for k in used],
+        call.is_in_place(),
+        step=np.int64(step.publish()),
+        envelope=np.array(envelope or (), np.int32),
+        status=np.int64(status.address),
+    )
+
+
+def _differentiate(operands: Sequence[Any], tangents: Sequence[Any], *, call: Call, envelope: Any, status: Any) -> Any:
+    call.require_linear()
+    results = _primitive.bind(*operands, call=call, envelope=envelope, status=status)
+    arrays = [ad.instantiate_zeros(tangent) for tangent in _arrays(tangents, envelope)]
+    if not jnp.issubdtype(results[0].dtype, jnp.inexact):
+        return results, [ad.Zero(jax.typeof(results[0]).to_tangent_aval())]
+    # The tangent of an integer has no bytes to send.
+    arrays = [x if t.dtype == jax.dtypes.float0 else t for x, t in zip(operands, arrays, strict=False)]
+    return results, _primitive.bind(*arrays, *operands[len(arrays) :], call=call, envelope=envelope, status=NO_STATUS)
+
+
+def _transpose(cotangents: Sequence[Any], *operands: Any, call: Call, envelope: Any, status: Any) -> Any:
+    call.require_linear()
+    avals = [x.aval if ad.is_undefined_primal(x) else jax.typeof(x) for x in _arrays(operands, envelope)]
+    # The other ranks expect this one, even if all it has to give is zeros.
+    first = call.transpose(ad.instantiate_zeros(cotangents[0]), envelope or Envelope(*operands[-1]), *avals)
+    return [first if ad.is_undefined_primal(operands[0]) else None, *[None] * (len(operands) - 1)]
+
+
+def _batch(operands: Sequence[Any], axes: Sequence[int | None], *, call: Call, envelope: Any, status: Any) -> Any:
+    if envelope is None and axes[-1] is not None:
+        raise NotImplementedError(f"{call.name}: vmap cannot map over ranks or tags; use jax.lax.map")
+    size = next(x.shape[axis] for x, axis in zip(operands, axes, strict=True) if axis is not None)
+    arrays = [
+        jnp.moveaxis(*((jnp.broadcast_to(x, (size, *jnp.shape(x))), 0) if axis is None else (x, axis)), call.batch_axis)
+        for x, axis in zip(_arrays(operands, envelope), axes, strict=False)
+    ]
+    results = _primitive.bind(*arrays, *operands[len(arrays) :], call=call.batched(), envelope=envelope, status=status)
+    return results, [call.batch_axis % x.ndim if x.ndim else None for x in results]
+
+
+_primitive = Primitive("mpi")
+_primitive.multiple_results = True
+_primitive.def_impl(_run_eagerly)
+_primitive.def_effectful_abstract_eval(_abstract_eval)
+mlir.register_lowering(_primitive, _lower)
+ad.primitive_jvps[_primitive] = _differentiate
+ad.primitive_transposes[_primitive] = _transpose
+batching.primitive_batchers[_primitive] = _batch

@@ -1,0 +1,55 @@
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+jaxlib_version: str
+built_for: str
+gpu_back_end: str
+cpu_handler: object
+gpu_handler: object
+
+def shares_mpi(world: int, /) -> bool: ...
+def abort_job(message: str, /) -> None: ...
+
+class Ranks:
+    def mark_freed(self) -> None: ...
+
+def borrow(handle: int, gpu_aware: bool | None, logs: bool, /) -> Ranks: ...
+
+class Cells:
+    def __init__(self, number: str, size: int, /) -> None: ...
+
+class CallSettings:
+    def __init__(
+        self,
+        kind: str,
+        cells: Cells,
+        reduction: int,
+        input_counts: Sequence[int],
+        output_counts: Sequence[int],
+        reverse: bool,
+        label: str,
+        /,
+    ) -> None: ...
+
+class Step:
+    def run(
+        self, source: NDArray[np.uint8], output_bytes: int, envelope: Sequence[int], status: int, /
+    ) -> NDArray[np.uint8]: ...
+    def publish(self) -> int: ...
+
+def blocking_step(ranks: Ranks, settings: CallSettings, /) -> Step: ...
+def start_step(ranks: Ranks, settings: CallSettings, /) -> Step: ...
+def wait_step() -> Step: ...
+def halo_step(
+    ranks: Ranks,
+    cells: Cells,
+    extents: Sequence[int],
+    grid: Sequence[int],
+    widths: Sequence[int],
+    periodic: Sequence[bool],
+    corners: bool,
+    accumulates: bool,
+    /,
+) -> Step: ...

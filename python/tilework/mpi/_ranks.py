@@ -1,0 +1,83 @@
+"""Communicators, and the ranks and tags that address a call."""
+
+import functools
+import operator
+import os
+from typing import Any, NamedTuple, TypeAlias
+
+import jax
+import jax.numpy as jnp
+from mpi4py import MPI
+
+from . import _native
+
+Integer: TypeAlias = int | jax.Array
+"""An array here is a traced scalar."""
+
+LARGEST_TAG: int = MPI.COMM_WORLD.Get_attr(MPI.TAG_UB)  # type: ignore[assignment]
+
+
+class Envelope(NamedTuple):
+    root: Integer = 0
+    dest: Integer = MPI.PROC_NULL
+    source: Integer = MPI.PROC_NULL
+    sendtag: Integer = 0
+    recvtag: Integer = MPI.ANY_TAG
+
+
+def _switch(variable: str) -> bool | None:
+    """As mpi4jax reads its own."""
+    return os.environ[variable].lower() in ("1", "true", "on") if os.environ.get(variable) else None
+
+
+class Ranks:
+    """What we know of one of mpi4py's communicators. MPI keeps it as an attribute, and so it follows the handle."""
+
+    def __init__(self, comm: MPI.Comm) -> None:
+        gpu_aware = _switch("MPI4JAX_USE_SYCL_MPI" if _native.gpu_back_end == "sycl" else "MPI4JAX_USE_CUDA_MPI")
+        self.native = _native.borrow(comm.handle, gpu_aware, bool(_switch("MPI4JAX_DEBUG")))
+        self.rank, self.size = comm.rank, comm.size
+
+    def __repr__(self) -> str:
+        return f"rank {self.rank} of {self.size}"
+
+    def checked(self, name: str, what: str, rank: Any, *wildcards: int) -> Integer:
+        return _integer(name, what, rank, self.size - 1, wildcards)
+
+
+def checked_tag(name: str, what: str, tag: Any, *wildcards: int) -> Integer:
+    return _integer(name, what, tag, LARGEST_TAG, wildcards)
+
+
+def _integer(name: str, what: str, value: Any, largest: int, wildcards: tuple[int, ...]) -> Integer:
+    if isinstance(value, jax.core.Tracer) and value.shape == () and jnp.issubdtype(value.dtype, jnp.integer):
+        return jnp.asarray(value, jnp.int32)
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name}: {what} is {value!r}, but must be an integer") from None
+    if not 0 <= number <= largest and number not in wildcards:
+        raise ValueError(f"{name}: {what} is {number}, but must be from 0 to {largest}")
+    return number
+
+
+_KEY = MPI.Comm.Create_keyval(delete_fn=lambda comm, key, ranks: ranks.native.mark_freed())
+
+
+@functools.cache
+def _default() -> MPI.Comm:
+    """A clone, so that our messages cannot meet those that the program sends with mpi4py."""
+    return MPI.COMM_WORLD.Clone()
+
+
+def ranks_of(name: str, comm: MPI.Comm | None) -> Ranks:
+    if comm is None:
+        comm = _default()
+    if not isinstance(comm, MPI.Intracomm):
+        raise TypeError(f"{name}: comm is {comm!r}, but must be one of mpi4py's intracommunicators")
+    if not comm:
+        raise ValueError(f"{name}: comm is null or has been freed")
+    ranks = comm.Get_attr(_KEY)
+    if not isinstance(ranks, Ranks):
+        comm.Set_attr(_KEY, ranks := Ranks(comm))
+    return ranks
