@@ -1,6 +1,6 @@
 # Thin wrappers over tools/setup and the CMake presets. CONTRIBUTING.md describes each.
 .PHONY: run build test bench lint install gpu-bundle clean
-.PHONY: check-all check-emulated check-cuda check-hip check-sanitize check-threads check-neon check-fuzz check-large
+.PHONY: check-all check-emulated check-cuda check-hip check-mpi check-sanitize check-threads check-neon check-fuzz check-large
 .NOTPARALLEL:
 
 PREFIX ?= /usr/local
@@ -19,7 +19,7 @@ run: build
 build:
 	@tools/setup build
 	@test -f build/release/build.ninja || $(CONFIGURE) release -DBUILD_TESTING=OFF
-	cmake --build --preset release --target tilework_command tilework_lapack tilework_yaksa
+	cmake --build --preset release --target tilework_command libraries
 
 install: build
 	cmake --install build/release --prefix "$(PREFIX)"
@@ -43,7 +43,7 @@ lint:
 	$(CONFIGURE) release $(WITH_ALL)
 	tools/lint
 
-check-all: test lint check-emulated check-cuda check-hip check-sanitize check-threads check-neon check-fuzz check-large
+check-all: test lint check-emulated check-cuda check-hip check-mpi check-sanitize check-threads check-neon check-fuzz check-large
 
 # Python itself is not instrumented, so the sanitizer must be loaded first, and cannot tell Python's leaks from ours.
 check-emulated:
@@ -71,6 +71,13 @@ gpu-bundle: check-$(GPU)
 	install -D -s -t build/gpu-bundle/lib $(addprefix build/$(GPU)/lib/,libtilework.so.0 libtilework_yaksa.so.0) \
 	  $$(ldd build/$(GPU)/bin/tilework | awk '/libfmt/ {print $$3}')
 	test $$(du -sm build/gpu-bundle | cut -f1) -lt 64  # MB, so that it is quick to carry
+
+check-mpi:
+	@tools/setup build test oldest
+	$(CONFIGURE) mpich -DPython_EXECUTABLE="$(CURDIR)/build/oldest/bin/python"
+	cmake --build --preset mpich
+	ctest --preset mpich
+	TILEWORK_BUILD=build/mpich MPI4PY_LIBMPI=libmpich.so.12 build/oldest/bin/python -m pytest -m '' tests/mpi
 
 check-sanitize check-threads check-neon: check-%:
 	@tools/setup build test $(if $(filter neon,$*),check-all)

@@ -12,6 +12,10 @@ def thread_counts(results: Sequence[Result]) -> list[int]:
     return sorted({result.threads for result in results})
 
 
+def digits(value: float) -> str:
+    return f"{value:.1f}" if value >= 10 else f"{value:#.3g}"
+
+
 def table(suite: Suite, results: Sequence[Result]) -> str:
     """One row for each case, with the thread counts side by side in each cell."""
     counts = thread_counts(results)
@@ -19,7 +23,7 @@ def table(suite: Suite, results: Sequence[Result]) -> str:
     rows = [[f"{suite.unit}, threads: {on_threads}", *results[0].values, *results[0].ratios]]
     for case in dict.fromkeys(result.case for result in results):
         runs = [result for result in results if result.case == case]
-        values = [" / ".join(f"{run.values[name]:.1f}" for run in runs) for name in runs[0].values]
+        values = [" / ".join(digits(run.values[name]) for run in runs) for name in runs[0].values]
         ratios = [" / ".join(f"{run.ratios[name]:.2f}" for run in runs) for name in runs[0].ratios]
         rows.append([case, *values, *ratios])
 

@@ -9,6 +9,7 @@ from blas_suites import blas_suites
 from cases import Case, Contender, Suite
 from datatype_suites import datatype_suites
 from linalg_suites import linalg_suites
+from mpi_suites import mpi_suites
 from parallel_suites import parallel_suites
 
 GEMM_SHAPES = [
@@ -22,7 +23,14 @@ GEMM_SHAPES = [
 ]
 FACTOR_SIZES = [32, 256, 1024, 4096]
 PRECISIONS = {"s": "f32", "d": "f64", "c": "c64", "z": "c128"}
-PEER_PACKAGES = {"OpenBLAS": "scipy-openblas32", "MKL": "mkl", "NumPy": "numpy"}
+PEER_PACKAGES = {
+    "OpenBLAS": "scipy-openblas32",
+    "MKL": "mkl",
+    "NumPy": "numpy",
+    "JAX": "jax",
+    "mpi4jax": "mpi4jax",
+    "mpi4py": "mpi4py",
+}
 HELD_TO_AVX2 = {"TILEWORK_ISA": "avx2", "OPENBLAS_CORETYPE": "Haswell", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
 
 
@@ -105,6 +113,7 @@ def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
         *linalg_suites(build, libraries),
         *datatype_suites(build),
         *parallel_suites(build),
+        *mpi_suites(build),
         Suite("python", "Python calls on a 3×3 matrix", "Calls/ms", calls, threaded=False),
     ]
     return [suite for suite in suites if has_avx2 or suite.name != "avx2"]

@@ -28,7 +28,8 @@ std::deque<Step>& published() {
 
 const Step& step_numbered(std::int64_t number) {
   const std::lock_guard guard(lock);
-  if (number >= std::ssize(published())) throw Error("a program that communicates runs only in the process that made it");
+  if (number >= std::ssize(published()))
+    throw Error("a program that communicates runs only in the process that made it");
   return published()[number];
 }
 
@@ -52,7 +53,8 @@ void run(const Context& context, ffi::RemainingArgs arguments, ffi::RemainingRet
     std::ranges::copy(fixed_envelope, envelope.begin());
   } else {
     const auto* const numbers = reinterpret_cast<const std::int32_t*>(argument(--count).data());
-    copy(context, vector_view(numbers, envelope_size, 1, context.device()), vector_view(envelope.data(), envelope_size));
+    copy(context, vector_view(numbers, envelope_size, 1, context.device()),
+         vector_view(envelope.data(), envelope_size));
   }
   step_numbered(step)({context, count > 1 ? argument(1) : std::span<std::byte>(),
                        results.size() > 1 ? bytes_of(*results.get<ffi::AnyBuffer>(1).value()) : std::span<std::byte>(),

@@ -33,7 +33,8 @@ Handle handle_from(std::uintptr_t number) {
 template <auto Last>
 auto named(std::string_view name) {
   auto value = Last;
-  while (value != decltype(Last){} && to_string(value) != name) value = static_cast<decltype(Last)>(static_cast<int>(value) - 1);
+  while (value != decltype(Last){} && to_string(value) != name)
+    value = static_cast<decltype(Last)>(static_cast<int>(value) - 1);
   return value;
 }
 
@@ -67,14 +68,16 @@ using OutputBytes = nb::ndarray<nb::numpy, std::uint8_t, nb::ndim<1>>;
 /// The output is aligned so that JAX adopts it without a copy.
 OutputBytes run_now(const Step& step, const InputBytes& input, Index output_bytes,
                     const std::array<std::int32_t, 5>& envelope, std::uintptr_t status) {
-  auto output = std::make_unique<Vector<std::byte>>(Vector<std::byte>::uninitialized({std::max<Index>(output_bytes, 1)}));
+  auto output =
+      std::make_unique<Vector<std::byte>>(Vector<std::byte>::uninitialized({std::max<Index>(output_bytes, 1)}));
   const std::span bytes(output->data(), output_bytes);
   {
     const nb::gil_scoped_release unlocked;
     step({default_context(), std::as_bytes(std::span(input.data(), input.size())), bytes,
           std::bit_cast<Envelope>(envelope), std::bit_cast<MPI_Status*>(status)});
   }
-  const nb::capsule owner(output.release(), [](void* array) noexcept { delete static_cast<Vector<std::byte>*>(array); });
+  const nb::capsule owner(output.release(),
+                          [](void* array) noexcept { delete static_cast<Vector<std::byte>*>(array); });
   return {bytes.data(), {bytes.size()}, owner};
 }
 
@@ -85,8 +88,13 @@ void bind_steps(nb::module_& native) {
   nb::class_<CallSettings>(native, "CallSettings")
       .def(nb::new_([](std::string_view kind, Cells cells, std::uintptr_t reduction, mpi::Counts input_counts,
                        mpi::Counts output_counts, bool reversed, std::string label) {
-        return CallSettings{named<mpi::Kind::all_to_all>(kind), cells, handle_from<MPI_Op>(reduction),
-                            std::move(input_counts), std::move(output_counts), reversed, std::move(label)};
+        return CallSettings{named<mpi::Kind::all_to_all>(kind),
+                            cells,
+                            handle_from<MPI_Op>(reduction),
+                            std::move(input_counts),
+                            std::move(output_counts),
+                            reversed,
+                            std::move(label)};
       }));
   nb::class_<Step>(native, "Step").def("run", run_now).def("publish", publish);
   native.def("blocking_step", blocking_step);

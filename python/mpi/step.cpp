@@ -21,7 +21,8 @@ void copy_input(const Operands& operands) {
 }
 
 mpi::Communicator communicator_for(const Ranks& ranks, const Operands& operands) {
-  if (ranks.is_freed) throw Error("the communicator was freed before this call ran; jax.effects_barrier() waits for calls");
+  if (ranks.is_freed)
+    throw Error("the communicator was freed before this call ran; jax.effects_barrier() waits for calls");
   return ranks.communicator.on(operands.context);
 }
 
@@ -58,7 +59,8 @@ void report(const Operands& operands, const mpi::Status& status) {
 }
 
 void zero_from(Index first, const Operands& operands) {
-  if (first < std::ssize(operands.output)) fill(operands.context, view_of(operands, operands.output.subspan(first)), {});
+  if (first < std::ssize(operands.output))
+    fill(operands.context, view_of(operands, operands.output.subspan(first)), {});
 }
 
 /// The calls that have been started and not yet waited for.
@@ -161,7 +163,8 @@ Step halo_step(SharedRanks ranks, Cells cells, std::vector<Index> extents, mpi::
     const std::lock_guard guard(plans->lock);
     auto plan = plans->by_stream.find(operands.context.stream());
     if (plan == plans->by_stream.end()) {
-      plan = plans->by_stream.try_emplace(operands.context.stream(), communicator, block, datatype_of(cells), options).first;
+      plan = plans->by_stream.try_emplace(operands.context.stream(), communicator, block, datatype_of(cells), options)
+                 .first;
     }
     copy_input(operands);
     accumulates ? plan->second.accumulate_on(block) : plan->second.exchange_on(block);

@@ -10,10 +10,7 @@
 namespace tilework::mpi {
 
 Buffer::Buffer(const void* first, Index count, Index element_size, Number its_number, Device where)
-    : base(static_cast<std::byte*>(const_cast<void*>(first))),
-      unit(element_size),
-      number(its_number),
-      device(where) {
+    : base(static_cast<std::byte*>(const_cast<void*>(first))), unit(element_size), number(its_number), device(where) {
   if (count < 0 || element_size <= 0 || __builtin_mul_overflow(count, element_size, &bytes)) {
     throw Error(fmt::format("a message cannot have {} elements of {} bytes", count, element_size));
   }

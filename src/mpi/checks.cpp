@@ -32,7 +32,8 @@ class Checks {
  private:
   template <class... Arguments>
   [[noreturn]] void refuse(fmt::format_string<Arguments...> cause, Arguments&&... arguments) const {
-    throw Error(fmt::format("{}: {}", to_string(call_.kind), fmt::format(cause, std::forward<Arguments>(arguments)...)));
+    throw Error(
+        fmt::format("{}: {}", to_string(call_.kind), fmt::format(cause, std::forward<Arguments>(arguments)...)));
   }
 
   void require_reachable(const char* name, const Buffer& buffer) const {
@@ -58,7 +59,8 @@ class Checks {
     if (writes_ && call_.receiving.in_pieces && (call_.source == any_source || wanted_tag == any_tag)) {
       refuse("a message that comes in pieces needs a source and a tag");
     }
-    if (writes_ && call_.arrival != Operation::replace && !(call_.output.type && call_.output.type->supports(call_.arrival))) {
+    if (writes_ && call_.arrival != Operation::replace &&
+        !(call_.output.type && call_.output.type->supports(call_.arrival))) {
       refuse("the output needs a datatype whose elements have {}", to_string(call_.arrival));
     }
   }
@@ -86,8 +88,8 @@ class Checks {
         splits_output ? own_part("output", output, writes_, call_.output_counts, input.unit) : output.bytes;
     const bool both_matter = call_.kind != Kind::broadcast && (writes_ || splits_output);
     if (both_matter && sent && received && sent != received) {
-      refuse("this rank's share of the input has {} bytes and its share of the output {}, but they must be equal", *sent,
-             *received);
+      refuse("this rank's share of the input has {} bytes and its share of the output {}, but they must be equal",
+             *sent, *received);
     }
   }
 
@@ -209,8 +211,9 @@ void require_agreement(const Communicator::State& state, const std::string& desc
   std::vector<Claim> claims(state.size);
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Status status;
-  require_success(MPI_Iallgather(&mine, sizeof mine, MPI_BYTE, claims.data(), sizeof mine, MPI_BYTE, state.handle, &request),
-                  description);
+  require_success(
+      MPI_Iallgather(&mine, sizeof mine, MPI_BYTE, claims.data(), sizeof mine, MPI_BYTE, state.handle, &request),
+      description);
   wait_patiently(state, request, status, description);
   const auto other = std::ranges::find_if(claims, [&](const Claim& claim) { return claim.hash != claims[0].hash; });
   if (other == claims.end()) return;

@@ -1,9 +1,8 @@
 // The lives of communicators, and of MPI itself.
-#include <dlfcn.h>
-
 #include <cstdio>
 #include <cstdlib>
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <tilework/runtime/gpu.hpp>
@@ -127,7 +126,8 @@ Communicator Communicator::borrow(MPI_Comm handle, const CommunicatorOptions& op
 }
 
 Communicator Communicator::own(MPI_Comm handle, const CommunicatorOptions& options) {
-  if (handle == MPI_COMM_WORLD || handle == MPI_COMM_SELF) throw Error("own: MPI's own communicators can only be borrowed");
+  if (handle == MPI_COMM_WORLD || handle == MPI_COMM_SELF)
+    throw Error("own: MPI's own communicators can only be borrowed");
   return {std::make_shared<State>(handle, true, options), default_context()};
 }
 
@@ -151,7 +151,8 @@ Communicator Communicator::split(int colour, int key) const {
 }
 
 Communicator Communicator::reversed() const {
-  return relative_of(*this, state_->reversed, [&](MPI_Comm* made) { return MPI_Comm_split(handle(), 0, -rank(), made); });
+  return relative_of(*this, state_->reversed,
+                     [&](MPI_Comm* made) { return MPI_Comm_split(handle(), 0, -rank(), made); });
 }
 
 Communicator for_halos(const Communicator& communicator) {

@@ -35,11 +35,13 @@ struct Link {
 void check_options(const Communicator& communicator, const detail::AnyView& block, const HaloOptions& options) {
   const auto require = [&](bool holds, std::string_view rule) {
     if (holds) return;
-    throw Error(fmt::format("Halo: the block is {}, the grid {} and the widths {}, but {}", fmt::join(block.extents, "×"),
-                            fmt::join(options.grid, "×"), fmt::join(options.widths, ", "), rule));
+    throw Error(fmt::format("Halo: the block is {}, the grid {} and the widths {}, but {}",
+                            fmt::join(block.extents, "×"), fmt::join(options.grid, "×"),
+                            fmt::join(options.widths, ", "), rule));
   };
   const std::size_t axes = block.extents.size();
-  require(options.grid.size() == axes && options.widths.size() == axes && (options.periodic.empty() || options.periodic.size() == axes),
+  require(options.grid.size() == axes && options.widths.size() == axes &&
+              (options.periodic.empty() || options.periodic.size() == axes),
           "each list needs an entry for each axis");
   require(std::ranges::count_if(options.widths, [](Index width) { return width > 0; }) <= max_rank,
           "at most 8 axes can have ghost cells");
@@ -57,7 +59,8 @@ void check_options(const Communicator& communicator, const detail::AnyView& bloc
 
 class Halo::Plan {
  public:
-  Plan(const Communicator& communicator, const detail::AnyView& block, const Datatype& element, const HaloOptions& options)
+  Plan(const Communicator& communicator, const detail::AnyView& block, const Datatype& element,
+       const HaloOptions& options)
       : communicator_(for_halos(communicator)),
         extents_(block.extents.begin(), block.extents.end()),
         strides_(block.strides.begin(), block.strides.end()),
@@ -74,8 +77,10 @@ class Halo::Plan {
     }
     for (int direction = 0; direction < directions; ++direction) add_link(direction, directions - 1 - direction);
     if (communicator.options().checks) {
-      require_agreement(communicator.state(), fmt::format("Halo of {}-byte cells on the grid {} with widths {}, periodic {} and corners {}", element.size(), options.grid,
-                                                          options.widths, Numbers(options_.periodic.begin(), options_.periodic.end()), options.corners));
+      require_agreement(communicator.state(),
+                        fmt::format("Halo of {}-byte cells on the grid {} with widths {}, periodic {} and corners {}",
+                                    element.size(), options.grid, options.widths,
+                                    Numbers(options_.periodic.begin(), options_.periodic.end()), options.corners));
     }
   }
 
@@ -96,12 +101,19 @@ class Halo::Plan {
     const Starter starter = communicator_.start();
     std::vector<Request> requests;
     for (const Link& link : remote_) {
-      requests.push_back(starter.submit({.kind = Kind::receive, .output = into(link), .source = link.rank,
-                                         .receiving = {link.opposite, true}, .arrival = arrival, .label = label}));
+      requests.push_back(starter.submit({.kind = Kind::receive,
+                                         .output = into(link),
+                                         .source = link.rank,
+                                         .receiving = {link.opposite, true},
+                                         .arrival = arrival,
+                                         .label = label}));
     }
     for (const Link& link : remote_) {
-      requests.push_back(starter.submit({.kind = Kind::send, .input = from(link), .destination = link.rank,
-                                         .sending = {link.direction, true}, .label = label}));
+      requests.push_back(starter.submit({.kind = Kind::send,
+                                         .input = from(link),
+                                         .destination = link.rank,
+                                         .sending = {link.direction, true},
+                                         .label = label}));
     }
     // Opposite directions lie at mirrored places in the list.
     for (std::size_t k = 0; k < local_.size(); ++k) {
@@ -122,7 +134,9 @@ class Halo::Plan {
     }
   }
 
-  const Context& context() const { return device_ == communicator_.context().device() ? communicator_.context() : default_context(); }
+  const Context& context() const {
+    return device_ == communicator_.context().device() ? communicator_.context() : default_context();
+  }
 
  private:
   int axes() const { return static_cast<int>(extents_.size()); }
@@ -161,7 +175,8 @@ class Halo::Plan {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](int axis) { return std::abs(strides_[axis]); });
     Datatype type = element_;
-    for (const int axis : order) type = Datatype::hvector(link.edge.extents[axis], 1, strides_[axis] * element_.extent(), type);
+    for (const int axis : order)
+      type = Datatype::hvector(link.edge.extents[axis], 1, strides_[axis] * element_.extent(), type);
     link.edge.cells = link.ghosts.cells = Buffer({nullptr, 1, type}, device_);
     (link.rank == communicator_.rank() ? local_ : remote_).push_back(std::move(link));
   }
@@ -171,8 +186,10 @@ class Halo::Plan {
         block.element_size == element_.extent() && block.device == device_ && context().device() == device_) {
       return;
     }
-    throw Error(fmt::format("Halo: the block must be as planned, and on the communicator's device or the host: {} cells of {} bytes, with strides {}, on {}",
-                            fmt::join(extents_, "×"), element_.extent(), strides_, to_string(device_)));
+    throw Error(
+        fmt::format("Halo: the block must be as planned, and on the communicator's device or the host: {} cells of {} "
+                    "bytes, with strides {}, on {}",
+                    fmt::join(extents_, "×"), element_.extent(), strides_, to_string(device_)));
   }
 
   Communicator communicator_;

@@ -70,8 +70,9 @@ int Native::receive(const Call& call, std::byte* output, Index bytes, MPI_Reques
 int Native::exchange(const Call& call, const std::byte* input, std::byte* output, MPI_Status& status) {
   const Run sent = run_of(input == nullptr ? 0 : call.input.bytes);
   const Run received = run_of(output == nullptr ? 0 : call.output.bytes);
-  return MPI_Sendrecv(input, sent.count, sent.type, call.destination, call.sending.tag.value_or(0), output, received.count,
-                      received.type, call.source, call.receiving.tag.value_or(any_tag), state_.handle, &status);
+  return MPI_Sendrecv(input, sent.count, sent.type, call.destination, call.sending.tag.value_or(0), output,
+                      received.count, received.type, call.source, call.receiving.tag.value_or(any_tag), state_.handle,
+                      &status);
 }
 
 int Native::combine(const Call& call, const std::byte* input, std::byte* output, Index bytes, MPI_Request* request) {
@@ -134,9 +135,11 @@ int Native::distribute_equally(const Call& call, const std::byte* input, std::by
   const auto [count, type] = run_of(call.kind == Kind::all_to_all ? part / state_.size : part);
   switch (call.kind) {
     case Kind::gather:
-      return either<MPI_Gather, MPI_Igather>(request, input, count, type, output, count, type, call.root, state_.handle);
+      return either<MPI_Gather, MPI_Igather>(request, input, count, type, output, count, type, call.root,
+                                             state_.handle);
     case Kind::scatter:
-      return either<MPI_Scatter, MPI_Iscatter>(request, input, count, type, output, count, type, call.root, state_.handle);
+      return either<MPI_Scatter, MPI_Iscatter>(request, input, count, type, output, count, type, call.root,
+                                               state_.handle);
     case Kind::all_gather:
       return either<MPI_Allgather, MPI_Iallgather>(request, input, count, type, output, count, type, state_.handle);
     default:
@@ -147,7 +150,8 @@ int Native::distribute_equally(const Call& call, const std::byte* input, std::by
 int Native::distribute_unequally(const Call& call, const std::byte* input, std::byte* output, MPI_Request* request) {
   const bool scatters = call.kind == Kind::scatter;
   const Buffer& own = scatters ? static_cast<const Buffer&>(call.output) : call.input;
-  std::vector<Piece> parts = consecutive(scatters || call.kind == Kind::all_to_all ? call.input_counts : call.output_counts, own.unit);
+  std::vector<Piece> parts =
+      consecutive(scatters || call.kind == Kind::all_to_all ? call.input_counts : call.output_counts, own.unit);
   if (call.kind != Kind::all_to_all && end_of(parts.back()) <= state_.options.largest_count) {
     const Shares& shares = keep(parts);
     const int *const counts = shares.counts.data(), *const offsets = shares.offsets.data();
@@ -175,9 +179,9 @@ int Native::distribute_unequally(const Call& call, const std::byte* input, std::
   const bool sends_parts = scatters || call.kind == Kind::all_to_all;
   const Shares& sent = keep(sends_parts ? parts : others);
   const Shares& received = keep(sends_parts ? others : parts);
-  return either<MPI_Alltoallw, MPI_Ialltoallw>(request, input, sent.counts.data(), sent.offsets.data(), sent.types.data(),
-                                               output, received.counts.data(), received.offsets.data(),
-                                               received.types.data(), state_.handle);
+  return either<MPI_Alltoallw, MPI_Ialltoallw>(request, input, sent.counts.data(), sent.offsets.data(),
+                                               sent.types.data(), output, received.counts.data(),
+                                               received.offsets.data(), received.types.data(), state_.handle);
 }
 
 }  // namespace tilework::mpi

@@ -43,7 +43,9 @@ class Native {
   };
 
   Run bytes_at(Index offset, Index bytes);
-  Run run_of(Index bytes) { return bytes <= state_.options.largest_count ? Run{static_cast<int>(bytes), MPI_BYTE} : bytes_at(0, bytes); }
+  Run run_of(Index bytes) {
+    return bytes <= state_.options.largest_count ? Run{static_cast<int>(bytes), MPI_BYTE} : bytes_at(0, bytes);
+  }
   const Shares& keep(const std::vector<Piece>& pieces, Index unit = 1);
 
   int reduce_scatter(const Call& call, const std::byte* input, std::byte* output, NextRequest next);

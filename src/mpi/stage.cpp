@@ -80,11 +80,13 @@ Stage::Stage(const Context& context, const Buffer& buffer, Needs needs)
 }
 
 Event Stage::fill(Piece piece) const {
-  if (is_copy()) pack(context_, items_of<const void>(buffer_), std::span(data() + piece.first, piece.bytes), {piece.first});
+  if (is_copy())
+    pack(context_, items_of<const void>(buffer_), std::span(data() + piece.first, piece.bytes), {piece.first});
   if (is_copy() && buffer_.conjugated) {
     settle();
     // The sign of an imaginary part is the last bit of its element.
-    for (Index end = buffer_.unit; end <= piece.bytes; end += buffer_.unit) data()[piece.first + end - 1] ^= std::byte{0x80};
+    for (Index end = buffer_.unit; end <= piece.bytes; end += buffer_.unit)
+      data()[piece.first + end - 1] ^= std::byte{0x80};
   }
   return buffer_.device.is_gpu() ? Event(context_) : Event();
 }

@@ -1,7 +1,7 @@
 // One call from start to finish: staging its buffers, cutting it into pieces, and waiting for them.
 //
-// Every MPI call is made before `start` returns. So a request needs nothing from us until it is waited for, and blocking
-// in any other call, ours or not, cannot keep it from completing.
+// Every MPI call is made before `start` returns. So a request needs nothing from us until it is waited for, and
+// blocking in any other call, ours or not, cannot keep it from completing.
 #include <exception>
 
 #include <fmt/format.h>
@@ -138,7 +138,9 @@ class Transfer {
     return writes_output(call, state_.rank) ? call.output : Buffer();
   }
   void succeed(int code) const { require_success(code, to_string(kind_)); }
-  MPI_Request& post(std::optional<Piece> arrives = std::nullopt) { return posted_.emplace_back(Posted{arrives}).request; }
+  MPI_Request& post(std::optional<Piece> arrives = std::nullopt) {
+    return posted_.emplace_back(Posted{arrives}).request;
+  }
 
   /// Visits each piece as soon as the input's is packed. A GPU packs the next ones meanwhile.
   template <class Visit>

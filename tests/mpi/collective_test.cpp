@@ -31,7 +31,8 @@ struct Parts {
   Index mine() const { return sizes[my_rank()]; }
   Values joined() const {
     Values all;
-    for (int rank = 0; rank < rank_count(); ++rank) std::ranges::copy(values_of(rank, sizes[rank]), std::back_inserter(all));
+    for (int rank = 0; rank < rank_count(); ++rank)
+      std::ranges::copy(values_of(rank, sizes[rank]), std::back_inserter(all));
     return all;
   }
 
@@ -58,7 +59,8 @@ TEST(Collective, ReductionsAndScansAddTheRightRanksInPlaceOrNot) {
       const auto output = dice.one_in(3) ? input : trial.room(n);
       const Values before = trial.get(output);
       trial.run([&](const auto& ranks) {
-        return ranks.submit({.kind = kind, .input = input, .output = output, .root = root, .reduction = Operation::sum});
+        return ranks.submit(
+            {.kind = kind, .input = input, .output = output, .root = root, .reduction = Operation::sum});
       });
       const int end = kind == scan ? my_rank() + 1 : kind == exclusive_scan ? my_rank() : rank_count();
       const bool is_left = end == 0 || (kind == reduce && my_rank() != root);

@@ -91,7 +91,11 @@ TEST(Halo, AccumulatesByTheTransposeOfThatMap) {
 TEST(Halo, RefusesWhatItCannotExchange) {
   const mpi::Communicator& world = mpi::world();
   auto block = Matrix<double>::zeros({6, 5});
-  EXPECT_THAT([&] { mpi::Halo(world, block, {{9, 1}, {1, 1}}); }, refuses("the grid 9×1 and the widths 1, 1, but there are"));
+  EXPECT_THAT(
+      [&] {
+        mpi::Halo(world, block, {{9, 1}, {1, 1}});
+      },
+      refuses("the grid 9×1 and the widths 1, 1, but there are"));
   EXPECT_THAT([&] { mpi::Halo(world, block, {{world.size(), 1}, {1, 2}}); }, refuses("a third of the length"));
   EXPECT_THAT([&] { mpi::Halo(world, block, {{world.size()}, {1, 1}}); }, refuses("an entry for each axis"));
   const mpi::Halo halo(world, block, {{world.size(), 1}, {1, 1}});

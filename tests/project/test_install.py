@@ -19,6 +19,8 @@ def test_an_installed_prefix_works_after_it_is_moved(root, build, tmp_path):
     assert run(tmp_path / "consumer/beam", *beam).startswith("tip deflection -0.04 m")
     # Each node of a 101×101 grid meets itself and its neighbours, which makes (3·101 − 2)² entries.
     assert run(tmp_path / "consumer/sparse_from_triplets", "100") == f"{101**2} rows, {301**2} entries, energy 10000\n"
+    # The four rotations of that problem add up to a plate at 1.
+    assert run(tmp_path / "consumer/heat_plate") == "mean temperature 0.2500\n"
 
 
 def test_setup_lists_what_to_install_where_there_is_no_apt(root, tmp_path):

@@ -11,7 +11,24 @@
 namespace tilework::mpi {
 
 /// The elements that can be reduced, and `other` for those that can only be moved.
-enum class Number : std::uint8_t { other, boolean, i8, i16, i32, i64, u8, u16, u32, u64, f16, bf16, f32, f64, c64, c128 };
+enum class Number : std::uint8_t {
+  other,
+  boolean,
+  i8,
+  i16,
+  i32,
+  i64,
+  u8,
+  u16,
+  u32,
+  u64,
+  f16,
+  bf16,
+  f32,
+  f64,
+  c64,
+  c128
+};
 
 TILEWORK_API std::string_view to_string(Number number);
 TILEWORK_API Number number_from(Element element);

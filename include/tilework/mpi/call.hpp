@@ -21,7 +21,7 @@ inline constexpr int no_rank = MPI_PROC_NULL;
 
 /// One of our operations but `replace`, or any of MPI's. NaNs meet as the MPI library has them meet.
 struct TILEWORK_API Reduction {
-  Reduction(Operation operation);              // NOLINT(google-explicit-constructor)
+  Reduction(Operation operation);               // NOLINT(google-explicit-constructor)
   Reduction(MPI_Op native) : handle(native) {}  // NOLINT(google-explicit-constructor)
 
   MPI_Op handle;
@@ -113,8 +113,11 @@ class Operations {
   }
   auto reduce_scatter(const Input& input, const Output& output, Reduction reduction = Operation::sum,
                       const Counts& counts = {}) const {
-    return make(
-        {.kind = Kind::reduce_scatter, .input = input, .output = output, .reduction = reduction, .input_counts = counts});
+    return make({.kind = Kind::reduce_scatter,
+                 .input = input,
+                 .output = output,
+                 .reduction = reduction,
+                 .input_counts = counts});
   }
 
   // If one rank gives counts, all must.

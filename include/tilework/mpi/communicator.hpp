@@ -61,7 +61,8 @@ class TILEWORK_API Communicator : public Operations<Communicator> {
   static Communicator borrow(MPI_Comm handle,
                              const CommunicatorOptions& options = CommunicatorOptions::from_environment());
   /// The last copy frees the handle. All its ranks must use it through Tilework.
-  static Communicator own(MPI_Comm handle, const CommunicatorOptions& options = CommunicatorOptions::from_environment());
+  static Communicator own(MPI_Comm handle,
+                          const CommunicatorOptions& options = CommunicatorOptions::from_environment());
 
   // Declaring the copies removes the moves, so that no communicator is ever left without its state.
   Communicator(const Communicator&) = default;

@@ -23,9 +23,14 @@ class Collective(Call):
     op: int = SUM
     is_backward: bool = False
 
+    def common_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        """What all ranks must agree on."""
+        return shape
+
     def settings(self, x: ShapedArray, *counts: list[int], reverse: bool = False) -> _native.CallSettings:
         sent, received = counts or ([], [])
-        label = "backward" if self.is_backward else ""
+        shape = self.common_shape(x.shape)
+        label = ", ".join(["×".join(map(str, shape))] * (len(shape) > 1) + ["backward"] * self.is_backward)
         return _native.CallSettings(self.kind, cells_of(x.dtype), self.op, sent, received, reverse, label)
 
     def require_linear(self) -> None:

@@ -63,7 +63,9 @@ def identity_of(op: int, dtype: np.dtype[Any]) -> Any:
     """The reduction of nothing, if it is known."""
     name = name_of(op).removeprefix("MPI.")
     if name in ("MIN", "MAX"):
-        low, high = (-np.inf, np.inf) if jnp.issubdtype(dtype, jnp.floating) else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        low, high = (
+            (-np.inf, np.inf) if jnp.issubdtype(dtype, jnp.floating) else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        )
         return np.array(high if name == "MIN" else low, dtype)
     return np.array({"PROD": 1, "LAND": 1, "BAND": -1}.get(name, 0)).astype(dtype) if op in _OPERATIONS else None
 

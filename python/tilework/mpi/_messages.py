@@ -32,7 +32,9 @@ class Message(Call):
     def step(self, *arrays: ShapedArray) -> _native.Step:
         cells = cells_of(arrays[0].dtype) if arrays[0].dtype == arrays[-1].dtype else _native.Cells("", 1)
         label = "backward" if self.is_backward else ""
-        return _native.blocking_step(self.ranks.native, _native.CallSettings(self.kind, cells, NO_OP, [], [], False, label))
+        return _native.blocking_step(
+            self.ranks.native, _native.CallSettings(self.kind, cells, NO_OP, [], [], False, label)
+        )
 
     def reads_first(self) -> bool:
         return self.kind != "receive"

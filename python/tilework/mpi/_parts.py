@@ -41,6 +41,11 @@ class Parts(Collective):
     def _divides(self) -> bool:
         return self.is_root and "gather" not in self.kind
 
+    def common_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        if self.sent or self.received:
+            return (-1, *shape[1:])
+        return shape[1:] if self._divides() else shape
+
     def check(self, shape: tuple[int, ...]) -> None:
         """That the first axis is as long as the ranks or the counts require."""
         if counts := self.sent or self.received:

@@ -1,6 +1,6 @@
 """Calls that return at once, and waiting for them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import jax
@@ -72,7 +72,9 @@ def isend(x: Tree, dest: Integer, *, tag: Integer = 0, comm: MPI.Comm | None = N
     return _start(Start("isend", ranks, "send"), sending("isend", ranks, dest, tag), x)
 
 
-def irecv(x: Tree, source: Integer = MPI.ANY_SOURCE, *, tag: Integer = MPI.ANY_TAG, comm: MPI.Comm | None = None) -> Tree:
+def irecv(
+    x: Tree, source: Integer = MPI.ANY_SOURCE, *, tag: Integer = MPI.ANY_TAG, comm: MPI.Comm | None = None
+) -> Tree:
     """Starts `recv`, and returns a `Request` for each array."""
     ranks = ranks_of("irecv", comm)
     return _start(Start("irecv", ranks, "receive"), receiving("irecv", ranks, x, source, tag), x)
@@ -80,7 +82,9 @@ def irecv(x: Tree, source: Integer = MPI.ANY_SOURCE, *, tag: Integer = MPI.ANY_T
 
 def iallreduce(x: Tree, op: MPI.Op, *, comm: MPI.Comm | None = None) -> Tree:
     """Starts `allreduce`, and returns a `Request` for each array. All ranks must use this form, or none."""
-    return _start(Start("iallreduce", ranks_of("iallreduce", comm), "all_reduce", handle_of("iallreduce", op)), Envelope(), x)
+    return _start(
+        Start("iallreduce", ranks_of("iallreduce", comm), "all_reduce", handle_of("iallreduce", op)), Envelope(), x
+    )
 
 
 def wait(requests: Tree, *, status: MPI.Status | None = None) -> Tree:

@@ -63,7 +63,9 @@ def _check_mpi() -> None:
         )
     launched = int(os.environ.get("OMPI_COMM_WORLD_SIZE") or os.environ.get("PMI_SIZE") or 1)
     if launched > 1 and MPI.COMM_WORLD.size == 1:
-        raise ImportError(f"{launched} ranks were launched, but each is alone. Use the mpiexec that came with {loaded}.")
+        raise ImportError(
+            f"{launched} ranks were launched, but each is alone. Use the mpiexec that came with {loaded}."
+        )
 
 
 def _end_the_job_on_exceptions() -> None:

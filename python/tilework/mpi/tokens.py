@@ -13,7 +13,20 @@ from . import _elementwise, _messages, _parts
 from ._startup import has_cuda_support, has_sycl_support
 
 __all__ = [
-    "allgather", "allreduce", "alltoall", "barrier", "bcast", "gather", "has_cuda_support", "has_sycl_support", "recv", "reduce", "scan", "scatter", "send", "sendrecv",
+    "allgather",
+    "allreduce",
+    "alltoall",
+    "barrier",
+    "bcast",
+    "gather",
+    "has_cuda_support",
+    "has_sycl_support",
+    "recv",
+    "reduce",
+    "scan",
+    "scatter",
+    "send",
+    "sendrecv",
 ]
 
 

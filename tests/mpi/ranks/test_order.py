@@ -1,0 +1,93 @@
+"""Calls that share no data still run in the order of the program, and unused ones still run."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+import tilework.mpi as mpi
+from jax import lax
+from jax.scipy.sparse import linalg
+from mpi4py import MPI
+from numpy.testing import assert_allclose, assert_array_equal
+
+RANK, SIZE = MPI.COMM_WORLD.rank, MPI.COMM_WORLD.size
+BEFORE, AFTER = (RANK - 1) % SIZE, (RANK + 1) % SIZE
+
+
+def send_slow_then_quick(k):
+    """Sends k and k + 1. The second is ready long before the first."""
+    mpi.send(k + lax.fori_loop(0, 3000, lambda i, x: jnp.sin(x), 0.0 * k).astype(int), AFTER)
+    mpi.send(k + 1, AFTER)
+    return k + 2
+
+
+def twice(function):
+    return lambda k: function(function(k))
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        twice(jax.jit(send_slow_then_quick)),
+        jax.jit(twice(send_slow_then_quick)),
+        lambda k: (jax.jit(send_slow_then_quick)(k), mpi.send([2, 3], AFTER)),
+        lambda k: lax.scan(lambda k, _: (send_slow_then_quick(k), None), k, length=2),
+        lambda k: lax.while_loop(lambda k: k < 4, send_slow_then_quick, k),
+        jax.jit(twice(lambda k: lax.cond(k >= 0, send_slow_then_quick, lambda k: k, k))),
+        jax.jit(twice(jax.checkpoint(send_slow_then_quick))),
+    ],
+    ids=["two programs", "one program", "a program and eager calls", "scan", "while", "cond", "checkpoint"],
+)
+def test_messages_leave_in_order(program):
+    requests = [mpi.irecv(-1, BEFORE) for _ in range(4)]
+    program(0)
+    assert_array_equal(mpi.wait(requests), [0, 1, 2, 3])
+
+
+def test_a_loop_may_communicate_in_its_condition():
+    assert lax.while_loop(lambda k: mpi.allreduce(k + RANK, MPI.MAX) < 9, lambda k: k + 1, 0) == 10 - SIZE
+
+
+def laplacian(x):
+    padded = mpi.halo_exchange(jnp.pad(x, 1))
+    return 2 * x - padded[:-2] - padded[2:]
+
+
+MATRIX = 2 * np.eye(3 * SIZE) - np.eye(3 * SIZE, k=1) - np.eye(3 * SIZE, k=-1)
+WHOLE, MINE = np.cos(np.arange(3.0 * SIZE)), slice(3 * RANK, 3 * RANK + 3)
+
+
+def test_a_gradient_passes_through_checkpoints_in_a_scan():
+    def loss(x):
+        return (lax.scan(lambda x, _: (jax.checkpoint(laplacian)(x), None), x, length=3)[0] ** 2).sum() / 2
+
+    assert_allclose(jax.jit(jax.grad(loss))(WHOLE[MINE]), (np.linalg.matrix_power(MATRIX, 6) @ WHOLE)[MINE])
+
+
+@pytest.mark.parametrize("solver", [linalg.cg, linalg.bicgstab, linalg.gmres])
+def test_iterative_solvers_take_an_operator_that_communicates(solver):
+    def solve(b):
+        return solver(lambda x: mpi.allreduce(MATRIX[:, MINE] @ x[MINE], MPI.SUM), b, tol=1e-12)[0]
+
+    assert_allclose(jax.jit(solve)(WHOLE), np.linalg.solve(MATRIX, WHOLE), atol=1e-9)
+
+
+def test_requests_may_be_carried_from_one_step_and_one_program_to_the_next():
+    def start(k):
+        return mpi.irecv(jnp.zeros(5000), BEFORE, tag=k), mpi.isend(jnp.full(5000, 10.0 * k + RANK), AFTER, tag=k)
+
+    def step(requests, k):
+        later = start(k)
+        return later, mpi.wait(requests)[0].mean()
+
+    last, means = lax.scan(step, jax.jit(start)(0), jnp.arange(1, 4))
+    assert_allclose([*means, jax.jit(mpi.wait)(last)[0].mean()], 10 * np.arange(4) + BEFORE)
+
+
+def test_a_loop_reduces_its_array_in_place():
+    def loop(x):
+        return lax.fori_loop(0, 3, lambda i, x: mpi.allreduce(x, MPI.SUM), x)
+
+    program = jax.jit(loop, donate_argnums=0).lower(np.ones(1000)).compile()
+    assert [line for line in program.as_text().splitlines() if "f64[1000]" in line and " copy(" in line] == []
+    assert_array_equal(program(jnp.ones(1000)), np.full(1000, SIZE**3))
