@@ -73,10 +73,13 @@ function(tilework_add_kernels target)
   endforeach()
 endfunction()
 
+add_custom_target(libraries)
+
 # Makes `target` the installed library tilework::<name>, exporting what `exports` (a linker version script) lists.
 # A further argument names a set of exported targets of its own.
 function(tilework_publish target name exports)
   add_library(tilework::${name} ALIAS ${target})
+  add_dependencies(libraries ${target})
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS "${exports}")
   # The pool's threads never end, so the code that they run must never be unloaded.

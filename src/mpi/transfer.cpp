@@ -61,7 +61,7 @@ class Transfer {
         kind_(call.kind),
         arrival_(call.arrival),
         shares_memory_(reads_input(call, state_.rank) && writes_output(call, state_.rank) && output_spoils_input(call)),
-        input_(communicator_.context(), reads_input(call, state_.rank) ? call.input : Buffer(),
+        input_(communicator_.context(), reads_input(call, state_.rank) ? call.input : Input(),
                {shares_memory_, needs_host_memory(state_, call)}),
         output_(communicator_.context(), written_by_mpi(call),
                 {arrival_ != Operation::replace || is_first_of_scan(), needs_host_memory(state_, call)}),
@@ -135,7 +135,7 @@ class Transfer {
   /// MPI may write anything to the output of the first rank of an exclusive scan, so that gets room like its input's.
   Buffer written_by_mpi(const Call& call) const {
     if (is_first_of_scan()) return call.input;
-    return writes_output(call, state_.rank) ? call.output : Buffer();
+    return writes_output(call, state_.rank) ? call.output : Output();
   }
   void succeed(int code) const { require_success(code, to_string(kind_)); }
   MPI_Request& post(std::optional<Piece> arrives = std::nullopt) {

@@ -38,7 +38,7 @@ struct Status {
 class Transfer;
 
 /// A call that has been started. Until it is over, its memory must be left alone. Destroying it waits.
-class [[nodiscard]] TILEWORK_API Request {
+class TILEWORK_API Request {
  public:
   explicit Request(std::unique_ptr<Transfer> transfer);
   Request(Request&& other) noexcept;
@@ -107,7 +107,7 @@ class TILEWORK_API Starter : public Operations<Starter> {
  public:
   explicit Starter(const Communicator& communicator) : communicator_(communicator) {}
 
-  Request submit(const Call& call) const;
+  [[nodiscard]] Request submit(const Call& call) const;
 
  private:
   Communicator communicator_;
