@@ -77,7 +77,9 @@ check-mpi:
 	$(CONFIGURE) mpich -DPython_EXECUTABLE="$(CURDIR)/build/oldest/bin/python"
 	cmake --build --preset mpich
 	ctest --preset mpich
-	TILEWORK_BUILD=build/mpich MPI4PY_LIBMPI=libmpich.so.12 build/oldest/bin/python -m pytest -m '' tests/mpi
+	ln -sf $$($(CXX) -print-file-name=libmpich.so.12) build/mpich/lib/libmpi.so.12  # As mpi4py's wheel names it.
+	TILEWORK_BUILD=build/mpich LD_LIBRARY_PATH="$(CURDIR)/build/mpich/lib" MPI4PY_LIBMPI=libmpi.so.12 \
+	  build/oldest/bin/python -m pytest -m '' tests/mpi
 
 check-sanitize check-threads check-neon: check-%:
 	@tools/setup build test $(if $(filter neon,$*),check-all)

@@ -110,10 +110,13 @@ def test_a_build_without_mpi_says_so_at_import(launch, build, tmp_path):
     assert "TILEWORK_MPI=ON" in message
 
 
-def test_another_mpi_library_is_named_at_import(launch):
+def test_another_mpi_library_is_named_at_import(launch, tmp_path):
     built_for = output_of(launch(None, "-c", "from tilework.mpi import _native; print(_native.built_for)")).strip()
     other = next(Path("/usr/lib").glob("*/libmpich.so.12" if "Open" in built_for else "*/libmpi.so.40"), None)
     if other is None:
         pytest.skip("only one MPI is installed")
-    message = failure_of(launch(None, "-c", "import tilework.mpi", MPI4PY_LIBMPI=str(other)))
+    (tmp_path / "libmpi.so.12").symlink_to(other)  # The name by which mpi4py's wheel knows MPICH.
+    message = failure_of(
+        launch(None, "-c", "import tilework.mpi", MPI4PY_LIBMPI=str(other), LD_LIBRARY_PATH=str(tmp_path))
+    )
     assert f"built for {built_for}, but mpi4py has loaded another library" in message

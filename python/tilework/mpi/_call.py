@@ -84,7 +84,7 @@ class Call:
 
 def only_if(condition: Any, x: Any) -> Any:
     """Zeros that still depend on x, so that a rank keeps its part in the next transposition."""
-    return x if condition is True else jnp.where(condition, x, np.zeros((), x.dtype))
+    return x if condition is True else jnp.where(condition, x, np.zeros((), jax.typeof(x).dtype))
 
 
 def _arrays(operands: Sequence[Any], envelope: Envelope | None) -> Sequence[Any]:
@@ -121,7 +121,8 @@ def _run_eagerly(*operands: Any, call: Call, envelope: Envelope | None, status: 
     source = np.asarray(arrays[0], avals[0].dtype).ravel().view(np.uint8) if call.reads_first() else _NOTHING
     size = 0 if result is None else result.size * result.dtype.itemsize
     _order.wait_for_turn()
-    output = step.run(source, size, envelope or operands[-1].tolist(), status.address)
+    numbers: Any = envelope or operands[-1].tolist()
+    output = step.run(source, size, numbers, status.address)
     if result is None:
         return []
     return [_order.adopt(output.view(result.dtype).reshape(result.shape), result, device, placed is not None)]
@@ -156,7 +157,7 @@ def _differentiate(operands: Sequence[Any], tangents: Sequence[Any], *, call: Ca
     if not jnp.issubdtype(results[0].dtype, jnp.inexact):
         return results, [ad.Zero(jax.typeof(results[0]).to_tangent_aval())]
     # The tangent of an integer has no bytes to send.
-    arrays = [x if t.dtype == jax.dtypes.float0 else t for x, t in zip(operands, arrays, strict=False)]
+    arrays = [x if jax.typeof(t).dtype == jax.dtypes.float0 else t for x, t in zip(operands, arrays, strict=False)]
     return results, _primitive.bind(*arrays, *operands[len(arrays) :], call=call, envelope=envelope, status=NO_STATUS)
 
 
@@ -173,7 +174,7 @@ def _batch(operands: Sequence[Any], axes: Sequence[int | None], *, call: Call, e
         raise NotImplementedError(f"{call.name}: vmap cannot map over ranks or tags; use jax.lax.map")
     size = next(x.shape[axis] for x, axis in zip(operands, axes, strict=True) if axis is not None)
     arrays = [
-        jnp.moveaxis(*((jnp.broadcast_to(x, (size, *jnp.shape(x))), 0) if axis is None else (x, axis)), call.batch_axis)
+        jnp.moveaxis(jnp.broadcast_to(x, (size, *jnp.shape(x))) if axis is None else x, axis or 0, call.batch_axis)
         for x, axis in zip(_arrays(operands, envelope), axes, strict=False)
     ]
     results = _primitive.bind(*arrays, *operands[len(arrays) :], call=call.batched(), envelope=envelope, status=status)

@@ -90,4 +90,4 @@ def map_arrays(name: str, function: Callable[[Any], Any], tree: Tree, op: int | 
     """Calls the function for each array in turn, once the types of all have been checked."""
     leaves, structure = jax.tree.flatten(tree)
     arrays = [unwrap(name, leaf, op) for leaf in leaves]
-    return structure.unflatten([wrap(function(numbers), generator) for numbers, generator in arrays])
+    return jax.tree.unflatten(structure, [wrap(function(numbers), generator) for numbers, generator in arrays])

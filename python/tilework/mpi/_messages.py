@@ -113,7 +113,10 @@ def sendrecv(
     if len(sent) != len(templates):
         raise ValueError(f"sendrecv: sendbuf has {len(sent)} arrays and recvbuf {len(templates)}, but they go in pairs")
     pairs = [(unwrap(name, x)[0], *unwrap(name, template)) for x, template in zip(sent, templates, strict=True)]
-    return structure.unflatten(
-        wrap(_or_template(envelope.source, template, call(envelope, x, template, status=slot)), generator)
-        for x, template, generator in pairs
+    return jax.tree.unflatten(
+        structure,
+        [
+            wrap(_or_template(envelope.source, template, call(envelope, x, template, status=slot)), generator)
+            for x, template, generator in pairs
+        ],
     )

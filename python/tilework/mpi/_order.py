@@ -41,7 +41,7 @@ def default_device() -> Any:
     return pxla.get_default_device()
 
 
-def adopt(values: NDArray[Any], aval: Any, device: Any, committed: bool) -> jax.Array:
+def adopt(values: NDArray[Any], aval: Any, device: Any, committed: bool) -> Any:
     """What `jax.device_put` makes of an aligned array, in a fraction of its time."""
     return pxla.batched_device_put(aval, jax.sharding.SingleDeviceSharding(device), [values], [device], committed)
 

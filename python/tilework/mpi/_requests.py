@@ -63,7 +63,7 @@ def _start(call: Start, envelope: Envelope, x: Tree) -> Tree:
 
     leaves, structure = jax.tree.flatten(x)
     arrays = [unwrap(call.name, leaf, call.op if call.kind == "all_reduce" else None) for leaf in leaves]
-    return structure.unflatten([request(*array) for array in arrays])
+    return jax.tree.unflatten(structure, [request(*array) for array in arrays])
 
 
 def isend(x: Tree, dest: Integer, *, tag: Integer = 0, comm: MPI.Comm | None = None) -> Tree:
@@ -93,4 +93,6 @@ def wait(requests: Tree, *, status: MPI.Status | None = None) -> Tree:
     leaves, structure = jax.tree.flatten(requests, is_leaf=lambda node: isinstance(node, Request))
     if not all(isinstance(leaf, Request) for leaf in leaves):
         raise TypeError("wait: it takes what isend, irecv and iallreduce return")
-    return structure.unflatten([wrap(r._wait(Envelope(), r._handle, status=slot), r._generator) for r in leaves])
+    return jax.tree.unflatten(
+        structure, [wrap(r._wait(Envelope(), r._handle, status=slot), r._generator) for r in leaves]
+    )

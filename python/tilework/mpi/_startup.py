@@ -16,7 +16,7 @@ if not find_spec("tilework.mpi._native"):
     )
 
 import jax
-import jaxlib
+import jaxlib.version
 from mpi4py import MPI
 
 from . import _native
@@ -44,9 +44,9 @@ def _check_jaxlib() -> None:
     def release(version: str) -> list[int]:
         return [int(part) for part in re.findall(r"\d+", version)[:3]]
 
-    if release(jaxlib.__version__) < release(_native.jaxlib_version):
+    if release(jaxlib.version.__version__) < release(_native.jaxlib_version):
         raise ImportError(
-            f"tilework.mpi was built for jaxlib {_native.jaxlib_version} and later, but this is {jaxlib.__version__}."
+            f"tilework.mpi was built for jaxlib {_native.jaxlib_version} and later, but this is {jaxlib.version.__version__}."
             " Upgrade JAX, or rebuild Tilework with this one."
         )
 
