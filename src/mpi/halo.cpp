@@ -100,6 +100,7 @@ class Halo::Plan {
 
     const Starter starter = communicator_.start();
     std::vector<Request> requests;
+    requests.reserve(2 * remote_.size());
     for (const Link& link : remote_) {
       requests.push_back(starter.submit({.kind = Kind::receive,
                                          .output = into(link),

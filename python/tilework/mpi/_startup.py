@@ -44,9 +44,10 @@ def _check_jaxlib() -> None:
     def release(version: str) -> list[int]:
         return [int(part) for part in re.findall(r"\d+", version)[:3]]
 
-    if release(jaxlib.version.__version__) < release(_native.jaxlib_version):
+    installed = jaxlib.version.__version__
+    if release(installed) < release(_native.jaxlib_version):
         raise ImportError(
-            f"tilework.mpi was built for jaxlib {_native.jaxlib_version} and later, but this is {jaxlib.version.__version__}."
+            f"tilework.mpi was built for jaxlib {_native.jaxlib_version} and later, but this is {installed}."
             " Upgrade JAX, or rebuild Tilework with this one."
         )
 
