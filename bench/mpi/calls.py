@@ -18,7 +18,7 @@ from mpi4py import MPI
 jax.config.update("jax_enable_x64", True)
 WORLD = MPI.COMM_WORLD
 BEFORE, AFTER = (WORLD.rank - 1) % WORLD.size, (WORLD.rank + 1) % WORLD.size
-BATCH_SECONDS, BATCHES = 0.05, 20
+BATCH_SECONDS, BATCHES = 0.2, 8
 Step = Callable[[Any], Any]
 
 

@@ -9,6 +9,7 @@
 
 #include <tilework/array/copy.hpp>
 
+#include "huge_pages.hpp"
 #include "step.hpp"
 
 namespace tilework::python {
@@ -56,9 +57,13 @@ void run(const Context& context, ffi::RemainingArgs arguments, ffi::RemainingRet
     copy(context, vector_view(numbers, envelope_size, 1, context.device()),
          vector_view(envelope.data(), envelope_size));
   }
-  step_numbered(step)({context, count > 1 ? argument(1) : std::span<std::byte>(),
-                       results.size() > 1 ? bytes_of(*results.get<ffi::AnyBuffer>(1).value()) : std::span<std::byte>(),
-                       std::bit_cast<Envelope>(envelope), std::bit_cast<MPI_Status*>(status)});
+  const auto input = count > 1 ? argument(1) : std::span<std::byte>();
+  const auto output = results.size() > 1 ? bytes_of(*results.get<ffi::AnyBuffer>(1).value()) : std::span<std::byte>();
+  if (context.device().is_cpu()) {
+    note_use(output);
+    if (input.data() != output.data()) note_use(input);
+  }
+  step_numbered(step)({context, input, output, std::bit_cast<Envelope>(envelope), std::bit_cast<MPI_Status*>(status)});
 }
 
 /// An error that XLA carried would surface late or never, while the other ranks waited for this one.

@@ -21,6 +21,17 @@ void narrow(CopyPlane& plane, CopyAxis& axis, Index first, Index count) {
   axis.extent = std::min(count, axis.extent - first);
 }
 
+/// Makes a short run the element, where it would leave planes too small to repay a call each. Returns its size.
+Index fold_short_run(CopyPlan& plan, Index element_size) {
+  const auto [extent, source_step, destination_step] = plan.axes[0];
+  if (plan.rank == 2 || source_step != element_size || destination_step != element_size ||
+      extent * element_size > cache_line) {
+    return element_size;
+  }
+  std::shift_left(plan.axes.begin(), plan.axes.begin() + static_cast<Index>(plan.rank--), 1);
+  return extent * element_size;
+}
+
 }  // namespace
 
 CopyPlan plan_copy(const detail::AnyView& source, const detail::AnyView& destination) {
@@ -77,10 +88,11 @@ void unchecked::copy(const Context& context, const detail::AnyView& source, cons
   if (bytes == 0) return;
   if (context.state().device.is_gpu()) return copy_with_gpu(context, source, destination);
 
-  const CopyPlan plan = plan_copy(source, destination);
+  CopyPlan plan = plan_copy(source, destination);
+  const Index element_size = source.conjugated ? source.element_size : fold_short_run(plan, source.element_size);
   const CopyPlane whole{.source = source.data,
                         .destination = const_cast<std::byte*>(destination.data),
-                        .element_size = source.element_size,
+                        .element_size = element_size,
                         .conjugate = source.conjugated,
                         .inner = plan.axes[0],
                         .outer = plan.axes[1]};
@@ -89,13 +101,13 @@ void unchecked::copy(const Context& context, const detail::AnyView& source, cons
 
   // A piece is wide enough along `outer` that a transposition reads whole cache lines.
   constexpr Index least_outer = 64;
-  const Index elements = divide_up(bytes_per_task, source.element_size);
+  const Index elements = divide_up(bytes_per_task, element_size);
   const Index outer_block =
       std::min(whole.outer.extent, round_up(divide_up(elements, whole.inner.extent), least_outer));
   const Index inner_block = even_block(whole.inner.extent, divide_up(4 * elements, outer_block), least_outer);
   const Index inner_pieces = divide_up(whole.inner.extent, inner_block);
   const Index outer_pieces = divide_up(whole.outer.extent, outer_block);
-  const Index planes = bytes / source.element_size / whole.inner.extent / whole.outer.extent;
+  const Index planes = bytes / element_size / whole.inner.extent / whole.outer.extent;
   const Index pieces = inner_pieces * outer_pieces * planes;
 
   const int threads = threads_for(context, static_cast<double>(bytes), bytes_per_task);

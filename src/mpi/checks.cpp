@@ -1,8 +1,5 @@
 #include "mpi/checks.hpp"
 
-#include <chrono>
-#include <thread>
-
 #include <fmt/ranges.h>
 
 #include "mpi/numbers.hpp"
@@ -155,11 +152,6 @@ std::string describe_collective(const Call& call, int rank) {
   return text;
 }
 
-constexpr std::string_view hint =
-    " Under differentiation, a rank skips the backward call for an operand that does not depend on the input.";
-
-std::string_view hint_for(std::string_view text) { return text.find("backward") != std::string_view::npos ? hint : ""; }
-
 }  // namespace
 
 std::string_view to_string(Kind kind) {
@@ -187,39 +179,6 @@ std::string describe(const Call& call, int rank) {
   return fmt::format("{}{}{}", to_string(call.kind),
                      is_collective(call.kind) ? describe_collective(call, rank) : describe_message(call),
                      call.label.empty() ? "" : fmt::format(" ({})", call.label));
-}
-
-void wait_patiently(const Communicator::State& state, MPI_Request& request, MPI_Status& status,
-                    std::string_view description) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(state.options.patience);
-  for (int is_done = 0; require_success(MPI_Test(&request, &is_done, &status), description), is_done == 0;) {
-    if (std::chrono::steady_clock::now() > deadline) {
-      abort_job(fmt::format("after {} s, another rank has not joined this {}.{}", state.options.patience, description,
-                            hint_for(description)));
-    }
-    std::this_thread::yield();
-  }
-}
-
-void require_agreement(const Communicator::State& state, const std::string& description) {
-  struct Claim {
-    std::size_t hash;
-    char text[248];
-  };
-  Claim mine{std::hash<std::string>()(description), {}};
-  description.copy(mine.text, sizeof mine.text - 1);
-  std::vector<Claim> claims(state.size);
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Status status;
-  require_success(
-      MPI_Iallgather(&mine, sizeof mine, MPI_BYTE, claims.data(), sizeof mine, MPI_BYTE, state.handle, &request),
-      description);
-  wait_patiently(state, request, status, description);
-  const auto other = std::ranges::find_if(claims, [&](const Claim& claim) { return claim.hash != claims[0].hash; });
-  if (other == claims.end()) return;
-  const std::string both =
-      fmt::format("rank 0 calls {}, but rank {} calls {}.", claims[0].text, other - claims.begin(), other->text);
-  abort_job(fmt::format("the ranks disagree: {}{}", both, hint_for(both)));
 }
 
 }  // namespace tilework::mpi

@@ -1,4 +1,4 @@
-// What a call does on this rank, whether it makes sense, and whether the other ranks make the same one.
+// What a call does on this rank, and whether it makes sense.
 #pragma once
 
 #include <string>
@@ -20,12 +20,5 @@ void check_call(const Communicator& communicator, const Call& call);
 
 /// For a collective, the same words on every rank that makes it rightly.
 std::string describe(const Call& call, int rank);
-
-/// Ends the job unless all ranks give the same description.
-void require_agreement(const Communicator::State& state, const std::string& description);
-
-/// Waits, and ends the job if that takes longer than the communicator's patience.
-void wait_patiently(const Communicator::State& state, MPI_Request& request, MPI_Status& status,
-                    std::string_view description);
 
 }  // namespace tilework::mpi

@@ -53,12 +53,28 @@ void start_mpi() {
       nullptr);
 }
 
+/// A borrowed communicator may be freed while its State lives on, and MPICH has room for only some 2,000.
+void free_along_with(MPI_Comm borrowed, const std::shared_ptr<Communicator::State>& relative) {
+  using Watched = std::weak_ptr<Communicator::State>;
+  const auto on_free = [](MPI_Comm /*handle*/, int /*key*/, void* value, void* /*extra*/) {
+    const std::unique_ptr<Watched> watched(static_cast<Watched*>(value));
+    if (const auto state = watched->lock()) state->release();
+    return MPI_SUCCESS;
+  };
+  if (borrowed == MPI_COMM_WORLD || borrowed == MPI_COMM_SELF) return;
+  int key = MPI_KEYVAL_INVALID;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_free, &key, nullptr);
+  MPI_Comm_set_attr(borrowed, key, new Watched(relative));
+  MPI_Comm_free_keyval(&key);
+}
+
 template <class Make>
 Communicator relative_of(const Communicator& communicator, Communicator::State::Relative& relative, const Make& make) {
   std::call_once(relative.once, [&] {
     MPI_Comm handle = MPI_COMM_NULL;
     require_success(make(&handle), "making a communicator");
     relative.state = std::make_shared<Communicator::State>(handle, true, communicator.options());
+    if (!communicator.state().is_owned) free_along_with(communicator.handle(), relative.state);
   });
   return {relative.state, communicator.context()};
 }
@@ -117,8 +133,10 @@ Communicator::State::State(MPI_Comm its_handle, bool owns, const CommunicatorOpt
   gpu_aware = options.gpu_aware ? *options.gpu_aware : takes_gpu_memory();
 }
 
-Communicator::State::~State() {
-  if (is_owned && is_running()) MPI_Comm_free(&handle);
+Communicator::State::~State() { release(); }
+
+void Communicator::State::release() {
+  if (std::exchange(is_owned, false) && is_running()) MPI_Comm_free(&handle);
 }
 
 Communicator Communicator::borrow(MPI_Comm handle, const CommunicatorOptions& options) {

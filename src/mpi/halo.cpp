@@ -1,5 +1,8 @@
 // A block exchanges a box of cells with its neighbour in each direction, diagonal ones included. So one round of
 // messages fills the corners too, and all of it can overlap with work on the inner cells.
+//
+// Along a periodic axis with a single rank, the block wraps around to itself. That is done first, and then such an axis
+// has no ghosts as far as the other ranks know, which leaves fewer and longer messages.
 #include <numeric>
 
 #include <fmt/ranges.h>
@@ -9,7 +12,7 @@
 #include <tilework/mpi/halo.hpp>
 
 #include "array/overlap.hpp"
-#include "mpi/checks.hpp"
+#include "mpi/agreement.hpp"
 
 namespace tilework::mpi {
 namespace {
@@ -43,8 +46,7 @@ void check_options(const Communicator& communicator, const detail::AnyView& bloc
   require(options.grid.size() == axes && options.widths.size() == axes &&
               (options.periodic.empty() || options.periodic.size() == axes),
           "each list needs an entry for each axis");
-  require(std::ranges::count_if(options.widths, [](Index width) { return width > 0; }) <= max_rank,
-          "at most 8 axes can have ghost cells");
+  require(std::cmp_less_equal(axes, max_rank), "a block has at most 8 axes");
   double ranks = 1;
   for (std::size_t axis = 0; axis < axes; ++axis) {
     ranks *= std::max(options.grid[axis], 0);
@@ -76,26 +78,56 @@ class Halo::Plan {
       if (options.widths[axis] > 0) directions *= 3;
     }
     for (int direction = 0; direction < directions; ++direction) add_link(direction, directions - 1 - direction);
-    if (communicator.options().checks) {
-      require_agreement(communicator.state(),
-                        fmt::format("Halo of {}-byte cells on the grid {} with widths {}, periodic {} and corners {}",
-                                    element.size(), options.grid, options.widths,
-                                    Numbers(options_.periodic.begin(), options_.periodic.end()), options.corners));
+  }
+
+  /// Not part of planning, since one rank may need more plans than another.
+  void compare_with_others(std::string_view step) const {
+    if (!communicator_.options().checks) return;
+    require_agreement(communicator_.state(),
+                      fmt::format("{} of {}-byte cells on the grid {} with widths {}, periodic {} and corners {}", step,
+                                  element_.size(), options_.grid, options_.widths,
+                                  Numbers(options_.periodic.begin(), options_.periodic.end()), options_.corners));
+  }
+
+  std::vector<Request> start(const detail::AnyView& block) const {
+    require_planned(block);
+    for (std::size_t k = 0; k < local_.size() / 2; ++k) wrap_around(block, local_[k], opposite_of_local(k));
+    return start_messages(block, false);
+  }
+
+  /// The transposes of the same steps, in the other order.
+  void accumulate(const detail::AnyView& block) const {
+    require_planned(block);
+    if (!element_.supports(Operation::sum)) throw Error("Halo: these cells cannot be added");
+    for (Request& request : start_messages(block, true)) request.wait();
+    for (const Link& link : remote_) clear(block, link.ghosts);
+    for (std::size_t k = 0; k < local_.size(); ++k) {
+      const Buffer ghosts = cells_of(block, local_[k].ghosts), edge = cells_of(block, opposite_of_local(k).edge);
+      copy(context(), {ghosts.base, 1, *ghosts.type}, {edge.base, 1, *edge.type}, Operation::sum);
+      clear(block, local_[k].ghosts);
     }
   }
 
+  const Context& context() const {
+    return device_ == communicator_.context().device() ? communicator_.context() : default_context();
+  }
+
+ private:
+  int axes() const { return static_cast<int>(extents_.size()); }
+  bool wraps_to_itself(int axis) const { return options_.periodic[axis] && options_.grid[axis] == 1; }
+  const Link& opposite_of_local(std::size_t k) const { return local_[local_.size() - 1 - k]; }
+
+  static Buffer cells_of(const detail::AnyView& block, const Box& box) {
+    Buffer cells = box.cells;
+    cells.base = const_cast<std::byte*>(block.data) + box.offset;
+    return cells;
+  }
+
   /// Sends edges to ghosts, or backward adds ghosts to edges.
-  std::vector<Request> start(const detail::AnyView& block, bool backward) const {
-    require_planned(block);
+  std::vector<Request> start_messages(const detail::AnyView& block, bool backward) const {
     const Operation arrival = backward ? Operation::sum : Operation::replace;
-    if (!element_.supports(arrival)) throw Error("Halo: these cells cannot be added");
-    const auto at_block = [&](const Box& box) {
-      Buffer cells = box.cells;
-      cells.base = const_cast<std::byte*>(block.data) + box.offset;
-      return cells;
-    };
-    const auto from = [&](const Link& link) { return Input(at_block(backward ? link.ghosts : link.edge)); };
-    const auto into = [&](const Link& link) { return Output(at_block(backward ? link.edge : link.ghosts)); };
+    const auto from = [&](const Link& link) { return Input(cells_of(block, backward ? link.ghosts : link.edge)); };
+    const auto into = [&](const Link& link) { return Output(cells_of(block, backward ? link.edge : link.ghosts)); };
     const std::string_view label = backward ? "backward halo" : "halo";
 
     const Starter starter = communicator_.start();
@@ -116,31 +148,32 @@ class Halo::Plan {
                                          .sending = {link.direction, true},
                                          .label = label}));
     }
-    // Opposite directions lie at mirrored places in the list.
-    for (std::size_t k = 0; k < local_.size(); ++k) {
-      const Buffer source = from(local_[k]), destination = into(local_[local_.size() - 1 - k]);
-      copy(context(), {source.base, 1, *source.type}, {destination.base, 1, *destination.type}, arrival);
-    }
     return requests;
   }
 
-  void clear_ghosts(const detail::AnyView& block) const {
+  /// The two ends are one more axis of a single copy, if it has room for one: they may well share their cache lines.
+  void wrap_around(const detail::AnyView& block, const Link& low, const Link& high) const {
+    const Index size = element_.extent(), ends = axes() < max_rank ? 2 : 1;
+    Numbers extents = low.edge.extents, from = strides_, to = strides_;
+    if (ends == 2) {
+      extents.push_back(ends);
+      from.push_back((low.edge.offset - high.edge.offset) / size);
+      to.push_back((high.ghosts.offset - low.ghosts.offset) / size);
+    }
+    const auto copy = [&](const Box& edge, const Box& ghosts) {
+      unchecked::copy(context(), {block.data + edge.offset, size, extents, from, device_},
+                      {block.data + ghosts.offset, size, extents, to, device_});
+    };
+    copy(high.edge, low.ghosts);
+    if (ends == 1) copy(low.edge, high.ghosts);
+  }
+
+  void clear(const detail::AnyView& block, const Box& box) const {
     const std::vector<std::byte> zero(element_.extent());
     const Numbers no_strides(extents_.size());
-    for (const std::vector<Link>* links : {&remote_, &local_}) {
-      for (const Link& link : *links) {
-        unchecked::copy(context(), {zero.data(), element_.extent(), link.ghosts.extents, no_strides, Device::cpu()},
-                        {block.data + link.ghosts.offset, element_.extent(), link.ghosts.extents, strides_, device_});
-      }
-    }
+    unchecked::copy(context(), {zero.data(), element_.extent(), box.extents, no_strides, Device::cpu()},
+                    {block.data + box.offset, element_.extent(), box.extents, strides_, device_});
   }
-
-  const Context& context() const {
-    return device_ == communicator_.context().device() ? communicator_.context() : default_context();
-  }
-
- private:
-  int axes() const { return static_cast<int>(extents_.size()); }
 
   /// The neighbour's place along an axis, if there is one.
   std::optional<int> beside(int axis, int step) const {
@@ -153,6 +186,7 @@ class Halo::Plan {
   void add_link(int direction, int opposite) {
     Link link{0, direction, opposite, {}, {}};
     int steps = 0;
+    bool wraps = false;
     for (int axis = 0, digits = direction; axis < axes(); ++axis) {
       const Index length = extents_[axis], width = options_.widths[axis];
       const int step = width > 0 ? std::exchange(digits, digits / 3) % 3 - 1 : 0;
@@ -160,8 +194,11 @@ class Halo::Plan {
       if (!place) return;
       link.rank = link.rank * options_.grid[axis] + *place;
       steps += std::abs(step);
-      // Across its direction a box takes in the boundary's cells, which are corners to the neighbour.
-      const auto margin = [&](int side) { return options_.corners && !beside(axis, side) ? 0 : width; };
+      wraps |= step != 0 && wraps_to_itself(axis);
+      // Across its direction a box takes in the ghosts that no other rank fills, which are corners to the neighbour.
+      const auto margin = [&](int side) {
+        return options_.corners && (wraps_to_itself(axis) || !beside(axis, side)) ? 0 : width;
+      };
       const auto extend = [&](Box& box, Index low_start, Index high_start) {
         box.offset += (step < 0 ? low_start : step > 0 ? high_start : margin(-1)) * strides_[axis] * element_.extent();
         box.extents.push_back(step != 0 ? width : length - margin(-1) - margin(1));
@@ -169,7 +206,7 @@ class Halo::Plan {
       extend(link.edge, width, length - 2 * width);
       extend(link.ghosts, 0, length - width);
     }
-    if (steps == 0 || (steps > 1 && !options_.corners)) return;
+    if (steps == 0 || (steps > 1 && (wraps || !options_.corners))) return;
 
     // Cells are packed in the order of memory.
     std::vector<int> order(axes());
@@ -179,7 +216,7 @@ class Halo::Plan {
     for (const int axis : order)
       type = Datatype::hvector(link.edge.extents[axis], 1, strides_[axis] * element_.extent(), type);
     link.edge.cells = link.ghosts.cells = Buffer({nullptr, 1, type}, device_);
-    (link.rank == communicator_.rank() ? local_ : remote_).push_back(std::move(link));
+    (wraps ? local_ : remote_).push_back(std::move(link));
   }
 
   void require_planned(const detail::AnyView& block) const {
@@ -199,7 +236,7 @@ class Halo::Plan {
   Device device_;
   HaloOptions options_;
   std::vector<int> place_;
-  /// Links to other ranks, and those that wrap around to this one.
+  /// Links to other ranks, and those that wrap around to this one. Opposite ones lie at mirrored places.
   std::vector<Link> remote_, local_;
 };
 
@@ -209,16 +246,17 @@ Halo::Halo(const Communicator& communicator, const detail::AnyView& block, const
   plan_ = std::make_shared<const Plan>(communicator, block, element, options);
 }
 
-std::vector<Request> Halo::start_on(const detail::AnyView& block) const { return plan_->start(block, false); }
+std::vector<Request> Halo::start_on(const detail::AnyView& block) const { return plan_->start(block); }
 
 void Halo::exchange_on(const detail::AnyView& block) const {
+  plan_->compare_with_others("halo");
   for (Request& request : start_on(block)) request.wait();
   plan_->context().synchronize();
 }
 
 void Halo::accumulate_on(const detail::AnyView& block) const {
-  for (Request& request : plan_->start(block, true)) request.wait();
-  plan_->clear_ghosts(block);
+  plan_->compare_with_others("backward halo");
+  plan_->accumulate(block);
   plan_->context().synchronize();
 }
 

@@ -50,29 +50,43 @@ std::optional<Operation> operation_of(Reduction reduction) {
   return static_cast<Operation>(found - predefined().begin());
 }
 
-/// MPI has no 16-bit floats. Each step is done in f32 and rounded.
-template <class T, Operation Step>
+/// Each step is done in the type Wide, and rounded or wrapped to T.
+template <class T, class Wide, Operation Step>
 void combine(void* from, void* into, int* count, MPI_Datatype* /*type*/) {
   const T* const left = static_cast<const T*>(from);
   T* const right = static_cast<T*>(into);
   for (int i = 0, end = *count; i < end; ++i) {
-    const auto x = static_cast<float>(left[i]), y = static_cast<float>(right[i]);
+    const auto x = static_cast<Wide>(left[i]), y = static_cast<Wide>(right[i]);
     const bool takes_x = (Step == Operation::min ? x < y : x > y) || x != x;
-    right[i] = T(Step == Operation::sum ? x + y : Step == Operation::product ? x * y : takes_x ? x : y);
+    right[i] = static_cast<T>(Step == Operation::sum ? x + y : Step == Operation::product ? x * y : takes_x ? x : y);
   }
 }
 
-template <class T>
-MPI_Op small_float_operation(Operation operation) {
+template <class T, class Wide = T>
+MPI_Op own_operation(Operation operation) {
   using enum Operation;
   const auto create = [](MPI_User_function* function) {
     MPI_Op handle = MPI_OP_NULL;
     MPI_Op_create(function, 1, &handle);
     return handle;
   };
-  static const MPI_Op handles[]{MPI_OP_NULL, create(combine<T, sum>), create(combine<T, product>),
-                                create(combine<T, min>), create(combine<T, max>)};
+  static const MPI_Op handles[]{MPI_OP_NULL, create(combine<T, Wide, sum>), create(combine<T, Wide, product>),
+                                create(combine<T, Wide, min>), create(combine<T, Wide, max>)};
   return handles[static_cast<int>(operation)];
+}
+
+/// MPI has no 16-bit floats. MPICH 4.0 compares unsigned integers as signed, and Open MPI 4.1 saturates narrow sums.
+std::optional<MPI_Op> substitute(Number number, Operation operation) {
+  using enum Number;
+  const bool adds = operation == Operation::sum, compares = operation == Operation::min || operation == Operation::max;
+  if (number == f16) return own_operation<Half, float>(operation);
+  if (number == bf16) return own_operation<BFloat16, float>(operation);
+  if (number == u8 ? adds || compares : number == i8 && adds) return own_operation<std::uint8_t, unsigned>(operation);
+  if (number == u16 ? adds || compares : number == i16 && adds)
+    return own_operation<std::uint16_t, unsigned>(operation);
+  if (number == u32 && compares) return own_operation<std::uint32_t>(operation);
+  if (number == u64 && compares) return own_operation<std::uint64_t>(operation);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -101,9 +115,8 @@ std::optional<NativeReduction> native_reduction(Number number, Reduction reducti
   const std::optional<Operation> operation = operation_of(reduction);
   if (!operation) return NativeReduction{facts.type, reduction.handle, true};
   if (operation < facts.first || operation > facts.last) return std::nullopt;
-  if (number == Number::f16) return NativeReduction{facts.type, small_float_operation<Half>(*operation), true};
-  if (number == Number::bf16) return NativeReduction{facts.type, small_float_operation<BFloat16>(*operation), true};
-  return NativeReduction{facts.type, reduction.handle, false};
+  const std::optional<MPI_Op> own = substitute(number, *operation);
+  return NativeReduction{facts.type, own.value_or(reduction.handle), own.has_value()};
 }
 
 }  // namespace tilework::mpi

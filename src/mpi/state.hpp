@@ -12,6 +12,9 @@ struct Communicator::State {
   State& operator=(const State&) = delete;
   ~State();
 
+  /// Frees the handle, if it is ours.
+  void release();
+
   /// A communicator of the same ranks that is made when it is first needed.
   struct Relative {
     std::once_flag once;

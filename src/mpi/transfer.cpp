@@ -9,6 +9,7 @@
 #include "array/overlap.hpp"
 #include "base/arithmetic.hpp"
 #include "datatype/node.hpp"
+#include "mpi/agreement.hpp"
 #include "mpi/checks.hpp"
 #include "mpi/native.hpp"
 #include "mpi/numbers.hpp"
@@ -26,12 +27,22 @@ Bounds reach_of(const Buffer& buffer) {
   return {base + low, base + high};
 }
 
-/// Whether MPI, writing to the output as it lies, could spoil the input. It can reduce in place.
+/// MPICH 4.0 crashes on a long reduction in place, unless its root is 0.
+#ifdef MPICH_VERSION
+constexpr bool any_root_reduces_in_place = false;
+#else
+constexpr bool any_root_reduces_in_place = true;
+#endif
+
+/// Whether the output could be written before the input has been read. Unpacking comes after all packing, and MPI can
+/// reduce in place.
 bool output_spoils_input(const Call& call) {
   const Buffer &input = call.input, &output = call.output;
-  if (input.bytes == 0 || output.bytes == 0 || !output.contiguous_from) return false;
+  if (input.bytes == 0 || output.bytes == 0 || (!input.contiguous_from && !output.contiguous_from)) return false;
   const Bounds read = reach_of(input), written = reach_of(output);
-  const bool in_place = is_elementwise(call.kind) && input.contiguous_from && read.begin == written.begin;
+  const bool in_place = is_elementwise(call.kind) && input.contiguous_from && output.contiguous_from &&
+                        read.begin == written.begin &&
+                        (any_root_reduces_in_place || call.kind != Kind::reduce || call.root == 0);
   return !in_place && read.begin < written.end && written.begin < read.end;
 }
 
@@ -87,9 +98,7 @@ class Transfer {
 
   /// With `may_block`, MPI's blocking calls are used where one will do, since they are faster.
   void start(const Call& call, bool may_block) {
-    if (state_.options.checks && is_collective(kind_)) {
-      require_agreement(state_, may_block ? description_ : "the start of " + description_);
-    }
+    if (state_.options.checks && is_collective(kind_)) compare_with_others(call, may_block);
     if (shares_memory_) input_.fill(whole(input_)).wait();
     if (!output_.is_copy()) output_.settle();
     if (!is_collective(kind_)) return start_message(call, may_block && !state_.options.checks);
@@ -140,6 +149,12 @@ class Transfer {
   void succeed(int code) const { require_success(code, to_string(kind_)); }
   MPI_Request& post(std::optional<Piece> arrives = std::nullopt) {
     return posted_.emplace_back(Posted{arrives}).request;
+  }
+
+  void compare_with_others(const Call& call, bool may_block) {
+    if (!may_block) return void(agreement_.emplace(state_, "the start of " + description_, post()));
+    require_agreement(state_, description_);
+    if (kind_ == Kind::all_to_all && !call.input_counts.empty()) require_matching_counts(state_, call);
   }
 
   /// Visits each piece as soon as the input's is packed. A GPU packs the next ones meanwhile.
@@ -207,6 +222,7 @@ class Transfer {
   }
 
   void finish(std::optional<Piece> arrives, const MPI_Status& status) {
+    if (agreement_ && finished_ == 1) agreement_->require();
     if (!arrives || is_first_of_scan()) return;
     if (!is_collective(kind_)) {
       MPI_Count bytes = 0;
@@ -226,6 +242,8 @@ class Transfer {
   const Stage input_, output_;
   Native native_;
   std::string description_;
+  /// Its request is the first.
+  std::optional<Agreement> agreement_;
   std::vector<Posted> posted_;
   std::size_t finished_ = 0;
   Status status_;

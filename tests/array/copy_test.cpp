@@ -42,6 +42,18 @@ TEST(CopyOfAnyType, PermutesThreeAxes) {
   expect_axes_reversed<std::array<int, 10>>();
 }
 
+TEST(CopyOfAnyType, TransposesImagesOfPixels) {
+  for (const Index channels : {2, 3, 4, 16, 17}) {
+    constexpr Index side = 130;
+    Array<float, 3> image(channels, side, side);
+    for (Index n = 0; n < image.size(); ++n) image.data()[n] = static_cast<float>(n);
+    const View<float, 3> turned(image.data(), {channels, side, side}, {1, channels * side, channels});
+    const Array<float, 3> copied = to_array(turned);
+    for (Index n = 0; n < image.size(); ++n)
+      ASSERT_EQ(copied(n % channels, n / channels / side, n / channels % side), image.data()[n]) << channels;
+  }
+}
+
 TEST(CopyChecks, RefuseExactlyTheViewsThatShareAnElement) {
   Dice dice(1);
   Vector<float> storage(400);

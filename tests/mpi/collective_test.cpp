@@ -137,6 +137,50 @@ TEST(Collective, ReducesTypesThatMpiLacks) {
   EXPECT_TRUE(std::isnan(static_cast<float>(brains[1])));
 }
 
+template <class T>
+void expect_exact_at_extremes() {
+  constexpr T highest = std::numeric_limits<T>::max();
+  const auto reduced = [](T mine, Operation operation) {
+    std::vector<T> values(300, mine);
+    mpi::world().all_reduce(values, values, operation);
+    return values;
+  };
+  const T mine = my_rank() == 0 ? highest : T{1};
+  EXPECT_THAT(reduced(mine, Operation::max), testing::Each(highest));
+  EXPECT_THAT(reduced(mine, Operation::min), testing::Each(rank_count() == 1 ? highest : T{1}));
+  EXPECT_THAT(reduced(mine, Operation::sum), testing::Each(static_cast<T>(std::uint64_t{highest} + rank_count() - 1)));
+}
+
+TEST(Collective, IntegersWrapAroundAndKeepTheirOrder) {
+  std::apply([](auto... zero) { (expect_exact_at_extremes<decltype(zero)>(), ...); },
+             std::tuple<std::int8_t, std::int16_t, std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>());
+}
+
+TEST(Collective, ReducesALongArrayInPlaceToTheLastRank) {
+  Values values = values_of(my_rank(), 10'000);
+  const int root = rank_count() - 1;
+  mpi::world().submit(
+      {.kind = mpi::Kind::reduce, .input = values, .output = values, .root = root, .reduction = Operation::sum});
+  EXPECT_EQ(values, my_rank() == root ? sum_of(rank_count(), 10'000) : values_of(my_rank(), 10'000));
+}
+
+TEST(Collective, AnOutputMayBeTheInputsTranspose) {
+  constexpr Index n = 600;
+  Values values = values_of(my_rank(), n * n);
+  const auto a = column_major(values.data(), n, n);
+  mpi::world().all_reduce(a, a.transposed());
+  const Values sums = sum_of(rank_count(), n * n);
+  for (Index k = 0; k < n * n; ++k) ASSERT_EQ(a(k / n, k % n), sums[k]);
+}
+
+TEST(Collective, FreesWhatItMadeAlongWithABorrowedCommunicator) {
+  MPI_Comm handle = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &handle);
+  const mpi::Communicator reversed = mpi::Communicator::borrow(handle).reversed();
+  MPI_Comm_free(&handle);
+  EXPECT_EQ(reversed.handle(), MPI_COMM_NULL);
+}
+
 TEST(Collective, SplitsAndReversesTheRanks) {
   const mpi::Communicator half = mpi::world().split(my_rank() % 2);
   EXPECT_EQ(half.rank(), my_rank() / 2);

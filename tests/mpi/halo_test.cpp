@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "mpi/trials.hpp"
 
 namespace tilework::test {
@@ -86,6 +88,16 @@ TEST(Halo, AccumulatesByTheTransposeOfThatMap) {
     }
     EXPECT_EQ(trial.get(memory), expected);
   });
+}
+
+TEST(Halo, WrapsABlockOfEightAxes) {
+  auto block = Array<std::int32_t, 8>::zeros({6, 6, 2, 2, 2, 2, 2, 2});
+  std::iota(block.data(), block.data() + block.size(), 0);
+  const mpi::HaloOptions options{{1, 1, mpi::world().size(), 1, 1, 1, 1, 1},
+                                 {2, 2, 0, 0, 0, 0, 0, 0},
+                                 {true, true, false, false, false, false, false, false}};
+  mpi::Halo(mpi::world(), block, options).exchange(block);
+  for (Index k = 0; k < block.size(); ++k) ASSERT_EQ(block.data()[k], 2 + k % 2 + 6 * (2 + k / 6 % 2) + k / 36 * 36);
 }
 
 TEST(Halo, RefusesWhatItCannotExchange) {

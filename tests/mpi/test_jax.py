@@ -65,6 +65,20 @@ slow(jnp.zeros(10000)) if rank == 0 else print(mpi.recv(jnp.ones(10000), 0).sum(
     assert output_of(launch(2, "-c", PRELUDE + "mpi.barrier()" + program)) == "0.0\n"
 
 
+def test_checking_lets_valid_programs_pass(launch):
+    program = """
+for rows in (4, 4 + rank):
+    mpi.halo_exchange(jnp.ones(rows))
+if rank:
+    mpi.recv(0, 0)
+request = mpi.iallreduce(1, MPI.SUM)
+if not rank:
+    mpi.send(0, 1)
+assert mpi.wait(request) == 2
+"""
+    output_of(launch(2, "-c", PRELUDE + program, TILEWORK_MPI_CHECK="1", TILEWORK_MPI_CHECK_SECONDS="30"))
+
+
 @pytest.mark.parametrize(
     ("program", "words"),
     [
@@ -88,8 +102,9 @@ def test_a_fault_on_one_rank_ends_the_job_with_its_message(launch, program, word
         ),
         ("mpi.allgather(jnp.ones([(2, 3), (3, 2)][rank]))", "(2×3), but rank 1 calls all_gather of 6 f32 (3×2)"),
         ("jax.grad(lambda x: mpi.bcast(1.0 if rank else x, 0))(1.0); mpi.barrier()", "skips the backward call"),
+        ("mpi.alltoallv(jnp.ones(2), [1, 1], [1 + rank, 1])", "rank 0 sends 4 bytes to rank 1, which expects 8"),
     ],
-    ids=["type", "shape", "backward"],
+    ids=["type", "shape", "backward", "counts"],
 )
 def test_checking_names_the_ranks_that_disagree(launch, program, words):
     assert words in failure_of(launch(2, "-c", PRELUDE + program, TILEWORK_MPI_CHECK="1"))

@@ -17,6 +17,8 @@ from ._call import Call
 from ._leaves import Tree, cells_of, map_arrays
 from ._ranks import Envelope, ranks_of
 
+MOST_AXES = 8
+
 
 @dataclass(frozen=True)
 class Halo(Call):
@@ -28,10 +30,16 @@ class Halo(Call):
 
     def step(self, *arrays: ShapedArray) -> _native.Step:
         (block,) = arrays
-        rest = block.ndim - len(self.grid)
+        rest = int(block.ndim > len(self.grid))  # The axes past the grid's count as one.
+        shape = block.shape[: len(self.grid)] + (math.prod(block.shape[len(self.grid) :]),) * rest
         axes = self.grid + (1,) * rest, self.widths + (0,) * rest, self.periodic + (False,) * rest
         cells = cells_of(block.dtype)
-        return _native.halo_step(self.ranks.native, cells, block.shape, *axes, self.corners, self.accumulates)
+        return _native.halo_step(self.ranks.native, cells, shape, *axes, self.corners, self.accumulates)
+
+    def result(self, *arrays: ShapedArray) -> ShapedArray | None:
+        if min(arrays[0].ndim, len(self.grid) + 1) > MOST_AXES:
+            raise ValueError(f"halo_exchange: x can have {MOST_AXES} axes, counting all that follow the grid's as one")
+        return super().result(*arrays)
 
     def is_in_place(self) -> bool:
         return True
@@ -72,8 +80,9 @@ def halo_exchange(
     all axes have ghosts, and none wraps around. Ghosts without a neighbour stay as they are.
     """
     ranks = ranks_of("halo_exchange", comm)
-    if isinstance(comm, MPI.Cartcomm) and grid is None:
-        grid, periodic = comm.dims, [bool(wraps) for wraps in comm.periods] if periodic is None else periodic
+    if isinstance(comm, MPI.Cartcomm):
+        grid = comm.dims if grid is None else grid
+        periodic = [bool(wraps) for wraps in comm.periods] if periodic is None else periodic
     shapes = [jax.typeof(leaf).shape for leaf in jax.tree.leaves(x)]
     if grid is None:
         grid = (ranks.size, *[1] * (min(map(len, shapes), default=1) - 1))

@@ -1,11 +1,14 @@
 """The effect that keeps calls in order. It needs JAX's private names, which move, so they are all here."""
 
+import functools
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
 import jax
 from jax._src import core, dispatch, effects
 from jax._src.interpreters import mlir, pxla
+from jax._src.lax.control_flow import loops
 from numpy.typing import NDArray
 
 
@@ -25,6 +28,25 @@ for _allowed in (
     effects.remat_allowed_effects,
 ):
     _allowed.add_type(MpiEffect)
+if hasattr(effects, "partial_eval_kept_effects"):
+    effects.partial_eval_kept_effects.add_type(MpiEffect)
+
+
+def _keep_calls_in_their_loops() -> None:
+    """To differentiate a loop, JAX moves out of it whatever has the same operands in every step, effects included."""
+    hoist: Any = getattr(loops, "_scan_known_hoisting", None)
+    if hoist is None or list(inspect.signature(hoist).parameters) != ["jaxpr_known", "known_consts", "num_res"]:
+        return
+
+    def hoist_unless_it_communicates(body: Any, constants: Any, residuals: int) -> Any:
+        if EFFECT in body.effects:
+            return body, constants, [False] * residuals, []
+        return hoist(body, constants, residuals)
+
+    vars(loops)["_scan_known_hoisting"] = hoist_unless_it_communicates
+
+
+_keep_calls_in_their_loops()
 
 
 def wait_for_turn() -> None:
@@ -41,9 +63,12 @@ def default_device() -> Any:
     return pxla.get_default_device()
 
 
+_sharding_on = functools.cache(jax.sharding.SingleDeviceSharding)
+
+
 def adopt(values: NDArray[Any], aval: Any, device: Any, committed: bool) -> Any:
     """What `jax.device_put` makes of an aligned array, in a fraction of its time."""
-    return pxla.batched_device_put(aval, jax.sharding.SingleDeviceSharding(device), [values], [device], committed)
+    return pxla.batched_device_put(aval, _sharding_on(device), [values], [device], committed)
 
 
 def lower_in_order(

@@ -64,6 +64,25 @@ def test_a_gradient_passes_through_checkpoints_in_a_scan():
     assert_allclose(jax.jit(jax.grad(loss))(WHOLE[MINE]), (np.linalg.matrix_power(MATRIX, 6) @ WHOLE)[MINE])
 
 
+@pytest.mark.skipif(jax.__version_info__ < (0, 10), reason="JAX moves such calls out of the loop")
+def test_a_differentiated_loop_keeps_constant_and_unused_calls():
+    def step(x, k):
+        mpi.send(k, AFTER)
+        scale = mpi.recv(0.0, BEFORE)
+        mpi.allgather(lax.stop_gradient(x) if RANK else 0.0)
+        return scale * x, None
+
+    assert jax.grad(lambda x: lax.scan(step, x, jnp.array([2.0, 3.0, 5.0]))[0])(1.0) == 30
+
+
+def test_a_rank_that_ignores_a_result_still_joins_the_backward_call():
+    def loss(x):
+        gathered = mpi.gather(x, 0)
+        return 3 * gathered.sum() if RANK == 0 else x
+
+    assert jax.grad(loss)(1.0) == (3 if RANK == 0 else 4)
+
+
 @pytest.mark.parametrize("solver", [linalg.cg, linalg.bicgstab, linalg.gmres])
 def test_iterative_solvers_take_an_operator_that_communicates(solver):
     def solve(b):

@@ -1,0 +1,67 @@
+#include "mpi/agreement.hpp"
+
+#include <chrono>
+#include <thread>
+
+#include <fmt/format.h>
+
+namespace tilework::mpi {
+namespace {
+
+constexpr std::string_view hint =
+    " Under differentiation, a rank skips the backward call for an operand that does not depend on the input.";
+
+std::string_view hint_for(std::string_view text) { return text.find("backward") != std::string_view::npos ? hint : ""; }
+
+}  // namespace
+
+Agreement::Agreement(const Communicator::State& state, const std::string& description, MPI_Request& request)
+    : mine_{std::hash<std::string>()(description), {}}, claims_(state.size) {
+  description.copy(mine_.text, sizeof mine_.text - 1);
+  require_success(
+      MPI_Iallgather(&mine_, sizeof mine_, MPI_BYTE, claims_.data(), sizeof mine_, MPI_BYTE, state.handle, &request),
+      description);
+}
+
+void Agreement::require() const {
+  const auto other = std::ranges::find_if(claims_, [&](const Claim& claim) { return claim.hash != claims_[0].hash; });
+  if (other == claims_.end()) return;
+  const std::string both =
+      fmt::format("rank 0 calls {}, but rank {} calls {}.", claims_[0].text, other - claims_.begin(), other->text);
+  abort_job(fmt::format("the ranks disagree: {}{}", both, hint_for(both)));
+}
+
+void require_agreement(const Communicator::State& state, const std::string& description) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Status status;
+  const Agreement agreement(state, description, request);
+  wait_patiently(state, request, status, description);
+  agreement.require();
+}
+
+void require_matching_counts(const Communicator::State& state, const Call& call) {
+  Counts sent = call.input_counts, arriving(state.size);
+  for (Index& count : sent) count *= call.input.unit;
+  require_success(MPI_Alltoall(sent.data(), 1, MPI_INT64_T, arriving.data(), 1, MPI_INT64_T, state.handle),
+                  "all_to_all");
+  for (int rank = 0; rank < state.size; ++rank) {
+    if (const Index expected = call.output_counts[rank] * call.output.unit; arriving[rank] != expected) {
+      abort_job(fmt::format("the ranks disagree: in all_to_all, rank {} sends {} bytes to rank {}, which expects {}.",
+                            rank, arriving[rank], state.rank, expected));
+    }
+  }
+}
+
+void wait_patiently(const Communicator::State& state, MPI_Request& request, MPI_Status& status,
+                    std::string_view description) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(state.options.patience);
+  for (int is_done = 0; require_success(MPI_Test(&request, &is_done, &status), description), is_done == 0;) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      abort_job(fmt::format("after {} s, another rank has not joined this {}.{}", state.options.patience, description,
+                            hint_for(description)));
+    }
+    std::this_thread::yield();
+  }
+}
+
+}  // namespace tilework::mpi
