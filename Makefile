@@ -10,6 +10,8 @@ CONFIGURE = cmake --log-level=WARNING $(CMAKE_FLAGS) --preset
 WITH_PYTHON := -DTILEWORK_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(PYTHON)"
 WITH_ALL := -DBUILD_TESTING=ON -DTILEWORK_BUILD_BENCHMARKS=ON $(WITH_PYTHON)
 GPU ?= cuda
+# The tests of the other layers take minutes under the sanitizers, and are left to check-sanitize.
+SANITIZED := runtime array datatype io gpu mpi
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell nproc)
 
 run: build
@@ -49,8 +51,8 @@ check-all: test lint check-emulated check-cuda check-hip check-mpi check-sanitiz
 check-emulated:
 	@tools/setup build test emulated
 	$(CONFIGURE) emulated $(WITH_ALL)
-	cmake --build --preset emulated --target tests tilework_command tilework_python bench_gpu
-	ctest --preset emulated
+	cmake --build --preset emulated --target $(SANITIZED:%=test_%) tilework_command tilework_python bench_gpu
+	ctest --preset emulated -L '$(subst $() ,|,$(SANITIZED))'
 	TILEWORK_BUILD=build/emulated $(PYTHON) -m pytest tests/cli tests/gpu
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0 \
 	  $(PYTHON) -m pytest -o pythonpath=build/emulated/python tests/python/test_gpu.py tests/python/test_matmul.py

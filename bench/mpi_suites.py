@@ -28,5 +28,5 @@ def mpi_suites(build: Path) -> list[Suite]:
     growth = case("100,000 calls of allreduce", "growth", "allreduce", 100_000, libraries=("Tilework",))
     return [
         Suite("mpi", "MPI on two ranks", "Calls/ms", calls, threaded=False, against=["mpi4jax", "mpi4py"]),
-        Suite("growth", "Memory that eager calls add", "MB", [growth], threaded=False),
+        Suite("eager", "Memory that eager calls add", "MB", [growth], threaded=False),
     ]

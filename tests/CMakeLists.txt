@@ -29,7 +29,7 @@ endfunction()
 function(add_layer_tests layer)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*_test.cpp)
   add_test_executable(test_${layer} ${sources} ${ARGN})
-  discover_tests(test_${layer} "")
+  discover_tests(test_${layer} "" LABELS ${layer})
 endfunction()
 
 function(add_fuzzer name source)

@@ -108,16 +108,8 @@ void bind_steps(nb::module_& native) {
 }
 
 void bind(nb::module_& native) {
-  nb::set_leak_warnings(false);  // Published steps and MPI's attributes outlive the interpreter.
-  nb::register_exception_translator([](const std::exception_ptr& exception, void* /*unused*/) {
-    try {
-      std::rethrow_exception(exception);
-    } catch (const OutOfMemory& error) {
-      PyErr_SetString(PyExc_MemoryError, error.what());
-    } catch (const Error& error) {
-      PyErr_SetString(PyExc_ValueError, error.what());
-    }
-  });
+  nb::set_leak_warnings(false);            // Published steps and MPI's attributes outlive the interpreter.
+  nb::module_::import_("tilework._core");  // It translates our exceptions, for every module.
 
   native.attr("jaxlib_version") = TILEWORK_JAXLIB;
   native.attr("built_for") = built_for();
