@@ -1,6 +1,6 @@
 // Times one of LAPACK's drivers in double precision, in any library, and checks the answer. Prints calls a second; or
 // for "memory", how far one call raises the process's peak, in MB. The workspace has the size that the library asks
-// for.
+// for, and counts as far as the library touches it.
 #include <sys/resource.h>
 
 #include "routine.hpp"
@@ -24,9 +24,9 @@ class Driver {
     call(routine_, &size, &length, &info);
     length = static_cast<int>(size);
     const double before = peak_megabytes();
-    std::vector<double> work(length);
+    const auto work = std::make_unique_for_overwrite<double[]>(length);
     const auto run = [&] {
-      call(routine_, work.data(), &length, &info);
+      call(routine_, work.get(), &length, &info);
       require(info == 0, "the routine failed");
     };
     if (measures_memory_) return run(), peak_megabytes() - before;
