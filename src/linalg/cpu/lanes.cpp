@@ -15,6 +15,8 @@ template <Scalar T>
 struct Many {
   using R = Real<T>;
 
+  HWY_INLINE Many() {}  // An implicit one would not be compiled for this instruction set, which NEON's vectors need.
+
   HWY_INLINE static Many of(R real) {
     Many x;
     x.part[parts<T> - 1] = zero<R>(), x.part[0] = broadcast(real);
@@ -52,8 +54,9 @@ struct Many {
       const Many x = over(size), q = divisor.over(size);
       const auto inner = [&](Vec<R> a, Vec<R> b)
                              TILEWORK_INLINED { return hn::Add(hn::Mul(a, q.part[0]), hn::Mul(b, q.part[1])); };
-      return Many{{inner(x.part[0], x.part[1]), inner(x.part[1], hn::Neg(x.part[0]))}}.over(
-          inner(q.part[0], q.part[1]));
+      Many product;
+      product.part[0] = inner(x.part[0], x.part[1]), product.part[1] = inner(x.part[1], hn::Neg(x.part[0]));
+      return product.over(inner(q.part[0], q.part[1]));
     } else {
       return over(divisor.part[0]);
     }
