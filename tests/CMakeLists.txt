@@ -1,7 +1,5 @@
 include(GoogleTest)
 
-add_custom_target(tests)
-
 function(configure_test name)
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(${name} PRIVATE tilework tilework_internal GTest::gmock GTest::gtest_main)
@@ -11,7 +9,6 @@ endfunction()
 
 function(add_test_executable name)
   add_executable(${name} ${ARGN})
-  add_dependencies(tests ${name})
   configure_test(${name})
   if(name STREQUAL "test_layout")  # The first.
     tilework_precompile(${name} <random> <fmt/format.h> <gmock/gmock.h>)
@@ -104,7 +101,6 @@ endif()
 
 enable_language(C)
 add_executable(test_yaksa yaksa/program.c)
-add_dependencies(tests test_yaksa)
 set_target_properties(test_yaksa PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(test_yaksa PRIVATE tilework_yaksa)
 add_test(NAME Yaksa.ServesAProgramInC COMMAND test_yaksa)

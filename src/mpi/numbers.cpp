@@ -81,9 +81,10 @@ std::optional<MPI_Op> substitute(Number number, Operation operation) {
   const bool adds = operation == Operation::sum, compares = operation == Operation::min || operation == Operation::max;
   if (number == f16) return own_operation<Half, float>(operation);
   if (number == bf16) return own_operation<BFloat16, float>(operation);
-  if (number == u8 ? adds || compares : number == i8 && adds) return own_operation<std::uint8_t, unsigned>(operation);
-  if (number == u16 ? adds || compares : number == i16 && adds)
-    return own_operation<std::uint16_t, unsigned>(operation);
+  if ((number == u8 || number == i8) && adds) return own_operation<std::uint8_t, unsigned>(operation);
+  if ((number == u16 || number == i16) && adds) return own_operation<std::uint16_t, unsigned>(operation);
+  if (number == u8 && compares) return own_operation<std::uint8_t, unsigned>(operation);
+  if (number == u16 && compares) return own_operation<std::uint16_t, unsigned>(operation);
   if (number == u32 && compares) return own_operation<std::uint32_t>(operation);
   if (number == u64 && compares) return own_operation<std::uint64_t>(operation);
   return std::nullopt;
