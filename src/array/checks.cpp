@@ -32,8 +32,7 @@ void Call::require_on(const Operand& operand, Device device) const {
 
 void Call::reads(std::initializer_list<Operand> inputs) const {
   const Device device = context_.state().device;
-  if (device.is_gpu()) refuse("the context runs on {}, but this operation runs only on the CPU", to_string(device));
-  for (const Operand& input : inputs) require_on(input, device);
+  for (const Operand& input : inputs) require_on(input, input.view.device.is_cpu() ? Device::cpu() : device);
 }
 
 void Call::writes(const Operand& output, std::initializer_list<Operand> inputs) const {
@@ -42,7 +41,7 @@ void Call::writes(const Operand& output, std::initializer_list<Operand> inputs) 
   require_apart(output, inputs);
 }
 
-void Call::writes_anywhere(const Operand& output, std::initializer_list<Operand> inputs) const {
+void Call::writes_there(const Operand& output, std::initializer_list<Operand> inputs) const {
   for (const Operand& input : inputs) require_on(input, context_.state().device);
   require_on(output, context_.state().device);
   require_apart(output, inputs);

@@ -33,14 +33,14 @@ class Call {
     refuse_because(fmt::format(cause, std::forward<Arguments>(arguments)...));
   }
 
-  /// Each must be a valid view on the context's device, which must be the CPU.
+  /// Each must be a valid view on the context's device or on the host.
   void reads(std::initializer_list<Operand> inputs) const;
 
   /// So must an output, which also may overlap neither itself nor an input.
   void writes(const Operand& output, std::initializer_list<Operand> inputs = {}) const;
 
-  /// The same for an operation that runs on a GPU too.
-  void writes_anywhere(const Operand& output, std::initializer_list<Operand> inputs = {}) const;
+  /// The same for an operation that moves nothing between devices.
+  void writes_there(const Operand& output, std::initializer_list<Operand> inputs = {}) const;
 
   /// The two halves of those checks.
   void require_on(const Operand& operand, Device device) const;

@@ -10,6 +10,14 @@
 #define TILEWORK_FOR_EACH_SCALAR(macro) \
   macro(float) macro(double) macro(std::complex<float>) macro(std::complex<double>)
 
+/// Instantiates a function template, which may not be overloaded, for each scalar type.
+#define TILEWORK_INSTANTIATE_FOR(function, ...) template decltype(function<__VA_ARGS__>) function<__VA_ARGS__>;
+#define TILEWORK_INSTANTIATE_REAL(function) \
+  TILEWORK_INSTANTIATE_FOR(function, float) TILEWORK_INSTANTIATE_FOR(function, double)
+#define TILEWORK_INSTANTIATE(function) \
+  TILEWORK_INSTANTIATE_REAL(function)  \
+  TILEWORK_INSTANTIATE_FOR(function, std::complex<float>) TILEWORK_INSTANTIATE_FOR(function, std::complex<double>)
+
 namespace tilework {
 
 inline constexpr Index kib = 1024;

@@ -101,7 +101,7 @@ Indices<4> convolution_extents(const Indices<4>& input, const Indices<4>& filter
 void convolve(const Context& context, const AnyImages& input, const AnyImages& filters, const AnyImages& output,
               const ConvolutionOptions& options) {
   const Call call("convolve", context);
-  call.writes_anywhere({"output", view_of(output)}, {{"input", view_of(input)}, {"filters", view_of(filters)}});
+  call.writes_there({"output", view_of(output)}, {{"input", view_of(input)}, {"filters", view_of(filters)}});
   if (const Indices<4> wanted = checked_extents(call, input.extents, filters.extents, options);
       wanted != output.extents) {
     call.refuse("output is {}, but must be {}", shape_of(output.extents), shape_of(wanted));

@@ -1,9 +1,11 @@
 #include <vector>
 
+#include <tilework/array/array.hpp>
 #include <tilework/blas/norm.hpp>
 #include <tilework/runtime/parallel.hpp>
 
 #include "array/checks.hpp"
+#include "blas/column_sizes.hpp"
 #include "blas/kernels.hpp"
 #include "runtime/dispatch.hpp"
 
@@ -21,11 +23,16 @@ Real<T> largest_column_sum(const Context& context, const MatrixView<const T>& a,
   parallel_for_blocks(threads, a.cols(), columns_per_task, [&](Index first, Index count) {
     add_sums(Range{first, count}, sums.data() + first);
   });
-  Real<T> largest = 0;
-  for (const Real<T> sum : sums) {
-    if (sum > largest || std::isnan(sum)) largest = sum;
-  }
-  return largest;
+  return largest_of(sums);
+}
+
+template <Scalar T>
+Real<T> hermitian_norm_on_gpu(const Context& context, const MatrixView<const T>& l) {
+  std::vector<Real<T>> sums = measure_columns_on_gpu(context, l, Measure::sum, {.lowest = 1});
+  const std::vector<Real<T>> mirrored = measure_columns_on_gpu(context, l.transposed(), Measure::sum, {.highest = -1});
+  const Vector<T> diagonal = to_host(context, l.diagonal());
+  for (Index j = 0; j < l.cols(); ++j) sums[j] += mirrored[j] + std::abs(std::real(diagonal(j)));
+  return largest_of(sums);
 }
 
 }  // namespace
@@ -33,6 +40,10 @@ Real<T> largest_column_sum(const Context& context, const MatrixView<const T>& a,
 template <Scalar T>
 Real<T> detail::one_norm(const Context& context, const MatrixView<const T>& a) {
   Call("norm", context).reads({{"a", a}});
+  if (TILEWORK_ON_GPU(context)) {
+    return a.device().is_cpu() ? detail::one_norm<T>(host_side(context), a)
+                               : largest_of(measure_columns_on_gpu(context, a, Measure::sum));
+  }
   const auto add_column_sums = kernels<NormKernels<T>>(context).add_column_sums;
   return largest_column_sum(
       context, a, [&](Range cols, Real<T>* sums) { add_column_sums(a.col_range(cols.first, cols.count), sums); });
@@ -44,6 +55,8 @@ Real<T> detail::hermitian_norm(const Context& context, const Triangular<const T>
   call.require_hermitian({"a", a.matrix}, a.diagonal);
   call.reads({{"a", a.matrix}});
   const MatrixView<const T> l = a.as_lower().matrix;
+  if (TILEWORK_ON_GPU(context))
+    return l.device().is_cpu() ? detail::hermitian_norm<T>(host_side(context), a) : hermitian_norm_on_gpu(context, l);
   const auto add_column_sums = kernels<NormKernels<T>>(context).add_column_sums;
   // What lies above the diagonal in a column is stored to the left of it in the row.
   return largest_column_sum(context, l, [&](Range cols, Real<T>* sums) {

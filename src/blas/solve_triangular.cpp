@@ -18,7 +18,8 @@ enum class Method { substitution, strips };
 /// The largest triangle of each method. For strips it is read from the second-level cache.
 template <Scalar T>
 Index leaf_size(const Context& context, Method method) {
-  if (context.state().device.is_gpu()) return gpu_triangle_size;
+  if (context.state().device.is_gpu())
+    return method == Method::substitution ? gpu_triangle_size_for_few : gpu_triangle_size;
   return method == Method::substitution ? 16 : sizeof(T) == 16 ? 128 : 256;
 }
 
@@ -39,9 +40,7 @@ void solve_leaf(const Context& context, Triangular<const T> a, MatrixView<T> b, 
     a = upper(a.matrix.reversed(0).reversed(1), a.diagonal);
     b = b.reversed(1);
   }
-  if constexpr (TILEWORK_HAS_GPU) {
-    if (context.state().device.is_gpu()) return substitute_on_gpu(context, a, b);
-  }
+  if (TILEWORK_ON_GPU(context)) return substitute_on_gpu(context, a, b, method == Method::substitution);
   const auto& kernel = kernels<TriangularKernels<T>>(context);
   if (method == Method::substitution) return kernel.substitute(a, b);
 
@@ -100,7 +99,7 @@ void detail::check_triangular(const char* operation, const Context& context, con
   call.require_square({"a", a});
   if (side == Side::left) call.require(a.rows() == b.rows(), {"a", a}, {"b", b}, "their rows must be equal");
   if (side == Side::right) call.require(a.cols() == b.cols(), {"a", a}, {"b", b}, "their columns must be equal");
-  call.writes_anywhere({"b", b}, {{"a", a}});
+  call.writes_there({"b", b}, {{"a", a}});
 }
 
 template <Scalar T>

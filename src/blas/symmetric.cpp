@@ -42,7 +42,7 @@ void detail::check_multiply_symmetric(const Context& context, const AnyView& a, 
   if (side == Side::left) call.require(a.rows() == b.rows(), {"a", a}, {"b", b}, "their rows must be equal");
   if (side == Side::right) call.require(a.cols() == b.cols(), {"a", a}, {"b", b}, "their columns must be equal");
   call.require(std::ranges::equal(b.extents, c.extents), {"b", b}, {"c", c}, "their shapes must be equal");
-  call.writes_anywhere({"c", c}, {{"a", a}, {"b", b}});
+  call.writes_there({"c", c}, {{"a", a}, {"b", b}});
 }
 
 void detail::check_rank_update(const Context& context, const AnyView& a, const AnyView* b, const AnyView& c,
@@ -55,7 +55,7 @@ void detail::check_rank_update(const Context& context, const AnyView& a, const A
   if (options.hermitian && options.beta.imag() != 0) call.refuse("c is Hermitian, so beta must be real");
   if (options.hermitian && b == nullptr && options.alpha.imag() != 0)
     call.refuse("c is Hermitian, so alpha must be real");
-  call.writes_anywhere({"c", c}, {{"a", a}, {"b", b != nullptr ? *b : a}});
+  call.writes_there({"c", c}, {{"a", a}, {"b", b != nullptr ? *b : a}});
 }
 
 template <Scalar T>

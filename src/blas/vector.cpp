@@ -82,6 +82,8 @@ auto sum_runs(const Context& context, Index n, const Measure& measure) {
 void detail::check_vectors(const char* operation, const Context& context, const AnyView& x, const AnyView& y,
                            Written written) {
   const Call call(operation, context);
+  if (context.device().is_gpu())
+    call.refuse("the context runs on {}, but this operation runs only on the CPU", to_string(context.device()));
   call.require(x.rows() == y.rows(), {"x", x}, {"y", y}, "their lengths must be equal");
   if (written != Written::in_place) call.reads({{"x", x}});
   call.reads({{"y", y}});

@@ -4,6 +4,7 @@
 
 #include "linalg/band.hpp"
 #include "linalg/failure.hpp"
+#include "linalg/relocation.hpp"
 
 namespace tilework {
 namespace {
@@ -141,6 +142,7 @@ Outcome band_lu_factor(const Context& context, const BandMatrix<T>& band, const 
   check_band(call, storage, below, above, rows, pivots);
   call.writes({"the storage", storage});
   call.writes({"pivots", pivots}, {{"the storage", storage}});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, band_lu_factor<T>, band, pivots);
   if (pivots.empty()) return {};
 
   const MatrixView<T> a = as_dense(storage, below + above, rows);
@@ -159,6 +161,7 @@ Outcome band_cholesky_factor(const Context& context, const HermitianBand<T>& ban
   const Call call("band_cholesky_factor", context);
   check_hermitian_band(call, band.storage);
   call.writes({"the storage", band.storage});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, band_cholesky_factor<T>, band);
   const Index below = band.storage.rows() - 1, n = band.storage.cols();
   const MatrixView<T> a =
       band.triangle == Triangle::lower ? as_dense(band.storage, 0, n) : as_dense(band.storage, below, n).transposed();

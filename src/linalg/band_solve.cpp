@@ -3,6 +3,7 @@
 
 #include "linalg/band.hpp"
 #include "linalg/columns.hpp"
+#include "linalg/relocation.hpp"
 
 namespace tilework {
 namespace {
@@ -47,6 +48,7 @@ void detail::band_lu_solve(const Context& context, const BandMatrix<const T>& fa
   if (factors.rows != n) call.refuse("the matrix is {}×{}, but must be square", factors.rows, n);
   call.require(b.rows() == n, {"the storage", factors.storage}, {"b", b}, "b must have a row for each column");
   call.writes({"b", b}, {{"the storage", factors.storage}, {"pivots", pivots}});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::band_lu_solve<T>, factors, pivots, b, transpose);
   for (Index k = 0; k < n; ++k) {
     if (pivots(k) < 0 || pivots(k) >= n)
       call.refuse("pivots({}) is {}, but must be a row from 0 to {}", k, pivots(k), n - 1);
@@ -75,6 +77,7 @@ void detail::band_cholesky_solve(const Context& context, const HermitianBand<con
   call.require(b.rows() == factor.storage.cols(), {"the storage", factor.storage}, {"b", b},
                "b must have a row for each column");
   call.writes({"b", b}, {{"the storage", factor.storage}});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::band_cholesky_solve<T>, factor, b);
 
   const Staged<const T> storage(context, factor.storage);
   const bool is_lower = factor.triangle == Triangle::lower;
@@ -100,6 +103,7 @@ Outcome detail::solve_tridiagonal(const Context& context, const VectorView<T>& b
   call.writes({"diagonal", diagonal}, {{"below", below}, {"above", above}});
   call.writes({"below", below}, {{"above", above}});
   call.writes({"above", above});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::solve_tridiagonal<T>, below, diagonal, above, b);
 
   for (Index k = 0; k + 1 < n; ++k) {
     // Row k is (diagonal, above, fill) from its diagonal on, and the row below it (below, diagonal, above).

@@ -2,7 +2,8 @@
 #include <tilework/linalg/hermitian_eigen.hpp>
 #include <tilework/linalg/svd.hpp>
 
-#include "linalg/batch_plan.hpp"
+#include "linalg/batch_on_gpu.hpp"
+#include "linalg/relocation.hpp"
 #include "linalg/work.hpp"
 
 namespace tilework {
@@ -17,7 +18,7 @@ MatrixView<T> unless_declined(const Batch<T>& batch, Index k) {
 }
 
 Outcomes collect(const BatchPlan& plan, FunctionRef<Outcome(Index)> decompose) {
-  Outcomes outcomes(plan.size());
+  std::vector<Outcome> outcomes(plan.size());
   plan.for_each_member([&](Index k) { outcomes[k] = decompose(k); });
   return outcomes;
 }
@@ -26,8 +27,9 @@ Outcomes collect(const BatchPlan& plan, FunctionRef<Outcome(Index)> decompose) {
 
 template <Scalar T>
 void batched::qr_factor(const Context& context, const Batch<T>& a, const Batch<T>& scales) {
-  BatchPlan("batched::qr_factor", context, {{"a", a}, {"scales", scales}}, matrix_and_diagonal)
-      .for_each_member([&](Index k) { unchecked::qr_factor(context, a[k], scales[k].col(0)); });
+  const BatchPlan plan("batched::qr_factor", context, {{"a", a}, {"scales", scales}}, matrix_and_diagonal);
+  if (TILEWORK_ON_GPU(context)) return gpu::Batched<T>{context}.qr_factor(a, scales);
+  plan.for_each_member([&](Index k) { unchecked::qr_factor(context, a[k], scales[k].col(0)); });
 }
 
 template <Scalar T>
@@ -36,6 +38,10 @@ Outcomes batched::hermitian_eigen(const Context& context, const Batch<const T>& 
   const auto shapes = [](Index n, Index, Index) { return Shapes{{{{n, n}}, {{n, 1}}, {{n, n}}}}; };
   const BatchPlan plan("batched::hermitian_eigen", context, {{"a", a}, {"values", values}, {"vectors", vectors}},
                        shapes, 2);
+  constexpr Index least_for_gpu = 256;  // A smaller reduction takes less time on the host than its launches would.
+  if (TILEWORK_ON_GPU(context) &&
+      (a.is_list() || values.is_list() || vectors.is_list() || a.whole().rows() < least_for_gpu))
+    return run_on_host(context, batched::hermitian_eigen<T>, a, values, vectors, triangle);
   return collect(plan, [&](Index k) -> Outcome {
     const Work<T> copy(context, a[k].rows(), a[k].cols());
     copy_band<T>(context, triangle == Triangle::lower ? a[k] : a[k].adjoint(), copy, Band::of(Triangle::lower));
@@ -48,6 +54,7 @@ Outcomes batched::general_eigen(const Context& context, const Batch<const T>& a,
                                 const Batch<Complex<T>>& right) {
   const auto shapes = [](Index n, Index, Index) { return Shapes{{{{n, n}}, {{n, 1}}, {{n, n}}}}; };
   const BatchPlan plan("batched::general_eigen", context, {{"a", a}, {"values", values}, {"right", right}}, shapes, 2);
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, batched::general_eigen<T>, a, values, right);
   return collect(plan, [&](Index k) {
     const Work<T> copy(context, a[k]), packed(context, copy.rows(), unless_declined(right, k).cols());
     const Outcome outcome = detail::general_eigen<T>(context, copy, values[k].col(0), packed, {});
@@ -64,6 +71,7 @@ Outcomes batched::svd_factor(const Context& context, const Batch<const T>& a, co
     return Shapes{{{{m, n}}, {{k, 1}}, {{m, k}, {m, m}}, {{k, n}, {n, n}}}};
   };
   const BatchPlan plan("batched::svd_factor", context, {{"a", a}, {"values", values}, {"u", u}, {"vh", vh}}, shapes, 2);
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, batched::svd_factor<T>, a, values, u, vh);
   return collect(plan, [&](Index k) {
     const bool is_wide = a[k].rows() < a[k].cols();  // The work runs along the longer side.
     const Work<T> copy(context, is_wide ? a[k].transposed() : a[k]);

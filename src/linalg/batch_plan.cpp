@@ -26,11 +26,13 @@ void require_apart(const Call& call, const Context& context, std::initializer_li
   std::vector<Region> outputs, inputs;
   for (const AnyBatch& batch : operands) {
     for (Index k = 0; k < (batch.is_list ? batch.size : 1); ++k) {
-      const AnyBatch::Geometry geometry = batch.geometry(k);
-      call.require_on({batch.name, geometry.view()}, context.device());
+      AnyBatch::Geometry geometry = batch.geometry(k);
+      if (batch.pointers != nullptr) geometry.data = batch.pointers, geometry.extents[2] = 1;
+      call.require_on({batch.name, geometry.view()}, batch.size == 0 ? geometry.device : context.device());
       if (batch.is_written) call.require_apart({batch.name, geometry.view()});
       const Bounds bounds = bounds_of(geometry.view());
-      if (bounds.begin < bounds.end) (batch.is_written ? outputs : inputs).push_back({bounds, &batch, k});
+      if (bounds.begin < bounds.end && batch.pointers == nullptr)
+        (batch.is_written ? outputs : inputs).push_back({bounds, &batch, k});
     }
   }
   const auto compare = [&](const Region& output, const Region& other) {
@@ -49,7 +51,6 @@ BatchPlan::BatchPlan(const char* operation, const Context& context, std::initial
   const Call call(operation, context);
   const AnyBatch &first = *operands.begin(), &last = *std::prev(operands.end());
   const auto is_declined = [&](const AnyBatch& batch) { return batch.size == 0 && &batch >= &first + required; };
-  call.reads({});
   for (const AnyBatch& batch : operands) {
     if (batch.size != size_ && !is_declined(batch))
       call.refuse("{} has {} members, but {} has {}", batch.name, batch.size, first.name, size_);
@@ -63,7 +64,8 @@ BatchPlan::BatchPlan(const char* operation, const Context& context, std::initial
     const Shapes wanted = shapes(keys[k][0], keys[k][1], keys[k][2]);
     for (const AnyBatch& batch : operands) {
       const Indices<2> found{batch.geometry(k).extents[0], batch.geometry(k).extents[1]};
-      const Shape& shape = wanted[&batch - &first];
+      Shape shape = wanted[&batch - &first];
+      if (shape.extents[0] == any) shape.extents[0] = found[0];
       if (is_declined(batch) || found == shape.extents || found == shape.or_else) continue;
       call.refuse("{}[{}] is {}, but must be {}", batch.name, k, shape_of(found), shape_of(shape.extents));
     }

@@ -30,18 +30,21 @@ class AnyBatch {
   AnyBatch(const char* called, const Batch<T>& batch)
       : name(called),
         size(batch.size()),
-        is_list(batch.is_list()),
+        pointers(batch.pointers().device().is_gpu() ? batch.pointers().data() : nullptr),
+        is_list(batch.is_list() && pointers == nullptr),
         is_written(!std::is_const_v<T>),
         batch_(&batch),
         geometry_([](const void* erased, Index k) {
           const Batch<T>& typed = *static_cast<const Batch<T>*>(erased);
-          return typed.is_list() ? Geometry(typed[k]) : Geometry(typed.whole());
+          return typed.is_list() && typed.pointers().device().is_cpu() ? Geometry(typed[k]) : Geometry(typed.whole());
         }) {}
 
   Geometry geometry(Index k) const { return geometry_(batch_, k); }
 
   const char* name;
   Index size;
+  /// If they are on a GPU, where nothing can be known of a member but its shape.
+  const void* pointers;
   bool is_list, is_written;
 
  private:
@@ -69,6 +72,8 @@ class BatchPlan {
     Indices<2> extents{}, or_else{};
   };
   using Shapes = std::array<Shape, 4>;
+  /// As the rows of a shape.
+  static constexpr Index any = -1;
 
   /// Checks that each operand has the shape that `shapes(m, n, sides)` gives, from the extents of the first operand's
   /// member and the columns of the last one's, and that no output overlaps anything. An empty output is declined if it
@@ -98,6 +103,12 @@ class BatchPlan {
   std::vector<Index> order_;
   std::vector<Run> runs_;
 };
+
+template <class T>
+Indices<2> extents_of(const Batch<T>& batch, Index k) {
+  return batch.is_list() && batch.pointers().empty() ? batch[k].extents()
+                                                     : Indices<2>{batch.whole().extent(0), batch.whole().extent(1)};
+}
 
 /// A matrix, and a vector as long as its diagonal.
 inline constexpr auto matrix_and_diagonal = [](Index m, Index n, Index /*sides*/) {

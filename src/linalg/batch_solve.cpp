@@ -1,12 +1,11 @@
 // Batched factorizations and solves. Small members go through the lanes, and others through the usual routines.
 #include <tilework/linalg/band.hpp>
 #include <tilework/linalg/cholesky.hpp>
+#include <tilework/linalg/triangular.hpp>
 
-#include "linalg/batch_plan.hpp"
-#include "linalg/lanes.hpp"
+#include "linalg/batch_lanes.hpp"
+#include "linalg/batch_on_gpu.hpp"
 #include "linalg/triangular_factor.hpp"
-#include "linalg/work.hpp"
-#include "runtime/dispatch.hpp"
 
 namespace tilework {
 namespace {
@@ -18,86 +17,6 @@ using Shapes = BatchPlan::Shapes;
 constexpr Index most_rows_in_lanes = 32;
 constexpr Index most_sides_in_lanes = 64;
 constexpr Index least_batch_for_lanes = 3;
-
-/// A group's problems, interleaved.
-template <Scalar T>
-class Lanes {
- public:
-  Lanes(const Context& context, Group group, Index rows, Index cols)
-      : kernel(kernels<LaneKernels<T>>(context)),
-        group_(group),
-        storage_(context, (rows | 1) * cols * kernel.lanes),
-        matrix{reinterpret_cast<Real<T>*>(storage_.data()), rows, cols, rows | 1} {
-    if (group.count < kernel.lanes) std::fill_n(storage_.data(), matrix.stride * cols * kernel.lanes, T{});
-  }
-
-  template <class U>
-  void load(const Batch<U>& batch, Index col, Band band = {}, bool transposed = false) const {
-    for_each_slab(batch, transposed, [&](const View<const T, 3>& slab, Index lane) {
-      kernel.gather(slab, band, matrix, col, lane);
-      if (slab.is_conjugated()) conjugate_lanes({lane, slab.extent(2)}, {col, slab.extent(1)});
-    });
-  }
-  void store(const Batch<T>& batch, Index col, Band band = {}, bool transposed = false) const {
-    for_each_slab(batch, transposed,
-                  [&](const View<T, 3>& slab, Index lane) { kernel.scatter(slab, band, matrix, col, lane); });
-  }
-
-  void set_identity(Index col) const {
-    std::fill(part(0, col, 0), part(0, matrix.cols, 0), 0);
-    for (Index i = 0; i < matrix.rows; ++i) std::fill_n(part(i, col + i, 0), kernel.lanes, 1);
-  }
-
-  T element(Index i, Index j, Index lane) const {
-    if constexpr (ComplexScalar<T>) return {part(i, j, 0)[lane], part(i, j, 1)[lane]};
-    return part(i, j, 0)[lane];
-  }
-
-  void report(Status status, Outcomes& outcomes) const {
-    for (Index lane = 0; lane < group_.count; ++lane) {
-      if (failures[lane] >= 0) outcomes[group_[lane]] = {status, failures[lane]};
-    }
-  }
-
-  const LaneKernels<T>& kernel;
-  PerLane failures;
-
- private:
-  /// The lanes of an element's real or imaginary slab.
-  Real<T>* part(Index i, Index j, Index which) const {
-    return matrix.data + ((i + j * matrix.stride) * (ComplexScalar<T> ? 2 : 1) + which) * kernel.lanes;
-  }
-
-  template <class U, class Visit>
-  void for_each_slab(const Batch<U>& batch, bool transposed, const Visit& visit) const {
-    const auto oriented = [&](U* data, Indices<3> extents, Indices<3> strides, bool conjugated) {
-      if (transposed) std::swap(extents[0], extents[1]), std::swap(strides[0], strides[1]);
-      if constexpr (std::is_const_v<U>) return View<U, 3>(data, extents, strides).conjugated(conjugated);
-      return View<U, 3>(data, extents, strides);
-    };
-    if (group_.order == nullptr) {
-      const View<U, 3> slab = batch.whole().slice(2, group_.first, group_.count);
-      return visit(oriented(slab.data(), slab.extents(), slab.strides(), slab.is_conjugated()), 0);
-    }
-    for (Index lane = 0; lane < group_.count; ++lane) {
-      const MatrixView<U> a = batch[group_[lane]];
-      visit(oriented(a.data(), {a.rows(), a.cols(), 1}, {a.row_stride(), a.col_stride(), 0}, a.is_conjugated()), lane);
-    }
-  }
-
-  void conjugate_lanes(Range lanes, Range cols) const {
-    for (Index element = cols.first * matrix.stride; element < cols.end() * matrix.stride; ++element) {
-      Real<T>* const imaginary = part(element, 0, 1) + lanes.first;
-      std::transform(imaginary, imaginary + lanes.count, imaginary, std::negate());
-    }
-  }
-
-  Group group_;
-  Scratch<T> storage_;
-
- public:
-  const Interleaved<T> matrix;
-};
 
 /// Calls `together` on each group of which `fits` holds for the first member, and `alone` on each other member.
 template <Scalar T>
@@ -112,11 +31,6 @@ void run(const Context& context, const BatchPlan& plan, FunctionRef<bool(Index)>
 template <class T>
 bool is_small_square(const MatrixView<T>& a) {
   return a.rows() == a.cols() && 0 < a.rows() && a.rows() <= most_rows_in_lanes;
-}
-
-template <class T>
-Indices<2> extents_of(const Batch<T>& batch, Index k) {
-  return batch.is_list() ? batch[k].extents() : Indices<2>{batch.whole().extent(0), batch.whole().extent(1)};
 }
 
 /// The LU of a copy.
@@ -136,7 +50,8 @@ struct Factored {
 template <Scalar T>
 Outcomes solve_all(const Context& context, const BatchPlan& plan, const Batch<const T>& a, const Batch<const T>* b,
                    const Batch<T>& x) {
-  Outcomes outcomes(plan.size());
+  if (TILEWORK_ON_GPU(context)) return gpu::Batched<T>{context}.solve(a, b, x);
+  std::vector<Outcome> outcomes(plan.size());
   const auto together = [&](Group group) {
     const auto [n, sides] = extents_of(x, group[0]);
     Lanes<T> lanes(context, group, n, n + sides);
@@ -164,7 +79,8 @@ Outcomes solve_all(const Context& context, const BatchPlan& plan, const Batch<co
 template <Scalar T>
 Outcomes batched::lu_factor(const Context& context, const Batch<T>& a, const Batch<Index>& pivots) {
   const BatchPlan plan("batched::lu_factor", context, {{"a", a}, {"pivots", pivots}}, matrix_and_diagonal);
-  Outcomes outcomes(plan.size());
+  if (TILEWORK_ON_GPU(context)) return gpu::Batched<T>{context}.lu_factor(a, pivots);
+  std::vector<Outcome> outcomes(plan.size());
   const auto together = [&](Group group) {
     const Index n = a[group[0]].rows();
     Lanes<T> lanes(context, group, n, n);
@@ -191,6 +107,7 @@ void batched::lu_solve(const Context& context, const Batch<const T>& factors, co
                        [](Index n, Index, Index sides) {
                          return Shapes{{{{n, n}}, {{n, 1}}, {{n, sides}}}};
                        });
+  if (TILEWORK_ON_GPU(context)) return gpu::Batched<T>{context}.lu_solve(factors, pivots, b, transpose);
   for (Index k = 0; k < plan.size(); ++k) {
     const MatrixView<const Index> rows = pivots[k];
     for (Index i = 0; i < rows.size(); ++i) {
@@ -209,7 +126,8 @@ Outcomes batched::cholesky_factor(const Context& context, const Batch<T>& a, Tri
   const BatchPlan plan("batched::cholesky_factor", context, {{"a", a}}, [](Index n, Index, Index) {
     return Shapes{{{{n, n}}}};
   });
-  Outcomes outcomes(plan.size());
+  if (TILEWORK_ON_GPU(context)) return gpu::Batched<T>{context}.cholesky_factor(a, triangle);
+  std::vector<Outcome> outcomes(plan.size());
   const auto together = [&](Group group) {
     const Index n = a[group[0]].rows();
     Lanes<T> lanes(context, group, n, n);
@@ -229,11 +147,45 @@ Outcomes batched::cholesky_factor(const Context& context, const Batch<T>& a, Tri
 template <Scalar T>
 void batched::cholesky_solve(const Context& context, const Batch<const T>& factors, const Batch<T>& b,
                              Triangle triangle) {
-  BatchPlan("batched::cholesky_solve", context, {{"factors", factors}, {"b", b}}, [](Index n, Index, Index sides) {
-    return Shapes{{{{n, n}}, {{n, sides}}}};
-  }).for_each_member([&](Index k) {
-    unchecked::cholesky_solve<T>(context, {factors[k], triangle}, b[k]);
+  const BatchPlan plan("batched::cholesky_solve", context, {{"factors", factors}, {"b", b}},
+                       [](Index n, Index, Index sides) {
+                         return Shapes{{{{n, n}}, {{n, sides}}}};
+                       });
+  if (TILEWORK_ON_GPU(context)) return gpu::Batched<T>{context}.cholesky_solve(factors, b, triangle);
+  plan.for_each_member([&](Index k) { unchecked::cholesky_solve<T>(context, {factors[k], triangle}, b[k]); });
+}
+
+template <Scalar T>
+Outcome solve_one_triangle(const Context& context, const MatrixView<const T>& a, const MatrixView<T>& b,
+                           const batched::TriangularOptions<T>& options) {
+  const Triangular<const T> stored{a.conjugated(options.transpose == Transpose::adjoint), options.triangle,
+                                   options.diagonal};
+  unchecked::solve_triangular<T>(context, options.transpose == Transpose::none ? stored : stored.transposed(), b,
+                                 {options.side, options.alpha});
+  return find_zero_pivot(context, stored);
+}
+
+template <Scalar T>
+Outcomes batched::solve_triangular(const Context& context, const Batch<const T>& a, const Batch<T>& b,
+                                   const TriangularOptions<T>& options) {
+  const bool is_left = options.side == Side::left;  // On the right, only b's columns are bound.
+  const BatchPlan plan("batched::solve_triangular", context, {{"a", a}, {"b", b}}, [&](Index n, Index, Index sides) {
+    return Shapes{{{{n, n}}, {is_left ? Indices<2>{n, sides} : Indices<2>{BatchPlan::any, n}}}};
   });
+  if (TILEWORK_ON_GPU(context)) return gpu::Batched<T>{context}.solve_triangular(a, b, options);
+  std::vector<Outcome> outcomes(plan.size());
+  plan.for_each_member([&](Index k) { outcomes[k] = solve_one_triangle(context, a[k], b[k], options); });
+  return outcomes;
+}
+
+template <Scalar T>
+void batched::keep_triangle(const Context& context, const Batch<T>& a, Triangle triangle) {
+  const BatchPlan plan("batched::keep_triangle", context, {{"a", a}}, [](Index m, Index n, Index) {
+    return Shapes{{{{m, n}}}};
+  });
+  if (TILEWORK_ON_GPU(context)) return gpu::Batched<T>{context}.keep_triangle(a, triangle);
+  plan.for_each_member(
+      [&](Index k) { clear_band(context, a[k], triangle == Triangle::lower ? strictly_upper : strictly_lower); });
 }
 
 template <Scalar T>
@@ -257,6 +209,7 @@ std::vector<LogDeterminant<T>> batched::log_determinant(const Context& context, 
   const BatchPlan plan("batched::log_determinant", context, {{"a", a}}, [](Index n, Index, Index) {
     return Shapes{{{{n, n}}}};
   });
+  if (TILEWORK_ON_GPU(context)) return gpu::Batched<T>{context}.log_determinant(a);
   std::vector<LogDeterminant<T>> results(plan.size());
   const auto together = [&](Group group) {
     const Index n = a[group[0]].rows();
@@ -286,7 +239,8 @@ Outcomes batched::solve_tridiagonal(const Context& context, const Batch<const T>
                          const Index fewer = std::max<Index>(n - 1, 0);
                          return Shapes{{{{n, 1}}, {{fewer, 1}}, {{fewer, 1}}, {{n, sides}}}};
                        });
-  Outcomes outcomes(plan.size());
+  if (TILEWORK_ON_GPU(context)) return gpu::Batched<T>{context}.solve_tridiagonal(below, diagonal, above, b);
+  std::vector<Outcome> outcomes(plan.size());
   const auto together = [&](Group group) {
     const auto [n, sides] = b[group[0]].extents();
     Lanes<T> lanes(context, group, n, 3 + sides);
@@ -308,6 +262,9 @@ TILEWORK_INSTANTIATE(batched::lu_factor)
 TILEWORK_INSTANTIATE(batched::lu_solve)
 TILEWORK_INSTANTIATE(batched::cholesky_factor)
 TILEWORK_INSTANTIATE(batched::cholesky_solve)
+TILEWORK_INSTANTIATE(solve_one_triangle)
+TILEWORK_INSTANTIATE(batched::solve_triangular)
+TILEWORK_INSTANTIATE(batched::keep_triangle)
 TILEWORK_INSTANTIATE(batched::solve)
 TILEWORK_INSTANTIATE(batched::inverse)
 TILEWORK_INSTANTIATE(batched::log_determinant)

@@ -1,8 +1,9 @@
 #include <tilework/linalg/cholesky.hpp>
 
-#include "array/checks.hpp"
-#include "linalg/kernels.hpp"
+#include "linalg/gpu_kernels.hpp"
 #include "linalg/look_ahead.hpp"
+#include "linalg/on_streams.hpp"
+#include "linalg/system.hpp"
 #include "runtime/dispatch.hpp"
 
 namespace tilework {
@@ -10,8 +11,8 @@ namespace {
 
 /// A −= L·Lᴴ on and below the diagonal of A, which has L's rows and any number of the first columns.
 template <Scalar T>
-void update(const Context& context, const MatrixView<T>& l, const MatrixView<T>& a) {
-  multiply<T>(context, {-1, l, l.row_range(0, a.cols()).adjoint(), 1, a, Band::of(Triangle::lower)});
+void update(const Context& context, const MatrixView<T>& l, const MatrixView<T>& a, Updates updates = Updates::exact) {
+  multiply<T>(context, {-1, l, l.row_range(0, a.cols()).adjoint(), 1, a, Band::of(Triangle::lower)}, updates);
 }
 
 /// Overwrites a tall block [A11; A21] with [L11; L21], where A11 = L11·L11ᴴ (LAPACK: potrf2).
@@ -20,10 +21,12 @@ void factor_panel(const Context& context, const MatrixView<T>& a, FailureSlot fa
   const auto& kernel = kernels<CholeskyKernels<T>>(context);
   const Index n = a.cols();
   const MatrixView<T> a11 = a.row_range(0, n);
-  if (n <= kernel.leaf_size) {
-    kernel.factor_leaf(a11, failure);
+  const Index leaf_size = TILEWORK_ON_GPU(context) ? gpu::cholesky_leaf_size : kernel.leaf_size;
+  if (n <= leaf_size) {
+    TILEWORK_ON_GPU(context) ? gpu::factor_cholesky<T>(context, {.side = n}, a11, failure)
+                             : kernel.factor_leaf(a11, failure);
   } else {
-    const Index k = balanced_split(n, kernel.leaf_size / 2);
+    const Index k = balanced_split(n, leaf_size / 2);
     const auto [b11, b12, b21, b22] = a11.split(k);
     factor_panel(context, a11.col_range(0, k), failure);
     update(context, b21, b22);
@@ -34,10 +37,28 @@ void factor_panel(const Context& context, const MatrixView<T>& a, FailureSlot fa
 
 }  // namespace
 
-void detail::check_cholesky_factor(const Context& context, const AnyView& a, Diagonal diagonal) {
+void detail::check_cholesky_factor(const Context& context, const AnyView& a, Diagonal diagonal,
+                                   const FactorOptions& options) {
   const Call call("cholesky_factor", context);
   call.require_hermitian({"a", a}, diagonal);
   call.writes({"a", a});
+  check_factor_options(call, context, a, options);
+}
+
+template <Scalar T>
+void queue_cholesky(const Context& context, const MatrixView<T>& lower, FailureSlot failure,
+                    const FactorOptions& options, Updates updates) {
+  if (!TILEWORK_HAS_GPU || lower.empty()) return;
+  using Step = Panel<T, Index>;
+  factor_on_streams<T, Index>(
+      context,
+      {.factor = [](const Context& worker, const Step& panel) { factor_panel(worker, panel.matrix, panel.failure); },
+       .update =
+           [&](const Context& worker, const Step& panel, const MatrixView<T>& right, Index distance) {
+             update(worker, panel.matrix.rows_from(distance), right.rows_from(distance), updates);
+           },
+       .is_lower = true},
+      lower, {}, failure, options);
 }
 
 template <Scalar T>
@@ -45,6 +66,10 @@ Outcome unchecked::cholesky_factor(const Context& context, const Triangular<T>& 
                                    const FactorOptions& options) {
   // If A = Uᴴ·U then Aᵀ = Uᵀ·(Uᵀ)ᴴ: the upper case is the lower case on a transposed view.
   const MatrixView<T> a = triangle.as_lower().matrix;
+  if (TILEWORK_ON_GPU(context)) {
+    return deferred_outcome(context, Status::not_positive_definite,
+                            [&](FailureSlot slot) { queue_cholesky(context, a, slot, options); });
+  }
   const Index n = a.cols();
   Index first_failure = FailureSlot::none;
   const FailureSlot failure(&first_failure);
@@ -61,8 +86,7 @@ Outcome unchecked::cholesky_factor(const Context& context, const Triangular<T>& 
   return failure.outcome(Status::not_positive_definite);
 }
 
-#define INSTANTIATE(T) \
-  template Outcome unchecked::cholesky_factor(const Context&, const Triangular<T>&, const FactorOptions&);
-TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+TILEWORK_INSTANTIATE(unchecked::cholesky_factor)
+TILEWORK_INSTANTIATE(queue_cholesky)
 
 }  // namespace tilework

@@ -3,6 +3,7 @@
 
 #include "array/checks.hpp"
 #include "linalg/condition.hpp"
+#include "linalg/relocation.hpp"
 #include "linalg/triangular_factor.hpp"
 #include "linalg/work.hpp"
 
@@ -34,13 +35,15 @@ template <Scalar T>
 Matrix<T> detail::copy_lower(const Context& context, const MatrixView<const T>& a) {
   check_triangle(Call("cholesky", context), "a", lower(a));
   auto l = Matrix<T>::zeros(a.extents(), context.device());
-  copy_band(context, a, l.view(), Band::of(Triangle::lower));
+  copy_band(context, Relocation(context, context.device())(a), l.view(), Band::of(Triangle::lower));
   return l;
 }
 
 template <Scalar T>
 void unchecked::cholesky_solve(const Context& context, const detail::TriangularInput<T>& factor,
                                const MatrixView<T>& b) {
+  if (must_relocate(context, factor.matrix, b))
+    return run_on(factor.matrix.device(), context, unchecked::cholesky_solve<T>, factor, b);
   const Triangular<const T> l = lower_factor(factor);
   unchecked::solve_triangular(context, l, b);
   unchecked::solve_triangular(context, l.adjoint(), b);
@@ -49,6 +52,8 @@ void unchecked::cholesky_solve(const Context& context, const detail::TriangularI
 template <Scalar T>
 Matrix<T> detail::cholesky_inverse(const Context& context, const Triangular<const T>& factor) {
   check_triangle(Call("cholesky_inverse", context), "factor", factor);
+  if (must_relocate(context, factor.matrix))
+    return run_on(context.device(), context, detail::cholesky_inverse<T>, factor);
   // A trailing block of A⁻¹ is the inverse of what the trailing block of L factors.
   const MatrixView<const T> l = lower_factor(factor).matrix;
   Matrix<T> x = solve_for_identity<T>(context, l.rows(), [&](Range cols, const MatrixView<T>& block) {
@@ -61,7 +66,7 @@ Matrix<T> detail::cholesky_inverse(const Context& context, const Triangular<cons
 template <Scalar T>
 LogDeterminant<T> detail::cholesky_log_determinant(const Context& context, const Triangular<const T>& factor) {
   check_triangle(Call("cholesky_log_determinant", context), "factor", factor);
-  return {1, 2 * log_product(factor.matrix.diagonal()).log_abs};
+  return {1, 2 * log_product(Relocation(context, Device::cpu())(factor.matrix.diagonal())).log_abs};
 }
 
 template <Scalar T>
@@ -72,12 +77,10 @@ Real<T> detail::cholesky_condition(const Context& context, const Triangular<cons
   });
 }
 
-#define INSTANTIATE(T)                                                                                              \
-  template Matrix<T> detail::copy_lower(const Context&, const MatrixView<const T>&);                                \
-  template void unchecked::cholesky_solve(const Context&, const detail::TriangularInput<T>&, const MatrixView<T>&); \
-  template Matrix<T> detail::cholesky_inverse(const Context&, const Triangular<const T>&);                          \
-  template LogDeterminant<T> detail::cholesky_log_determinant(const Context&, const Triangular<const T>&);          \
-  template Real<T> detail::cholesky_condition(const Context&, const Triangular<const T>&, Real<T>);
-TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+TILEWORK_INSTANTIATE(detail::copy_lower)
+TILEWORK_INSTANTIATE(unchecked::cholesky_solve)
+TILEWORK_INSTANTIATE(detail::cholesky_inverse)
+TILEWORK_INSTANTIATE(detail::cholesky_log_determinant)
+TILEWORK_INSTANTIATE(detail::cholesky_condition)
 
 }  // namespace tilework

@@ -3,6 +3,7 @@
 #include <tilework/linalg/diagnostics.hpp>
 
 #include "array/checks.hpp"
+#include "linalg/relocation.hpp"
 #include "linalg/work.hpp"
 
 namespace tilework {
@@ -10,6 +11,7 @@ namespace tilework {
 template <Scalar T>
 bool detail::is_hermitian(const Context& context, const MatrixView<const T>& a) {
   Call("is_hermitian", context).reads({{"a", a}});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::is_hermitian<T>, a);
   const Index n = a.rows();
   if (a.cols() != n) return false;
   constexpr Index strip = 16;  // Columns compared together, so that the mirrored rows use whole cache lines.
@@ -31,6 +33,8 @@ Real<T> detail::backward_error(const Context& context, const MatrixView<const T>
   call.require(a.rows() == b.rows(), {"a", a}, {"b", b}, "their rows must be equal");
   call.require(x.cols() == b.cols(), {"x", x}, {"b", b}, "their columns must be equal");
   call.reads({{"a", a}, {"x", x}, {"b", b}});
+  if (must_relocate(context, a, x, b))
+    return run_on(a.device(), context, detail::backward_error<T>, a, x, b, is_least_squares);
   Matrix<T> residual = to_array(context, b);
   unchecked::gemm<T>(context, a, x, residual.view(), {.alpha = -1, .beta = 1});
   // Wide, so that no partial quotient leaves the range.
@@ -39,7 +43,7 @@ Real<T> detail::backward_error(const Context& context, const MatrixView<const T>
   };
   long double size = norm(residual.view()), scale = norm(a) * norm(x) * a.cols();
   if (is_least_squares && size > 0 && std::isfinite(size)) {
-    shift_exponents(residual.view(), -std::ilogb(size));
+    shift_exponents(context, residual.view(), -std::ilogb(size));
     size = std::ldexp(norm(matmul(context, a.adjoint(), residual).view()), std::ilogb(size));
     scale = norm(a) * (norm(a) * norm(x) + norm(b)) * std::max(a.rows(), a.cols());
   }
@@ -47,6 +51,13 @@ Real<T> detail::backward_error(const Context& context, const MatrixView<const T>
   return static_cast<Real<T>>(std::isinf(scale) ? std::numeric_limits<long double>::quiet_NaN() : size / scale);
 }
 
+template <Scalar T>
+bool detail::all_finite(const Context& context, const MatrixView<const T>& a) {
+  Call("all_finite", context).reads({{"a", a}});
+  return std::isfinite(largest_part(context, a));
+}
+
+TILEWORK_INSTANTIATE(detail::all_finite)
 TILEWORK_INSTANTIATE(detail::is_hermitian)
 TILEWORK_INSTANTIATE(detail::backward_error)
 

@@ -3,6 +3,7 @@
 #include "array/checks.hpp"
 #include "linalg/balance.hpp"
 #include "linalg/reduce.hpp"
+#include "linalg/relocation.hpp"
 #include "linalg/schur.hpp"
 
 namespace tilework {
@@ -86,10 +87,11 @@ Outcome detail::general_eigen(const Context& context, const MatrixView<T>& matri
   const Call call("general_eigen", context);
   check(call, matrix, values, {{"right", right}, {"left", left}});
   call.require_apart({"right", right}, {{"left", left}});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::general_eigen<T>, matrix, values, right, left);
   const Index n = matrix.rows();
   if (n == 0) return {};
   const Staged<T> a(context, matrix);
-  const std::optional<int> exponent = bring_into_range<T>(a);
+  const std::optional<int> exponent = bring_into_range<T>(context, a);
   if (!exponent) return Outcome(Status::not_finite);
   Balance<T> balance(a);
   balance.even_out(context);
@@ -129,6 +131,7 @@ void detail::unpack_eigenvectors(const Context& context, const VectorView<const 
   call.require(packed.extents() == vectors.extents(), {"packed", packed}, {"vectors", vectors},
                "their shapes must be equal");
   call.writes({"vectors", vectors}, {{"values", values}, {"packed", packed}});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::unpack_eigenvectors<T>, values, packed, vectors);
   for (Index j = 0; j < packed.cols(); ++j) {
     const bool is_pair = RealScalar<T> && values(j).imag() != 0 && j + 1 < packed.cols();
     for (Index i = 0; i < packed.rows(); ++i) {
@@ -143,9 +146,10 @@ template <Scalar T>
 Outcome detail::schur_factor(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
                              const MatrixView<T>& basis) {
   check(Call("schur_factor", context), matrix, values, {{"z", basis}});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::schur_factor<T>, matrix, values, basis);
   if (matrix.empty()) return {};
   const Staged<T> a(context, matrix), z(context, basis, Staged<T>::discarded);
-  const std::optional<int> exponent = bring_into_range<T>(a);
+  const std::optional<int> exponent = bring_into_range<T>(context, a);
   if (!exponent) return Outcome(Status::not_finite);
   const Balance<T> balance(a);  // Scaling would not be unitary.
   const Similarity<T> s{context, a, with_columns<T>(z, a.rows())};
@@ -169,6 +173,7 @@ CountedOutcome detail::reorder_schur(const Context& context, const MatrixView<T>
   call.require(selected.size() == values.size(), {"selected", selected}, {"values", values},
                "their lengths must be equal");
   call.reads({{"selected", selected}});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::reorder_schur<T>, matrix, selected, values, basis);
   const Staged<T> t(context, matrix), z(context, basis);
   const Similarity<T> s{context, t, with_columns<T>(z, t.rows())};
   CountedOutcome outcome;

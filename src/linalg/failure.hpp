@@ -1,36 +1,64 @@
 #pragma once
 
+#include <mutex>
+#include <vector>
+
 #include <tilework/linalg/outcome.hpp>
+#include <tilework/runtime/scratch.hpp>
 
 namespace tilework {
 
 /// Where kernels record the first pivot that fails, in memory on the data's device. Algorithms pass it down without
-/// looking at it, so that they never have to wait for a kernel.
+/// looking at it, so that they never have to wait for a kernel. As in LAPACK's `info`, that memory counts from 1.
 class FailureSlot {
  public:
-  static constexpr Index none = -1;
+  static constexpr Index none = 0;
 
-  explicit FailureSlot(Index* first) : first_(first) {}
+  constexpr explicit FailureSlot(Index* first, Index offset = 0) : first_(first), offset_(offset) {}
 
   /// The slot of a block that starts `count` places further down the diagonal.
-  FailureSlot shifted_by(Index count) const {
-    FailureSlot slot = *this;
-    slot.offset_ += count;
-    return slot;
-  }
+  constexpr FailureSlot shifted_by(Index count) const { return FailureSlot(first_, offset_ + count); }
+  /// The slots of a batch are neighbours.
+  constexpr FailureSlot of_member(Index k) const { return FailureSlot(first_ + k, offset_); }
 
-  bool is_set() const { return *first_ != none; }
+  constexpr Index* data() const { return first_; }
+  constexpr bool is_set() const { return *first_ != none; }
 
   /// Panels are factored one after another, so the first record is also the lowest, and needs no lock.
-  void record(Index index) const {
-    if (!is_set()) *first_ = offset_ + index;
+  constexpr void record(Index index) const {
+    if (!is_set()) *first_ = offset_ + index + 1;
   }
 
-  Outcome outcome(Status if_failed) const { return is_set() ? Outcome(if_failed, *first_) : Outcome(); }
+  Outcome outcome(Status if_failed) const { return is_set() ? Outcome(if_failed, *first_ - 1) : Outcome(); }
 
  private:
   Index* first_;
-  Index offset_ = 0;
+  Index offset_;
+};
+
+/// Slots on a GPU, which last as long as the outcomes that may read them.
+class detail::Failures {
+ public:
+  Failures(const Context& context, Index count);
+
+  Index size() const { return count_; }
+  FailureSlot slot() const { return FailureSlot(slots_.data()); }
+
+  bool is_queued_on(const Context& other) const {
+    return other.device() == context_.device() && other.stream() == context_.stream();
+  }
+
+  /// The first call waits for the GPU.
+  const std::vector<Index>& on_host() const;
+
+ private:
+  Context context_;
+  /// The same stream with the library's pool, since the caller's own memory must be back when an operation ends.
+  Context lender_;
+  Index count_;
+  Scratch<Index> slots_;
+  mutable std::mutex lock_;
+  mutable std::vector<Index> fetched_;
 };
 
 }  // namespace tilework

@@ -3,6 +3,7 @@
 
 #include "array/checks.hpp"
 #include "linalg/divide_and_conquer.hpp"
+#include "linalg/relocation.hpp"
 
 namespace tilework {
 namespace {
@@ -16,7 +17,7 @@ bool prefers_two_stages(Index n, bool wants_vectors) {
   return !wants_vectors && n * n * size_of<T> / 2 > 24 * mib;
 }
 
-template <Scalar T>
+template <class T>
 MatrixView<const T> lower_of(const Triangular<T>& a) {
   return a.triangle == Triangle::lower ? MatrixView<const T>(a.matrix) : a.matrix.adjoint();
 }
@@ -34,19 +35,22 @@ CountedOutcome solve_standard(const Context& context, const MatrixView<T>& a, co
                               const MatrixView<T>& vectors, const Subset& subset) {
   const Index n = a.rows();
   make_diagonal_real(context, a);
-  const std::optional<int> exponent = bring_into_range(a, lower_band);
+  const std::optional<int> exponent = bring_into_range(context, a, lower_band);
   if (!exponent) return {Outcome(Status::not_finite)};
 
   const Work<T> scales(context, n);
-  TwoDiagonals t = prefers_two_stages<T>(n, !vectors.empty()) ? tridiagonalize_in_two_stages(context, a)
-                                                              : tridiagonalize(context, a, scales.col(0));
+  const bool on_gpu = TILEWORK_ON_GPU(context);
+  TwoDiagonals t = !on_gpu && prefers_two_stages<T>(n, !vectors.empty()) ? tridiagonalize_in_two_stages(context, a)
+                                                                         : tridiagonalize(context, a, scales.col(0));
   const bool wants_all = subset.most_of(n) == n && std::isinf(subset.above) && std::isinf(subset.up_to);
-  const RealBasis<T> z(context, vectors.empty() ? 0 : n, wants_all ? vectors : MatrixView<T>());
-  if (!decompose_tridiagonal(context, t, z)) return {Outcome(Status::not_converged)};
+  const Context host = host_side(context);
+  const RealBasis<T> z(host, vectors.empty() ? 0 : n, wants_all && !on_gpu ? vectors : MatrixView<T>());
+  if (!decompose_tridiagonal(host, t, z)) return {Outcome(Status::not_converged)};
 
   for (double& value : t.main) value = static_cast<Real<T>>(std::ldexp(value, *exponent));
   const auto [first, count] = chosen(t.main, subset);
-  for (Index j = 0; j < count; ++j) values(j) = static_cast<Real<T>>(t.main[first + j]);
+  const std::vector<Real<T>> found(t.main.begin() + first, t.main.begin() + first + count);
+  unchecked::copy(context, vector_view(found.data(), count), values.row_range(0, count));
   if (!vectors.empty()) {
     const MatrixView<T> x = vectors.col_range(0, count);
     embed(context, z.col_range(first, count), x);
@@ -61,7 +65,7 @@ CountedOutcome solve_generalized(const Context& context, const MatrixView<T>& a,
                                  const VectorView<Real<T>>& values, const MatrixView<T>& vectors, const Subset& subset,
                                  Pencil pencil) {
   make_diagonal_real(context, b.matrix);
-  if (!std::isfinite(largest_part(lower_of(b), lower_band))) return {Outcome(Status::not_finite)};
+  if (!std::isfinite(largest_part(context, lower_of(b), lower_band))) return {Outcome(Status::not_finite)};
   if (const Outcome outcome = unchecked::cholesky_factor(context, b); !outcome.ok()) return {outcome};
   const Triangular<const T> l = lower(lower_of(b));
 
@@ -79,6 +83,16 @@ CountedOutcome solve_generalized(const Context& context, const MatrixView<T>& a,
   pencil == Pencil::bax_is_x ? unchecked::multiply_triangular(context, l, x)
                              : unchecked::solve_triangular(context, l.adjoint(), x);
   return outcome;
+}
+
+template <Scalar T>
+CountedOutcome solve_with_copy(const Context& context, const Triangular<const T>& a, const Triangular<T>* b,
+                               const VectorView<Real<T>>& values, const MatrixView<T>& vectors, const Subset& subset,
+                               Pencil pencil) {
+  const Work<T> copy(context, a.matrix.rows(), a.matrix.cols());
+  copy_band<T>(context, lower_of(a), copy, lower_band);
+  return b == nullptr ? solve_standard<T>(context, copy, values, vectors, subset)
+                      : solve_generalized<T>(context, copy, *b, values, vectors, subset, pencil);
 }
 
 void check_subset(const Call& call, const Subset& subset) {
@@ -110,16 +124,22 @@ CountedOutcome detail::hermitian_eigen(const Context& context, const Triangular<
     call.writes({"b", b->matrix}, {{"a", a.matrix}, {"values", values}, {"vectors", vectors}});
   }
   if (n == 0) return {};
+  if (must_relocate(context, a.matrix, values) || (b != nullptr && must_relocate(context, b->matrix)) ||
+      (!vectors.empty() && must_relocate(context, vectors))) {
+    const auto solve = [&](const Context& gpu, const Triangular<const T>& first, const Triangular<T>& second,
+                           const VectorView<Real<T>>& w, const MatrixView<T>& x) {
+      return solve_with_copy(gpu, first, b != nullptr ? &second : nullptr, w, x, subset, pencil);
+    };
+    return run_on(context.device(), context, solve, Triangular<const T>(a), b != nullptr ? *b : Triangular<T>(), values,
+                  vectors);
+  }
 
   const MatrixView<T> stored = a.as_lower().matrix;
-  if (b == nullptr && !in_place && stored.row_stride() == 1 &&
+  if (b == nullptr && !in_place && !TILEWORK_ON_GPU(context) && stored.row_stride() == 1 &&
       (a.triangle == Triangle::lower || RealScalar<T> || vectors.empty())) {
     return solve_standard(context, stored, values, vectors, subset);
   }
-  const Work<T> copy(context, n, n);
-  copy_band<T>(context, lower_of(a), copy, lower_band);
-  return b == nullptr ? solve_standard<T>(context, copy, values, vectors, subset)
-                      : solve_generalized<T>(context, copy, *b, values, vectors, subset, pencil);
+  return solve_with_copy<T>(context, a, b, values, vectors, subset, pencil);
 }
 
 template <Scalar T>
@@ -127,7 +147,8 @@ HermitianEigen<T> detail::eigh(const Context& context, const MatrixView<const T>
                                const HermitianEigenOptions& options) {
   Matrix<T> a_copy = to_array(context, a), b_copy = b != nullptr ? to_array(context, *b) : Matrix<T>();
   const Index most = options.subset.most_of(a.rows());
-  HermitianEigen<T> result{Vector<Real<T>>(most), Matrix<T>::uninitialized({a.rows(), options.vectors ? most : 0})};
+  HermitianEigen<T> result{Vector<Real<T>>::uninitialized({most}, context.device()),
+                           Matrix<T>::uninitialized({a.rows(), options.vectors ? most : 0}, context.device())};
   const Triangular<T> second = lower(b_copy);
   const CountedOutcome outcome =
       detail::hermitian_eigen<T>(context, lower(a_copy), b != nullptr ? &second : nullptr, result.values.view(),

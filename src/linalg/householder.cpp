@@ -47,25 +47,29 @@ void BlockReflector<T>::apply(const Context& context, bool adjoint, const Matrix
 }
 
 template <Scalar T>
-void Blocks<T>::prepare(const Context& context, const Reflectors<T>& q, Range block) const {
-  const Index k = block.count;
-  const MatrixView<T> v1 = top(block), triangle = t(block);
-  const MatrixView<const T> v2 = reflector(q.vectors, block).rest;
-  set_identity(context, v1);
-  copy_band(context, q.vectors.block(block.first, block.first, k, k), v1, strictly_lower);
-
-  const Work<T> gram(context, k, k);  // Vᴴ·V
-  multiply<T>(context, {1, v1.adjoint(), v1, 0, gram, strictly_upper});
-  multiply<T>(context, {1, v2.adjoint(), v2, 1, gram, strictly_upper});
-  const Columns<T> columns(context);
-  unchecked::fill(context, triangle, 0);
-  for (Index j = 0; j < k; ++j) {  // T(:j, j) = −τ·T(:j, :j)·V(:, :j)ᴴ·v
-    triangle(j, j) = q.scales(block.first + j);
-    columns.subtract(triangle.block(0, 0, j, j), gram.pointer(0, j), triangle.pointer(0, j));
-    columns.scale(j, triangle(j, j), triangle.pointer(0, j));
-  }
+void find_t(const Context& context, const MatrixView<const T>& top, const MatrixView<const T>& rest,
+            const VectorView<const T>& scales, const MatrixView<T>& t) {
+  // T·(I + G·D) = D, where D holds the scales and G is Vᴴ·V above its diagonal. That divides by no scale.
+  const Index k = scales.size();
+  const Work<T> storage(context, k, 2 * k);
+  const MatrixView<T> gram = storage.col_range(0, k), u = storage.cols_from(k);
+  unchecked::fill(context, t, 0);
+  unchecked::copy(context, scales, t.diagonal());
+  multiply<T>(context, {1, top.adjoint(), top, 0, gram});
+  multiply<T>(context, {1, rest.adjoint(), rest, 1, gram, strictly_upper});
+  multiply<T>(context, {1, gram, t, 0, u});
+  unchecked::solve_triangular<T>(context, upper(u, Diagonal::unit), t, {.side = Side::right});
 }
 
+template <Scalar T>
+void Blocks<T>::prepare(const Context& context, const Reflectors<T>& q, Range block) const {
+  const auto [first, k] = block;
+  set_identity(context, top(block));
+  copy_band(context, q.vectors.block(first, first, k, k), top(block), strictly_lower);
+  find_t<T>(context, top(block), reflector(q.vectors, block).rest, q.scales.row_range(first, k), t(block));
+}
+
+TILEWORK_INSTANTIATE(find_t)
 TILEWORK_INSTANTIATE(make_reflector)
 #define INSTANTIATE(T)               \
   template struct BlockReflector<T>; \

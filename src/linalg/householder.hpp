@@ -46,11 +46,17 @@ struct BlockReflector {
   void apply(const Context& context, bool adjoint, const MatrixView<T>& c, Cuts cuts = Cuts::by_shape) const;
 };
 
-/// Room for the `top` and T of every block of `count` reflectors.
+/// Fills in T, for the reflectors with these scales and V = [top; rest] (LAPACK: larft).
+template <Scalar T>
+void find_t(const Context& context, const MatrixView<const T>& top, const MatrixView<const T>& rest,
+            const VectorView<const T>& scales, const MatrixView<T>& t);
+
+/// The `top` and T of every block of some reflectors, in memory with a column for each reflector and two rows for each
+/// in the widest block.
 template <Scalar T>
 class Blocks {
  public:
-  Blocks(const Context& context, Index widest, Index count) : storage_(context, 2 * widest, count) {}
+  explicit Blocks(const MatrixView<T>& storage) : storage_(storage) {}
 
   MatrixView<T> top(Range block) const { return storage_.block(0, block.first, block.count, block.count); }
   MatrixView<T> t(Range block) const { return storage_.block(block.count, block.first, block.count, block.count); }
@@ -60,11 +66,11 @@ class Blocks {
     return {top(block), vectors.col_range(block.first, block.count).rows_from(block.end()), t(block)};
   }
 
-  /// Computes both (LAPACK: larft).
+  /// Computes both.
   void prepare(const Context& context, const Reflectors<T>& q, Range block) const;
 
  private:
-  Work<T> storage_;
+  MatrixView<T> storage_;
 };
 
 }  // namespace tilework

@@ -1,6 +1,7 @@
 #include <tilework/linalg/triangular.hpp>
 
 #include "array/checks.hpp"
+#include "linalg/relocation.hpp"
 #include "linalg/work.hpp"
 
 namespace tilework {
@@ -24,7 +25,8 @@ void invert_lower(const Context& context, const MatrixView<T>& a, Diagonal diago
 template <Scalar T>
 Outcome detail::find_zero_pivot(const Context& context, const Triangular<const T>& a) {
   Call("find_zero_pivot", context).reads({{"a", a.matrix}});
-  const VectorView<const T> diagonal = a.matrix.diagonal();
+  Relocation on_host(context, Device::cpu());
+  const VectorView<const T> diagonal = on_host(a.matrix.diagonal());
   for (Index i = 0; i < diagonal.size() && a.diagonal == Diagonal::stored; ++i) {
     if (diagonal(i) == T{}) return {Status::singular, i};
   }
@@ -36,7 +38,8 @@ Outcome invert_triangular(const Context& context, const Triangular<T>& a) {
   const Call call("invert_triangular", context);
   call.require_square({"a", a.matrix});
   call.writes({"a", a.matrix});
-  const Outcome outcome = find_zero_pivot(context, a);
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, invert_triangular<T>, a);
+  Outcome outcome = find_zero_pivot(context, a);
   if (outcome.ok()) invert_lower(context, a.as_lower().matrix, a.diagonal);
   return outcome;
 }

@@ -12,7 +12,7 @@ struct Exchanges {
   VectorView<I> pivots;
   Index first_row = 0;
 
-  Index size() const { return pivots.size(); }
+  constexpr Index size() const { return pivots.size(); }
   /// The row of the block that its row `i` is exchanged with.
   Index partner(Index i) const { return pivots(i) - first_row; }
 
@@ -32,6 +32,11 @@ struct LuKernels {
   void (*factor_leaf)(const MatrixView<T>& a, const Exchanges<Index>& exchanges, FailureSlot failure);
   void (*swap_rows)(const MatrixView<T>& a, const Exchanges<const Index>& exchanges, Direction direction);
 };
+
+/// On any device, and on one thread.
+template <Scalar T>
+void swap_rows(const Context& context, const MatrixView<T>& a, const Exchanges<const Index>& exchanges,
+               Direction direction = Direction::forward);
 
 template <Scalar T>
 struct CholeskyKernels {

@@ -4,6 +4,7 @@
 #include "linalg/columns.hpp"
 #include "linalg/failure.hpp"
 #include "linalg/ldl.hpp"
+#include "linalg/relocation.hpp"
 
 namespace tilework {
 namespace {
@@ -117,6 +118,7 @@ Outcome detail::ldl_factor(const Context& context, const Triangular<T>& triangle
   call.require(pivots.size() == n, {"a", triangle.matrix}, {"pivots", pivots}, "there must be one pivot for each row");
   call.writes({"a", triangle.matrix});
   call.writes({"pivots", pivots}, {{"a", triangle.matrix}});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::ldl_factor<T>, triangle, pivots, symmetry, options);
 
   const MatrixView<T> stored = in_order_of_elimination(triangle);
   const Staged<T> a(context, stored, Staged<T>::discarded);
@@ -137,7 +139,7 @@ Outcome detail::ldl_factor(const Context& context, const Triangular<T>& triangle
     if (options.progress) options.progress(1 - std::pow(static_cast<double>(n - first) / static_cast<double>(n), 3));
   }
   if (is_copy) copy_band<T>(context, a, stored, Band::of(Triangle::lower));
-  if (is_upper && failure.is_set()) first_failure = n - 1 - first_failure;
+  if (is_upper && failure.is_set()) first_failure = n + 1 - first_failure;
   return failure.outcome(Status::singular);
 }
 

@@ -2,21 +2,27 @@
 #include "array/checks.hpp"
 #include "linalg/condition.hpp"
 #include "linalg/ldl.hpp"
+#include "linalg/relocation.hpp"
 
 namespace tilework {
 namespace {
 
-/// Checked factors, in the order of elimination.
+template <Scalar T>
+void check_shapes(const Call& call, const LdlFactors<T>& factors) {
+  const MatrixView<const T>& a = factors.triangle.matrix;
+  call.require_hermitian({"the factored matrix", a}, factors.triangle.diagonal);
+  call.require(factors.pivots.size() == a.rows(), {"the factored matrix", a}, {"pivots", factors.pivots},
+               "there must be one pivot for each row");
+  call.reads({{"the factored matrix", a}, {"pivots", factors.pivots}});
+}
+
+/// Factors on the host with checked pivots, in the order of elimination.
 template <Scalar T>
 class Factors {
  public:
   Factors(const Call& call, const LdlFactors<T>& factors)
       : a_(in_order_of_elimination(factors.triangle)), symmetry_(factors.symmetry) {
     const Index n = a_.rows();
-    call.require_hermitian({"the factored matrix", a_}, factors.triangle.diagonal);
-    call.require(factors.pivots.size() == n, {"the factored matrix", a_}, {"pivots", factors.pivots},
-                 "there must be one pivot for each row");
-    call.reads({{"the factored matrix", a_}, {"pivots", factors.pivots}});
     const bool is_upper = factors.triangle.triangle == Triangle::upper;
     for (Index k = 0; k < n; k += blocks_.back().size) {
       const Index place = is_upper ? n - 1 - k : k, pivot = factors.pivots(place);
@@ -97,10 +103,12 @@ class Factors {
 template <Scalar T>
 void detail::ldl_solve(const Context& context, const LdlFactors<T>& factors, const MatrixView<T>& b) {
   const Call call("ldl_solve", context);
-  const Factors<T> checked(call, factors);
+  check_shapes(call, factors);
   const MatrixView<const T>& a = factors.triangle.matrix;
   call.require(a.rows() == b.rows(), {"the factored matrix", a}, {"b", b}, "their rows must be equal");
   call.writes({"b", b}, {{"the factored matrix", a}, {"pivots", factors.pivots}});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::ldl_solve<T>, factors, b);
+  const Factors<T> checked(call, factors);
   if (b.empty()) return;
   const Staged<T> x(context, factors.triangle.triangle == Triangle::lower ? b : b.reversed(0));
   checked.solve(context, x);
@@ -111,12 +119,16 @@ template <Scalar T>
 Inertia ldl_inertia(const Context& context, const LdlFactors<T>& factors) {
   const Call call("ldl_inertia", context);
   if (ComplexScalar<T> && factors.symmetry != Symmetry::hermitian) call.refuse("the matrix must be Hermitian");
-  return Factors<T>(call, factors).inertia();
+  check_shapes(call, factors);
+  return Factors<T>(call, Relocation(context, Device::cpu())(factors)).inertia();
 }
 
 template <Scalar T>
 Real<T> ldl_condition(const Context& context, const LdlFactors<T>& factors, Real<T> norm) {
-  const Factors<T> checked(Call("ldl_condition", context), factors);
+  const Call call("ldl_condition", context);
+  check_shapes(call, factors);
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, ldl_condition<T>, factors, norm);
+  const Factors<T> checked(call, factors);
   return estimate_condition<T>(factors.pivots.size(), norm, [&](const MatrixView<T>& x, Transpose transpose) {
     LdlFactors<T> oriented = factors;  // The adjoint of a symmetric matrix is its conjugate.
     oriented.triangle =

@@ -1,7 +1,9 @@
 #include <tilework/linalg/least_squares.hpp>
 #include <tilework/linalg/svd.hpp>
+#include <tilework/linalg/triangular.hpp>
 
 #include "array/checks.hpp"
+#include "linalg/relocation.hpp"
 #include "linalg/work.hpp"
 
 namespace tilework {
@@ -98,23 +100,23 @@ CountedOutcome detail::solve_least_squares(const Context& context, const MatrixV
   call.reads({{"a", a}, {"b", b}});
   call.writes({"x", x});
   call.writes({"singular_values", values}, {{"x", x}});
-  if (a.empty()) return unchecked::fill(context, x.row_range(0, n), 0), CountedOutcome();
+  if (a.empty()) return run_on(x.device(), context, unchecked::fill<T, 2>, x.row_range(0, n), T{}), CountedOutcome();
 
   const Work<T> tall(context, m < n ? a.transposed() : a), sides(context, std::max(m, n), b.cols());
   unchecked::copy(context, b, sides.row_range(0, m));
-  const std::optional<int> a_exponent = bring_into_range<T>(tall);
-  const int b_exponent = bring_into_range(sides.row_range(0, m)).value_or(0);
+  const std::optional<int> a_exponent = bring_into_range<T>(context, tall);
+  const int b_exponent = bring_into_range(context, sides.row_range(0, m)).value_or(0);
   if (!a_exponent) return {Outcome(Status::not_finite)};
 
   const Reduction<T> reduction(context, m < n ? tall.transposed() : tall.view());
   reduction.reduce(sides);
   const CountedOutcome outcome =
-      solve_triangle(context, reduction.triangle(), sides.row_range(0, values.size()), values, cutoff);
+      run_on_host(context, solve_triangle<T>, reduction.triangle(), sides.row_range(0, values.size()), values, cutoff);
   reduction.expand(sides);
   unchecked::copy(context, sides.row_range(0, x.rows()), x);
-  shift_exponents(x.row_range(0, n), b_exponent - *a_exponent);
-  shift_exponents(x.rows_from(n), b_exponent);
-  shift_exponents(values.as_matrix(), *a_exponent);
+  shift_exponents(context, x.row_range(0, n), b_exponent - *a_exponent);
+  shift_exponents(context, x.rows_from(n), b_exponent);
+  shift_exponents(context, values.as_matrix(), *a_exponent);
   return outcome;
 }
 
@@ -125,22 +127,23 @@ Outcome detail::solve_full_rank(const Context& context, const MatrixView<T>& a, 
   call.require(b.rows() == std::max(m, n), {"a", a}, {"b", b}, "b's rows must equal a's longer side");
   call.writes({"a", a});
   call.writes({"b", b}, {{"a", a}});
+  if (must_relocate(context, a, b)) return run_on(context.device(), context, detail::solve_full_rank<T>, a, b);
 
-  const int a_exponent = bring_into_range(a).value_or(0), b_exponent = bring_into_range(b.row_range(0, m)).value_or(0);
+  const int a_exponent = bring_into_range(context, a).value_or(0),
+            b_exponent = bring_into_range(context, b.row_range(0, m)).value_or(0);
   const Reduction<T> reduction(context, a);
   const Triangular<const T> r = reduction.triangle();
-  Index zero = 0;
-  while (zero < reduction.size() && r.matrix(zero, zero) != T{}) ++zero;
-  const bool solvable = zero == reduction.size();
+  Outcome outcome = find_zero_pivot(context, r);
+  const bool solvable = outcome.ok();
   if (solvable) {
     reduction.reduce(b);
     unchecked::solve_triangular(context, r, b.row_range(0, reduction.size()));
     reduction.expand(b);
-    shift_exponents(b.row_range(0, n), b_exponent - a_exponent);
+    shift_exponents(context, b.row_range(0, n), b_exponent - a_exponent);
   }
-  shift_exponents(solvable ? b.rows_from(n) : b.row_range(0, m), b_exponent);
-  shift_exponents(a, a_exponent, Band::of(r.triangle));
-  return solvable ? Outcome() : Outcome(Status::singular, zero);
+  shift_exponents(context, solvable ? b.rows_from(n) : b.row_range(0, m), b_exponent);
+  shift_exponents(context, a, a_exponent, Band::of(r.triangle));
+  return outcome;
 }
 
 TILEWORK_INSTANTIATE(detail::solve_least_squares)

@@ -4,10 +4,13 @@
 #include <tilework/runtime/parallel.hpp>
 #include <tilework/runtime/scratch.hpp>
 
-#include "array/checks.hpp"
+#include "blas/sharing.hpp"
 #include "blas/solve_triangular.hpp"
-#include "linalg/kernels.hpp"
+#include "linalg/gpu_kernels.hpp"
 #include "linalg/look_ahead.hpp"
+#include "linalg/on_streams.hpp"
+#include "linalg/relocation.hpp"
+#include "linalg/system.hpp"
 #include "runtime/dispatch.hpp"
 
 namespace tilework {
@@ -16,12 +19,12 @@ namespace {
 /// Applies the factored columns [L11; L21] to the columns [A12; A22] on their right.
 template <Scalar T>
 void update(const Context& context, const MatrixView<T>& panel, const Exchanges<Index>& exchanges,
-            const MatrixView<T>& right) {
+            const MatrixView<T>& right, Updates updates = Updates::exact) {
   const Index k = panel.cols();
   const MatrixView<T> a12 = right.row_range(0, k);
-  kernels<LuKernels<T>>(context).swap_rows(right, exchanges, Direction::forward);
-  solve_triangular_block(context, lower(panel.row_range(0, k), Diagonal::unit), a12);  // U12 = L11⁻¹·A12
-  multiply<T>(context, {-1, panel.rows_from(k), a12, 1, right.rows_from(k)});          // A22 −= L21·U12
+  swap_rows(context, right, exchanges);
+  solve_triangular_block(context, lower(panel.row_range(0, k), Diagonal::unit), a12);   // U12 = L11⁻¹·A12
+  multiply<T>(context, {-1, panel.rows_from(k), a12, 1, right.rows_from(k)}, updates);  // A22 −= L21·U12
 }
 
 /// Factors a tall block by recursion on its columns (Toledo, 1997; LAPACK: getrf2).
@@ -29,6 +32,7 @@ template <Scalar T>
 void factor_panel(const Context& context, const MatrixView<T>& a, const Exchanges<Index>& exchanges,
                   FailureSlot failure) {
   const auto& kernel = kernels<LuKernels<T>>(context);
+  const Index leaf_cols = TILEWORK_ON_GPU(context) ? gpu::leaf_cols : kernel.leaf_cols;
   const Index m = a.rows();
   const Index n = a.cols();
 
@@ -44,14 +48,31 @@ void factor_panel(const Context& context, const MatrixView<T>& a, const Exchange
     unchecked::copy(context, staged, a);
     return;
   }
-  if (n <= kernel.leaf_cols && a.row_stride() == 1) return kernel.factor_leaf(a, exchanges, failure);
+  if (n <= leaf_cols && a.row_stride() == 1) {
+    return TILEWORK_ON_GPU(context) ? gpu::factor_lu_leaf(context, a, exchanges, failure)
+                                    : kernel.factor_leaf(a, exchanges, failure);
+  }
 
-  const Index k = n > kernel.leaf_cols ? balanced_split(n, kernel.leaf_cols) : n / 2;
+  const Index k = n > leaf_cols ? balanced_split(n, leaf_cols) : n / 2;
   const auto [a11, a12, a21, a22] = a.split(k);
   factor_panel(context, a.col_range(0, k), exchanges.head(k), failure);
   update(context, a.col_range(0, k), exchanges.head(k), a.cols_from(k));
   factor_panel(context, a22, exchanges.from(k), failure.shifted_by(k));
-  kernel.swap_rows(a21, exchanges.from(k), Direction::forward);
+  swap_rows(context, a21, exchanges.from(k));
+}
+
+/// No update reads a panel's rows in their final order, so each panel gets all the later exchanges at the end, in one
+/// pass.
+template <Scalar T>
+void finish_exchanges(const Context& context, const MatrixView<T>& a, const VectorView<const Index>& pivots,
+                      const std::vector<Range>& panels) {
+  constexpr double exchanges_per_thread = 8000;
+  const double exchanges = static_cast<double>(pivots.size() * pivots.size()) / 2;
+  parallel_for(threads_for(context, exchanges, exchanges_per_thread), std::ssize(panels) - 1, [&](Index i) {
+    const Range panel = panels[i];
+    swap_rows(context, a.col_range(panel.first, panel.count).rows_from(panel.end()),
+              Exchanges<const Index>{pivots}.from(panel.end()));
+  });
 }
 
 /// Factors a matrix with at least as many rows as columns.
@@ -75,32 +96,57 @@ void factor_tall(const Context& context, const MatrixView<T>& a, const Exchanges
                      Range cols) { update(context, below(panel, panel), exchanges_of(panel), below(panel, cols)); },
        .work = work},
       options);
-  if (is_single_panel(n)) return;
-
-  // No update reads a panel's rows in their final order, so each panel gets all the later exchanges now, in one pass.
-  const std::vector<Range> panels = panels_of(n);
-  constexpr double exchanges_per_thread = 8000;
-  parallel_for(threads_for(context, static_cast<double>(n * n) / 2, exchanges_per_thread), std::ssize(panels) - 1,
-               [&](Index i) {
-                 const Range panel = panels[i];
-                 kernels<LuKernels<T>>(context).swap_rows(below(panel, panel).rows_from(panel.count),
-                                                          exchanges.from(panel.end()), Direction::forward);
-               });
+  if (!is_single_panel(n)) finish_exchanges<T>(context, a, exchanges.pivots, panels_of(n));
 }
 
 }  // namespace
 
-void detail::check_lu_factor(const Context& context, const AnyView& a, const AnyView& pivots) {
+void detail::check_lu_factor(const Context& context, const AnyView& a, const AnyView& pivots,
+                             const FactorOptions& options) {
   const Call call("lu_factor", context);
   call.require(pivots.rows() == std::min(a.rows(), a.cols()), {"a", a}, {"pivots", pivots},
                "there must be one pivot for each element of a's diagonal");
   call.writes({"a", a});
   call.writes({"pivots", pivots}, {{"a", a}});
+  check_factor_options(call, context, a, options);
+}
+
+template <Scalar T>
+void swap_rows(const Context& context, const MatrixView<T>& a, const Exchanges<const Index>& exchanges,
+               Direction direction) {
+  TILEWORK_ON_GPU(context) ? gpu::swap_rows(context, a, exchanges, direction)
+                           : kernels<LuKernels<T>>(context).swap_rows(a, exchanges, direction);
+}
+
+template <Scalar T>
+void queue_lu(const Context& context, const MatrixView<T>& a, const VectorView<Index>& pivots, FailureSlot failure,
+              const FactorOptions& options, Updates updates) {
+  if (!TILEWORK_HAS_GPU || a.empty()) return;
+  using Step = Panel<T, Index>;
+  factor_on_streams<T, Index>(
+      context,
+      {.factor =
+           [](const Context& worker, const Step& panel) {
+             factor_panel(worker, panel.matrix, {panel.results, panel.first}, panel.failure);
+           },
+       .update =
+           [&](const Context& worker, const Step& panel, const MatrixView<T>& right, Index /*distance*/) {
+             update(worker, panel.matrix, {panel.results, panel.first}, right, updates);
+           }},
+      a, pivots, failure, options);
+  std::vector<Range> panels;
+  for_each_block({0, pivots.size()}, gpu_panel_width(a.extents(), options),
+                 [&](Range panel) { panels.push_back(panel); });
+  run_on(a.device(), context, finish_exchanges<T>, a, VectorView<const Index>(pivots), panels);
 }
 
 template <Scalar T>
 Outcome unchecked::lu_factor(const Context& context, const MatrixView<T>& a, const VectorView<Index>& pivots,
                              const FactorOptions& options) {
+  if (TILEWORK_ON_GPU(context)) {
+    return deferred_outcome(context, Status::singular,
+                            [&](FailureSlot slot) { queue_lu(context, a, pivots, slot, options); });
+  }
   Index first_failure = FailureSlot::none;
   const FailureSlot failure(&first_failure);
   const Exchanges<Index> exchanges{pivots};
@@ -110,9 +156,8 @@ Outcome unchecked::lu_factor(const Context& context, const MatrixView<T>& a, con
   return failure.outcome(Status::singular);
 }
 
-#define INSTANTIATE(T)                                                                                  \
-  template Outcome unchecked::lu_factor(const Context&, const MatrixView<T>&, const VectorView<Index>&, \
-                                        const FactorOptions&);
-TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+TILEWORK_INSTANTIATE(unchecked::lu_factor)
+TILEWORK_INSTANTIATE(queue_lu)
+TILEWORK_INSTANTIATE(swap_rows)
 
 }  // namespace tilework

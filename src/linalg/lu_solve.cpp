@@ -5,8 +5,8 @@
 #include "array/checks.hpp"
 #include "linalg/condition.hpp"
 #include "linalg/kernels.hpp"
+#include "linalg/relocation.hpp"
 #include "linalg/triangular_factor.hpp"
-#include "runtime/dispatch.hpp"
 
 namespace tilework {
 namespace {
@@ -16,7 +16,7 @@ void check_factors(const Call& call, const detail::AnyView& matrix, const Vector
   call.require(pivots.size() == matrix.rows(), {"the factored matrix", matrix}, {"pivots", pivots},
                "there must be one pivot for each row");
   call.reads({{"the factored matrix", matrix}, {"pivots", pivots}});
-  for (Index i = 0; i < pivots.size(); ++i) {
+  for (Index i = 0; i < pivots.size() && pivots.device().is_cpu(); ++i) {
     if (pivots(i) < 0 || pivots(i) >= pivots.size()) {
       call.refuse("pivots({}) is {}, but must be a row from 0 to {}", i, pivots(i), pivots.size() - 1);
     }
@@ -29,10 +29,10 @@ void permute(const Context& context, const VectorView<const Index>& pivots, cons
              Direction direction) {
   constexpr Index cols_per_task = 64;
   constexpr double exchanges_per_thread = 16000;
-  const auto swap_rows = kernels<LuKernels<T>>(context).swap_rows;
-  parallel_for_blocks(threads_for(context, static_cast<double>(b.size()), exchanges_per_thread), b.cols(),
-                      cols_per_task,
-                      [&](Index first, Index count) { swap_rows(b.col_range(first, count), {pivots}, direction); });
+  if (TILEWORK_ON_GPU(context)) return swap_rows(context, b, {pivots}, direction);
+  parallel_for_blocks(
+      threads_for(context, static_cast<double>(b.size()), exchanges_per_thread), b.cols(), cols_per_task,
+      [&](Index first, Index count) { swap_rows(context, b.col_range(first, count), {pivots}, direction); });
 }
 
 }  // namespace
@@ -49,6 +49,8 @@ template <Scalar T>
 void unchecked::lu_solve(const Context& context, const LuFactors<T>& factors, const MatrixView<T>& b,
                          Transpose transpose) {
   if (b.empty()) return;
+  if (must_relocate(context, factors.matrix, factors.pivots, b))
+    return run_on(factors.matrix.device(), context, unchecked::lu_solve<T>, factors, b, transpose);
   const MatrixView<const T> a = factors.matrix.conjugated(transpose == Transpose::adjoint);
   const Triangular<const T> l = lower(a, Diagonal::unit);
   const Triangular<const T> u = upper(a);
@@ -66,6 +68,8 @@ void unchecked::lu_solve(const Context& context, const LuFactors<T>& factors, co
 template <Scalar T>
 Matrix<T> lu_inverse(const Context& context, const LuFactors<T>& factors) {
   check_factors(Call("lu_inverse", context), factors.matrix, factors.pivots);
+  if (must_relocate(context, factors.matrix, factors.pivots))
+    return run_on(context.device(), context, lu_inverse<T>, factors);
   Matrix<T> x = solve_for_identity<T>(context, factors.matrix.rows(), [&](Range cols, const MatrixView<T>& block) {
     unchecked::solve_triangular(context, lower(trailing(factors.matrix, cols.first), Diagonal::unit), block);
   });
@@ -77,9 +81,11 @@ Matrix<T> lu_inverse(const Context& context, const LuFactors<T>& factors) {
 template <Scalar T>
 LogDeterminant<T> lu_log_determinant(const Context& context, const LuFactors<T>& factors) {
   check_factors(Call("lu_log_determinant", context), factors.matrix, factors.pivots);
-  LogDeterminant<T> determinant = log_product(factors.matrix.diagonal());
-  for (Index i = 0; i < factors.pivots.size() && determinant.sign != T{}; ++i) {
-    if (factors.pivots(i) != i) determinant.sign = -determinant.sign;
+  Relocation on_host(context, Device::cpu());
+  const VectorView<const Index> pivots = on_host(factors.pivots);
+  LogDeterminant<T> determinant = log_product(on_host(factors.matrix.diagonal()));
+  for (Index i = 0; i < pivots.size() && determinant.sign != T{}; ++i) {
+    if (pivots(i) != i) determinant.sign = -determinant.sign;
   }
   return determinant;
 }
@@ -93,11 +99,9 @@ Real<T> lu_condition(const Context& context, const LuFactors<T>& factors, Real<T
   });
 }
 
-#define INSTANTIATE(T)                                                                                     \
-  template void unchecked::lu_solve(const Context&, const LuFactors<T>&, const MatrixView<T>&, Transpose); \
-  template Matrix<T> lu_inverse(const Context&, const LuFactors<T>&);                                      \
-  template LogDeterminant<T> lu_log_determinant(const Context&, const LuFactors<T>&);                      \
-  template Real<T> lu_condition(const Context&, const LuFactors<T>&, Real<T>, Transpose);
-TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+TILEWORK_INSTANTIATE(unchecked::lu_solve)
+TILEWORK_INSTANTIATE(lu_inverse)
+TILEWORK_INSTANTIATE(lu_log_determinant)
+TILEWORK_INSTANTIATE(lu_condition)
 
 }  // namespace tilework

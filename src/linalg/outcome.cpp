@@ -5,11 +5,11 @@
 namespace tilework {
 
 std::string Outcome::message() const {
-  switch (status_) {
+  switch (status()) {
     case Status::singular:
-      return fmt::format("the matrix is singular: pivot {} is zero", index_ + 1);
+      return fmt::format("the matrix is singular: pivot {} is zero", index() + 1);
     case Status::not_positive_definite:
-      return fmt::format("the matrix is not positive definite: pivot {} is not positive", index_ + 1);
+      return fmt::format("the matrix is not positive definite: pivot {} is not positive", index() + 1);
     case Status::not_finite:
       return "the matrix holds a NaN or an infinity";
     case Status::not_converged:

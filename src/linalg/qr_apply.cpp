@@ -3,6 +3,7 @@
 
 #include "array/checks.hpp"
 #include "linalg/householder.hpp"
+#include "linalg/relocation.hpp"
 
 namespace tilework {
 namespace {
@@ -12,7 +13,7 @@ template <Scalar T>
 class BlockedProduct {
  public:
   BlockedProduct(const Context& context, const Reflectors<T>& q, Index cols)
-      : q_(q), width_(width_for(q, cols)), blocks_(context, width_, q.scales.size()) {
+      : q_(q), width_(width_for(q, cols)), storage_(context, 2 * width_, q.scales.size()), blocks_(storage_) {
     const int threads = threads_for(context, work(width_), work_per_thread);
     parallel_for(size() >= threads ? threads : 1, size(), [&](Index b) { blocks_.prepare(context, q, range(b)); });
   }
@@ -28,7 +29,7 @@ class BlockedProduct {
         (*this)[b].apply(context, adjoint, slab.rows_from(range(b).first), cuts);
       }
     };
-    if (c.rows() >= 16 * c.cols()) return apply_to(c, Cuts::by_shape);
+    if (c.rows() >= 16 * c.cols() || c.device().is_gpu()) return apply_to(c, Cuts::by_shape);
     // Each thread takes some columns through every block, and so never waits for another.
     const int threads = threads_for(context, work(c.cols()), work_per_thread);
     parallel_for_blocks(threads, c.cols(), round_up(divide_up(c.cols(), threads), 8),
@@ -41,7 +42,8 @@ class BlockedProduct {
   /// Forming and applying T wastes about the width over each side of C, and narrow blocks make slow products.
   static Index width_for(const Reflectors<T>& q, Index cols) {
     const Index wanted = std::clamp<Index>(round_up(std::min(q.vectors.rows() / 12, cols / 4), 8), 8, 96);
-    return std::min(wanted, q.scales.size());
+    constexpr Index on_gpu = 128;  // A tile of its products, and few launches.
+    return std::min(q.vectors.device().is_gpu() ? on_gpu : wanted, q.scales.size());
   }
 
   double work(Index cols) const {
@@ -50,6 +52,7 @@ class BlockedProduct {
 
   Reflectors<T> q_;
   Index width_;
+  Work<T> storage_;
   Blocks<T> blocks_;
 };
 
@@ -76,6 +79,8 @@ template <Scalar T>
 void unchecked::apply_q(const Context& context, const Reflectors<T>& q, const MatrixView<T>& c,
                         const ApplyOptions& options) {
   if (c.empty() || q.scales.empty()) return;
+  if (must_relocate(context, q.vectors, q.scales, c))
+    return run_on(q.vectors.device(), context, unchecked::apply_q<T>, q, c, options);
   // C·Q = (Qᵀ·Cᵀ)ᵀ, and Qᵀ is the adjoint of the product of the conjugate reflectors.
   const bool right = options.side == Side::right;
   const bool conjugated = right != (options.transpose == Transpose::transpose);
@@ -87,6 +92,7 @@ void unchecked::apply_q(const Context& context, const Reflectors<T>& q, const Ma
 
 template <Scalar T>
 void unchecked::form_q(const Context& context, const MatrixView<T>& a, const detail::VectorInput<T>& scales) {
+  if (must_relocate(context, a, scales)) return run_on(context.device(), context, unchecked::form_q<T>, a, scales);
   const Index k = scales.size();
   unchecked::fill(context, a.row_range(0, k).cols_from(k), 0);
   set_identity(context, a.split(k).bottom_right);

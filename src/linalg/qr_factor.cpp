@@ -1,9 +1,11 @@
 #include <tilework/runtime/parallel.hpp>
 
-#include "array/checks.hpp"
 #include "blas/sharing.hpp"
 #include "linalg/look_ahead.hpp"
+#include "linalg/on_streams.hpp"
 #include "linalg/qr_panel.hpp"
+#include "linalg/relocation.hpp"
+#include "linalg/system.hpp"
 
 namespace tilework {
 namespace {
@@ -17,15 +19,38 @@ bool is_tall_and_skinny(const MatrixView<T>& a) {
   return a.rows() >= 16 * a.cols();
 }
 
+template <Scalar T>
+void queue_qr(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales,
+              const FactorOptions& options) {
+  using Step = Panel<T, T>;
+  const auto factor = [&](const Context& worker, const Step& panel) {
+    const Index k = panel.matrix.cols();
+    factor_qr_panel(worker, panel.matrix, panel.results, {0, k}, Blocks<T>(panel.notes), panel.first + k < a.cols());
+  };
+  const auto update = [](const Context& worker, const Step& panel, const MatrixView<T>& right, Index /*distance*/) {
+    Blocks<T>(panel.notes).reflector(panel.matrix, {0, panel.matrix.cols()}).apply(worker, true, right);
+  };
+  const auto restore = [](const Context& worker, const Step& panel) {
+    Blocks<T>(panel.notes).prepare(worker, {panel.matrix, panel.results}, {0, panel.matrix.cols()});
+  };
+  factor_on_streams<T, T>(context, {factor, update, restore, 2}, a, scales, FailureSlot(nullptr), options);
+}
+
+template <Scalar T>
+void conjugate_all(const Context& /*context*/, const VectorView<T>& x) {
+  for (Index j = 0; j < x.size(); ++j) x(j) = conjugate(x(j));
+}
+
 }  // namespace
 
 void detail::check_qr_factor(const char* operation, const Context& context, const AnyView& a, const AnyView& scales,
-                             const VectorView<Index>* order) {
+                             const FactorOptions& options, const VectorView<Index>* order) {
   const Call call(operation, context);
   call.require(scales.rows() == std::min(a.rows(), a.cols()), {"a", a}, {"scales", scales},
                "there must be one scale for each element of a's diagonal");
   call.writes({"a", a});
   call.writes({"scales", scales}, {{"a", a}});
+  check_factor_options(call, context, a, options);
   if (order == nullptr) return;
   call.require(order->size() == a.cols(), {"a", a}, {"order", *order}, "there must be one place for each column");
   call.writes({"order", *order}, {{"a", a}, {"scales", scales}});
@@ -34,8 +59,10 @@ void detail::check_qr_factor(const char* operation, const Context& context, cons
 template <Scalar T>
 void unchecked::qr_factor(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales,
                           const FactorOptions& options) {
+  if (TILEWORK_ON_GPU(context)) return queue_qr(context, a, scales, options);
   const Index k = scales.size();
-  const Blocks<T> blocks(context, std::min(k, widest_panel), k);
+  const Work<T> storage(context, 2 * std::min(k, widest_panel), k);
+  const Blocks<T> blocks(storage);
   const auto factor = [&](Range panel) { factor_qr_panel(context, a, scales, panel, blocks, panel.end() < a.cols()); };
   const auto update = [&](Range panel, Range cols, Cuts cuts) {
     blocks.reflector(a, panel).apply(context, true, a.col_range(cols.first, cols.count).rows_from(panel.first), cuts);
@@ -63,7 +90,7 @@ void unchecked::qr_factor(const Context& context, const MatrixView<T>& a, const 
 template <Scalar T>
 void unchecked::lq_factor(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales) {
   unchecked::qr_factor(context, a.transposed(), scales);  // The conjugates of the factors of Aᴴ.
-  for (Index j = 0; j < scales.size(); ++j) scales(j) = conjugate(scales(j));
+  if (ComplexScalar<T>) run_on_host(context, conjugate_all<T>, scales);
 }
 
 template <Scalar T>
@@ -79,7 +106,7 @@ Matrix<T> detail::qr_triangle(const Context& context, const MatrixView<const T>&
   Call("qr_triangle", context).reads({{"a", a}});
   const auto [m, n] = a.extents();
   const Index part = std::max(16 * n, Index{1024});
-  if (m < 2 * part || n == 0) {
+  if (m < 2 * part || n == 0 || TILEWORK_ON_GPU(context)) {
     const Work<T> factors(context, a), scales(context, std::min(m, n));
     unchecked::qr_factor<T>(context, factors, scales.col(0));
     return upper_part<T>(context, factors, scales.rows());

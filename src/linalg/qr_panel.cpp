@@ -4,6 +4,7 @@
 
 #include "blas/sharing.hpp"
 #include "linalg/columns.hpp"
+#include "linalg/gpu_kernels.hpp"
 #include "linalg/look_ahead.hpp"
 
 namespace tilework {
@@ -95,14 +96,22 @@ template <Scalar T>
 void factor_recursively(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales,
                         const MatrixView<T>& r, const MatrixView<T>& t, bool wants_t) {
   const Index n = a.cols();
-  if (n <= leaf_cols<T>) {
+  const Index leaf = TILEWORK_ON_GPU(context) ? gpu::leaf_cols : leaf_cols<T>;
+  if (TILEWORK_ON_GPU(context) && n <= leaf) {
+    gpu::factor_qr_leaf(context, a, scales);
+    copy_band<T>(context, a.row_range(0, n), r, Band::of(Triangle::upper));
+    gpu::set_to_identity<T>(context, {}, a.row_range(0, n), Band::of(Triangle::upper));
+    if (wants_t) find_t<T>(context, a, a.row_range(0, 0), scales, t);
+    return;
+  }
+  if (n <= leaf) {
     factor_leaf(context, a, scales, t);
     for (Index j = 0; j < n; ++j) {
       for (Index i = 0; i <= j; ++i) r(i, j) = std::exchange(a(i, j), i == j ? T{1} : T{});
     }
     return;
   }
-  const Index k = balanced_split(n, leaf_cols<T>);
+  const Index k = balanced_split(n, leaf);
   const auto [a11, a12, a21, a22] = a.split(k);
   const auto [r11, r12, r21, r22] = r.split(k);
   const auto [t11, t12, t21, t22] = t.split(k);

@@ -4,6 +4,7 @@
 
 #include "linalg/columns.hpp"
 #include "linalg/householder.hpp"
+#include "linalg/relocation.hpp"
 
 namespace tilework {
 namespace {
@@ -83,6 +84,8 @@ Index factor_panel(const Context& context, const MatrixView<T>& whole, Index fir
 template <Scalar T>
 void unchecked::pivoted_qr_factor(const Context& context, const MatrixView<T>& matrix, const VectorView<T>& scales,
                                   const VectorView<Index>& order, Index fixed) {
+  if (TILEWORK_ON_GPU(context))
+    return run_on_host(context, unchecked::pivoted_qr_factor<T>, matrix, scales, order, fixed);
   const Staged<T> a(context, matrix);
   for (Index j = 0; j < a.cols(); ++j) order(j) = j;
   std::vector<Length<Real<T>>> lengths(a.cols(), {0, -1});

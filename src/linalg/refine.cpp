@@ -1,6 +1,7 @@
 // Equilibration, and refinement in the working precision.
 #include <tilework/linalg/refine.hpp>
 
+#include "linalg/relocation.hpp"
 #include "linalg/system.hpp"
 #include "linalg/work.hpp"
 
@@ -35,6 +36,10 @@ Equilibration<T> detail::equilibrate(const Context& context, const MatrixView<T>
   const Call call("equilibrate", context);
   if (symmetrically) call.require_square({"a", a});
   call.writes({"a", a});
+  if (TILEWORK_ON_GPU(context)) {
+    const Equilibration<T> found = run_on_host(context, detail::equilibrate<T>, a, symmetrically);
+    return {to_array(context, found.rows), to_array(context, found.cols)};
+  }
   Equilibration<T> scales{Vector<R>(a.rows()), Vector<R>(a.cols())};
   unchecked::fill(context, scales.rows.view(), 1), unchecked::fill(context, scales.cols.view(), 1);
 
@@ -70,6 +75,7 @@ void detail::scale_rows(const Context& context, const VectorView<const Real<T>>&
   const Call call("scale_rows", context);
   call.require(scales.size() == b.rows(), {"scales", scales}, {"b", b}, "their rows must be equal");
   call.writes({"b", b}, {{"scales", scales}});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::scale_rows<T>, scales, b);
   for (Index j = 0; j < b.cols(); ++j) {
     for (Index i = 0; i < b.rows(); ++i) b(i, j) *= scales(i);
   }
@@ -79,6 +85,13 @@ template <Scalar T>
 Refinement detail::refine(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& b,
                           const MatrixView<T>& x, FunctionRef<void(const MatrixView<T>&)> solve) {
   check_system(Call("refine", context), a, b, x);
+  if (TILEWORK_ON_GPU(context)) {
+    const auto solve_beside_x = [&](const MatrixView<T>& r) {
+      run_on(
+          x.device(), context, [&](const Context& /*worker*/, const MatrixView<T>& there) { solve(there); }, r);
+    };
+    return run_on_host(context, detail::refine<T>, a, b, x, solve_beside_x);
+  }
   constexpr int most_steps = 10;
   const Work<T> r(context, a.rows()), candidate(context, a.rows());
   Refinement result;

@@ -2,6 +2,7 @@
 
 #include "array/checks.hpp"
 #include "linalg/divide_and_conquer.hpp"
+#include "linalg/relocation.hpp"
 
 namespace tilework {
 namespace {
@@ -66,10 +67,11 @@ void detail::check_svd_factor(const Context& context, const AnyView& a, const An
 template <Scalar T>
 Outcome unchecked::svd_factor(const Context& context, const MatrixView<T>& a, const VectorView<Real<T>>& values,
                               const MatrixView<T>& u, const MatrixView<T>& vh) {
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, unchecked::svd_factor<T>, a, values, u, vh);
   if (a.rows() < a.cols())
     return unchecked::svd_factor(context, a.transposed(), values, vh.transposed(), u.transposed());
   if (a.empty()) return set_identity(context, u), Outcome();
-  const std::optional<int> exponent = bring_into_range(a);
+  const std::optional<int> exponent = bring_into_range(context, a);
   if (!exponent) return Outcome(Status::not_finite);
   const bool is_tall = 2 * a.rows() >= 3 * a.cols();
   if (!(is_tall ? decompose_by_way_of_qr<T> : decompose_directly<T>)(context, a, values, u, vh)) {

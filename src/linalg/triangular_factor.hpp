@@ -14,8 +14,10 @@ template <Scalar T, class Solve>
 Matrix<T> solve_for_identity(const Context& context, Index n, const Solve& solve) {
   auto x = Matrix<T>::zeros({n, n}, context.device());
   unchecked::fill(context, x.view().diagonal(), 1);
-  for (Index first = 0; first < n; first += uncut_depth) {
-    const Range cols{first, std::min(uncut_depth, n - first)};
+  // Each block is a recursion of its own, whose launches a GPU would spend more time on than the zeros.
+  const Index width = context.device().is_gpu() ? std::max(uncut_depth, divide_up(n, 4)) : uncut_depth;
+  for (Index first = 0; first < n; first += width) {
+    const Range cols{first, std::min(width, n - first)};
     solve(cols, x.view().col_range(cols.first, cols.count).rows_from(first));
   }
   return x;

@@ -1,7 +1,9 @@
 // Within a panel the matrix stands as A − V·Wᴴ − W·Vᴴ (Dongarra, Sorensen and Hammarling, 1989). The columns of V and
 // W alternate in one matrix, P, so that each correction is one product.
 #include "linalg/columns.hpp"
+#include "linalg/gpu_kernels.hpp"
 #include "linalg/reduce.hpp"
+#include "linalg/relocation.hpp"
 
 namespace tilework {
 namespace {
@@ -23,8 +25,7 @@ void multiply_hermitian(const Context& context, const MatrixView<const T>& a, co
 }
 
 template <Scalar T>
-void reduce_panel(const Context& context, const MatrixView<T>& a, const MatrixView<T>& p, const VectorView<T>& scales,
-                  double* diagonal, double* off) {
+void reduce_panel(const Context& context, const MatrixView<T>& a, const MatrixView<T>& p, const VectorView<T>& scales) {
   const Columns<T> columns(context);
   const Index n = a.rows();
   std::array<T, 2 * widest_reduction> weights;
@@ -32,12 +33,10 @@ void reduce_panel(const Context& context, const MatrixView<T>& a, const MatrixVi
     const Index done = 2 * j;
     for (Index c = 0; c < done; ++c) weights[c] = conjugate(p(j, c ^ 1));
     columns.subtract(p.block(j, 0, n - j, done), weights.data(), &a(j, j));
-    diagonal[j] = std::real(a(j, j));
     const Index m = n - j - 1;
     if (m == 0) return;
 
     const T tau = scales(j) = make_reflector(context, m, &a(j + 1, j));
-    off[j] = std::real(a(j + 1, j));
     T* const v = &p(j + 1, done);
     T* const w = &p(j + 1, done + 1);
     std::copy_n(&a(j + 1, j), m, v);
@@ -53,22 +52,38 @@ void reduce_panel(const Context& context, const MatrixView<T>& a, const MatrixVi
   }
 }
 
+template <Scalar T>
+MatrixView<T> every_other(const MatrixView<T>& p, Index first_col) {
+  return {p.cols_from(first_col).data(), {p.rows(), p.cols() / 2}, {1, 2 * p.col_stride()}, p.device()};
+}
+
 }  // namespace
 
 template <Scalar T>
 TwoDiagonals tridiagonalize(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales) {
-  TwoDiagonals result(a.rows());
   for (Index first = 0; first < a.rows();) {
     const MatrixView<T> rest = a.split(first).bottom_right;
-    const Index k = reduction_width(rest.rows());
+    const Index k = TILEWORK_ON_GPU(context) ? std::min(widest_reduction, rest.rows()) : reduction_width(rest.rows());
     const Work<T> p(context, rest.rows(), 2 * k), exchanged(context, rest.rows() - k, 2 * k);
-    reduce_panel<T>(context, rest, p, scales.rows_from(first), &result.main[first], &result.off[first]);
+    if (TILEWORK_ON_GPU(context)) {
+      mirror_lower(context, rest);  // Then each element of A·v is the work of one warp.
+      gpu::reduce_panel<T>(context, rest, p, scales.rows_from(first));
+    } else {
+      reduce_panel<T>(context, rest, p, scales.rows_from(first));
+    }
     first += k;
     if (first == a.rows()) break;
-    for (Index c = 0; c < 2 * k; ++c) std::copy_n(&p(k, c), exchanged.rows(), &exchanged(0, c ^ 1));
+    for (const Index c : {0, 1})
+      unchecked::copy(context, every_other(p.rows_from(k), c), every_other<T>(exchanged, c ^ 1));
     multiply<T>(context,
                 {-1, p.rows_from(k), exchanged.adjoint(), 1, rest.split(k).bottom_right, Band::of(Triangle::lower)});
   }
+  TwoDiagonals result(a.rows());
+  Relocation on_host(context, Device::cpu());
+  const MatrixView<const T> reduced = a;
+  const VectorView<const T> main = on_host(reduced.diagonal()), off = on_host(reduced.rows_from(1).diagonal());
+  for (Index j = 0; j < a.rows(); ++j)
+    result.main[j] = std::real(main(j)), result.off[j] = j < off.size() ? std::real(off(j)) : 0;
   return result;
 }
 

@@ -20,7 +20,8 @@ void reduce_to_band(const Context& context, const MatrixView<T>& a) {
     const Index m = rest.rows();
     const Range block{0, std::min(m, bandwidth)};
     const Index k = block.count;
-    const Blocks<T> blocks(context, k, k);
+    const Work<T> notes(context, 2 * k, k);
+    const Blocks<T> blocks(notes);
     const Work<T> scales(context, k), vwv(context, m, 3 * k), vt(context, m, k), middle(context, k, k);
     factor_qr_panel(context, panel, scales.col(0), block, blocks, true);
     const BlockReflector<T> q = blocks.reflector(panel, block);

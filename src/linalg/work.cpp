@@ -2,6 +2,10 @@
 
 #include <bit>
 
+#include "blas/column_sizes.hpp"
+#include "linalg/gpu_kernels.hpp"
+#include "runtime/context_state.hpp"
+
 namespace tilework {
 namespace {
 
@@ -25,6 +29,7 @@ void copy_band(const Context& context, const std::type_identity_t<MatrixView<con
   const auto [m, n] = source.extents();
   if (source.empty() || band.rows_met(m, {0, n}).count == 0) return;
   if (band.covers(m, n)) return unchecked::copy(context, source, destination);
+  if (TILEWORK_ON_GPU(context)) return gpu::copy_members<T>(context, {}, source, destination, band);
   if (m < n) return copy_band(context, source.transposed(), destination.transposed(), band.transposed());
   if (m > small) {
     copy_band(context, source.row_range(0, m / 2), destination.row_range(0, m / 2), band);
@@ -72,19 +77,36 @@ Real<T> largest_part(const MatrixView<const T>& a, Band band) {
 }
 
 template <Scalar T>
-std::optional<int> bring_into_range(const MatrixView<T>& a, Band band) {
-  const Real<T> largest = largest_part<T>(a, band);
+void shift_exponents(const Context& context, const MatrixView<T>& a, int n, Band band) {
+  TILEWORK_HAS_GPU&& a.device().is_gpu() && n != 0 ? gpu::copy_members<T>(context, {}, a, a, band, n)
+                                                   : shift_exponents(a, n, band);
+}
+
+template <Scalar T>
+Real<T> largest_part(const Context& context, const MatrixView<const T>& a, Band band) {
+  return TILEWORK_HAS_GPU && a.device().is_gpu()
+             ? largest_of(measure_columns_on_gpu(context, a, Measure::largest_part, band))
+             : largest_part(a, band);
+}
+
+template <Scalar T>
+std::optional<int> bring_into_range(const Context& context, const MatrixView<T>& a, Band band) {
+  const Real<T> largest = largest_part<T>(context, a, band);
   if (!std::isfinite(largest)) return std::nullopt;
   const int exponent = largest == 0 ? 0 : std::ilogb(largest);
   if (std::abs(exponent) <= std::numeric_limits<Real<T>>::max_exponent / 8) return 0;
-  shift_exponents(a, -exponent, band);
+  shift_exponents(context, a, -exponent, band);
   return exponent;
 }
 
 TILEWORK_INSTANTIATE(copy_band)
 TILEWORK_INSTANTIATE(embed)
-TILEWORK_INSTANTIATE(shift_exponents)
-TILEWORK_INSTANTIATE(largest_part)
 TILEWORK_INSTANTIATE(bring_into_range)
+#define INSTANTIATE(T)                                                            \
+  template void shift_exponents(const MatrixView<T>&, int, Band);                 \
+  template void shift_exponents(const Context&, const MatrixView<T>&, int, Band); \
+  template Real<T> largest_part(const MatrixView<const T>&, Band);                \
+  template Real<T> largest_part(const Context&, const MatrixView<const T>&, Band);
+TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilework

@@ -8,14 +8,6 @@
 
 #include "blas/product.hpp"
 
-/// Instantiates a function template, which may not be overloaded, for each scalar type.
-#define TILEWORK_INSTANTIATE_FOR(function, ...) template decltype(function<__VA_ARGS__>) function<__VA_ARGS__>;
-#define TILEWORK_INSTANTIATE_REAL(function) \
-  TILEWORK_INSTANTIATE_FOR(function, float) TILEWORK_INSTANTIATE_FOR(function, double)
-#define TILEWORK_INSTANTIATE(function) \
-  TILEWORK_INSTANTIATE_REAL(function)  \
-  TILEWORK_INSTANTIATE_FOR(function, std::complex<float>) TILEWORK_INSTANTIATE_FOR(function, std::complex<double>)
-
 namespace tilework {
 
 /// A column-major matrix in scratch memory.
@@ -95,9 +87,15 @@ void shift_exponents(const MatrixView<T>& a, int n, Band band = {});
 template <Scalar T>
 Real<T> largest_part(const MatrixView<const T>& a, Band band = {});
 
+/// The same two on any device.
+template <Scalar T>
+void shift_exponents(const Context& context, const MatrixView<T>& a, int n, Band band = {});
+template <Scalar T>
+Real<T> largest_part(const Context& context, const MatrixView<const T>& a, Band band = {});
+
 /// If the elements are so large or small that products of a few might leave the range, brings the largest near 1.
 /// Returns the n for which 2ⁿ undoes that, or nothing if one is not finite.
 template <Scalar T>
-std::optional<int> bring_into_range(const MatrixView<T>& a, Band band = {});
+std::optional<int> bring_into_range(const Context& context, const MatrixView<T>& a, Band band = {});
 
 }  // namespace tilework

@@ -23,7 +23,7 @@ Context::Context(const ContextOptions& options) {
   std::shared_ptr<void> own_stream;
   if (options.device.is_gpu() && !options.stream) {
     const detail::CurrentGpu scope(options.device);
-    own_stream = driver().create_stream(false);
+    own_stream = driver().create_stream(StreamKind::ordinary);
   }
   state_.reset(new State{.device = options.device,
                          .threads = options.threads,
@@ -43,6 +43,16 @@ void Context::synchronize() const {
   require_able_to_wait(*this);
   const detail::CurrentGpu scope(device());
   driver().synchronize(stream());
+}
+
+const Context& urgent_side(const Context& context) {
+  const Context::State& state = context.state();
+  std::call_once(state.urgent_once, [&] {
+    const detail::CurrentGpu scope(state.device);
+    state.urgent_stream = driver().create_stream(StreamKind::urgent);
+    state.urgent.emplace(ContextOptions{state.device, state.threads, state.isa, nullptr, state.urgent_stream.get()});
+  });
+  return *state.urgent;
 }
 
 const Context& default_context() {

@@ -14,10 +14,20 @@ struct Context::State {
   void* stream = nullptr;
   std::shared_ptr<void> own_stream = nullptr;
   mutable std::mutex scratch_lock = {};
+  mutable std::once_flag urgent_once = {};
+  mutable std::shared_ptr<void> urgent_stream = nullptr;
+  mutable std::optional<Context> urgent = std::nullopt;
 };
 
-/// A context for the host's part in the work of a GPU context.
+/// In a build without a back end this is a constant, so the kernels that it guards need not exist.
+#define TILEWORK_ON_GPU(context) (TILEWORK_HAS_GPU && (context).state().device.is_gpu())
+
+/// A second stream on the context's GPU, for short work that other work waits for. It lasts as long as the context.
+const Context& urgent_side(const Context& context);
+
+/// A context for the host's part in the work of any context.
 inline Context host_side(const Context& context) {
+  if (context.state().device.is_cpu()) return context;
   return Context({.threads = context.state().threads, .isa = context.state().isa});
 }
 

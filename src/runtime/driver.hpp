@@ -17,6 +17,9 @@ struct Location {
   Device device() const { return is_host() ? Device::cpu() : Device::gpu(gpu); }
 };
 
+/// An ordinary stream takes turns with the default one. The blocks of an urgent one start before any that are waiting.
+enum class StreamKind { ordinary, independent, urgent };
+
 class Driver {
  public:
   using Stream = void*;
@@ -32,8 +35,7 @@ class Driver {
   virtual void make_current(int gpu) const = 0;
   virtual void check(int status) const = 0;
 
-  /// Unless it is independent, it takes turns with the default stream.
-  virtual std::shared_ptr<void> create_stream(bool is_independent) const = 0;
+  virtual std::shared_ptr<void> create_stream(StreamKind kind) const = 0;
   virtual void synchronize(Stream stream) const = 0;
   virtual void synchronize_all() const = 0;
 

@@ -48,7 +48,7 @@ detail::Allocation allocate_on_gpu(Device device, Index bytes, detail::Contents 
   detail::Allocation memory(static_cast<std::byte*>(driver().allocate(bytes)), {device, bytes});
   if (!memory) detail::refuse_allocation(device, bytes);
   if (contents == detail::Contents::zero) {  // The default stream would spoil any graph that is being captured.
-    const std::shared_ptr<void> stream = driver().create_stream(true);
+    const std::shared_ptr<void> stream = driver().create_stream(StreamKind::independent);
     driver().zero(memory.get(), bytes, stream.get());
     driver().synchronize(stream.get());
   }

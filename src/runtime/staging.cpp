@@ -1,8 +1,8 @@
 #include "runtime/staging.hpp"
 
 #include <cstring>
+#include <map>
 #include <mutex>
-#include <vector>
 
 #include <tilework/base/error.hpp>
 
@@ -15,31 +15,34 @@ namespace {
 /// About 80 µs on PCIe 4, which hides the 10 µs that it takes to start a copy.
 constexpr Index piece_bytes = 2 * mib;
 
-/// Two pieces of pinned memory. Pinning takes milliseconds, so they are kept for the next move.
+/// Pinning takes milliseconds, so the largest few blocks are kept for the next move.
+struct Shelf {
+  static constexpr std::size_t capacity = 8;
+
+  std::mutex lock;
+  std::multimap<Index, std::byte*> idle;
+};
+
+Shelf& shelf() {
+  static auto* const shelf = new Shelf;  // Never destroyed: other objects' destructors may still call us.
+  return *shelf;
+}
+
+/// Two pieces of pinned memory.
 class Stage {
  public:
-  explicit Stage(const Context& context) : scope_(context.device()), context_(context) {
-    require_able_to_wait(context);
-    const std::lock_guard lock(shelf().lock);
-    if (shelf().idle.empty()) {
-      memory_ = static_cast<std::byte*>(pinned_memory()->allocate(2 * piece_bytes));
-    } else {
-      memory_ = shelf().idle.back();
-      shelf().idle.pop_back();
-    }
-  }
+  explicit Stage(const Context& context)
+      : scope_(context.device()), context_(context), memory_((require_able_to_wait(context), 2 * piece_bytes)) {}
   Stage(const Stage&) = delete;
   Stage& operator=(const Stage&) = delete;
   ~Stage() {
-    if (std::uncaught_exceptions() > exceptions_) return;  // A copy may still be in flight.
-    const std::lock_guard lock(shelf().lock);
-    shelf().idle.push_back(memory_);
+    for (const Event& copy : copies_) attempt_on(context_.device(), [&] { copy.wait(); });
   }
 
   /// The piece for the bytes from `first` on, once its last copy is over.
   std::byte* await_piece(Index first) const {
     copies_[half(first)].wait();
-    return memory_ + half(first) * piece_bytes;
+    return memory_.data() + half(first) * piece_bytes;
   }
 
   void start_copy(Index first, const void* from, Index bytes, void* to) {
@@ -48,24 +51,40 @@ class Stage {
   }
 
  private:
-  struct Shelf {
-    std::mutex lock;
-    std::vector<std::byte*> idle;
-  };
-  static Shelf& shelf() {
-    static auto* const shelf = new Shelf;  // Never destroyed: other objects' destructors may still call us.
-    return *shelf;
-  }
   static Index half(Index first) { return first / piece_bytes % 2; }
 
   detail::CurrentGpu scope_;
   const Context& context_;
-  std::byte* memory_;
+  PinnedBytes memory_;
   Event copies_[2];
-  int exceptions_ = std::uncaught_exceptions();
 };
 
 }  // namespace
+
+PinnedBytes::PinnedBytes(Index bytes) : bytes_(bytes) {
+  const std::lock_guard lock(shelf().lock);
+  if (const auto kept = shelf().idle.lower_bound(bytes); kept != shelf().idle.end()) {
+    std::tie(bytes_, data_) = *kept;
+    shelf().idle.erase(kept);
+  } else {
+    data_ = static_cast<std::byte*>(pinned_memory()->allocate(bytes));
+  }
+}
+
+PinnedBytes::~PinnedBytes() {
+  const std::lock_guard lock(shelf().lock);
+  shelf().idle.emplace(bytes_, data_);
+  if (shelf().idle.size() <= Shelf::capacity) return;
+  driver().release_pinned(shelf().idle.begin()->second);
+  shelf().idle.erase(shelf().idle.begin());
+}
+
+void queue_copy(const Context& context, const void* from, Device source, Index bytes, void* to, Device target) {
+  const detail::CurrentGpu scope(context.device());
+  source.is_cpu() || target.is_cpu() || source == target
+      ? driver().copy(from, bytes, to, context.stream())
+      : driver().copy_between(from, source.index(), bytes, to, target.index(), context.stream());
+}
 
 void require_able_to_wait(const Context& context) {
   if (!is_recording(context)) return;
@@ -115,9 +134,7 @@ void detail::copy_bytes(const Context& context, const void* from, Index bytes, v
     driver().copy(from, bytes, to, context.stream());
   } else {
     require_able_to_wait(context);
-    source.is_host() || target.is_host()
-        ? driver().copy(from, bytes, to, context.stream())
-        : driver().copy_between(from, source.gpu, bytes, to, target.gpu, context.stream());
+    queue_copy(context, from, source.device(), bytes, to, target.device());
     context.synchronize();
   }
 }

@@ -171,6 +171,6 @@ void run_team(int threads, FunctionRef<void(bool)> member) {
   job.rethrow_if_failed();
 }
 
-int usable_threads(const Context& context) { return inside_team ? 1 : context.threads(); }
+int usable_threads(const Context& context) { return inside_team || context.device().is_gpu() ? 1 : context.threads(); }
 
 }  // namespace tilework

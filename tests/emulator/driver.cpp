@@ -59,7 +59,7 @@ class EmulatedDriver final : public Driver {
   void make_current(int gpu) const override { current_gpu = gpu; }
   void check(int status) const override { throw Error(fmt::format("the GPU failed with status {}", status)); }
 
-  std::shared_ptr<void> create_stream(bool /*is_independent*/) const override {
+  std::shared_ptr<void> create_stream(StreamKind /*kind*/) const override {
     const Lock lock(lock_);
     std::erase_if(queues_, [](const auto& queue) { return queue.use_count() == 1 && queue->pending.empty(); });
     return queues_.emplace_back(std::make_shared<Queue>(current_gpu));
@@ -89,6 +89,7 @@ class EmulatedDriver final : public Driver {
     static_cast<Mark*>(event)->queue->run_until(static_cast<Mark*>(event)->place);
   }
   void precede(void* event, Stream stream) const override {
+    if (const Lock lock(lock_); settings().waits_until_fault-- == 0) return;
     add(stream, [mark = *static_cast<Mark*>(event)] { mark.queue->run_until(mark.place); });
   }
 
@@ -174,7 +175,8 @@ class EmulatedDriver final : public Driver {
 
   mutable std::recursive_mutex lock_;
   mutable Memory memory_;
-  const std::array<std::shared_ptr<Queue>, gpus> defaults_{std::make_shared<Queue>(0), std::make_shared<Queue>(1)};
+  const std::array<std::shared_ptr<Queue>, gpus> defaults_{std::make_shared<Queue>(0), std::make_shared<Queue>(1),
+                                                           std::make_shared<Queue>(2)};
   mutable std::vector<std::shared_ptr<Queue>> queues_{defaults_.begin(), defaults_.end()};
 };
 

@@ -14,7 +14,7 @@
 
 namespace tilework::emulator {
 
-inline constexpr int gpus = 2;
+inline constexpr int gpus = 3;
 
 struct Settings {
   /// 32 or 64. It starts as TILEWORK_EMULATED_LANES says.
@@ -22,6 +22,8 @@ struct Settings {
   /// Of each GPU.
   Index memory_bytes = Index{1} << 30;
   int live_blocks = 5;
+  /// Counts down with each wait of one stream for another. The wait that finds it at zero is left out.
+  Index waits_until_fault = -1;
 };
 
 TILEWORK_API Settings& settings();

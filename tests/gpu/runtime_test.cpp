@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include <tilework/array/random.hpp>
-#include <tilework/blas/norm.hpp>
+#include <tilework/blas/vector.hpp>
 
 #include "gpu/devices.hpp"
 #include "parallel/items.hpp"
@@ -121,7 +121,7 @@ TEST_F(GpuRuntime, RefusesMemoryOfAnotherGpuButCopiesIt) {
 TEST_F(GpuRuntime, RefusesWhatRunsOnlyOnTheCpu) {
   const Context c = gpu_context();
   const auto a = Matrix<double>::zeros({2, 2}, c.device());
-  EXPECT_THAT([&] { one_norm(c, a); }, refuses("runs only on the CPU"));
+  EXPECT_THAT([&] { two_norm(c, a.view().col(0)); }, refuses("runs only on the CPU"));
 }
 
 template <class T>

@@ -1,10 +1,12 @@
 // Many independent problems in one call. They are shared among threads, and small ones of one shape among SIMD lanes.
-// Each has an outcome of its own, and one that fails leaves the others as they would have been.
+// Each has an outcome of its own, and one that fails leaves the others as they would have been. All the operands lie on
+// the context's device.
 #pragma once
 
 #include <span>
 #include <vector>
 
+#include <tilework/blas/triangular.hpp>
 #include <tilework/linalg/eigen.hpp>
 #include <tilework/linalg/lu.hpp>
 
@@ -38,21 +40,44 @@ class Batch {
     requires std::is_const_v<T>
   Batch(const List& members) : writable_list_(members) {}  // NOLINT(google-explicit-constructor)
 
+  /// Matrices of one shape and strides, wherever `pointers` says. Those lie on the device that the matrices are on. On
+  /// a GPU the matrices are not checked for overlap.
+  Batch(const VectorView<T* const>& pointers, Indices<2> extents, Indices<2> strides)
+      : whole_(nullptr, {extents[0], extents[1], pointers.size()}, {strides[0], strides[1], 0}, pointers.device()),
+        pointers_(pointers) {}
+
   Index size() const { return whole_.extent(2) + std::ssize(list_) + std::ssize(writable_list_); }
-  bool is_list() const { return !list_.empty() || !writable_list_.empty(); }
-  /// Unless it is a list.
+  bool is_list() const { return !list_.empty() || !writable_list_.empty() || !pointers_.empty(); }
+  const VectorView<T* const>& pointers() const { return pointers_; }
+  /// Unless it is a list. With pointers, this has their shape.
   const View<T, 3>& whole() const { return whole_; }
 
+  /// Not for pointers on a GPU.
   MatrixView<T> operator[](Index k) const {
+    if (!pointers_.empty()) return at(pointers_(k));
     if (is_list()) return list_.empty() ? writable_list_[k] : list_[k];
-    const MatrixView<T> member(whole_.slice(2, k, 1).data(), {whole_.extent(0), whole_.extent(1)},
-                               {whole_.stride(0), whole_.stride(1)}, whole_.device());
+    return at(whole_.slice(2, k, 1).data());
+  }
+
+  /// For any batch. It waits for pointers on a GPU.
+  std::vector<MatrixView<T>> members(const Context& context) const {
+    const Vector<T*> addresses = pointers_.empty() ? Vector<T*>() : to_host(context, pointers_);
+    std::vector<MatrixView<T>> all(size());
+    for (Index k = 0; k < size(); ++k) all[k] = addresses.empty() ? (*this)[k] : at(addresses(k));
+    return all;
+  }
+
+  /// A member of that shape at any address.
+  MatrixView<T> at(T* data) const {
+    const MatrixView<T> member(data, {whole_.extent(0), whole_.extent(1)}, {whole_.stride(0), whole_.stride(1)},
+                               whole_.device());
     if constexpr (std::is_const_v<T>) return member.conjugated(whole_.is_conjugated());
     return member;
   }
 
  private:
   View<T, 3> whole_;
+  VectorView<T* const> pointers_;
   std::span<const MatrixView<T>> list_;
   std::span<const MatrixView<Value>> writable_list_;
 };
@@ -60,7 +85,26 @@ class Batch {
 /// Each does to every member what its namesake does to one matrix. Name the scalar type: `batched::solve<double>(…)`.
 namespace batched {
 
-using Outcomes = std::vector<Outcome>;
+/// One for each member. If they were queued on a GPU, the first look at one waits for the context's stream.
+class TILEWORK_API Outcomes {
+ public:
+  Outcomes(std::vector<Outcome> known) : known_(std::move(known)) {}  // NOLINT(google-explicit-constructor)
+  Outcomes(Status if_failed, std::shared_ptr<const detail::Failures> pending)
+      : if_failed_(if_failed), pending_(std::move(pending)) {}
+
+  Index size() const;
+  Outcome operator[](Index k) const;
+  /// The first member that failed, or −1.
+  Index first_failed() const;
+
+  /// Writes LAPACK's `info` for each member, on the context's device, and does not wait.
+  void write_info(const Context& context, const VectorView<std::int32_t>& info) const;
+
+ private:
+  std::vector<Outcome> known_;
+  Status if_failed_ = Status::ok;
+  std::shared_ptr<const detail::Failures> pending_;
+};
 
 template <Scalar T>
 TILEWORK_API Outcomes lu_factor(const Context& context, const Batch<T>& a, const Batch<Index>& pivots);
@@ -73,6 +117,30 @@ TILEWORK_API Outcomes cholesky_factor(const Context& context, const Batch<T>& a,
 template <Scalar T>
 TILEWORK_API void cholesky_solve(const Context& context, const Batch<const T>& factors, const Batch<T>& b,
                                  Triangle triangle = Triangle::lower);
+
+template <Scalar T>
+struct TriangularOptions {
+  Triangle triangle = Triangle::lower;
+  Diagonal diagonal = Diagonal::stored;
+  Transpose transpose = Transpose::none;
+  Side side = Side::left;
+  T alpha = 1;
+};
+
+/// Also reports the first zero on each diagonal.
+template <Scalar T>
+TILEWORK_API Outcomes solve_triangular(const Context& context, const Batch<const T>& a, const Batch<T>& b,
+                                       const TriangularOptions<T>& options = {});
+
+/// Sets the other triangle to zero.
+template <Scalar T>
+TILEWORK_API void keep_triangle(const Context& context, const Batch<T>& a, Triangle triangle);
+
+/// Converts between our pivots and LAPACK's, which have 32 bits and count from 1.
+TILEWORK_API void export_pivots(const Context& context, const Batch<const Index>& ours,
+                                const Batch<std::int32_t>& theirs);
+TILEWORK_API void import_pivots(const Context& context, const Batch<const std::int32_t>& theirs,
+                                const Batch<Index>& ours);
 
 template <Scalar T>
 TILEWORK_API void qr_factor(const Context& context, const Batch<T>& a, const Batch<T>& scales);

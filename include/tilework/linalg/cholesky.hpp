@@ -9,7 +9,8 @@
 namespace tilework {
 
 namespace detail {
-TILEWORK_API void check_cholesky_factor(const Context& context, const AnyView& a, Diagonal diagonal);
+TILEWORK_API void check_cholesky_factor(const Context& context, const AnyView& a, Diagonal diagonal,
+                                        const FactorOptions& options);
 TILEWORK_API void check_cholesky_solve(const Context& context, const AnyView& factor, Diagonal diagonal,
                                        const AnyView& b);
 
@@ -35,7 +36,7 @@ TILEWORK_API void cholesky_solve(const Context& context, const detail::Triangula
 /// failure at index i, only the leading i×i block holds a factor.
 template <Scalar T>
 Outcome cholesky_factor(const Context& context, const Triangular<T>& a, const FactorOptions& options = {}) {
-  detail::check_cholesky_factor(context, a.matrix, a.diagonal);
+  detail::check_cholesky_factor(context, a.matrix, a.diagonal, options);
   return unchecked::cholesky_factor(context, a, options);
 }
 
@@ -46,7 +47,7 @@ void cholesky_solve(const Context& context, const detail::TriangularInput<ValueO
   unchecked::cholesky_solve<ValueOf<B>>(context, factor, as_matrix(b));
 }
 
-/// A⁻¹ as a new matrix, with both triangles.
+/// A⁻¹ as a new matrix on the context's device, with both triangles.
 template <class T>
 auto cholesky_inverse(const Context& context, const Triangular<T>& factor) {
   return detail::cholesky_inverse<std::remove_const_t<T>>(context, factor);

@@ -7,11 +7,19 @@ namespace tilework {
 
 namespace detail {
 template <Scalar T>
+TILEWORK_API bool all_finite(const Context& context, const MatrixView<const T>& a);
+template <Scalar T>
 TILEWORK_API bool is_hermitian(const Context& context, const MatrixView<const T>& a);
 template <Scalar T>
 TILEWORK_API Real<T> backward_error(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& x,
                                     const MatrixView<const T>& b, bool is_least_squares = false);
 }  // namespace detail
+
+/// Whether no element is NaN or infinite.
+template <MatrixLike A>
+bool all_finite(const Context& context, const A& a) {
+  return detail::all_finite<ValueOf<A>>(context, as_matrix(a));
+}
 
 /// Whether A = Aᴴ exactly.
 template <MatrixLike A>

@@ -78,10 +78,11 @@ template <MatrixLike A>
 Eigen<ValueOf<A>> eig(const Context& context, const A& a, const EigenOptions& options = {}) {
   using T = ValueOf<A>;
   const Index n = a.view().rows();
-  Vector<Complex<T>> values(n);
+  auto values = Vector<Complex<T>>::uninitialized({n}, context.device());
   Matrix<T> right(n, options.right ? n : 0), left(n, options.left ? n : 0);
   general_eigen(context, to_array(context, as_matrix(a)), values, right, left).require_ok();
-  Eigen<T> result{std::move(values), Matrix<Complex<T>>(n, right.cols()), Matrix<Complex<T>>(n, left.cols())};
+  Eigen<T> result{std::move(values), Matrix<Complex<T>>::uninitialized(right.extents(), context.device()),
+                  Matrix<Complex<T>>::uninitialized(left.extents(), context.device())};
   if (options.right) unpack_eigenvectors(context, result.values, right, result.right);
   if (options.left) unpack_eigenvectors(context, result.values, left, result.left);
   return result;
@@ -102,7 +103,8 @@ template <MatrixLike A>
 Schur<ValueOf<A>> schur(const Context& context, const A& a) {
   using T = ValueOf<A>;
   const Index n = a.view().rows();
-  Schur<T> result{to_array(context, as_matrix(a)), Matrix<T>(n, n), Vector<Complex<T>>(n)};
+  Schur<T> result{to_array(context, as_matrix(a)), Matrix<T>::uninitialized({n, n}, context.device()),
+                  Vector<Complex<T>>::uninitialized({n}, context.device())};
   schur_factor(context, result.t, result.values, result.z).require_ok();
   return result;
 }

@@ -63,7 +63,7 @@ class Ldl {
   Ldl(const Context& context, Matrix<T> a, Symmetry symmetry = Symmetry::hermitian)
       : context_(context),
         matrix_(std::move(a)),
-        pivots_(matrix_.rows()),
+        pivots_(Vector<Index>::uninitialized({matrix_.rows()}, context.device())),
         symmetry_(symmetry),
         norm_(hermitian_norm(context, lower(matrix_))),
         outcome_(ldl_factor(context, lower(matrix_), pivots_, symmetry)) {}

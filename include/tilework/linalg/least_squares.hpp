@@ -54,8 +54,8 @@ LeastSquares<ValueOf<A>, ViewOf<B>::rank> least_squares(const Context& context, 
                                                         const LeastSquaresOptions& options = {}) {
   auto extents = b.view().extents();
   extents[0] = a.view().cols();
-  auto x = ArrayFor<B>::uninitialized(extents);
-  Vector<Real<ValueOf<A>>> values(std::min(a.view().rows(), a.view().cols()));
+  auto x = ArrayFor<B>::uninitialized(extents, context.device());
+  auto values = Vector<Real<ValueOf<A>>>::uninitialized({std::min(a.view().rows(), a.view().cols())}, context.device());
   const CountedOutcome outcome = solve_least_squares(context, a, b, x, values, options);
   outcome.require_ok();
   return {std::move(x), outcome.count, std::move(values)};

@@ -24,7 +24,8 @@ LuFactors<ValueOf<A>> lu_factors(const A& matrix, const P& pivots) {
 }
 
 namespace detail {
-TILEWORK_API void check_lu_factor(const Context& context, const AnyView& a, const AnyView& pivots);
+TILEWORK_API void check_lu_factor(const Context& context, const AnyView& a, const AnyView& pivots,
+                                  const FactorOptions& options);
 TILEWORK_API void check_lu_solve(const Context& context, const AnyView& factors, const VectorView<const Index>& pivots,
                                  const AnyView& b);
 }  // namespace detail
@@ -42,11 +43,12 @@ TILEWORK_API void lu_solve(const Context& context, const LuFactors<T>& factors, 
 /// the factorization is completed all the same.
 template <WritableMatrix A, WritableArray P>
 Outcome lu_factor(const Context& context, A&& a, P&& pivots, const FactorOptions& options = {}) {
-  detail::check_lu_factor(context, as_matrix(a), pivots.view());
+  detail::check_lu_factor(context, as_matrix(a), pivots.view(), options);
   return unchecked::lu_factor(context, as_matrix(a), pivots.view(), options);
 }
 
-/// Overwrites B with the solution (LAPACK: getrs). A zero pivot gives infinities and NaNs.
+/// Overwrites B with the solution (LAPACK: getrs). A zero pivot gives infinities and NaNs. Pivots on a GPU are not
+/// checked, which would mean waiting: one that is no row gives NaNs.
 template <WritableMatrix B>
 void lu_solve(const Context& context, const LuFactors<ValueOf<B>>& factors, B&& b,
               Transpose transpose = Transpose::none) {
@@ -54,7 +56,7 @@ void lu_solve(const Context& context, const LuFactors<ValueOf<B>>& factors, B&& 
   unchecked::lu_solve(context, factors, as_matrix(b), transpose);
 }
 
-/// A⁻¹ as a new matrix.
+/// A⁻¹ as a new matrix, on the context's device.
 template <Scalar T>
 TILEWORK_API Matrix<T> lu_inverse(const Context& context, const LuFactors<T>& factors);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
 #include <tilework/base/error.hpp>
@@ -19,17 +20,26 @@ enum class Status {
   inseparable,
 };
 
+namespace detail {
+class Failures;
+/// Waits for the GPU that records them.
+TILEWORK_API Index first_failure(const Failures& failures, Index member);
+}  // namespace detail
+
 /// How a factorization ended. A matrix that cannot be factored is an answer, not a misuse, so nothing is thrown.
+/// If it was queued on a GPU, the first look at its outcome waits for the context's stream.
 class [[nodiscard]] Outcome {
  public:
   Outcome() = default;
   explicit Outcome(Status status) : status_(status) {}
   Outcome(Status status, Index index) : status_(status), index_(index) {}
+  Outcome(Status if_failed, std::shared_ptr<const detail::Failures> pending)
+      : status_(if_failed), pending_(std::move(pending)) {}
 
-  bool ok() const { return status_ == Status::ok; }
-  Status status() const { return status_; }
+  bool ok() const { return status() == Status::ok; }
+  Status status() const { return pending_ && index() < 0 ? Status::ok : status_; }
   /// The first pivot that failed, counted from 0; or −1.
-  Index index() const { return index_; }
+  Index index() const { return pending_ ? detail::first_failure(*pending_, 0) : index_; }
 
   /// "the matrix is singular: pivot 3 is zero". Messages count from 1.
   TILEWORK_API std::string message() const;
@@ -40,6 +50,7 @@ class [[nodiscard]] Outcome {
  private:
   Status status_ = Status::ok;
   Index index_ = -1;
+  std::shared_ptr<const detail::Failures> pending_;
 };
 
 /// An outcome, and how many of something were found.
@@ -50,10 +61,11 @@ struct [[nodiscard]] CountedOutcome : Outcome {
 /// A solution was asked of a factorization that had failed.
 class TILEWORK_API NumericalError : public Error {
  public:
-  explicit NumericalError(const Outcome& outcome) : Error(outcome.message()), outcome_(outcome) {}
+  explicit NumericalError(const Outcome& outcome)
+      : Error(outcome.message()), outcome_(outcome.status(), outcome.index()) {}
   /// `where` says which matrix it was.
   NumericalError(const Outcome& outcome, const std::string& where)
-      : Error(where + ": " + outcome.message()), outcome_(outcome) {}
+      : Error(where + ": " + outcome.message()), outcome_(outcome.status(), outcome.index()) {}
 
   const Outcome& outcome() const { return outcome_; }
 
@@ -65,6 +77,18 @@ struct FactorOptions {
   /// Called now and then on the calling thread, with the fraction of the work that is done. If it throws, the
   /// factorization stops and passes the exception on.
   std::function<void(double)> progress = nullptr;
+
+  // The rest are for LU, Cholesky and QR with a GPU context.
+
+  /// Whether the CPU factors each panel, while the GPU applies the one before.
+  bool hybrid = false;
+  /// How many share the columns: the context's GPU and those after it, counting on from 0 after the last.
+  int gpus = 1;
+  /// By default it follows from the size.
+  Index panel_width = 0;
+  /// The most that each GPU may hold of a copy of the matrix. A matrix that does not fit, in this or in the memory that
+  /// is free, is factored a slab of columns at a time.
+  Index slab_bytes = std::numeric_limits<Index>::max();
 };
 
 /// det A = sign·exp(log_abs). For a complex matrix `sign` has modulus 1; for a singular one it is 0.

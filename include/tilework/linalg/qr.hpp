@@ -30,7 +30,8 @@ struct ApplyOptions {
 
 namespace detail {
 TILEWORK_API void check_qr_factor(const char* operation, const Context& context, const AnyView& a,
-                                  const AnyView& scales, const VectorView<Index>* order = nullptr);
+                                  const AnyView& scales, const FactorOptions& options = {},
+                                  const VectorView<Index>* order = nullptr);
 TILEWORK_API void check_apply_q(const Context& context, const AnyView& vectors, const AnyView& scales, const AnyView& c,
                                 Side side);
 TILEWORK_API void check_form_q(const Context& context, const AnyView& a, const AnyView& scales);
@@ -67,7 +68,7 @@ TILEWORK_API void form_q(const Context& context, const MatrixView<T>& a, const d
 template <WritableMatrix A>
 void qr_factor(const Context& context, A&& a, const VectorArgument<ValueOf<A>>& scales,
                const FactorOptions& options = {}) {
-  detail::check_qr_factor("qr_factor", context, as_matrix(a), scales);
+  detail::check_qr_factor("qr_factor", context, as_matrix(a), scales, options);
   unchecked::qr_factor(context, as_matrix(a), scales, options);
 }
 
@@ -82,7 +83,7 @@ void lq_factor(const Context& context, A&& a, const VectorArgument<ValueOf<A>>& 
 template <WritableMatrix A>
 void pivoted_qr_factor(const Context& context, A&& a, const VectorArgument<ValueOf<A>>& scales,
                        const VectorArgument<Index>& order) {
-  detail::check_qr_factor("pivoted_qr_factor", context, as_matrix(a), scales, &order);
+  detail::check_qr_factor("pivoted_qr_factor", context, as_matrix(a), scales, {}, &order);
   unchecked::pivoted_qr_factor(context, as_matrix(a), scales, order);
 }
 
@@ -118,7 +119,10 @@ class Qr {
  public:
   /// Factors `a` in its own memory.
   Qr(const Context& context, Matrix<T> a, const QrOptions& options = {})
-      : context_(context), matrix_(std::move(a)), scales_(inner(Extent::thin)), order_(matrix_.cols()) {
+      : context_(context),
+        matrix_(std::move(a)),
+        scales_(Vector<T>::uninitialized({inner(Extent::thin)}, context.device())),
+        order_(matrix_.cols()) {
     for (Index j = 0; j < order_.size(); ++j) order_(j) = j;
     options.pivoting ? pivoted_qr_factor(context, matrix_, scales_, order_) : qr_factor(context, matrix_, scales_);
   }
@@ -130,7 +134,7 @@ class Qr {
   Matrix<T> r(Extent extent = Extent::thin) const {
     return detail::upper_part(context_, matrix_.view(), inner(extent));
   }
-  /// Column j of Q·R is column order()(j) of A.
+  /// Column j of Q·R is column order()(j) of A. This is on the host.
   VectorView<const Index> order() const { return order_.view(); }
 
  private:

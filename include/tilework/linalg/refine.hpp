@@ -34,6 +34,10 @@ enum class Fallback { none, out_of_range, factorization_failed, not_converged, n
 /// "the matrix does not fit the range of single precision"
 TILEWORK_API std::string_view to_string(Fallback fallback);
 
+/// What the updates of a factorization in single precision round their inputs to. Both narrow types keep 11 bits, and
+/// run on a GPU's tensor cores.
+enum class Updates { exact, tf32, half };
+
 struct MixedOptions {
   /// Cholesky from this triangle, instead of LU.
   std::optional<Triangle> positive_definite = std::nullopt;
@@ -43,11 +47,14 @@ struct MixedOptions {
   bool estimates_condition = false;
   /// If not empty, this gets the pivots of the last LU.
   VectorView<Index> pivots = {};
-  std::function<void(double)> progress = nullptr;
+  FactorOptions factoring = {};
+  /// By default `half` for real numbers on a GPU. Anywhere else it can only be `exact`.
+  std::optional<Updates> updates = std::nullopt;
 };
 
 struct [[nodiscard]] MixedOutcome : Outcome {
   Fallback fallback = Fallback::none;
+  Updates updates = Updates::exact;
   /// Corrections after the first solve, and the steps of GMRES that went into them.
   int steps = 0;
   int gmres_steps = 0;
@@ -82,7 +89,8 @@ void scale_rows(const Context& context, const VectorArgument<const Real<ValueOf<
   detail::scale_rows<ValueOf<B>>(context, scales, as_matrix(b));
 }
 
-/// Improves X while its componentwise backward error falls. `solve(r)` overwrites r with about A⁻¹·r (LAPACK: gerfs).
+/// Improves X while its componentwise backward error falls. `solve(r)` overwrites r, which is on X's device, with about
+/// A⁻¹·r (LAPACK: gerfs).
 template <MatrixLike A>
 Refinement refine(const Context& context, const A& a, const MatrixArgument<const ValueOf<A>>& b,
                   const MatrixArgument<ValueOf<A>>& x, FunctionRef<void(const MatrixView<ValueOf<A>>&)> solve) {

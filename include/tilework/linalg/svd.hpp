@@ -46,8 +46,9 @@ Svd<ValueOf<A>> svd(const Context& context, const A& a, const SvdOptions& option
   const auto kept = [&, k = std::min(m, n)](Index all) {
     return !options.vectors ? 0 : options.extent == Extent::full ? all : k;
   };
-  Svd<T> result{Matrix<T>::uninitialized({m, kept(m)}), Vector<Real<T>>(std::min(m, n)),
-                Matrix<T>::uninitialized({kept(n), n})};
+  Svd<T> result{Matrix<T>::uninitialized({m, kept(m)}, context.device()),
+                Vector<Real<T>>::uninitialized({std::min(m, n)}, context.device()),
+                Matrix<T>::uninitialized({kept(n), n}, context.device())};
   svd_factor(context, work, result.values, result.u, result.vh).require_ok();
   return result;
 }

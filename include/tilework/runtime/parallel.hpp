@@ -18,7 +18,7 @@ namespace tilework {
 /// each other's presence.
 TILEWORK_API void run_team(int threads, FunctionRef<void(bool is_caller)> member);
 
-/// The context's thread count, or 1 inside a team.
+/// The context's thread count, or 1 inside a team and for a GPU.
 TILEWORK_API int usable_threads(const Context& context);
 
 /// How many threads are worth using on `work`, if each should get at least `grain` of it.

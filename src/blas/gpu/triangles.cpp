@@ -1,122 +1,115 @@
 #include "blas/triangles.hpp"
 
-#include <tilework/blas/gpu/elements.hpp>
+#include "blas/gpu/strided.hpp"
 
 namespace tilework {
+namespace gpu {
 namespace {
 
-using namespace detail::gpu;
-
-/// A matrix as its real and imaginary parts.
-template <RealScalar R>
-struct Parts {
-  template <class T>
-  explicit Parts(const MatrixView<T>& a)
-      : data(reinterpret_cast<R*>(const_cast<std::remove_const_t<T>*>(a.data()))),
-        row_stride(a.row_stride() * (size_of<T> / size_of<R>)),
-        col_stride(a.col_stride() * (size_of<T> / size_of<R>)),
-        is_conjugated(a.is_conjugated()) {}
-
-  constexpr R& stored(Index i, Index j, int part) const { return data[i * row_stride + j * col_stride + part]; }
-  constexpr R operator()(Index i, Index j, int part) const {
-    return part == 1 && is_conjugated ? -stored(i, j, part) : stored(i, j, part);
-  }
-
-  R* data;
-  Index row_stride, col_stride;
-  bool is_conjugated;
-};
-
-template <RealScalar R>
+template <class K>
 struct SpellOut {
-  Parts<R> a;
+  Strided<K> a;
   Triangle triangle;
   Diagonal diagonal;
   Mirror mirror;
-  Index n;
-  int parts;
-  R* full;
+  K* full;
 
   TILEWORK_DEVICE void operator()(Index k) const {
-    const auto part = static_cast<int>(k % parts);
-    full[k] = part_of_full_matrix(triangle, diagonal, mirror, k / parts % n, k / parts / n, part == 1,
-                                  [&](Index i, Index j) { return a(i, j, part); });
+    const Index i = k % a.rows, j = k / a.rows;
+    if (i == j) {
+      full[k] = diagonal == Diagonal::unit  ? number<K>(1)
+                : mirror == Mirror::adjoint ? number<K>(real(a(i, j)))
+                                            : a(i, j);
+    } else if ((i > j) == (triangle == Triangle::lower)) {
+      full[k] = a(i, j);
+    } else {
+      full[k] = mirror == Mirror::zeros ? K() : mirror == Mirror::adjoint ? conj(a(j, i)) : a(j, i);
+    }
   }
 };
 
-/// Smith's formula, which does not overflow early.
-template <RealScalar R>
-TILEWORK_DEVICE Complex<R> operator/(Complex<R> x, Complex<R> y) {
-  if (std::abs(y.real) < std::abs(y.imag)) x = {x.imag, -x.real}, y = {y.imag, -y.real};
-  const R ratio = y.imag / y.real;
-  const R divisor = y.real + y.imag * ratio;
-  return {(x.real + x.imag * ratio) / divisor, (x.imag - x.real * ratio) / divisor};
-}
-
 /// A thread solves for one row of X.
-template <class T, RealScalar R>
-struct Substitute {
+template <class K>
+struct SubstituteMany {
   static constexpr int most = gpu_triangle_size;
   using Block = simt::Block<64>;
   struct Shared {
-    T u[most][most];
-    T x[most][Block::threads];
+    K u[most][most];
+    K x[most][Block::threads];
   };
-  Parts<R> u, b;
+  Strided<K> u, b;
   bool is_unit;
-  Index rows;
-  int n;
-
-  TILEWORK_DEVICE static T read(const Parts<R>& a, Index i, Index j) {
-    if constexpr (is_pair<T>) {
-      return {a(i, j, 0), a(i, j, 1)};
-    } else {
-      return a(i, j, 0);
-    }
-  }
 
   TILEWORK_DEVICE void operator()(Block block, Shared& shared) const {
-    const int thread = block.thread();
+    const int thread = block.thread(), n = static_cast<int>(b.cols);
     for (int k = thread; k < n * n; k += Block::threads) {
       const int i = k % n, j = k / n;
-      if (i < j || (i == j && !is_unit)) shared.u[j][i] = i < j ? cast<T>(-1.0F) * read(u, i, j) : read(u, i, j);
+      if (i < j || (i == j && !is_unit)) shared.u[j][i] = u(i, j);
     }
     block.barrier();
-    for (Index row = block.index() * Block::threads + thread; row < rows; row += block.grid_size() * Block::threads) {
-      for (int j = 0; j < n; ++j) shared.x[j][thread] = read(b, row, j);
+    for (Index row = block.index() * Block::threads + thread; row < b.rows; row += block.grid_size() * Block::threads) {
+      for (int j = 0; j < n; ++j) shared.x[j][thread] = b.at(row, j);
       for (int j = 0; j < n; ++j) {
-        T rest = shared.x[j][thread];
-        for (int p = 0; p < j; ++p) rest = multiply_add(shared.u[j][p], shared.x[p][thread], rest);
-        shared.x[j][thread] = rest = is_unit ? rest : rest / shared.u[j][j];
-        *reinterpret_cast<T*>(&b.stored(row, j, 0)) = rest;
+        K rest = shared.x[j][thread];
+        for (int p = 0; p < j; ++p) rest = subtract_times(shared.u[j][p], shared.x[p][thread], rest);
+        b.at(row, j) = shared.x[j][thread] = is_unit ? rest : quotient(rest, shared.u[j][j]);
       }
     }
   }
 };
 
+/// A block solves for one row of X, and a thread for one unknown. It fetches several of its coefficients at once, so
+/// that a step waits for a barrier but not for memory.
+template <class K>
+struct SubstituteFew {
+  static constexpr int fetched = 16;
+  using Block = simt::Block<gpu_triangle_size_for_few>;
+  struct Shared {
+    K x[Block::threads];
+  };
+  Strided<K> u, b;
+  bool is_unit;
+
+  TILEWORK_DEVICE void operator()(Block block, Shared& shared) const {
+    const int j = block.thread(), n = static_cast<int>(b.cols);
+    K x = j < n ? b.at(block.index(), j) : K();
+    for (int first = 0; first < n; first += fetched) {
+      K coefficients[fetched];
+      TILEWORK_UNROLL
+      for (int k = 0; k < fetched; ++k) coefficients[k] = j < n && first + k <= j - is_unit ? u(first + k, j) : K();
+      TILEWORK_UNROLL
+      for (int k = 0; k < fetched; ++k) {
+        if (first + k >= n) break;
+        if (j == first + k) shared.x[j] = x = is_unit ? x : quotient(x, coefficients[k]);
+        block.barrier();
+        if (j > first + k) x = subtract_times(coefficients[k], shared.x[first + k], x);
+      }
+    }
+    if (j < n) b.at(block.index(), j) = x;
+  }
+};
+
 }  // namespace
+}  // namespace gpu
 
 template <Scalar T>
 void spell_out_on_gpu(const Context& context, const Triangular<const T>& a, Mirror mirror, T* full) {
-  using R = Real<T>;
-  constexpr int parts = ComplexScalar<T> ? 2 : 1;
-  simt::for_each(context, a.matrix.size() * parts,
-                 SpellOut<R>{Parts<R>(a.matrix), a.triangle, a.diagonal, mirror, a.matrix.rows(), parts,
-                             reinterpret_cast<R*>(full)});
+  using K = gpu::Number<T>;
+  simt::for_each(context, a.matrix.size(),
+                 gpu::SpellOut<K>{gpu::strided(a.matrix), a.triangle, a.diagonal, mirror, reinterpret_cast<K*>(full)});
 }
 
 template <Scalar T>
-void substitute_on_gpu(const Context& context, const Triangular<const T>& u, const MatrixView<T>& b) {
-  using R = Real<T>;
-  using Kernel = Substitute<KernelType<format_of<T>>, R>;
-  simt::launch(
-      context, std::min(simt::blocks_for(b.rows(), Kernel::Block::threads), detail::most_blocks),
-      Kernel{Parts<R>(u.matrix), Parts<R>(b), u.diagonal == Diagonal::unit, b.rows(), static_cast<int>(b.cols())});
+void substitute_on_gpu(const Context& context, const Triangular<const T>& u, const MatrixView<T>& b, bool are_few) {
+  using Many = gpu::SubstituteMany<gpu::Number<T>>;
+  using Few = gpu::SubstituteFew<gpu::Number<T>>;
+  const bool is_unit = u.diagonal == Diagonal::unit;
+  if (are_few) return simt::launch(context, b.rows(), Few{gpu::strided(u.matrix), gpu::strided(b), is_unit});
+  simt::launch(context, std::min(simt::blocks_for(b.rows(), Many::Block::threads), detail::most_blocks),
+               Many{gpu::strided(u.matrix), gpu::strided(b), is_unit});
 }
 
-#define INSTANTIATE(T)                                                                    \
-  template void spell_out_on_gpu(const Context&, const Triangular<const T>&, Mirror, T*); \
-  template void substitute_on_gpu(const Context&, const Triangular<const T>&, const MatrixView<T>&);
-TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+TILEWORK_INSTANTIATE(spell_out_on_gpu)
+TILEWORK_INSTANTIATE(substitute_on_gpu)
 
 }  // namespace tilework

@@ -1,0 +1,27 @@
+#include "linalg/failure.hpp"
+
+#include <tilework/runtime/gpu.hpp>
+
+#include "base/arithmetic.hpp"
+
+namespace tilework::detail {
+
+Failures::Failures(const Context& context, Index count)
+    : context_(context),
+      lender_({.device = context.device(), .stream = context.stream()}),
+      count_(count),
+      slots_(lender_, count) {
+  zero_bytes(context, slots_.data(), count * size_of<Index>);
+}
+
+const std::vector<Index>& Failures::on_host() const {
+  const std::lock_guard guard(lock_);
+  if (std::ssize(fetched_) == count_) return fetched_;
+  std::vector<Index> slots(count_);
+  copy_bytes(context_, slots_.data(), count_ * size_of<Index>, slots.data());
+  return fetched_ = std::move(slots);
+}
+
+Index first_failure(const Failures& failures, Index member) { return failures.on_host()[member] - 1; }
+
+}  // namespace tilework::detail

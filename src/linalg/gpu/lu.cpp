@@ -1,0 +1,176 @@
+// LU with partial pivoting of small matrices, and of a tall leaf.
+#include "linalg/gpu/tall.hpp"
+
+namespace tilework::gpu {
+namespace {
+
+/// Exactly 1 for an element that equals the pivot, so that equal rows cancel.
+template <class K>
+TILEWORK_DEVICE K multiplier(K x, K pivot) {
+  return is_pair<K> && is_zero(x + negated(pivot)) ? number<K>(1) : quotient(x, pivot);
+}
+
+template <Scalar T>
+struct FactorLu {
+  using K = Number<T>;
+  using Pivot = Candidate<Real<T>>;
+  Members<T> matrices;
+  Members<Index> all_pivots;
+  FailureSlot failures;
+  Index first_row;
+
+  /// A lane holds a row throughout. An exchange changes only the place to which it will be written.
+  template <int N>
+  TILEWORK_DEVICE void in_registers(const Lanes<N, K>& team, Index k) const {
+    const Strided<K> a = member(matrices, k);
+    const int rows = static_cast<int>(a.rows), cols = static_cast<int>(a.cols), steps = std::min(rows, cols);
+    int place = team.lane, pivot = 0, first_zero = -1;
+    K row[N];
+    TILEWORK_UNROLL
+    for (int c = 0; c < N; ++c) row[c] = place < rows && c < cols ? a.at(place, c) : K();
+
+    TILEWORK_UNROLL
+    for (int j = 0; j < N; ++j) {
+      if (j >= team.side) break;
+      const bool takes_part = j < steps && j <= place && place < rows;
+      const auto best =
+          static_cast<int>(team.reduce(takes_part ? Pivot::of(row[j], place) : Pivot::none(), Better()).row);
+      if (team.lane == j) pivot = best;
+      if (takes_part) place = place == best ? j : place == j ? best : place;
+      if (takes_part && place == j) {
+        TILEWORK_UNROLL
+        for (int c = j; c < N; ++c) team.board[c] = row[c];
+      }
+      team.warp.barrier();
+      if (j < steps && is_zero(team.board[j])) {
+        if (first_zero < 0) first_zero = j;
+      } else if (takes_part && place > j) {
+        row[j] = multiplier(row[j], team.board[j]);
+        TILEWORK_UNROLL
+        for (int c = j + 1; c < N; ++c) row[c] = subtract_times(row[j], team.board[c], row[c]);
+      }
+      team.warp.barrier();
+    }
+
+    TILEWORK_UNROLL
+    for (int c = 0; c < N; ++c) {
+      if (place < rows && c < cols) a.at(place, c) = row[c];
+    }
+    if (team.lane < steps) member(all_pivots, k).at(team.lane) = first_row + pivot;
+    if (team.lane == 0 && first_zero >= 0) failures.of_member(k).record(first_zero);
+  }
+
+  TILEWORK_DEVICE void in_shared_memory(const PanelCrew<K>& crew, Index k) const {
+    const Strided<K> a = member(matrices, k);
+    const Strided<Index> pivots = member(all_pivots, k);
+    crew.for_each_panel(a, false, [&](const Strided<K>& panel, Index first) {
+      const Index done = std::min(first, a.rows);
+      crew.for_each({0, panel.cols}, [&](Index c) {
+        for (Index p = 0; p < done; ++p) exchange(panel.at(p, c), panel.at(pivots.at(p) - first_row, c));
+      });
+      for (Index p = 0; p < done; ++p) crew.eliminate(a.col(p), p, panel);
+
+      for (Index j = first; j < std::min(first + panel.cols, a.rows); ++j) {
+        const Strided<K> column = panel.col(j - first);
+        const Index best =
+            crew.fold(between(j, a.rows), Pivot::none(), Better(), [&](Index i) { return Pivot::of(column.at(i), i); })
+                .row;
+        crew.for_each({0, first + panel.cols}, [&](Index c) {
+          const Strided<K> any = c < first ? a.col(c) : panel.col(c - first);
+          exchange(any.at(j), any.at(best));
+        });
+        const K pivot = column.at(j);
+        if (crew.thread() == 0) pivots.at(j) = first_row + best;
+        if (crew.thread() == 0 && is_zero(pivot)) failures.of_member(k).record(j);
+        crew.for_each(between(j + 1, a.rows), [&](Index i) {
+          if (!is_zero(pivot)) column.at(i) = multiplier(column.at(i), pivot);
+        });
+        crew.eliminate(column, j, panel.cols_from(j - first + 1));
+      }
+      return true;
+    });
+  }
+};
+
+/// A block's best row.
+template <class K>
+struct Offer {
+  Candidate<RealOf<K>> candidate;
+  K row[leaf_cols];
+};
+
+template <class K>
+struct EliminateColumn : TallStep<K, Offer<K>> {
+  using Step = TallStep<K, Offer<K>>;
+  using Pivot = Candidate<RealOf<K>>;
+  using Step::a, Step::j, Step::read, Step::written;
+  using typename Step::Block;
+  struct Shared {
+    K pivot_row[leaf_cols];
+    typename Crew<K, Block::threads>::Totals totals;
+  };
+  Strided<Index> pivots;
+  Index first_row;
+  FailureSlot failure;
+
+  TILEWORK_DEVICE void operator()(Block block, Shared& shared) const {
+    const Crew<K, Block::threads> crew{block, shared.totals};
+    if (j >= 0) eliminate(crew, shared.pivot_row);
+    if (j + 1 == a.cols) return;
+
+    const Pivot best = crew.fold(this->rows_from(block, j + 1), Pivot::none(), Better(),
+                                 [&](Index i) { return Pivot::of(a.at(i, j + 1), i); });
+    Offer<K>& offer = written->of_block[block.index()];
+    if (block.thread() == 0) offer.candidate = best;
+    if (block.thread() < a.cols && best.size >= 0) offer.row[block.thread()] = a.at(best.row, block.thread());
+    this->note_next_row(block);
+  }
+
+  TILEWORK_DEVICE void eliminate(const Crew<K, Block::threads>& crew, K* u) const {
+    const Index best =
+        crew.fold({0, crew.grid_size()}, Pivot::none(), Better(), [&](Index b) { return read->of_block[b].candidate; })
+            .row;
+    crew.for_each({0, a.cols},
+                  [&](Index c) { u[c] = read->of_block[best / divide_up(a.rows, crew.grid_size())].row[c]; });
+    if (crew.index() == 0 && crew.thread() == 0) {
+      pivots.at(j) = first_row + best;
+      if (is_zero(u[j])) failure.record(j);
+    }
+    crew.for_each(this->rows_from(crew, j), [&](Index i) {
+      if (i == j || i == best) {
+        for (int c = 0; c < a.cols; ++c) a.at(i, c) = i == j ? u[c] : read->next_row[c];
+      }
+      if (i == j || is_zero(u[j])) return;
+      K row[leaf_cols];  // All the reads come first, so that they are in flight together.
+      TILEWORK_UNROLL
+      for (int c = 0; c < leaf_cols; ++c) row[c] = j < c && c < a.cols ? a.at(i, c) : K();
+      const K l = a.at(i, j) = multiplier(a.at(i, j), u[j]);
+      TILEWORK_UNROLL
+      for (int c = 0; c < leaf_cols; ++c) {
+        if (j < c && c < a.cols) a.at(i, c) = subtract_times(l, u[c], row[c]);
+      }
+    });
+  }
+};
+
+}  // namespace
+
+template <Scalar T>
+void factor_lu(const Context& context, const Selection& chosen, const Members<T>& a, const Members<Index>& pivots,
+               FailureSlot failures, Index first_row) {
+  for_each_member(context, chosen, FactorLu<T>{a, pivots, failures, first_row});
+}
+
+template <Scalar T>
+void factor_lu_leaf(const Context& context, const MatrixView<T>& a, const Exchanges<Index>& exchanges,
+                    FailureSlot failure) {
+  if (fits_one_block(a))
+    return factor_lu<T>(context, {.side = a.rows()}, a, exchanges.pivots, failure, exchanges.first_row);
+  take_steps(context,
+             EliminateColumn<Number<T>>{{strided(a)}, strided(exchanges.pivots), exchanges.first_row, failure});
+}
+
+TILEWORK_INSTANTIATE(factor_lu)
+TILEWORK_INSTANTIATE(factor_lu_leaf)
+
+}  // namespace tilework::gpu

@@ -1,0 +1,292 @@
+// Panels of columns are dealt to the GPUs in turn. A panel is copied into a packet, factored there by its GPU or by the
+// CPU, and sent to all. The next panel is updated first, on the urgent stream, so that it is factored while the bulk
+// stream updates the rest.
+//
+// If the columns do not all fit, they are taken a slab at a time, and each slab first gets the updates of all earlier
+// panels (Dongarra, Hammarling and Walker, 1997). Every move of a matrix goes through the packets too.
+#include "linalg/on_streams.hpp"
+
+#include <deque>
+
+#include "blas/problems.hpp"
+#include "blas/sharing.hpp"
+#include "linalg/gpu_kernels.hpp"
+#include "linalg/site.hpp"
+#include "runtime/context_state.hpp"
+#include "runtime/driver.hpp"
+
+#if TILEWORK_HAS_GPU
+
+namespace tilework {
+namespace {
+
+template <Scalar T, class Result>
+class Factorization {
+ public:
+  Factorization(const Context& context, const PanelSteps<T, Result>& steps, const MatrixView<T>& a,
+                const VectorView<Result>& results, FailureSlot failure, const FactorOptions& options)
+      : steps_(steps),
+        options_(options),
+        a_(a),
+        results_(results),
+        failure_(failure),
+        diagonal_(std::min(a.rows(), a.cols())),
+        width_(gpu_panel_width(a.extents(), options, steps.note_blocks)),
+        gpus_(static_cast<int>(std::min<Index>(options.gpus, divide_up(a.cols(), width_)))),
+        is_in_place_(gpus_ == 1 && a.device().is_gpu()),
+        band_(steps.is_lower ? Band::of(Triangle::lower) : Band()) {
+    const bool uses_host = options.hybrid || a.device().is_cpu();
+    if (uses_host || gpus_ > 1 || options.progress) require_able_to_wait(context);
+    const Index packet_bytes = round_up(bytes_of({a.rows(), width_}), alignment);
+    for (int k = 0; k < gpus_; ++k) {
+      const Device device = Device::gpu((context.device().index() + k) % gpu_count());
+      workers_.emplace_back(k == 0 ? context : Context({.device = device}), packet_bytes,
+                            a.cols() > width_ && !is_recording(context));
+    }
+    if (uses_host) host_.emplace(host_side(context), packet_bytes, false);
+    make_room();
+    for (Worker& worker : workers_) {
+      detail::zero_bytes(worker.bulk, worker.failure.data(), size_of<Index>);
+      worker.join_urgent();
+    }
+  }
+
+  void run() {
+    for_each_block({0, a_.cols()}, slab_width_, [&](Range slab) {
+      slab_ = slab;
+      if (!is_in_place_) for_each_block(slab, width_, [&](Range cols) { load(cols); });
+      for_each_block({0, std::min(slab.end(), diagonal_)}, width_, [&](Range cols) {
+        cols.first < slab.first ? fetch(cols) : factor(cols);
+        update(cols);
+      });
+      for (const Worker& worker : workers_) worker.join_urgent();
+      if (!is_in_place_) for_each_block(slab, width_, [&](Range cols) { store(cols); });
+    });
+    if (failure_.data() != nullptr)
+      detail::copy_within(first().urgent, first().failure.data(), size_of<Index>, failure_.data());
+    first().join_bulk();
+  }
+
+ private:
+  static constexpr Index alignment = 256;
+
+  struct Worker : Site {
+    Worker(const Context& context, Index packet_bytes, bool overlaps)
+        : Site(context, packet_bytes, overlaps), failure(bulk, 1) {}
+    Worker(const Worker&) = delete;
+    Worker& operator=(const Worker&) = delete;
+    ~Worker() {
+      attempt_on(device(), [&] { join_bulk(); });
+    }
+
+    Scratch<Index> failure;
+    std::optional<Work<T>> storage;
+    /// Its share of the slab.
+    MatrixView<T> columns;
+  };
+
+  Worker& first() { return workers_.front(); }
+  Site& home() { return a_.device().is_cpu() ? *host_ : first(); }
+  Worker& owner_of(Index j) { return workers_[(j - slab_.first) / width_ % gpus_]; }
+
+  /// How many of the slab's columns before column j are held by worker k.
+  Index held_before(int k, Index j) const {
+    const Index place = std::max<Index>(j - slab_.first, 0), round = width_ * gpus_;
+    return place / round * width_ + std::clamp<Index>(place % round - k * width_, 0, width_);
+  }
+
+  /// Columns that have one owner, from row `top` down.
+  MatrixView<T> held(Range cols, Index top) {
+    const int k = static_cast<int>((cols.first - slab_.first) / width_ % gpus_);
+    return workers_[k].columns.col_range(held_before(k, cols.first), cols.count).rows_from(top);
+  }
+
+  /// Takes the widest slabs for which each GPU has room, beside the scratch memory of the steps.
+  void make_room() {
+    slab_width_ = a_.cols(), first().columns = a_;
+    if (is_in_place_) return;
+    const Index panel_bytes = padded_stride<T>(a_.rows()) * width_ * size_of<T>;
+    Index panels = std::clamp<Index>(options_.slab_bytes / panel_bytes, 1, divide_up(a_.cols(), width_ * gpus_));
+    for (;; panels = panels * 3 / 4) {
+      try {
+        for (Worker& worker : workers_) {
+          worker.columns = worker.storage.emplace(worker.bulk, a_.rows(), panels * width_);
+          const ScratchBytes spare(worker.bulk,
+                                   2 * panel_bytes + 2 * steps_.note_blocks * width_ * panels * width_ * size_of<T>);
+        }
+        slab_width_ = panels * width_ * gpus_;
+        return;
+      } catch (const OutOfMemory&) {
+        if (panels == 1) throw;
+        for (Worker& worker : workers_) worker.storage.reset();
+      }
+    }
+  }
+
+  // A packet holds a failure slot, the results, the notes and the matrix.
+
+  Index notes_offset() const { return round_up(size_of<Index> + width_ * size_of<Result>, alignment); }
+  Index matrix_offset() const {
+    return notes_offset() + round_up(steps_.note_blocks * width_ * width_ * size_of<T>, alignment);
+  }
+  Index bytes_of(Indices<2> extents) const {
+    return matrix_offset() + padded_stride<T>(extents[0]) * extents[1] * size_of<T>;
+  }
+
+  Panel<T, Result> panel_at(const Site& site, Range cols, Index top) const {
+    std::byte* const packet = site.packet(turn_);
+    const Index rows = a_.rows() - top;
+    return {cols.first,
+            column_major(reinterpret_cast<T*>(packet + matrix_offset()), rows, cols.count, padded_stride<T>(rows),
+                         site.device()),
+            vector_view(reinterpret_cast<Result*>(packet + size_of<Index>), cols.count, 1, site.device()),
+            column_major(reinterpret_cast<T*>(packet + notes_offset()), steps_.note_blocks * cols.count, cols.count, -1,
+                         site.device()),
+            FailureSlot(reinterpret_cast<Index*>(packet), cols.first)};
+  }
+
+  /// Starts a turn, with columns that lie at a site in its packet.
+  Panel<T, Result> pack(const Site& site, const MatrixView<T>& source, Range cols, Index top) {
+    site.claim(++turn_);
+    const Panel<T, Result> panel = panel_at(site, cols, top);
+    copy_band<T>(site.urgent, source, panel.matrix, band_);
+    sent_bytes_ = bytes_of(source.extents());
+    return panel;
+  }
+
+  void send(Site& from, const Site& to) { from.send(turn_, sent_bytes_, to); }
+  void broadcast(Site& from) {
+    for (const Worker& worker : workers_) send(from, worker);
+  }
+
+  MatrixView<T> at_home(Range cols, Index top) const { return a_.col_range(cols.first, cols.count).rows_from(top); }
+  Index top_of(Range cols) const { return steps_.is_lower ? cols.first : 0; }
+
+  void load(Range cols) {
+    const Index top = top_of(cols);
+    Worker& owner = owner_of(cols.first);
+    pack(home(), at_home(cols, top), cols, top);
+    send(home(), owner);
+    copy_band<T>(owner.urgent, panel_at(owner, cols, top).matrix, held(cols, top), band_);
+  }
+
+  void store(Range cols) {
+    const Index top = top_of(cols);
+    Worker& owner = owner_of(cols.first);
+    pack(owner, held(cols, top), cols, top);
+    send(owner, home());
+    copy_band<T>(home().urgent, panel_at(home(), cols, top).matrix, at_home(cols, top), band_);
+  }
+
+  /// Gives every worker a panel of an earlier slab.
+  void fetch(Range cols) {
+    pack(home(), at_home(cols, cols.first), cols, cols.first);
+    send(home(), first());
+    const Panel<T, Result> panel = panel_at(first(), cols, cols.first);
+    if (!results_.empty()) unchecked::copy(first().urgent, results_.row_range(cols.first, cols.count), panel.results);
+    if (steps_.restore_notes != nullptr) steps_.restore_notes(first().urgent, panel);
+    broadcast(first());
+  }
+
+  /// Factors a panel, and gives it to every worker.
+  void factor(Range cols) {
+    Worker& owner = owner_of(cols.first);
+    const Panel<T, Result> panel = pack(owner, held(cols, cols.first), cols, cols.first);
+    detail::copy_within(owner.urgent, owner.failure.data(), size_of<Index>, panel.failure.data());
+    Site& factorer = options_.hybrid ? *host_ : owner;
+    send(owner, factorer);
+    steps_.factor(factorer.urgent, panel_at(factorer, cols, cols.first));
+    send(factorer, owner);
+    broadcast(owner);
+
+    copy_band<T>(owner.urgent, panel.matrix, held(cols, cols.first), band_);
+    for (const Worker& worker : workers_)
+      detail::copy_within(worker.urgent, worker.packet(turn_), size_of<Index>, worker.failure.data());
+    if (!results_.empty())
+      unchecked::copy(first().urgent, panel_at(first(), cols, cols.first).results,
+                      results_.row_range(cols.first, cols.count));
+    if (options_.progress) report(owner, cols.first);
+  }
+
+  /// Applies the panel in the packets to the slab's columns on its right.
+  void update(Range panel) {
+    const auto apply = [&](const Worker& worker, const Context& stream, const MatrixView<T>& right, Index start) {
+      if (!right.empty()) steps_.update(stream, panel_at(worker, panel, panel.first), right, start - panel.first);
+    };
+    for (const Worker& worker : workers_) worker.join_bulk();
+
+    Index rest = std::max(panel.end(), slab_.first);
+    if (rest == panel.end() && rest < std::min(slab_.end(), diagonal_)) {
+      const Range next{rest, std::min(width_, diagonal_ - rest)};
+      const Worker& owner = owner_of(next.first);
+      owner.claim(turn_ + 1);  // Then those columns have had all their earlier updates.
+      apply(owner, owner.urgent, held(next, panel.first), next.first);
+      rest = next.end();
+    }
+
+    if (steps_.is_lower && gpus_ > 1) {  // Each block of columns starts at another place on the diagonal.
+      for_each_block({rest, slab_.end() - rest}, width_, [&](Range cols) {
+        apply(owner_of(cols.first), owner_of(cols.first).bulk, held(cols, panel.first), cols.first);
+      });
+    } else {
+      for (int k = 0; k < gpus_; ++k) {
+        const Index start = held_before(k, rest), end = held_before(k, slab_.end());
+        apply(workers_[k], workers_[k].bulk, workers_[k].columns.col_range(start, end - start).rows_from(panel.first),
+              rest);
+      }
+    }
+    for (Worker& worker : workers_) worker.release(turn_);
+  }
+
+  /// Waits for the panel before this one, so that the fraction is of work that is done, and the GPU still has more.
+  void report(const Worker& owner, Index done) {
+    std::exchange(last_panel_, Event(owner.urgent)).wait();
+    options_.progress(1 - std::pow(1 - static_cast<double>(done) / static_cast<double>(diagonal_), 3));
+  }
+
+  const PanelSteps<T, Result>& steps_;
+  const FactorOptions& options_;
+  MatrixView<T> a_;
+  VectorView<Result> results_;
+  FailureSlot failure_;
+  Index diagonal_, width_;
+  int gpus_;
+  bool is_in_place_;
+  Band band_;
+
+  std::deque<Worker> workers_;
+  std::optional<Site> host_;
+  Index slab_width_ = 0;
+  Range slab_;
+  Index turn_ = 0, sent_bytes_ = 0;
+  Event last_panel_;
+};
+
+}  // namespace
+
+template <Scalar T, class Result>
+void factor_on_streams(const Context& context, const PanelSteps<T, Result>& steps, const MatrixView<T>& a,
+                       const VectorView<Result>& results, FailureSlot failure, const FactorOptions& options) {
+  if (a.empty()) return;
+  const Work<Result> gathered(context, results.size());
+  Factorization<T, Result>(context, steps, a, gathered.col(0), failure, options).run();
+  unchecked::copy(context, gathered.col(0), results);
+  if (options.progress) options.progress(1);
+}
+
+void multiply_narrowly(const Context& context, const Product<float>& product, Updates updates) {
+  Problem problem = problem_of(product);
+  if (updates == Updates::tf32) return run_problem(context, problem, {.tf32 = true});
+  const Work<Half> a(context, product.rows(), product.depth()), b(context, product.depth(), product.cols());
+  gpu::narrow_to_half(context, product.a, a), gpu::narrow_to_half(context, product.b, b);
+  problem.a = {a.view()}, problem.b = {b.transposed()};
+  run_problem(context, problem);
+}
+
+#define INSTANTIATE(T) \
+  TILEWORK_INSTANTIATE_FOR(factor_on_streams, T, T) TILEWORK_INSTANTIATE_FOR(factor_on_streams, T, Index)
+TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tilework
+
+#endif
