@@ -55,7 +55,7 @@ check-emulated:
 	ctest --preset emulated -L '$(subst $() ,|,$(SANITIZED))'
 	TILEWORK_BUILD=build/emulated $(PYTHON) -m pytest tests/cli tests/gpu
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0 \
-	  $(PYTHON) -m pytest -o pythonpath=build/emulated/python tests/python/test_gpu.py tests/python/test_matmul.py
+	  $(PYTHON) -m pytest -o pythonpath=build/emulated/python tests/python/test_gpu*.py tests/python/test_matmul.py
 
 # Without a GPU the tests that need one are skipped, and the others show that the build still runs on the CPU.
 check-cuda check-hip: check-%:

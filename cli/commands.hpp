@@ -36,6 +36,9 @@ struct SolveOptions : MatrixOptions {
   Method method = Method::automatic;
   std::optional<double> cutoff;
   bool refine = false;
+  /// For a GPU.
+  bool hybrid = false;
+  int gpus = 1;
 };
 
 struct EigOptions : MatrixOptions {

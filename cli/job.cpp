@@ -1,12 +1,12 @@
 #include "job.hpp"
 
+#include <tilework/runtime/gpu.hpp>
+
 namespace tilework::cli {
 
 Job::Job(const char* command, const MatrixOptions& options, std::initializer_list<std::optional<std::string>> outputs,
          const std::optional<std::string>& second_matrix)
-    : options_(options), context_(options.context) {
-  if (context_.device().is_gpu())
-    throw Error(fmt::format("{} runs only on the CPU, not on {}", command, to_string(context_.device())));
+    : options_(options), worker_(options.context), context_({.threads = options.context.threads}) {
   if (!options.a && !options.random) throw Error(fmt::format("{} needs a matrix file, or --random N", command));
   std::vector<std::filesystem::path> taken;
   for (const std::optional<std::string>& output : outputs) {
@@ -29,6 +29,11 @@ void Job::require_ok(const Outcome& outcome) const {
   if (!outcome.ok()) throw Unsolvable(fmt::format("{}: {}", name(), outcome.message()));
 }
 
+void Job::stay_on_cpu(std::string_view result) {
+  if (worker_.device().is_gpu()) note_ = fmt::format("tilework: note: {} are found on the CPU\n", result);
+  worker_ = context_;
+}
+
 Report Job::begin_report(Indices<2> extents, std::string_view type) const {
   const std::string source = options_.a.value_or("random");
   Report report;
@@ -37,10 +42,16 @@ Report Job::begin_report(Indices<2> extents, std::string_view type) const {
   return report;
 }
 
-void Job::add_run(Report& report, double seconds, std::optional<double> operations) const {
-  const std::string device = to_string(context_.device());
+void Job::add_run(Report& report, double seconds, std::optional<double> operations, int gpus) const {
+  const std::string device = to_string(worker_.device());
   const std::string isa(to_string(context_.isa()));
-  report.add("device", fmt::format("{}, {}, {}", device, isa, counted(context_.threads(), "thread")),
+  std::string model;
+  if (worker_.device().is_gpu()) {
+    model =
+        fmt::format(" ({}){}", gpu_info(worker_.device()).name, gpus > 1 ? fmt::format(" and {} more", gpus - 1) : "");
+    report.add_fields({{"gpus", Index{gpus}}});
+  }
+  report.add("device", fmt::format("{}{}, {}, {}", device, model, isa, counted(context_.threads(), "thread")),
              {{"device", device}, {"isa", isa}, {"threads", Index{context_.threads()}}, {"ranks", Index{1}}});
   const std::string time = seconds < 1 ? fmt::format("{:.3g} ms", 1e3 * seconds) : fmt::format("{:.2f} s", seconds);
   if (!operations) return report.add("time", time, {{"seconds", seconds}});
@@ -52,6 +63,7 @@ void Job::print(const Report& report) {
   progress_.reset();
   report.print(uses_stdout_ ? stderr : stdout, options_.json);
   std::fflush(stdout);
+  std::fputs(note_.c_str(), stderr);
 }
 
 }  // namespace tilework::cli

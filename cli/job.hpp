@@ -12,14 +12,25 @@
 
 namespace tilework::cli {
 
-/// One run of a command, on the CPU.
+/// One run of a command. Its matrices are on the host, whatever device does the work.
 class Job {
  public:
   /// Refuses at once if an output cannot be written, or would replace a matrix or another output.
   Job(const char* command, const MatrixOptions& options, std::initializer_list<std::optional<std::string>> outputs,
       const std::optional<std::string>& second_matrix = std::nullopt);
 
+  /// For reading, checking and writing.
   const Context& context() const { return context_; }
+  /// For the work that is timed.
+  const Context& worker() const { return worker_; }
+  /// For a `result` that no GPU computes. The user is told, if they asked for one.
+  void stay_on_cpu(std::string_view result);
+  /// A result of that work.
+  template <class T, int Rank>
+  Array<T, Rank> fetch(Array<T, Rank> result) const {
+    return result.device().is_cpu() ? std::move(result) : to_host(worker_, result);
+  }
+
   Progress& progress() { return *progress_; }
   /// To begin a message with.
   std::string name() const { return options_.a.value_or("--random"); }
@@ -35,7 +46,7 @@ class Job {
 
   Report begin_report(Indices<2> extents, std::string_view type) const;
   /// Without `operations`, there is no rate.
-  void add_run(Report& report, double seconds, std::optional<double> operations = std::nullopt) const;
+  void add_run(Report& report, double seconds, std::optional<double> operations = std::nullopt, int gpus = 1) const;
   /// Where a result went, or if nowhere the start of it.
   template <Scalar T>
   void add_result(Report& report, std::string_view label, const std::optional<std::string>& path,
@@ -55,7 +66,8 @@ class Job {
 
  private:
   const MatrixOptions& options_;
-  Context context_;
+  Context worker_, context_;
+  std::string note_;
   bool uses_stdout_ = false;
   std::optional<Progress> progress_;
 };

@@ -97,6 +97,10 @@ void add_solve(CLI::App& app, SolveOptions& options) {
                   "In least squares, singular values up to this times the largest count as zero")
       ->type_name("X");
   command.add_flag("--refine", options.refine, "Equilibrate A and refine X, for a badly scaled system");
+  command.add_option("--gpus", options.gpus, "Share the factorization among this many GPUs")
+      ->check(CLI::Range(1, 1 << 10).description(""))
+      ->type_name("N");
+  command.add_flag("--hybrid", options.hybrid, "Factor each panel on the CPU, while the GPU applies the one before");
   command.callback([&] { solve(options); });
 }
 

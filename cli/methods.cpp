@@ -47,8 +47,13 @@ class Factors {
 template <Scalar T>
 class Solver {
  public:
-  Solver(const SolveOptions& options, const Context& context, const System<T>& system, Progress& progress)
-      : options_(options), context_(context), a_(system.a), b_(system.b), progress_(progress) {}
+  Solver(const SolveOptions& options, Job& job, const System<T>& system)
+      : options_(options),
+        context_(job.context()),
+        worker_(job.worker()),
+        a_(system.a),
+        b_(system.b),
+        progress_(job.progress()) {}
 
   Solution<T> by(Method method) const {
     progress_.begin(fmt::format("factoring ({})", title_of(method)));
@@ -67,8 +72,8 @@ class Solver {
   }
 
  private:
-  std::function<void(double)> advance() const {
-    return [this](double fraction) { progress_.advance(fraction); };
+  FactorOptions factoring() const {
+    return {[this](double fraction) { progress_.advance(fraction); }, options_.hybrid, options_.gpus};
   }
 
   void factor_and_solve(Solution<T>& solution) const {
@@ -76,7 +81,7 @@ class Solver {
     const auto scales =
         options_.refine ? std::optional(equilibrate(context_, work, solution.method != Method::lu)) : std::nullopt;
     const Real<T> norm = one_norm(context_, work);
-    Factors<T> factors(context_, solution.method, std::move(work));
+    Factors<T> factors(worker_, solution.method, std::move(work));
     const auto solve = [&](const MatrixView<T>& b) {
       if (scales) scale_rows(context_, scales->rows, b);
       factors.solve(b);
@@ -85,7 +90,7 @@ class Solver {
     copy(context_, b_, solution.x);
 
     const Stopwatch stopwatch;
-    solution.outcome = factors.factor({advance()});
+    solution.outcome = factors.factor(factoring());
     if (!solution.outcome.ok()) return;
     progress_.begin("solving");
     solve(solution.x.view());
@@ -101,8 +106,9 @@ class Solver {
     if constexpr (DoubleScalar<T>) {
       const auto triangle = solution.method == Method::cholesky ? std::optional(Triangle::lower) : std::nullopt;
       const Stopwatch stopwatch;
-      solution.mixed = solve_mixed(context_, a_, b_, solution.x,
-                                   {.positive_definite = triangle, .estimates_condition = true, .progress = advance()});
+      solution.mixed =
+          solve_mixed(worker_, a_, b_, solution.x,
+                      {.positive_definite = triangle, .estimates_condition = true, .factoring = factoring()});
       solution.seconds = stopwatch.seconds();
       solution.outcome = static_cast<const Outcome&>(*solution.mixed), solution.condition = solution.mixed->condition;
     }
@@ -111,14 +117,15 @@ class Solver {
   void fit(Solution<T>& solution) const {
     Vector<Real<T>> values(std::min(a_.rows(), a_.cols()));
     const Stopwatch stopwatch;
-    const CountedOutcome outcome = solve_least_squares(context_, a_, b_, solution.x, values, {options_.cutoff});
+    const CountedOutcome outcome =
+        solve_least_squares(worker_, a_, b_, solution.x, values, {options_.cutoff, factoring()});
     solution.seconds = stopwatch.seconds();
     solution.outcome = static_cast<const Outcome&>(outcome), solution.rank = outcome.count;
     solution.condition = outcome.count == 0 ? 1 : static_cast<double>(values(0)) / values(outcome.count - 1);
   }
 
   const SolveOptions& options_;
-  const Context& context_;
+  const Context &context_, &worker_;
   const Matrix<T>&a_, &b_;
   Progress& progress_;
 };
@@ -126,12 +133,11 @@ class Solver {
 }  // namespace
 
 template <Scalar T>
-Solution<T> solve_system(const SolveOptions& options, const Context& context, const System<T>& system,
-                         Progress& progress) {
-  const Solver<T> solver(options, context, system, progress);
+Solution<T> solve_system(const SolveOptions& options, Job& job, const System<T>& system) {
+  const Solver<T> solver(options, job, system);
   if (options.method == Method::qr || system.a.rows() != system.a.cols()) return solver.by(Method::qr);
   if (options.method == Method::lu) return solver.by(Method::lu);
-  if (!is_hermitian(context, system.a)) {
+  if (!is_hermitian(job.context(), system.a)) {
     if (options.method == Method::automatic) return solver.by(Method::lu);
     throw Unsolvable(fmt::format("{}: the matrix is not {}, so {} does not apply; use --method lu", *options.a,
                                  RealScalar<T> ? "symmetric" : "Hermitian", title_of(options.method)));

@@ -4,6 +4,7 @@
 #include <tilework/linalg/ldl.hpp>
 #include <tilework/linalg/refine.hpp>
 
+#include "job.hpp"
 #include "system.hpp"
 
 namespace tilework::cli {
@@ -28,7 +29,6 @@ struct Solution {
 
 /// Throws if the options ask for a method that does not apply.
 template <Scalar T>
-Solution<T> solve_system(const SolveOptions& options, const Context& context, const System<T>& system,
-                         Progress& progress);
+Solution<T> solve_system(const SolveOptions& options, Job& job, const System<T>& system);
 
 }  // namespace tilework::cli

@@ -34,10 +34,13 @@ void add_method(Report& report, const Solution<T>& solution, Index full_rank) {
   if (const auto& mixed = solution.mixed) {
     const bool fell_back = mixed->fallback != Fallback::none;
     const std::string gmres = mixed->gmres_steps > 0 ? fmt::format(", with {} of GMRES", mixed->gmres_steps) : "";
+    const std::string updates = std::array{"f32", "tf32", "f16"}[static_cast<std::size_t>(mixed->updates)];
+    const std::string single = mixed->updates == Updates::exact ? "single" : "single with updates in " + updates;
     report.add("precision",
                fell_back ? fmt::format("double, because {}", to_string(mixed->fallback))
-                         : fmt::format("single, refined to double in {}{}", counted(mixed->steps, "step"), gmres),
+                         : fmt::format("{}, refined to double in {}{}", single, counted(mixed->steps, "step"), gmres),
                {{"fell_back", fell_back},
+                {"updates", updates},
                 {"refinement_steps", Index{mixed->steps}},
                 {"gmres_steps", Index{mixed->gmres_steps}}});
   }
@@ -72,7 +75,7 @@ Report describe(const Job& job, const SolveOptions& options, const System<T>& sy
                          : "A·1",
              {{"right_hand_sides", sides}});
   add_method(report, solution, std::min(m, n));
-  job.add_run(report, solution.seconds, count_operations(solution.method, system));
+  job.add_run(report, solution.seconds, count_operations(solution.method, system), options.gpus);
   if (solution.rank) {
     const double residual = largest_residual(job.context(), system, solution.x);
     report.add("residual", fmt::format("{:.6g}", residual), {{"residual", residual}});
@@ -94,8 +97,9 @@ Report describe(const Job& job, const SolveOptions& options, const System<T>& sy
 template <Scalar T>
 void solve_in(Job& job, const SolveOptions& options, SystemSource& source) {
   const System<T> system = source.load<T>(job.context(), job.progress());
-  const Solution<T> solution = solve_system(options, job.context(), system, job.progress());
+  const Solution<T> solution = solve_system(options, job, system);
   job.require_ok(solution.outcome);
+  if (solution.method == Method::ldl) job.stay_on_cpu("the factors of LDL");
   const Matrix<T>& x = solution.x;
   if (!std::all_of(x.data(), x.data() + x.size(), is_finite<T>) || std::isnan(solution.backward_error)) {
     throw Unsolvable(fmt::format("{}: solving overflows {}: the matrix is nearly singular, or the system needs scaling",

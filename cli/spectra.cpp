@@ -72,7 +72,9 @@ void find_hermitian(Job& job, const EigOptions& options, const Matrix<T>& a, con
   if (options.largest) wanted.subset.first = std::max<Index>(a.rows() - *options.largest, 0);
   if (options.between) wanted.subset.above = (*options.between)[0], wanted.subset.up_to = (*options.between)[1];
   const Stopwatch stopwatch;
-  const auto [values, vectors] = b != nullptr ? eigh(context, a, *b, wanted) : eigh(context, a, wanted);
+  HermitianEigen<T> found = b != nullptr ? eigh(job.worker(), a, *b, wanted) : eigh(job.worker(), a, wanted);
+  const Vector<Real<T>> values = job.fetch(std::move(found.values));
+  const Matrix<T> vectors = job.fetch(std::move(found.vectors));
   const double seconds = stopwatch.seconds();
   require_finite(job, values);
 
@@ -93,6 +95,7 @@ void find_hermitian(Job& job, const EigOptions& options, const Matrix<T>& a, con
 
 template <Scalar T>
 void find_general(Job& job, const EigOptions& options, const Matrix<T>& a) {
+  job.stay_on_cpu("the eigenvalues of a matrix that is not Hermitian");
   const Stopwatch stopwatch;
   const auto [values, right, left] =
       tilework::eig(job.context(), a, {options.vectors.has_value(), options.left.has_value()});
@@ -186,6 +189,7 @@ void eig(const EigOptions& options) {
 
 void svd(const SvdOptions& options) {
   Job job("svd", options, {options.output, options.u, options.vh});
+  job.stay_on_cpu("singular values");
   MatrixSource a(options);
   with_scalar(options.precision, a.info().is_complex, [&]<Scalar T>(T) { find_singular_values<T>(job, options, a); });
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <tilework/blas/gemm.hpp>
+#include <tilework/runtime/gpu.hpp>
 
 namespace tilework::cli {
 namespace {
@@ -22,6 +23,14 @@ SystemSource::SystemSource(const SolveOptions& options) : options_(options), a_(
   const bool is_mixed = options.precision == Precision::mixed;
   if (is_mixed && (options.refine || options.method == Method::ldl || options.method == Method::qr)) {
     throw Error("--precision mixed refines by itself, and works with --method lu and cholesky only");
+  }
+  if (options.hybrid || options.gpus > 1) {
+    const char* const flag = options.hybrid ? "--hybrid" : "--gpus";
+    if (options.context.device.is_cpu()) throw Error(fmt::format("{} needs --device gpu", flag));
+    if (options.gpus > gpu_count())
+      throw Error(fmt::format("--gpus is {}, but this machine has {}", options.gpus, gpu_count()));
+    if (options.method == Method::ldl)
+      throw Error(fmt::format("{} does not work with --method ldl, which runs on the CPU", flag));
   }
   if (options.refine && options.method == Method::qr) throw Error("--refine does not work with --method qr");
   if (options.cutoff && !(*options.cutoff >= 0))

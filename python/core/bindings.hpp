@@ -3,6 +3,7 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
 
 #include <tilework/runtime/context.hpp>
 
@@ -10,9 +11,6 @@ namespace tilework::python {
 
 namespace nb = nanobind;
 
-void bind_datatypes(nb::module_& core);
-void bind_decompositions(nb::module_& core);
-void bind_folds(nb::module_& core);
 inline constexpr nb::call_guard<nb::gil_scoped_release> without_gil;
 
 inline void* pointer_to(std::uintptr_t address) {
@@ -22,6 +20,14 @@ inline void* pointer_to(std::uintptr_t address) {
 /// The one that all our work on a device uses.
 const Context& context_on(Device device);
 
+template <class Array>
+Device device_of(const Array& array) {
+  return array.device_type() == nb::device::cpu::value ? Device::cpu() : Device::gpu(array.device_id());
+}
+
+void bind_datatypes(nb::module_& core);
+void bind_decompositions(nb::module_& core);
+void bind_folds(nb::module_& core);
 void bind_gpus(nb::module_& core);
 void bind_layouts(nb::module_& core);
 void bind_linalg(nb::module_& core);

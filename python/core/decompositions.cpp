@@ -17,25 +17,24 @@ Output or_none(const Optional& array) { return array.value_or(Output()); }
 
 void factor_qr(const Output& a, const Output& scales, const Optional& order) {
   with_scalar_of(a, [&]<class T>(T) {
-    if (!order) return batched::qr_factor<T>(default_context(), Stack<T>(a), Stack<T>(scales));
+    if (!order) return batched::qr_factor<T>(context_of(a), Stack<T>(a), Stack<T>(scales));
     for (Index i = 0; i < matrix_count(a); ++i) {
-      pivoted_qr_factor(default_context(), matrix_at<T>(a, i), matrix_at<T>(scales, i).col(0),
+      pivoted_qr_factor(context_of(a), matrix_at<T>(a, i), matrix_at<T>(scales, i).col(0),
                         matrix_at<Index>(*order, i).col(0));
     }
   });
 }
 
 void form_all_q(const Output& a, const Input& scales) {
-  for_each_matrix(a, [&]<class T>(T, Index i) {
-    form_q(default_context(), matrix_at<T>(a, i), matrix_at<const T>(scales, i).col(0));
-  });
+  for_each_matrix(
+      a, [&]<class T>(T, Index i) { form_q(context_of(a), matrix_at<T>(a, i), matrix_at<const T>(scales, i).col(0)); });
 }
 
 /// Returns the rank.
 Index fit(const Input& a, const Input& b, double cutoff, const Output& x, const Output& values) {
   CountedOutcome outcome;
   with_scalar_of(a, [&]<class T>(T) {
-    outcome = solve_least_squares(default_context(), matrix_at<const T>(a), matrix_at<const T>(b), matrix_at<T>(x),
+    outcome = solve_least_squares(context_of(a), matrix_at<const T>(a), matrix_at<const T>(b), matrix_at<T>(x),
                                   matrix_at<Real<T>>(values).col(0), {cutoff});
   });
   outcome.require_ok();
@@ -44,7 +43,7 @@ Index fit(const Input& a, const Input& b, double cutoff, const Output& x, const 
 
 void decompose_hermitian(const Input& a, bool is_lower, const Output& values, const Optional& vectors) {
   with_scalar_of(a, [&]<class T>(T) {
-    require_ok(batched::hermitian_eigen<T>(default_context(), Stack<const T>(a), Stack<Real<T>>(values),
+    require_ok(batched::hermitian_eigen<T>(context_of(a), Stack<const T>(a), Stack<Real<T>>(values),
                                            Stack<T>(or_none(vectors)), triangle_of(is_lower)));
   });
 }
@@ -58,8 +57,8 @@ Index decompose_pencil(const Output& a, const Optional& b, bool is_lower, int pe
     const Triangular<T> first{matrix_at<T>(a), triangle_of(is_lower)}, second{matrix_at<T>(or_none(b)), first.triangle};
     const VectorView<Real<T>> w = matrix_at<Real<T>>(values).col(0);
     const MatrixView<T> v = matrix_at<T>(or_none(vectors));
-    outcome = b ? hermitian_eigen(default_context(), first, second, w, v, subset, static_cast<Pencil>(pencil))
-                : hermitian_eigen(default_context(), first, w, v, subset);
+    outcome = b ? hermitian_eigen(context_of(a), first, second, w, v, subset, static_cast<Pencil>(pencil))
+                : hermitian_eigen(context_of(a), first, w, v, subset);
   });
   if (outcome.status() == Status::not_positive_definite) throw NumericalError(outcome, "b");
   outcome.require_ok();
@@ -68,16 +67,16 @@ Index decompose_pencil(const Output& a, const Optional& b, bool is_lower, int pe
 
 void decompose_general(const Input& a, const Output& values, const Optional& right) {
   with_scalar_of(a, [&]<class T>(T) {
-    require_ok(batched::general_eigen<T>(default_context(), Stack<const T>(a), Stack<Complex<T>>(values),
+    require_ok(batched::general_eigen<T>(context_of(a), Stack<const T>(a), Stack<Complex<T>>(values),
                                          Stack<Complex<T>>(or_none(right))));
   });
 }
 
 void factor_schur(const Output& a, const Output& values, const Output& z) {
   for_each_matrix(a, [&]<class T>(T, Index i) {
-    require_ok(schur_factor(default_context(), matrix_at<T>(a, i), matrix_at<Complex<T>>(values, i).col(0),
-                            matrix_at<T>(z, i)),
-               i, matrix_count(a));
+    require_ok(
+        schur_factor(context_of(a), matrix_at<T>(a, i), matrix_at<Complex<T>>(values, i).col(0), matrix_at<T>(z, i)), i,
+        matrix_count(a));
   });
 }
 
@@ -86,11 +85,11 @@ void factor_svd(const Input& a, const Optional& expendable, const Output& values
                 const Optional& vh) {
   with_scalar_of(a, [&]<class T>(T) {
     if (!expendable) {
-      return require_ok(batched::svd_factor<T>(default_context(), Stack<const T>(a), Stack<Real<T>>(values),
+      return require_ok(batched::svd_factor<T>(context_of(a), Stack<const T>(a), Stack<Real<T>>(values),
                                                Stack<T>(or_none(u)), Stack<T>(or_none(vh))));
     }
-    svd_factor(default_context(), matrix_at<T>(*expendable), matrix_at<Real<T>>(values).col(0),
-               matrix_at<T>(or_none(u)), matrix_at<T>(or_none(vh)))
+    svd_factor(context_of(a), matrix_at<T>(*expendable), matrix_at<Real<T>>(values).col(0), matrix_at<T>(or_none(u)),
+               matrix_at<T>(or_none(vh)))
         .require_ok();
   });
 }

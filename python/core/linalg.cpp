@@ -1,6 +1,6 @@
 // Products and solvers. Each fills its last arguments, which may be the very array that they are computed from.
 #include <tilework/linalg/cholesky.hpp>
-#include <tilework/linalg/triangular.hpp>
+#include <tilework/linalg/diagnostics.hpp>
 
 #include "stack.hpp"
 
@@ -15,32 +15,32 @@ Stack<T> copied(const Input& from, const Output& to) {
   if (from.data() == to.data()) return destination;
   const Batch<const T> a = source;
   const Batch<T> b = destination;
-  if (!a.is_list() && !b.is_list()) return copy(default_context(), a.whole(), b.whole()), destination;
-  for (Index k = 0; k < a.size(); ++k) copy(default_context(), a[k], b[k]);
+  if (!a.is_list() && !b.is_list()) return copy(context_of(to), a.whole(), b.whole()), destination;
+  for (Index k = 0; k < a.size(); ++k) copy(context_of(to), a[k], b[k]);
   return destination;
 }
 
 void multiply(const Input& a, const Input& b, const Output& c) {
   for_each_matrix(c, [&]<class T>(T, Index i) {
-    gemm(default_context(), matrix_at<const T>(a, i), matrix_at<const T>(b, i), matrix_at<T>(c, i));
+    gemm(context_of(a), matrix_at<const T>(a, i), matrix_at<const T>(b, i), matrix_at<T>(c, i));
   });
 }
 
 void solve(const Input& a, const Input& b, const Output& x) {
   with_scalar_of(a, [&]<class T>(T) {
-    require_ok(batched::solve<T>(default_context(), Stack<const T>(a), Stack<const T>(b), Stack<T>(x)));
+    require_ok(batched::solve<T>(context_of(a), Stack<const T>(a), Stack<const T>(b), Stack<T>(x)));
   });
 }
 
 void invert(const Input& a, const Output& inverse) {
   with_scalar_of(
-      a, [&]<class T>(T) { require_ok(batched::inverse<T>(default_context(), Stack<const T>(a), Stack<T>(inverse))); });
+      a, [&]<class T>(T) { require_ok(batched::inverse<T>(context_of(a), Stack<const T>(a), Stack<T>(inverse))); });
 }
 
-/// The results are stacks of 1×1 matrices.
+/// The results are stacks of 1×1 matrices on the host.
 void log_determinant(const Input& a, const Output& signs, const Output& logarithms) {
   with_scalar_of(a, [&]<class T>(T) {
-    for (Index i = 0; const auto& [sign, log_abs] : batched::log_determinant<T>(default_context(), Stack<const T>(a))) {
+    for (Index i = 0; const auto& [sign, log_abs] : batched::log_determinant<T>(context_of(a), Stack<const T>(a))) {
       matrix_at<T>(signs, i)(0, 0) = sign;
       matrix_at<Real<T>>(logarithms, i++)(0, 0) = log_abs;
     }
@@ -51,17 +51,15 @@ void log_determinant(const Input& a, const Output& signs, const Output& logarith
 Index factor_lu(const Input& a, const Output& factors, const Output& pivots) {
   Index first_zero = -1;
   with_scalar_of(a, [&]<class T>(T) {
-    for (const Outcome& outcome :
-         batched::lu_factor<T>(default_context(), copied<T>(a, factors), Stack<Index>(pivots))) {
-      if (first_zero < 0) first_zero = outcome.index();
-    }
+    const auto outcomes = batched::lu_factor<T>(context_of(a), copied<T>(a, factors), Stack<Index>(pivots));
+    if (const Index k = outcomes.first_failed(); k >= 0) first_zero = outcomes[k].index();
   });
   return first_zero;
 }
 
 void solve_lu(const Input& factors, const Input& pivots, int transpose, const Input& b, const Output& x) {
   with_scalar_of(factors, [&]<class T>(T) {
-    batched::lu_solve<T>(default_context(), Stack<const T>(factors), Stack<const Index>(pivots), copied<T>(b, x),
+    batched::lu_solve<T>(context_of(x), Stack<const T>(factors), Stack<const Index>(pivots), copied<T>(b, x),
                          static_cast<Transpose>(transpose));
   });
 }
@@ -70,43 +68,39 @@ void solve_lu(const Input& factors, const Input& pivots, int transpose, const In
 void factor_cholesky(const Input& a, bool is_lower, const Output& factor) {
   with_scalar_of(a, [&]<class T>(T) {
     const Stack<T> stack = copied<T>(a, factor);
-    const Batch<T> batch = stack;
-    require_ok(batched::cholesky_factor(default_context(), batch, triangle_of(is_lower)));
-    for (Index i = 0; i < batch.size(); ++i) {
-      const MatrixView<T> l = is_lower ? batch[i] : batch[i].transposed();
-      const bool by_rows = std::abs(l.col_stride()) < std::abs(l.row_stride());
-      for (Index k = 0; k < l.rows(); ++k) {
-        const VectorView<T> zeros = by_rows ? l.row(k).rows_from(k + 1) : l.col(k).row_range(0, k);
-        for (Index j = 0; j < zeros.size(); ++j) zeros(j) = 0;
-      }
-    }
+    require_ok(batched::cholesky_factor<T>(context_of(a), stack, triangle_of(is_lower)));
+    batched::keep_triangle<T>(context_of(a), stack, triangle_of(is_lower));
   });
+}
+
+void keep_upper(const Output& a) {
+  with_scalar_of(a, [&]<class T>(T) { batched::keep_triangle<T>(context_of(a), Stack<T>(a), Triangle::upper); });
+}
+
+bool is_all_finite(const Input& a) {
+  bool result = true;
+  with_scalar_of(a, [&]<class T>(T) { result = all_finite(context_of(a), matrix_at<const T>(a)); });
+  return result;
 }
 
 void solve_cholesky(const Input& factor, bool is_lower, const Input& b, const Output& x) {
   with_scalar_of(factor, [&]<class T>(T) {
-    batched::cholesky_solve<T>(default_context(), Stack<const T>(factor), copied<T>(b, x), triangle_of(is_lower));
+    batched::cholesky_solve<T>(context_of(x), Stack<const T>(factor), copied<T>(b, x), triangle_of(is_lower));
   });
 }
 
 void solve_triangle(const Input& a, bool is_lower, bool is_unit, int transpose, const Input& b, const Output& x) {
   with_scalar_of(a, [&]<class T>(T) {
-    copied<T>(b, x);
-    for (Index i = 0; i < matrix_count(a); ++i) {
-      Triangular<const T> triangle{matrix_at<const T>(a, i), triangle_of(is_lower),
-                                   is_unit ? Diagonal::unit : Diagonal::stored};
-      require_ok(find_zero_pivot(default_context(), triangle), i, matrix_count(a));
-      if (static_cast<Transpose>(transpose) != Transpose::none) triangle = triangle.transposed();
-      solve_triangular(default_context(), triangle.conjugated(static_cast<Transpose>(transpose) == Transpose::adjoint),
-                       matrix_at<T>(x, i));
-    }
+    require_ok(batched::solve_triangular<T>(
+        context_of(a), Stack<const T>(a), copied<T>(b, x),
+        {triangle_of(is_lower), is_unit ? Diagonal::unit : Diagonal::stored, static_cast<Transpose>(transpose)}));
   });
 }
 
 /// All are stacks of columns, and `x` holds B.
 void solve_tridiagonal(const Input& below, const Input& diagonal, const Input& above, const Output& x) {
   with_scalar_of(x, [&]<class T>(T) {
-    require_ok(batched::solve_tridiagonal<T>(default_context(), Stack<const T>(below), Stack<const T>(diagonal),
+    require_ok(batched::solve_tridiagonal<T>(context_of(x), Stack<const T>(below), Stack<const T>(diagonal),
                                              Stack<const T>(above), Stack<T>(x)));
   });
 }
@@ -121,6 +115,8 @@ void bind_linalg(nb::module_& core) {
   core.def("factor_lu", factor_lu);
   core.def("solve_lu", solve_lu);
   core.def("factor_cholesky", factor_cholesky);
+  core.def("keep_upper", keep_upper);
+  core.def("all_finite", is_all_finite);
   core.def("solve_cholesky", solve_cholesky);
   core.def("solve_triangle", solve_triangle);
   core.def("solve_tridiagonal", solve_tridiagonal);

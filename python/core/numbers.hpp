@@ -20,11 +20,6 @@ using FlatOutput = nb::ndarray<nb::ndim<1>>;
 using Numbers = std::pair<Flat, NumberType>;
 using NumbersOutput = std::pair<FlatOutput, NumberType>;
 
-template <class Array>
-Device device_of(const Array& array) {
-  return array.device_type() == nb::device::cpu::value ? Device::cpu() : Device::gpu(array.device_id());
-}
-
 inline const Context& context_for(const auto& numbers) { return context_on(device_of(numbers.first)); }
 
 template <class T, class Array>

@@ -10,8 +10,17 @@
 
 namespace tilework::python {
 
-using Input = nb::ndarray<nb::ro, nb::device::cpu>;
-using Output = nb::ndarray<nb::device::cpu>;
+/// A NumPy array or a GpuArray.
+template <class Array>
+struct Operand : Array {};
+
+using Input = Operand<nb::ndarray<nb::ro>>;
+using Output = Operand<nb::ndarray<>>;
+
+template <class Array>
+const Context& context_of(const Operand<Array>& array) {
+  return context_on(device_of(array));
+}
 
 template <class Array>
 Index matrix_count(const Array& stack) {
@@ -30,11 +39,11 @@ MatrixView<T> matrix_at(const Array& stack, Index index = 0) {
   const Index* const shape = stack.shape_ptr();
   const Index* const strides = stack.stride_ptr();
   T* data = static_cast<T*>(stack.data());
-  if (stack.ndim() == 1) return vector_view(data, shape[0], strides[0]).as_matrix();
+  if (stack.ndim() == 1) return vector_view(data, shape[0], strides[0], device_of(stack)).as_matrix();
   const std::size_t rows = stack.ndim() - 2;
   for (std::size_t axis = rows; axis-- > 0 && index > 0; index /= shape[axis])
     data += index % shape[axis] * strides[axis];
-  return {data, {shape[rows], shape[rows + 1]}, {strides[rows], strides[rows + 1]}};
+  return {data, {shape[rows], shape[rows + 1]}, {strides[rows], strides[rows + 1]}, device_of(stack)};
 }
 
 /// The stack as a batch: a list, unless its matrices are evenly spaced.
@@ -51,7 +60,10 @@ class Stack {
       is_even = is_even && (stack.shape_ptr()[axis] == 1 || stack.stride_ptr()[axis] == count * spacing);
     }
     const MatrixView<T> first = matrix_at<T>(stack);
-    whole_ = {first.data(), {first.rows(), first.cols(), count}, {first.row_stride(), first.col_stride(), spacing}};
+    whole_ = {first.data(),
+              {first.rows(), first.cols(), count},
+              {first.row_stride(), first.col_stride(), spacing},
+              first.device()};
     for (Index index = 0; index < count && !is_even; ++index) list_.push_back(matrix_at<T>(stack, index));
   }
 
@@ -88,10 +100,26 @@ inline void require_ok(const Outcome& outcome, Index index, Index count) {
 }
 
 inline void require_ok(const batched::Outcomes& outcomes) {
-  const auto failed = std::ranges::find(outcomes, false, &Outcome::ok);
-  if (failed != outcomes.end()) require_ok(*failed, failed - outcomes.begin(), std::ssize(outcomes));
+  if (const Index k = outcomes.first_failed(); k >= 0) require_ok(outcomes[k], k, outcomes.size());
 }
 
 inline Triangle triangle_of(bool is_lower) { return is_lower ? Triangle::lower : Triangle::upper; }
 
 }  // namespace tilework::python
+
+/// Through DLPack a GpuArray would be handed over as if to another library, with all the waiting that this takes.
+template <class Array>
+struct nanobind::detail::type_caster<tilework::python::Operand<Array>> {
+  NB_TYPE_CASTER(tilework::python::Operand<Array>, make_caster<Array>::Name)
+
+  bool from_python(handle source, std::uint8_t flags, cleanup_list* cleanup) noexcept {
+    const object array = PyObject_CheckBuffer(source.ptr()) != 0
+                             ? borrow(source)
+                             : steal(PyObject_CallMethod(source.ptr(), "_capsule", nullptr));
+    if (!array) return PyErr_Clear(), false;
+    make_caster<Array> caster;
+    if (!caster.from_python(array, flags, cleanup)) return false;
+    value = {std::move(caster.value)};
+    return true;
+  }
+};

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._gpu import dlpack_dtype, is_on_gpu
+from ._gpu import GpuArray, dlpack_dtype, is_on_gpu
 
 
 class SupportsDLPack(Protocol):
@@ -60,6 +60,10 @@ def converted(a: Array, dtype: DType) -> Array:
     return a if is_usable(a, dtype) else a.astype(dtype)
 
 
+def broadcast(a: Any, shape: tuple[int, ...]) -> Any:
+    return a.rearranged(lambda x: np.broadcast_to(x, shape)) if isinstance(a, GpuArray) else np.broadcast_to(a, shape)
+
+
 def stacked(call: str, *stacks: Array) -> tuple[Array, ...]:
     """The stacks of matrices, with the axes that count them broadcast to one shape."""
     try:
@@ -67,4 +71,4 @@ def stacked(call: str, *stacks: Array) -> tuple[Array, ...]:
     except ValueError:
         shapes = " and ".join(str(stack.shape) for stack in stacks)
         raise ValueError(f"{call}: the stacks of shapes {shapes} cannot be broadcast together") from None
-    return tuple(np.broadcast_to(stack, counts + stack.shape[-2:]) for stack in stacks)
+    return tuple(broadcast(stack, counts + stack.shape[-2:]) for stack in stacks)

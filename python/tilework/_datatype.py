@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._arrays import Array, DType, Operand
-from ._devices import as_either_output, empty_beside, finish, first, gpu_of
+from ._devices import as_either_output, empty_beside, finish, gpu_of
 from ._memory import as_memory, items_in, packed_bytes, span_of
 from .layout import Layout
 
@@ -199,7 +199,7 @@ class Datatype:
         done = _core.pack(gpu_of(source, packed), items, span_of(packed), offset, _choose("op", _core.Operation, op))
         if out is not None:
             finish(source, packed)
-        written: Array = first(packed, done)
+        written: Array = packed[:done]
         return written
 
     def unpack(

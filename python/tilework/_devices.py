@@ -1,7 +1,8 @@
 """The steps that differ between a NumPy array and a GpuArray. Elsewhere, one stands in for the other."""
 
-from collections.abc import Sequence
-from typing import Any
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -10,8 +11,12 @@ from . import _core
 from ._arrays import Array, as_array, as_output
 from ._gpu import GpuArray, is_on_gpu, return_loans, to_gpu
 
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
 
 def as_either(x: Any) -> Any:
+    if type(x) is np.ndarray:
+        return x
     return GpuArray.from_dlpack(x) if is_on_gpu(x) else as_array(x)
 
 
@@ -52,9 +57,33 @@ def shaped(x: Any, shape: Sequence[int]) -> Any:
     return x.reshape(shape) if isinstance(x, GpuArray) else x.reshape(shape)[()]
 
 
-def first(x: Any, count: int) -> Any:
-    """Along the last axis."""
-    return x.first(count) if isinstance(x, GpuArray) else x[..., :count]
+def together(*operands: Any) -> list[Any]:
+    """If any is on a GPU, then all of them there."""
+    arrays = [as_either(x) for x in operands]
+    gpu = gpu_of(*arrays)
+    return arrays if gpu is None else [x if isinstance(x, GpuArray) else to_gpu(x, gpu) for x in arrays]
+
+
+def computed_on_host(function: _Function) -> _Function:
+    """Lets a function take arrays that are on a GPU. Its results then go there."""
+
+    def send(result: Any, gpu: int) -> Any:
+        if isinstance(result, tuple):
+            return getattr(result, "_make", tuple)(send(part, gpu) for part in result)
+        return to_gpu(result, gpu)
+
+    def fetch(x: Any) -> Any:
+        return on_host(x) if is_on_gpu(x) else x
+
+    @functools.wraps(function)
+    def call(*arguments: Any, **options: Any) -> Any:
+        there = next(filter(is_on_gpu, (*arguments, *options.values())), None)
+        if there is None:
+            return function(*arguments, **options)
+        result = function(*map(fetch, arguments), **{name: fetch(x) for name, x in options.items()})
+        return send(result, there.__dlpack_device__()[1])
+
+    return cast(_Function, call)
 
 
 def finish(*arrays: object) -> None:

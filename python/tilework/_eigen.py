@@ -8,7 +8,8 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array, Operand, converted
-from ._matrices import expendable, square
+from ._devices import computed_on_host, empty_beside, together
+from ._matrices import expendable, in_c_order, real_of, square
 
 
 class EighResult(NamedTuple):
@@ -62,15 +63,16 @@ def eigh(
     if second is not None:
         if second.shape != a.shape:
             raise ValueError(f"eigh: a has shape {a.shape} and b {second.shape}, but they must be equal")
+        a, second = together(a, second)
         a = converted(a, np.promote_types(a.dtype, second.dtype))
-        second = expendable(converted(second, a.dtype), overwrite_b and not np.may_share_memory(a, second))
+        second = expendable(converted(second, a.dtype), overwrite_b, a)
     if subset_by_value is not None and a.ndim > 2:
         raise ValueError("eigh: subset_by_value takes one matrix, since those of a stack would differ in count")
 
     is_lower, bounds = letter.upper() == "L", _bounds(a.shape[-1], subset_by_index, subset_by_value)
     count = bounds[1] - bounds[0]
-    values = np.empty((*a.shape[:-2], count), a.real.dtype)
-    vectors = None if eigvals_only else np.empty((*a.shape[:-1], count), a.dtype)
+    values = empty_beside(a, (*a.shape[:-2], count), real_of(a.dtype))
+    vectors = None if eigvals_only else empty_beside(a, (*a.shape[:-1], count), a.dtype)
     if second is None and subset_by_index is None and subset_by_value is None and not overwrite_a:
         _core.decompose_hermitian(a, is_lower, values[..., None], vectors)
     else:
@@ -79,7 +81,7 @@ def eigh(
             b_k, vectors_k = (None if x is None else x[k] for x in (second, vectors))
             count = _core.decompose_pencil(a[k], b_k, is_lower, type - 1, bounds, values[k], vectors_k)
     values = values[..., :count]
-    return values if vectors is None else EighResult(values, np.ascontiguousarray(vectors[..., :count]))
+    return values if vectors is None else EighResult(values, in_c_order(vectors[..., :count]))
 
 
 def eigvalsh(a: Operand, b: Operand | Literal["L", "U"] | None = None, **options: Any) -> Array:
@@ -97,16 +99,19 @@ def _general(call: str, a: Operand, wants_vectors: bool) -> list[Array]:
     return [x.real.copy() for x in results] if a.dtype.kind == "f" and not values.imag.any() else results
 
 
+@computed_on_host
 def eig(a: Operand) -> EigResult:
     """The eigenvalues, in no order, and right eigenvectors of length 1. Both are real if A and all the values are."""
     return EigResult(*_general("eig", a, True))
 
 
+@computed_on_host
 def eigvals(a: Operand) -> Array:
     """The values of `eig` alone."""
     return _general("eigvals", a, False)[0]
 
 
+@computed_on_host
 def schur(a: Operand, output: Literal["real", "complex"] = "real", *, overwrite_a: bool = False) -> tuple[Array, Array]:
     """T and Z, where A = Z·T·Zᴴ. A real T has a 2×2 block on its diagonal for each conjugate pair."""
     if output not in ("real", "complex"):

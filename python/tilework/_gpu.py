@@ -7,9 +7,9 @@ import dataclasses
 import importlib
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -119,6 +119,9 @@ class GpuArray:
         return_loans()
         return result
 
+    def __array__(self, *arguments: object, **options: object) -> NoReturn:
+        raise TypeError("a GpuArray is not on the host; for a copy there, call its numpy()")
+
     def __repr__(self) -> str:
         return f"<GpuArray of shape {self.shape} and dtype {self.dtype} on gpu:{self.gpu}>"
 
@@ -144,7 +147,27 @@ class GpuArray:
     def flags(self) -> SimpleNamespace:
         steps = zip(self.shape, self.strides, _c_strides(self.shape, self.itemsize), strict=True)
         is_dense = self.size == 0 or all(extent == 1 or stride == dense for extent, stride, dense in steps)
-        return SimpleNamespace(c_contiguous=is_dense, f_contiguous=False, aligned=True)
+        return SimpleNamespace(c_contiguous=is_dense, f_contiguous=False, aligned=True, writeable=False)
+
+    def rearranged(self, change: Callable[[NDArray[Any]], NDArray[Any]]) -> GpuArray:
+        """The view that `change` would make of a NumPy array. It is given one whose memory it must not touch."""
+        start = self.address or self.itemsize
+        interface = {"version": 3, "data": (start, True), "typestr": f"|V{self.itemsize}", "shape": self.shape}
+        view = change(np.asarray(SimpleNamespace(__array_interface__=interface | {"strides": self.strides})))
+        address = self.address + view.ctypes.data - start if view.size else self.address
+        return dataclasses.replace(self, address=address, shape=view.shape, strides=view.strides)
+
+    def __getitem__(self, key: Any) -> GpuArray:
+        parts = key if isinstance(key, tuple) else (key,)
+        if not all(part is None or part is ... or type(part) in (int, slice) for part in parts):
+            raise IndexError("a GpuArray takes only integers, slices, None and an ellipsis as indices")
+        return self.rearranged(lambda x: x[parts if ... in parts else (*parts, ...)])
+
+    def __setitem__(self, key: Any, source: GpuArray) -> None:
+        self[key].assign(source)
+
+    def swapaxes(self, first: int, second: int) -> GpuArray:
+        return self.rearranged(lambda x: x.swapaxes(first, second))
 
     def transpose(self, order: Sequence[int]) -> GpuArray:
         shape, strides = (tuple(numbers[axis] for axis in order) for numbers in (self.shape, self.strides))
@@ -164,9 +187,9 @@ class GpuArray:
             raise ValueError(f"view: {self} cannot be seen as {np.dtype(dtype)}")
         return dataclasses.replace(self, shape=(self.nbytes,), strides=(1,), dtype=np.dtype(dtype))
 
-    def first(self, count: int) -> GpuArray:
-        """Along the last axis."""
-        return dataclasses.replace(self, shape=(*self.shape[:-1], min(count, self.shape[-1])))
+    def astype(self, dtype: DTypeLike) -> GpuArray:
+        """By way of the host."""
+        return to_gpu(self.numpy().astype(dtype), self.gpu)
 
     def copy(self) -> GpuArray:
         result = GpuArray.empty(self.shape, self.dtype, self.gpu)
@@ -174,7 +197,8 @@ class GpuArray:
         return result
 
     def assign(self, source: GpuArray) -> None:
-        """From the same shape and type."""
+        if not isinstance(source, GpuArray) or (source.shape, source.dtype) != (self.shape, self.dtype):
+            raise ValueError(f"{self} can be assigned only a GpuArray of the same shape and type")
         _core.copy_array(source._capsule(), self._capsule())
 
 

@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from ._arrays import Array, DType, Operand, as_array, converted
+from . import _core
+from ._arrays import Array, DType, Operand, converted
+from ._devices import as_either, empty_beside
 
 
 def inexact(call: str, dtype: DType) -> DType:
@@ -14,36 +16,56 @@ def inexact(call: str, dtype: DType) -> DType:
     raise TypeError(f"{call}: arrays of {dtype} are not supported")
 
 
+def real_of(dtype: DType) -> DType:
+    return np.dtype(dtype.char.lower())
+
+
 def require_square(call: str, a: Array) -> None:
     if a.ndim < 2 or a.shape[-1] != a.shape[-2]:
         raise LinAlgError(f"{call}: the matrix has shape {a.shape}, but its last two axes must be equal")
 
 
+def _is_finite(a: Array) -> bool:
+    if isinstance(a, np.ndarray):
+        return bool(np.isfinite(a).all())
+    return a.size == 0 or _core.all_finite(a.reshape((a.size // a.shape[-1], a.shape[-1])))
+
+
 def require_finite(call: str, *arrays: Array) -> None:
-    if not all(np.isfinite(a).all() for a in arrays):
+    if not all(map(_is_finite, arrays)):
         raise ValueError(f"{call}: the arrays must not contain infs or NaNs")
 
 
 def square(call: str, a: Operand) -> Array:
-    a = as_array(a)
+    a = as_either(a)
     require_square(call, a)
     return converted(a, inexact(call, a.dtype))
 
 
-def result_for(a: Array, overwrite: bool) -> Array:
-    return a if overwrite and a.flags.writeable and a.flags.forc else np.empty(a.shape, a.dtype)
+def may_overwrite(a: Array, other: Array | None = None) -> bool:
+    """Whether `a` can serve as workspace while `other` is still read. An array on a GPU never does."""
+    return a.flags.writeable and a.flags.forc and (other is None or not np.may_share_memory(a, other))
+
+
+def result_for(a: Array, overwrite: bool, other: Array | None = None) -> Array:
+    result: Array = a if overwrite and may_overwrite(a, other) else empty_beside(a, a.shape, a.dtype)
+    return result
 
 
 def rectangular(call: str, a: Operand) -> Array:
-    a = as_array(a)
+    a = as_either(a)
     if a.ndim < 2:
         raise LinAlgError(f"{call}: the array has shape {a.shape}, but must have at least two axes")
     return converted(a, inexact(call, a.dtype))
 
 
-def expendable(a: Array, overwrite: bool) -> Array:
+def expendable(a: Array, overwrite: bool, other: Array | None = None) -> Array:
     """`a` if it may be destroyed, and otherwise a copy whose matrices have contiguous columns."""
-    return a if overwrite and a.flags.writeable and a.flags.forc else a.swapaxes(-1, -2).copy().swapaxes(-1, -2)
+    return a if overwrite and may_overwrite(a, other) else a.swapaxes(-1, -2).copy().swapaxes(-1, -2)
+
+
+def in_c_order(a: Array) -> Array:
+    return a if a.flags.c_contiguous else a.copy()
 
 
 def adjoint(a: Array) -> Array:

@@ -7,6 +7,7 @@ from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike
 
 from ._arrays import Array, Operand, as_array
+from ._devices import computed_on_host
 from ._matmul import matmul
 from ._matrices import adjoint, rectangular, square
 from ._orthogonal import svd, svdvals
@@ -15,6 +16,7 @@ from ._solvers import inv, slogdet
 _Order: TypeAlias = float | Literal["fro", "nuc"] | None
 
 
+@computed_on_host
 def norm(x: Operand, ord: _Order = None, axis: int | tuple[int, int] | None = None, keepdims: bool = False) -> Any:
     """A vector's or a matrix's norm. Those that need no singular values are sums, which NumPy computes."""
     x = as_array(x)
@@ -26,6 +28,7 @@ def norm(x: Operand, ord: _Order = None, axis: int | tuple[int, int] | None = No
     return np.expand_dims(result, axes) if keepdims else result
 
 
+@computed_on_host
 def cond(x: Operand, p: _Order = None) -> Any:
     """‖A‖·‖A⁻¹‖, by default in the 2-norm. It is infinite for a singular matrix."""
     x = rectangular("cond", x)
@@ -47,6 +50,7 @@ def _relative_cutoff(a: Array, values: Array, rtol: ArrayLike | None) -> Array:
     return cutoff
 
 
+@computed_on_host
 def matrix_rank(
     A: Operand, tol: ArrayLike | None = None, hermitian: bool = False, *, rtol: ArrayLike | None = None
 ) -> Any:
@@ -65,6 +69,7 @@ def matrix_rank(
 _UNSET: Any = object()
 
 
+@computed_on_host
 def pinv(
     a: Operand, rcond: ArrayLike | None = None, hermitian: bool = False, *, rtol: ArrayLike | None = _UNSET
 ) -> Array:

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.linalg import LinAlgError
 
 from . import _core
-from ._arrays import Array, Operand, as_array, converted
+from ._arrays import Array, Operand, converted
+from ._devices import beside, computed_on_host, empty_beside, on_host, together
 from ._eigen import eigh, eigvalsh
 from ._matrices import adjoint, expendable, inexact, rectangular
 
@@ -37,37 +38,38 @@ def qr(
         raise ValueError(f"qr: mode is {mode!r}, but must be 'reduced', 'complete', 'r' or 'raw'")
     factors = expendable(rectangular("qr", a), overwrite_a)
     *counts, m, n = factors.shape
-    scales = np.empty((*counts, min(m, n), 1), factors.dtype)
-    order = np.empty((*counts, n, 1), np.int64) if pivoting else None
+    scales = empty_beside(factors, (*counts, min(m, n), 1), factors.dtype)
+    order = empty_beside(factors, (*counts, n, 1), np.int64) if pivoting else None
     _core.factor_qr(factors, scales, order)
     extra = () if order is None else (order[..., 0],)
     if mode == "raw":
         return factors.swapaxes(-1, -2), scales[..., 0], *extra
     inner = m if mode == "complete" else min(m, n)
-    r = np.ascontiguousarray(np.triu(factors[..., :inner, :]))
+    r = factors[..., :inner, :].copy()
+    _core.keep_upper(r)
     if mode == "r":
         return (r, *extra) if extra else r
-    q = np.empty((*counts, m, inner), factors.dtype)
+    q = empty_beside(factors, (*counts, m, inner), factors.dtype)
     q[..., : min(m, n)] = factors[..., : min(m, n)]
     _core.form_q(q, scales)
     return (q, r, *extra) if extra else QRResult(q, r)
 
 
-def lstsq(a: Operand, b: Operand, rcond: float | None = None) -> tuple[Array, Array, int, Array]:
+def lstsq(a: Any, b: Any, rcond: float | None = None) -> tuple[Array, Array, int, Array]:
     """The shortest x that minimises ‖b − A·x‖, the squared residuals, the rank and the singular values.
 
     Values up to `rcond` times the largest count as zero. There are residuals only for a tall A of full rank.
     """
-    a, b = as_array(a), as_array(b)
-    if a.ndim != 2 or b.ndim not in (1, 2) or len(a) != len(b):
+    a, b = together(a, b)
+    if a.ndim != 2 or b.ndim not in (1, 2) or a.shape[0] != b.shape[0]:
         raise LinAlgError(f"lstsq: a has shape {a.shape} and b {b.shape}, but they must be matrices with equal rows")
     dtype = np.promote_types(inexact("lstsq", a.dtype), inexact("lstsq", b.dtype))
     (m, n), limits = a.shape, np.finfo(dtype)
     cutoff = limits.eps * max(m, n) if rcond is None else limits.eps / 2 if rcond < 0 else rcond
-    x, values = np.empty((max(m, n), *b.shape[1:]), dtype), np.empty(min(m, n), limits.dtype)
-    x[:m] = b
+    x, values = empty_beside(a, (max(m, n), *b.shape[1:]), dtype), empty_beside(a, (min(m, n),), limits.dtype)
+    x[:m] = converted(b, dtype)
     rank = _core.fit(converted(a, dtype), x[:m], float(cutoff), x, values)
-    residuals = np.sum(np.abs(x[n:]) ** 2, axis=0).reshape(-1) if rank == n < m else values[:0]
+    residuals = beside(a, np.sum(np.abs(on_host(x[n:])) ** 2, axis=0).reshape(-1)) if rank == n < m else values[:0]
     return x[:n].copy(), residuals, rank, values
 
 
@@ -80,6 +82,7 @@ def _svd_of_hermitian(a: Array, compute_uv: bool) -> Any:
     return SVDResult(u, np.abs(values), adjoint(np.where(values[..., None, :] < 0, -u, u)).copy())
 
 
+@computed_on_host
 def svd(
     a: Operand,
     full_matrices: bool = True,

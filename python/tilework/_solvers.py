@@ -6,8 +6,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Operand, as_array, converted, stacked
-from ._matrices import inexact, require_finite, require_square, result_for, square
+from ._arrays import Array, Operand, broadcast, converted, stacked
+from ._devices import as_either, beside, empty_beside, on_host, together
+from ._matrices import inexact, may_overwrite, real_of, rectangular, require_finite, require_square, result_for, square
 
 _Transpose: TypeAlias = Literal[0, 1, 2, "N", "T", "C"]
 _TRANSPOSES = {0: 0, 1: 1, 2: 2, "N": 0, "T": 1, "C": 2}
@@ -23,10 +24,11 @@ class SlogdetResult(NamedTuple):
 
 
 def _system(
-    call: str, a: Operand, b: Operand, overwrite_b: bool = False, check: bool = False
+    call: str, a: Any, b: Any, overwrite_b: bool = False, check: bool = False
 ) -> tuple[Array, Array, Array, Array]:
     """A, B and room for X as stacks of one type and count; and X again, in the shape that the caller expects."""
-    a, b = as_array(a), as_array(b)
+    if type(a) is not np.ndarray or type(b) is not np.ndarray:
+        a, b = together(a, b)
     require_square(call, a)
     if b.ndim == 0 or b.shape[-2 if b.ndim > 1 else 0] != a.shape[-1]:
         raise ValueError(f"{call}: the matrix has shape {a.shape} and b {b.shape}, but their rows must be equal")
@@ -39,7 +41,7 @@ def _system(
     is_vector = b.ndim == 1
     if a.shape[:-2] != b.shape[:-2]:
         a, b = stacked(call, a, b[:, None] if is_vector else b)
-    x = result_for(b, overwrite_b and not np.may_share_memory(a, b))
+    x = result_for(b, overwrite_b, a)
     return a, b, x, x[..., 0] if is_vector and x.ndim > 1 else x
 
 
@@ -52,7 +54,7 @@ def _transpose(call: str, trans: _Transpose) -> int:
 def solve(a: Operand, b: Operand, *, overwrite_a: bool = False) -> Array:
     """X, where A·X = B, by LU with partial pivoting. B is a vector if it has one axis."""
     a, b, x, result = _system("solve", a, b)
-    if not overwrite_a or result_for(a, not np.may_share_memory(a, b)) is not a:
+    if not overwrite_a or not may_overwrite(a, b):
         _core.solve(a, b, x)
         return result
     pivots = np.empty((*a.shape[:-1], 1), np.int64)
@@ -65,23 +67,29 @@ def solve(a: Operand, b: Operand, *, overwrite_a: bool = False) -> Array:
 def inv(a: Operand) -> Array:
     """The inverse. To apply it, `solve` is faster and more accurate."""
     a = square("inv", a)
-    inverse = np.empty(a.shape, a.dtype)
+    inverse = result_for(a, False)
     _core.invert(a, inverse)
     return inverse
+
+
+def _log_determinant(a: Array) -> tuple[Any, Any]:
+    sign, logarithm = np.empty(a.shape[:-2], a.dtype), np.empty(a.shape[:-2], real_of(a.dtype))
+    _core.log_determinant(a, sign[..., None, None], logarithm[..., None, None])
+    return sign[()], logarithm[()]
 
 
 def slogdet(a: Operand) -> SlogdetResult:
     """The determinant as sign·exp(logabsdet), which cannot overflow. A singular matrix gives (0, -inf)."""
     a = square("slogdet", a)
-    sign, logarithm = np.empty(a.shape[:-2], a.dtype), np.empty(a.shape[:-2], a.real.dtype)
-    _core.log_determinant(a, sign[..., None, None], logarithm[..., None, None])
-    return SlogdetResult(sign[()], logarithm[()])
+    sign, logarithm = _log_determinant(a)
+    return SlogdetResult(beside(a, sign), beside(a, logarithm))
 
 
 def det(a: Operand) -> Any:
     """The determinant."""
-    sign, logarithm = slogdet(square("det", a))
-    return sign * np.exp(logarithm)
+    a = square("det", a)
+    sign, logarithm = _log_determinant(a)
+    return beside(a, sign * np.exp(logarithm))
 
 
 def cholesky(a: Operand, *, upper: bool = False, overwrite_a: bool = False) -> Array:
@@ -94,13 +102,10 @@ def cholesky(a: Operand, *, upper: bool = False, overwrite_a: bool = False) -> A
 
 def lu_factor(a: Operand, overwrite_a: bool = False, check_finite: bool = True) -> tuple[Array, Array]:
     """L and U in one matrix, and the pivots: step i exchanged row i with row `pivots[i]`. Warns if A is singular."""
-    a = as_array(a)
-    if a.ndim < 2:
-        raise ValueError(f"lu_factor: a has shape {a.shape}, but must be a matrix")
-    a = converted(a, inexact("lu_factor", a.dtype))
+    a = rectangular("lu_factor", a)
     if check_finite:
         require_finite("lu_factor", a)
-    factors, pivots = result_for(a, overwrite_a), np.empty((*a.shape[:-2], min(a.shape[-2:])), np.int64)
+    factors, pivots = result_for(a, overwrite_a), empty_beside(a, (*a.shape[:-2], min(a.shape[-2:])), np.int64)
     if (zero := _core.factor_lu(a, factors, pivots[..., None])) >= 0:
         warnings.warn(f"the matrix is singular: pivot {zero + 1} is zero", LinAlgWarning, stacklevel=2)
     return factors, pivots.astype(np.int32)
@@ -114,13 +119,13 @@ def lu_solve(
     check_finite: bool = True,
 ) -> Array:
     """X, where A·X = B, or Aᵀ·X = B or Aᴴ·X = B for `trans` 1 or 2, from the result of `lu_factor`."""
-    factors, pivots = map(as_array, lu_and_piv)
+    factors, pivots = map(as_either, lu_and_piv)
     if pivots.shape != factors.shape[:-1] or pivots.dtype.kind not in "iu":
         raise ValueError(f"lu_solve: factors of shape {factors.shape} need one integer pivot for each row")
-    if check_finite:
-        require_finite("lu_solve", as_array(b))
     factors, b, x, result = _system("lu_solve", factors, b, overwrite_b)
-    pivots = np.broadcast_to(pivots.astype(np.int64), factors.shape[:-1])
+    if check_finite:
+        require_finite("lu_solve", b)
+    pivots = broadcast(beside(factors, on_host(pivots).astype(np.int64)), factors.shape[:-1])
     _core.solve_lu(factors, pivots[..., None], _transpose("lu_solve", trans), b, x)
     return result
 
@@ -171,7 +176,7 @@ def solve_tridiagonal(below: Operand, diagonal: Operand, above: Operand, b: Oper
 
     `below` and `above` are one shorter along it. The other axes broadcast, and an array with one axis serves all.
     """
-    given = [as_array(x) for x in (below, diagonal, above, b)]
+    given = together(below, diagonal, above, b)
     dtype = np.result_type(*(inexact("solve_tridiagonal", x.dtype) for x in given))
     rank = max(x.ndim for x in given)
     if min(x.ndim for x in given) == 0 or not -rank <= axis < rank or any(1 < x.ndim < rank for x in given):

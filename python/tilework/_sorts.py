@@ -7,7 +7,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array, Operand
-from ._devices import as_either, beside, empty_beside, first, gpu_of, shaped
+from ._devices import as_either, beside, empty_beside, gpu_of, shaped
 from ._lanes import as_numbers, as_type, as_unmasked, bits, copied, flat, lanes_along, segments_of, typed
 
 
@@ -63,7 +63,7 @@ def top_k(x: Operand, k: int, axis: int | None = -1, *, largest: bool = True) ->
         raise ValueError(f"top_k: k is {k}, but the axis has {lanes.length} items")
     if gpu_of(moved) is not None:
         items, order = sort(moved, descending=largest), argsort(moved, descending=largest)
-        return lanes.restored(first(items, k), k), lanes.restored(first(order, k), k)
+        return lanes.restored(items[..., :k], k), lanes.restored(order[..., :k], k)
     places = np.empty((*lanes.shape, k), np.int64)
     _core.top_of_lanes(typed(flat(moved)), lanes.count, bool(largest), flat(places))
     return lanes.restored(np.take_along_axis(moved, places, -1), k), lanes.restored(places, k)
@@ -87,7 +87,7 @@ def run_length_encode(x: Operand) -> tuple[Array, Array]:
     firsts, lengths = empty_beside(x, [x.size], x.dtype), empty_beside(x, [x.size], np.int64)
     count = _core.encode_runs(typed(x), bits(firsts), bits(lengths))
     if gpu_of(x) is not None:
-        return copied(first(firsts, count)), copied(first(lengths, count))
+        return copied(firsts[:count]), copied(lengths[:count])
     for result in firsts, lengths:
         result.resize(count, refcheck=False)
     return firsts, lengths
@@ -117,7 +117,7 @@ def select(x: Operand, mask: Operand, axis: int | None = None) -> Array:
         return x.take(select(np.arange(flags.size), flat(flags)), axis)
     if gpu_of(x) is not None:
         room = empty_beside(x, [x.size], x.dtype)
-        return copied(first(room, _core.select_items(bits(flat(x)), bits(flat(flags)), bits(room))))
+        return copied(room[: _core.select_items(bits(flat(x)), bits(flat(flags)), bits(room))])
     chosen = np.empty(np.count_nonzero(flags), x.dtype)
     _core.select_items(flat(as_numbers("select", bits(x))), bits(flat(flags)), bits(chosen))
     return chosen

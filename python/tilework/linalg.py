@@ -1,6 +1,7 @@
 """Linear algebra with the names, arguments and exceptions of `numpy.linalg`, and SciPy's where it has more.
 
 The last two axes of an array are a matrix, and any others make a stack, which broadcasts. Results are in C order.
+If an array is on a GPU, so are the results.
 """
 
 from numpy.linalg import LinAlgError

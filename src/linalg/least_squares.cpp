@@ -2,8 +2,8 @@
 #include <tilework/linalg/svd.hpp>
 #include <tilework/linalg/triangular.hpp>
 
-#include "array/checks.hpp"
 #include "linalg/relocation.hpp"
+#include "linalg/system.hpp"
 #include "linalg/work.hpp"
 
 namespace tilework {
@@ -14,12 +14,12 @@ namespace {
 template <Scalar T>
 class Reduction {
  public:
-  Reduction(const Context& context, const MatrixView<T>& a)
+  Reduction(const Context& context, const MatrixView<T>& a, const FactorOptions& options = {})
       : context_(context),
         is_wide_(a.rows() < a.cols()),
         tall_(is_wide_ ? a.transposed() : a),
         scales_(context, size()) {
-    unchecked::qr_factor(context, tall_, scales_.col(0));
+    unchecked::qr_factor(context, tall_, scales_.col(0), options);
   }
 
   Index size() const { return tall_.cols(); }
@@ -98,6 +98,7 @@ CountedOutcome detail::solve_least_squares(const Context& context, const MatrixV
   const double cutoff = options.cutoff.value_or(2 * unit_roundoff<T> * static_cast<double>(std::max(m, n)));
   if (!(cutoff >= 0)) call.refuse("the cutoff is {}, but may not be negative", cutoff);
   call.reads({{"a", a}, {"b", b}});
+  check_factor_options(call, context, a, options.factoring);
   call.writes({"x", x});
   call.writes({"singular_values", values}, {{"x", x}});
   if (a.empty()) return run_on(x.device(), context, unchecked::fill<T, 2>, x.row_range(0, n), T{}), CountedOutcome();
@@ -108,7 +109,7 @@ CountedOutcome detail::solve_least_squares(const Context& context, const MatrixV
   const int b_exponent = bring_into_range(context, sides.row_range(0, m)).value_or(0);
   if (!a_exponent) return {Outcome(Status::not_finite)};
 
-  const Reduction<T> reduction(context, m < n ? tall.transposed() : tall.view());
+  const Reduction<T> reduction(context, m < n ? tall.transposed() : tall.view(), options.factoring);
   reduction.reduce(sides);
   const CountedOutcome outcome =
       run_on_host(context, solve_triangle<T>, reduction.triangle(), sides.row_range(0, values.size()), values, cutoff);

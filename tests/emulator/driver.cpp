@@ -3,6 +3,7 @@
 #include <cstring>
 #include <deque>
 #include <mutex>
+#include <random>
 
 #include <fmt/format.h>
 
@@ -17,6 +18,18 @@ namespace {
 
 using Work = std::function<void()>;
 using Recording = std::vector<Work>;
+
+struct Queue;
+
+struct Mark {
+  std::shared_ptr<Queue> queue;
+  Index place;
+};
+
+/// The work of waiting for another stream.
+struct Wait : Mark {
+  void operator()() const;
+};
 
 struct Queue : std::enable_shared_from_this<Queue> {
   explicit Queue(int its_gpu) : gpu(its_gpu) {}
@@ -33,16 +46,18 @@ struct Queue : std::enable_shared_from_this<Queue> {
     }
   }
 
+  bool can_advance() const {
+    const Wait* const wait = pending.empty() ? nullptr : pending.front().target<Wait>();
+    return !pending.empty() && (wait == nullptr || wait->queue->done >= wait->place);
+  }
+
   int gpu;
   Index done = 0;
   std::deque<Work> pending;
   std::optional<Recording> recording;
 };
 
-struct Mark {
-  std::shared_ptr<Queue> queue;
-  Index place;
-};
+void Wait::operator()() const { queue->run_until(place); }
 
 thread_local int current_gpu = 0;
 
@@ -86,11 +101,18 @@ class EmulatedDriver final : public Driver {
   }
   void wait(void* event) const override {
     const Lock lock(lock_);
-    static_cast<Mark*>(event)->queue->run_until(static_cast<Mark*>(event)->place);
+    const auto& [queue, place] = *static_cast<Mark*>(event);
+    if (settings().stream_order == 0) return queue->run_until(place);
+    auto ranked = queues_;
+    std::shuffle(ranked.begin(), ranked.end(), std::mt19937(settings().stream_order));
+    while (queue->done < place) {
+      Queue& first = **std::ranges::find_if(ranked, &Queue::can_advance);
+      first.run_until(first.done + 1);
+    }
   }
   void precede(void* event, Stream stream) const override {
     if (const Lock lock(lock_); settings().waits_until_fault-- == 0) return;
-    add(stream, [mark = *static_cast<Mark*>(event)] { mark.queue->run_until(mark.place); });
+    add(stream, Wait{*static_cast<Mark*>(event)});
   }
 
   bool is_recording(Stream stream) const override {

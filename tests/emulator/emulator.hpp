@@ -22,6 +22,8 @@ struct Settings {
   /// Of each GPU.
   Index memory_bytes = Index{1} << 30;
   int live_blocks = 5;
+  /// Any but 0 chooses a ranking of the streams. While the host waits, the first that is not held up then always runs.
+  unsigned stream_order = 0;
   /// Counts down with each wait of one stream for another. The wait that finds it at zero is left out.
   Index waits_until_fault = -1;
 };

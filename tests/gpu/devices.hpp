@@ -21,6 +21,13 @@ class OnGpu : public testing::Test {
   void SetUp() override {
     if (gpu_count() == 0) GTEST_SKIP() << "there is no GPU";
   }
+
+#if TILEWORK_EMULATED
+  void TearDown() override { emulator::settings() = saved_; }
+
+ private:
+  emulator::Settings saved_ = emulator::settings();
+#endif
 };
 
 inline Context gpu_context(std::uint16_t index = 0) { return Context({.device = Device::gpu(index)}); }
@@ -31,7 +38,9 @@ void for_each_gpu_trial(unsigned count, const Trial& trial) {
   const Context context = gpu_context();
   for_each_seed(count, [&](Dice& dice) {
 #if TILEWORK_EMULATED
-    emulator::seed(Dice(dice).between(0, 1 << 30));
+    const auto seed = static_cast<unsigned>(Dice(dice).between(0, 1 << 30));
+    emulator::seed(seed);
+    emulator::settings().stream_order = seed % 3 == 0 ? 0 : seed;
 #endif
     trial(context, dice);
   });
@@ -69,7 +78,7 @@ class Workspace {
 
   template <class T>
   void note(const T& value) {
-    put(std::vector{value});
+    put(std::vector<std::conditional_t<std::same_as<T, bool>, int, T>>{value});
   }
 
   std::vector<std::vector<std::byte>> contents() {

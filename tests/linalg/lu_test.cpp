@@ -2,30 +2,12 @@
 
 #include <tilework/linalg/lu.hpp>
 
-#include "support/oracle.hpp"
+#include "linalg/matrices.hpp"
 
 namespace tilework::test {
 namespace {
 
-template <class T>
-class Lu : public testing::Test {};
-TYPED_TEST_SUITE(Lu, Scalars);
-
-/// Expects P·A = L·U, with multipliers no larger than partial pivoting allows.
-template <Scalar T>
-void expect_factors_of(const Matrix<T>& a, const LuFactors<T>& factors) {
-  const Index k = factors.pivots.size();
-  Matrix<T> permuted = copy_of(a);
-  for (Index i = 0; i < k; ++i) {
-    ASSERT_TRUE(i <= factors.pivots(i) && factors.pivots(i) < a.rows());
-    for (Index j = 0; j < a.cols(); ++j) std::swap(permuted(i, j), permuted(factors.pivots(i), j));
-  }
-  const Matrix<T> l = dense(lower(factors.matrix.col_range(0, k), Diagonal::unit));
-  const Matrix<T> u = dense(upper(factors.matrix.row_range(0, k)));
-  EXPECT_LE(distance(product(l, u), permuted), tolerance<T> * norm(a) * static_cast<double>(k));
-  const double bound = RealScalar<T> ? 1 : std::sqrt(2.001);
-  EXPECT_TRUE(std::all_of(l.data(), l.data() + l.size(), [&](T x) { return std::abs(x) <= bound; }));
-}
+SCALAR_SUITE(Lu);
 
 TYPED_TEST(Lu, FactorsAnyShapeWithAnyStrides) {
   using T = TypeParam;

@@ -1,5 +1,7 @@
-// Matrices that are hard in the ways that matter to orthogonal decompositions, and the measures of their errors.
+// Matrices that are hard in the ways that matter to decompositions, and the measures of their errors.
 #pragma once
+
+#include <tilework/linalg/lu.hpp>
 
 #include "support/oracle.hpp"
 
@@ -61,6 +63,38 @@ testing::AssertionResult has_orthonormal_columns(const A& q) {
   const double excess =
       std::max(1.0, static_cast<double>(q.view().rows()) / static_cast<double>(std::max<Index>(q.view().cols(), 1)));
   return close(product(q.view().adjoint(), q), identity<ValueOf<A>>(q.view().cols()), excess);
+}
+
+/// Expects P·A = L·U, with multipliers no larger than partial pivoting allows.
+template <Scalar T>
+void expect_factors_of(const Matrix<T>& a, const LuFactors<T>& factors) {
+  const Index k = factors.pivots.size();
+  Matrix<T> permuted = copy_of(a);
+  for (Index i = 0; i < k; ++i) {
+    ASSERT_TRUE(i <= factors.pivots(i) && factors.pivots(i) < a.rows());
+    for (Index j = 0; j < a.cols(); ++j) std::swap(permuted(i, j), permuted(factors.pivots(i), j));
+  }
+  const Matrix<T> l = dense(lower(factors.matrix.col_range(0, k), Diagonal::unit));
+  const Matrix<T> u = dense(upper(factors.matrix.row_range(0, k)));
+  EXPECT_LE(distance(product(l, u), permuted), tolerance<T> * norm(a) * static_cast<double>(k));
+  const double bound = RealScalar<T> ? 1 : std::sqrt(2.001);
+  EXPECT_TRUE(std::all_of(l.data(), l.data() + l.size(), [&](T x) { return std::abs(x) <= bound; }));
+}
+
+/// Expects A = Q·R, where Q is multiplied out from its reflectors one at a time.
+template <Scalar T>
+void expect_qr_of(const Matrix<T>& a, const Matrix<T>& factors, const Matrix<T>& scales) {
+  Matrix<T> q_r = dense(upper(factors));
+  for (Index k = scales.rows() - 1; k >= 0; --k) {
+    const auto v = tabulate<T>(a.rows(), 1, [&](Index i, Index) { return i > k ? factors(i, k) : T(i == k ? 1 : 0); });
+    const Matrix<T> weights = product(v.adjoint(), q_r);
+    q_r = tabulate<T>(a.rows(), a.cols(),
+                      [&](Index i, Index j) { return q_r(i, j) - scales(k, 0) * v(i, 0) * weights(0, j); });
+    // H is unitary if τ + τ̄ = |τ|²·vᴴ·v.
+    EXPECT_NEAR(2 * std::real(scales(k, 0)), std::norm(scales(k, 0)) * std::real(product(v.adjoint(), v)(0, 0)),
+                2 * tolerance<T>);
+  }
+  EXPECT_TRUE(close(q_r, a, norm(a)));
 }
 
 /// Mostly small, and now and then up to `most`.

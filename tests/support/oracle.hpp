@@ -30,7 +30,7 @@ Matrix<T> tabulate(Index rows, Index cols, const Element& element) {
 
 template <class A>
 Matrix<ValueOf<A>> copy_of(const A& a) {
-  return tabulate<ValueOf<A>>(a.view().rows(), a.view().cols(), as_matrix(a));
+  return tabulate<ValueOf<A>>(a.view().rows(), a.view().cols(), a.view().as_matrix());
 }
 
 template <Scalar T>

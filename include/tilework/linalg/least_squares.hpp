@@ -11,6 +11,7 @@ namespace tilework {
 struct LeastSquaresOptions {
   /// Singular values up to this fraction of the largest count as zero. By default, max(m, n) times the machine epsilon.
   std::optional<double> cutoff = std::nullopt;
+  FactorOptions factoring = {};
 };
 
 namespace detail {

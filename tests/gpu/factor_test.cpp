@@ -1,0 +1,159 @@
+// LU, Cholesky and QR of one matrix, and what is solved with them.
+#include <tilework/linalg/cholesky.hpp>
+#include <tilework/linalg/least_squares.hpp>
+#include <tilework/linalg/qr.hpp>
+
+#include "gpu/placed.hpp"
+
+namespace tilework::test {
+namespace {
+
+GPU_SUITE(GpuFactors, float, double, std::complex<float>, std::complex<double>);
+
+template <Scalar T>
+Outcome expect_lu(const Context& context, const Matrix<T>& a, Dice& dice, const FactorOptions& how) {
+  const Placed<T> work(context, a, dice);
+  const Placed<Index> pivots(context, Matrix<Index>(std::min(a.rows(), a.cols()), 1), dice);
+  SCOPED_TRACE(fmt::format("{}×{} on {}, {}", a.rows(), a.cols(), to_string(work.view().device()), describe(how)));
+  Outcome outcome = lu_factor(context, work, pivots.column(), how);
+  expect_factors_of(a, lu_factors(work.get(), pivots.get().view().col(0)));
+  return outcome;
+}
+
+template <Scalar T>
+void expect_qr(const Context& context, const Matrix<T>& a, Dice& dice, const FactorOptions& how) {
+  const Placed<T> work(context, a, dice), scales(context, Matrix<T>(std::min(a.rows(), a.cols()), 1), dice);
+  SCOPED_TRACE(fmt::format("{}×{} on {}, {}", a.rows(), a.cols(), to_string(work.view().device()), describe(how)));
+  qr_factor(context, work, scales.column(), how);
+  expect_qr_of(a, work.get(), scales.get());
+}
+
+TYPED_TEST(GpuFactors, LuTakesAnyShapeOnAnySchedule) {
+  for_each_gpu_trial(12, [](const Context& context, Dice& dice) {
+    const Index m = dice.extent(60);
+    const auto a = random_values<TypeParam>(m, dice.one_in(2) ? m : dice.extent(60), dice);
+    EXPECT_TRUE(expect_lu(context, scaled(a, hard_scale<TypeParam>(dice)), dice, any_schedule(dice)).ok());
+  });
+}
+
+TYPED_TEST(GpuFactors, LuReportsTheFirstZeroPivotAndFactorsAllTheSame) {
+  for_each_gpu_trial(4, [](const Context& context, Dice& dice) {
+    const Index n = dice.between(20, 45), first = dice.between(0, n - 1);
+    auto a = random_values<TypeParam>(n, n, dice);
+    for (const Index j : {first, dice.between(first, n - 1)}) fill(default_context(), a.view().col(j), 0);
+    const Outcome outcome = expect_lu(context, a, dice, any_schedule(dice));
+    EXPECT_EQ(outcome.status(), Status::singular);
+    EXPECT_EQ(outcome.index(), first);
+  });
+}
+
+TYPED_TEST(GpuFactors, LeavesThatAreTooTallForOneBlockTakeMany) {
+  using T = TypeParam;
+  for_each_gpu_trial(2, [](const Context& context, Dice& dice) {
+    const Index n = 9, m = 48 * 1024 / Index{sizeof(T)} / n + dice.between(0, 99);
+    Matrix<T> a = random_values<T>(m, n, dice);
+    fill(default_context(), a.view().col(6), 0);
+    EXPECT_EQ(expect_lu(context, a, dice, {}).index(), 6);
+    expect_qr(context, scaled(a, hard_scale<T>(dice)), dice, {});
+  });
+}
+
+TYPED_TEST(GpuFactors, LuSolvesInvertsAndEstimates) {
+  using T = TypeParam;
+  for_each_gpu_trial(2, [](const Context& context, Dice& dice) {
+    const Index n = dice.between(1, 45);
+    const Matrix<T> a = random_values<T>(n, n, dice), b = random_values<T>(n, dice.between(1, 9), dice);
+    const auto factored = lu(context, a), expected = lu(a);
+    EXPECT_LT(solve_error(a, to_host(context, factored.solve(b)), b), tolerance<T>);
+    const Placed<T> x(context, b, dice);
+    factored.solve_in_place(x, Transpose::adjoint);
+    EXPECT_LT(solve_error(a.adjoint(), x.get(), b), tolerance<T>);
+    EXPECT_LT(solve_error(a, to_host(context, factored.inverse()), identity<T>(n)), tolerance<T>);
+    EXPECT_NEAR(factored.condition() / expected.condition(), 1, 0.01);
+    EXPECT_NEAR(factored.log_determinant().log_abs, expected.log_determinant().log_abs,
+                tolerance<T> * expected.condition());
+    EXPECT_LT(std::abs(factored.log_determinant().sign - expected.log_determinant().sign), 0.01);
+  });
+}
+
+TYPED_TEST(GpuFactors, CholeskyTouchesOneTriangleOnAnySchedule) {
+  using T = TypeParam;
+  for_each_gpu_trial(10, [](const Context& context, Dice& dice) {
+    const Index n = dice.extent(dice.one_in(4) ? 80 : 45), bad = dice.one_in(3) ? dice.between(-1, n - 1) : -1;
+    const Triangle triangle = dice.pick({Triangle::lower, Triangle::upper});
+    Matrix<T> a = positive_definite<T>(n, dice);
+    if (bad >= 0) a(bad, bad) = dice.pick<Real<T>>({-1, nan<T>});
+    const Placed<T> work(context, dense(Triangular<T>{a.view(), triangle}, nan<T>), dice);
+    const FactorOptions how = any_schedule(dice);
+    SCOPED_TRACE(fmt::format("{} on {}, {}", n, to_string(work.view().device()), describe(how)));
+    const Triangular<T> factor{work.view(), triangle};
+    EXPECT_EQ(cholesky_factor(context, factor, how).index(), bad);
+
+    Matrix<T> found = work.get();
+    EXPECT_TRUE(equal(found, dense(Triangular<T>{found.view(), triangle}, nan<T>)));
+    const Index good = bad < 0 ? n : bad;
+    const Matrix<T> f = dense(Triangular<T>{found.view().block(0, 0, good, good), triangle});
+    EXPECT_TRUE(close(triangle == Triangle::lower ? product(f, f.adjoint()) : product(f.adjoint(), f),
+                      a.view().block(0, 0, good, good), norm(a.view().block(0, 0, good, good))));
+    if (bad >= 0) return;
+    const Matrix<T> b = random_values<T>(n, 3, dice);
+    const Placed<T> x(context, b, dice);
+    cholesky_solve(context, factor, x);
+    EXPECT_LT(solve_error(a, x.get(), b), tolerance<T>);
+  });
+}
+
+TYPED_TEST(GpuFactors, CholeskyInvertsAndEstimates) {
+  using T = TypeParam;
+  Dice dice(0);
+  const Context context = gpu_context();
+  const Matrix<T> a = positive_definite<T>(37, dice);
+  const auto factored = cholesky(context, a), expected = cholesky(a);
+  EXPECT_LT(solve_error(a, to_host(context, factored.inverse()), identity<T>(37)), tolerance<T>);
+  EXPECT_NEAR(factored.condition() / expected.condition(), 1, 0.01);
+  EXPECT_NEAR(factored.log_determinant().log_abs / expected.log_determinant().log_abs, 1, tolerance<T>);
+}
+
+TYPED_TEST(GpuFactors, QrTakesHardMatricesOnAnySchedule) {
+  for_each_gpu_trial(8, [](const Context& context, Dice& dice) {
+    const auto a = hard_matrix<TypeParam>(dice.extent(45), dice.extent(45), dice);
+    expect_qr(context, scaled(a, hard_scale<TypeParam>(dice)), dice, any_schedule(dice));
+  });
+}
+
+TYPED_TEST(GpuFactors, QrAndLqGiveTheirFactors) {
+  using T = TypeParam;
+  Dice dice(0);
+  const Context context = gpu_context();
+  const Matrix<T> a = random_values<T>(21, 12, dice);
+  const auto tall = qr(context, a);
+  const Matrix<T> q = to_host(context, tall.q(Extent::full));
+  EXPECT_TRUE(has_orthonormal_columns(q));
+  EXPECT_TRUE(close(product(q, to_host(context, tall.r(Extent::full))), a, norm(a)));
+  const auto wide = lq(context, a);
+  EXPECT_TRUE(close(product(to_host(context, wide.l()), to_host(context, wide.q())), a, norm(a)));
+}
+
+TYPED_TEST(GpuFactors, LeastSquaresFindsTheShortestSolution) {
+  using T = TypeParam;
+  for_each_gpu_trial(3, [](const Context& context, Dice& dice) {
+    // Every column of Aᴴ·Y is the shortest solution for its own image.
+    const Index m = dice.between(4, 30), n = dice.between(4, 30), rank = dice.pick<Index>({3, std::min(m, n)});
+    const Matrix<T> a =
+        rank == 3 ? product(random_values<T>(m, 3, dice), random_values<T>(3, n, dice)) : random_values<T>(m, n, dice);
+    const Matrix<T> x = product(a.adjoint(), random_values<T>(m, 2, dice)), b = product(a, x);
+    const auto fit = least_squares(context, Placed<T>(context, a, dice), Placed<T>(context, b, dice));
+    ASSERT_EQ(fit.rank, rank);
+    const Vector<Real<T>> values = to_host(context, fit.singular_values);
+    const double size = norm(x) * values(0) / values(rank - 1);
+    EXPECT_TRUE(close(to_host(context, fit.x), x, size));
+    if (rank == 3) return;
+    const Placed<T> sides(
+        context, tabulate<T>(std::max(m, n), 2, [&](Index i, Index j) { return i < m ? b(i, j) : T{}; }), dice);
+    EXPECT_TRUE(solve_full_rank(context, Placed<T>(context, a, dice), sides).ok());
+    EXPECT_TRUE(close(sides.get().view().row_range(0, n), x, size));
+  });
+}
+
+}  // namespace
+}  // namespace tilework::test

@@ -1,0 +1,155 @@
+// Eigenvalues, mixed precision, and the calls that take device data but compute on the host.
+#include <tilework/tilework.hpp>
+
+#include "gpu/placed.hpp"
+
+namespace tilework::test {
+namespace {
+
+GPU_SUITE(GpuEigen, double, std::complex<float>);
+
+TYPED_TEST(GpuEigen, DecomposesHardHermitianMatrices) {
+  using T = TypeParam;
+  for_each_gpu_trial(4, [](const Context& context, Dice& dice) {
+    const Index n = dice.between(1, 40);
+    const Matrix<T> a = scaled(hermitian_part(hard_matrix<T>(n, n, dice)), hard_scale<T>(dice));
+    const Triangle triangle = dice.pick({Triangle::lower, Triangle::upper});
+    const Placed<T> work(context, dense(Triangular<const T>{a.view(), triangle}, nan<T>), dice),
+        vectors(context, Matrix<T>(n, n), dice);
+    const Placed<Real<T>> values(context, Matrix<Real<T>>(n, 1), dice);
+    EXPECT_EQ(hermitian_eigen(context, Triangular<T>{work.view(), triangle}, values.column(), vectors).count, n);
+    const Matrix<T> v = vectors.get();
+    EXPECT_TRUE(has_orthonormal_columns(v));
+    EXPECT_TRUE(close(product(a, v), times_diagonal(v, values.get().view().col(0)), norm(a)));
+  });
+}
+
+TYPED_TEST(GpuEigen, SolvesEachPencilForASubset) {
+  using T = TypeParam;
+  const Context context = gpu_context();
+  Dice dice(0);
+  const Matrix<T> a = hermitian_part(random_values<T>(9, 9, dice)), b = positive_definite<T>(9, dice);
+  for (const Pencil pencil : {Pencil::ax_is_bx, Pencil::abx_is_x, Pencil::bax_is_x}) {
+    const auto found = eigh(context, a, b, {.subset = {2, 6}, .pencil = pencil});
+    const Matrix<T> x = to_host(context, found.vectors), stretched = times_diagonal(x, to_host(context, found.values));
+    ASSERT_EQ(x.cols(), 4);
+    const double size = norm(a) * norm(x) * norm(b);
+    EXPECT_TRUE(pencil == Pencil::ax_is_bx   ? close(product(a, x), product(b, stretched), size / norm(b))
+                : pencil == Pencil::abx_is_x ? close(product(a, product(b, x)), stretched, size)
+                                             : close(product(b, product(a, x)), stretched, size));
+  }
+  EXPECT_THAT([&] { eigh(context, b, a); }, refuses<NumericalError>("not positive definite"));
+  EXPECT_THAT([&] { eigh(context, scaled(a, nan<T>)); }, refuses<NumericalError>("NaN"));
+}
+
+using GpuMixed = OnGpu;
+
+/// With singular values that fall evenly on a logarithmic scale. It is positive definite if it is symmetric.
+Matrix<double> with_condition(Index n, double condition, bool is_symmetric, Dice& dice) {
+  const Matrix<double> u = qr(random_values<double>(n, n, dice)).q();
+  const Matrix<double> v = is_symmetric ? copy_of(u) : qr(random_values<double>(n, n, dice)).q();
+  const auto value = [&](Index j) { return std::pow(condition, -static_cast<double>(j) / static_cast<double>(n - 1)); };
+  Matrix<double> a = product(times_diagonal(u, value), v.adjoint());
+  return is_symmetric ? hermitian_part(a) : std::move(a);
+}
+
+template <Scalar T>
+MixedOutcome expect_solved(const Context& context, const Matrix<T>& a, const MixedOptions& options, Dice& dice) {
+  const Matrix<T> b = product(a, random_values<T>(a.rows(), 1, dice));
+  const Placed<T> x(context, Matrix<T>(a.rows(), 1), dice);
+  MixedOutcome outcome = solve_mixed(context, Placed<T>(context, a, dice), Placed<T>(context, b, dice), x, options);
+  EXPECT_TRUE(outcome.ok());
+  EXPECT_LT(solve_error(a, x.get(), b), tolerance<T>);
+  return outcome;
+}
+
+TEST_F(GpuMixed, RefinesNarrowUpdatesToDoubleWhateverTheScales) {
+  const Context context = gpu_context();
+  Dice dice(0);
+  for (const bool is_symmetric : {false, true}) {
+    // Far outside the range of f16 and of f32.
+    const Matrix<double> plain = with_condition(24, 50, is_symmetric, dice);
+    const auto a = tabulate<double>(
+        24, 24, [&](Index i, Index j) { return std::ldexp(plain(i, j), static_cast<int>(200 + i % 3 + j % 3)); });
+    MixedOptions options{.factoring = {.panel_width = 8}};
+    if (is_symmetric) options.positive_definite = Triangle::upper;
+    for (const Updates updates : {Updates::half, Updates::tf32}) {
+      options.updates = updates;
+      const MixedOutcome outcome = expect_solved(context, a, options, dice);
+      EXPECT_EQ(outcome.fallback, Fallback::none);
+      EXPECT_GE(outcome.steps, 3);  // Exact updates would need 2.
+    }
+  }
+}
+
+TEST_F(GpuMixed, TurnsToGmresAndThenToDouble) {
+  const Context context = gpu_context();
+  Dice dice(0);
+  const MixedOptions options{.factoring = {.panel_width = 8}};
+  const MixedOutcome hard = expect_solved(context, with_condition(16, 1e7, false, dice), options, dice);
+  EXPECT_TRUE(hard.updates == Updates::half && hard.fallback == Fallback::none && hard.gmres_steps > 0);
+  const auto singular_in_single = Matrix<double>::from_rows({{1, 1}, {1, 1 + 1e-12}});
+  EXPECT_EQ(expect_solved(context, singular_in_single, options, dice).fallback, Fallback::factorization_failed);
+
+  const auto complex = random_values<std::complex<double>>(12, 12, dice);
+  EXPECT_EQ(expect_solved(context, complex, options, dice).updates, Updates::exact);
+  EXPECT_THAT([&] { (void)expect_solved(context, complex, {.updates = Updates::half}, dice); },
+              refuses("need real numbers"));
+}
+
+using OnTheHost = OnGpu;
+
+TEST_F(OnTheHost, DeviceDataGivesTheBitsThatHostDataDoes) {
+  expect_devices_agree(1, [](const Context& c, Workspace& w, Dice& dice) {
+    constexpr Index n = 6;
+    const Matrix<double> values = random_values<double>(n, n, dice);
+    const auto fresh = [&] {
+      return column_major(w.put(std::vector(values.data(), values.data() + n * n)).data(), n, n, n, c.device());
+    };
+    const auto pivots = w.room<Index>(n);
+    const auto eigenvalues = w.room<std::complex<double>>(n);
+
+    w.note(svd_factor(c, fresh(), w.room<double>(n), fresh(), fresh()).ok());
+    w.note(general_eigen(c, fresh(), eigenvalues, fresh()).ok());
+    const MatrixView<double> t = fresh(), z = fresh();
+    w.note(schur_factor(c, t, eigenvalues, z).ok());
+    const Vector<bool> selected = to_array(c, Vector<bool>::from_values({false, false, false, false, false, true}));
+    w.note(reorder_schur(c, t, selected, eigenvalues, z).count);
+    pivoted_qr_factor(c, fresh(), w.room<double>(n), w.room<Index>(n));
+
+    const MatrixView<double> indefinite = fresh();
+    w.note(ldl_factor(c, lower(indefinite), pivots).ok());
+    const LdlFactors<double> factors{lower(indefinite), pivots};
+    ldl_solve(c, factors, fresh());
+    w.note(ldl_inertia(c, factors).negative), w.note(ldl_condition(c, factors, 1.0));
+
+    const BandMatrix<double> band{fresh(), 2, 1};
+    w.note(band_lu_factor(c, band, pivots).ok());
+    band_lu_solve(c, band, pivots, fresh());
+    w.note(band_cholesky_factor(c, HermitianBand<double>{fresh()}).index());
+    const MatrixView<double> d = fresh();
+    w.note(solve_tridiagonal(c, d.col(0).rows_from(1), d.col(1), d.col(2).rows_from(1), fresh()).ok());
+    w.note(invert_triangular(c, upper(fresh())).ok());
+    scale_rows(c, equilibrate(c, fresh()).rows, fresh());
+    w.note(is_hermitian(c, fresh())), w.note(all_finite(c, fresh()));
+
+    const View<const double, 3> stack(fresh().data(), {3, 3, 4}, {1, 3, 9}, c.device());
+    w.note(batched::svd_factor<double>(c, stack, fresh().block(0, 0, 3, 4)).first_failed());
+    w.note(batched::hermitian_eigen<double>(c, stack, fresh().block(0, 0, 3, 4)).first_failed());
+  });
+}
+
+TEST_F(OnTheHost, RefinementAndItsMeasureTakeDeviceData) {
+  const Context c = gpu_context();
+  Dice dice(0);
+  const Matrix<double> a = random_values<double>(7, 7, dice), b = random_values<double>(7, 1, dice);
+  const Matrix<double> a_there = to_array(c, a), b_there = to_array(c, b);
+  const auto factored = lu(c, a);
+  Matrix<double> x = to_array(c, scaled(lu(a).solve(b), 1.001));
+  EXPECT_NEAR(backward_error(c, a_there, x, b_there) / backward_error(default_context(), a, to_host(c, x), b), 1, 1e-9);
+  refine(c, a_there, b_there, x, [&](const MatrixView<double>& r) { factored.solve_in_place(r); });
+  EXPECT_LT(solve_error(a, to_host(c, x), b), tolerance<double>);
+}
+
+}  // namespace
+}  // namespace tilework::test
