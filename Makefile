@@ -64,13 +64,14 @@ check-cuda check-hip: check-%:
 	cmake --build --preset $* --target tilework_command test_gpu bench_gpu
 	build/$*/bin/test_gpu --gtest_brief=1 --gtest_filter='-Large*'
 	build/$*/bin/longest_streak
+	build/$*/bin/test_magma
 	build/$*/bin/tilework solve --random 200
 	TILEWORK_BUILD=build/$* $(PYTHON) -m pytest tests/gpu
 
 gpu-bundle: check-$(GPU)
 	rm -rf build/gpu-bundle
-	install -D -s -t build/gpu-bundle/bin $(addprefix build/$(GPU)/bin/,tilework test_gpu bench_gpu bench_gpu_products)
-	install -D -s -t build/gpu-bundle/lib $(addprefix build/$(GPU)/lib/,libtilework.so.0 libtilework_yaksa.so.0) \
+	install -D -s -t build/gpu-bundle/bin $(addprefix build/$(GPU)/bin/,tilework test_gpu test_magma bench_gpu bench_gpu_products bench_gpu_solvers)
+	install -D -s -t build/gpu-bundle/lib $(addprefix build/$(GPU)/lib/,libtilework.so.0 libtilework_yaksa.so.0 libtilework_magma.so.0) \
 	  $$(ldd build/$(GPU)/bin/tilework | awk '/libfmt/ {print $$3}')
 	test $$(du -sm build/gpu-bundle | cut -f1) -lt 64  # MB, so that it is quick to carry
 

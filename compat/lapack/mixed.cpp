@@ -1,43 +1,32 @@
 // LAPACK's mixed-precision solvers. After a fallback they leave the double-precision factors in A.
 #include <tilework/linalg/cholesky.hpp>
-#include <tilework/linalg/refine.hpp>
 
 #include "lapack.hpp"
+#include "try_mixed.hpp"
 
 namespace tilework::netlib {
 namespace {
-
-/// Solves, or returns false with B copied to X.
-template <Scalar T>
-bool try_mixed(const Context& context, const MatrixView<T>& a, const MatrixView<const T>& b, const MatrixView<T>& x,
-               MixedOptions options, Int* iter) {
-  options.falls_back = false;
-  const MixedOutcome outcome = solve_mixed(context, a, b, x, options);
-  *iter = std::array{outcome.steps, -2, -3, -31, -31}[static_cast<std::size_t>(outcome.fallback)];
-  if (*iter < 0) copy(context, b, x);
-  return *iter >= 0;
-}
 
 template <Scalar T, class... Work>
 void gesv(const Caller& caller, Int n, Int nrhs, T* a, Int lda, Int* ipiv, const T* b, Int ldb, T* x, Int ldx,
           Work*... /*unused*/, Int* iter, Int* info) {
   *iter = 0;
-  *info =
-      caller.run({{1, n >= 0},
-                  {2, nrhs >= 0},
-                  {4, caller.spans(lda, n, n)},
-                  {7, caller.spans(ldb, n, nrhs)},
-                  {9, caller.spans(ldx, n, nrhs)}},
-                 [&](const Context& context) {
-                   const MatrixView<T> matrix = column_major(a, n, n, lda), solution = column_major(x, n, nrhs, ldx);
-                   return export_pivots(ipiv, n, [&](const VectorView<Index>& pivots) {
-                     if (try_mixed(context, matrix, column_major(b, n, nrhs, ldb), solution, {.pivots = pivots}, iter))
-                       return Outcome();
-                     const Outcome outcome = lu_factor(context, matrix, pivots);
-                     if (outcome.ok()) lu_solve(context, lu_factors(matrix, pivots), solution);
-                     return outcome;
-                   });
-                 });
+  *info = caller.run(
+      {{1, n >= 0},
+       {2, nrhs >= 0},
+       {4, caller.spans(lda, n, n)},
+       {7, caller.spans(ldb, n, nrhs)},
+       {9, caller.spans(ldx, n, nrhs)}},
+      [&](const Context& context) {
+        const MatrixView<T> matrix = column_major(a, n, n, lda), solution = column_major(x, n, nrhs, ldx);
+        return export_pivots(ipiv, n, [&](const VectorView<Index>& pivots) {
+          if (try_mixed<T>(context, matrix, column_major(b, n, nrhs, ldb), solution, {.pivots = pivots}, iter))
+            return Outcome();
+          const Outcome outcome = lu_factor(context, matrix, pivots);
+          if (outcome.ok()) lu_solve(context, lu_factors(matrix, pivots), solution);
+          return outcome;
+        });
+      });
 }
 
 template <Scalar T, class... Work>
@@ -53,8 +42,8 @@ void posv(const Caller& caller, Uplo uplo, Int n, Int nrhs, T* a, Int lda, const
                      [&](const Context& context) {
                        const Triangular<T> triangle = triangle_of(column_major(a, n, n, lda), uplo);
                        const MatrixView<T> solution = column_major(x, n, nrhs, ldx);
-                       if (try_mixed(context, triangle.matrix, column_major(b, n, nrhs, ldb), solution,
-                                     {.positive_definite = triangle.triangle}, iter))
+                       if (try_mixed<T>(context, triangle.matrix, column_major(b, n, nrhs, ldb), solution,
+                                        {.positive_definite = triangle.triangle}, iter))
                          return 0;
                        if (const Int failure = info_of(cholesky_factor(context, triangle))) return failure;
                        cholesky_solve(context, triangle, solution);

@@ -79,12 +79,7 @@ bool has_back_end() {
 
 /// The library's own, for copies that are given no stream.
 const Context& context_for(const Copy& copy) {
-  const Device device = has_back_end() ? copy.device() : Device::cpu();
-  if (device.is_cpu()) return tilework::default_context();
-  static std::mutex lock;
-  static auto* const contexts = new std::map<int, Context>;  // Never destroyed: exit handlers may pack.
-  const std::lock_guard guard(lock);
-  return contexts->try_emplace(device.index(), tilework::ContextOptions{.device = device}).first->second;
+  return has_back_end() ? tilework::default_context(copy.device()) : tilework::default_context();
 }
 
 [[gnu::always_inline]] inline int copy_now(const char* function, const Copy& copy, uintptr_t* done) {

@@ -17,9 +17,6 @@ inline void* pointer_to(std::uintptr_t address) {
   return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-/// The one that all our work on a device uses.
-const Context& context_on(Device device);
-
 template <class Array>
 Device device_of(const Array& array) {
   return array.device_type() == nb::device::cpu::value ? Device::cpu() : Device::gpu(array.device_id());

@@ -29,7 +29,7 @@ using Gpu = std::optional<std::uint16_t>;
 std::span<std::byte> span_of(const Bytes& bytes) {
   return {static_cast<std::byte*>(pointer_to(bytes.first)), bytes.second};
 }
-const Context& context_of(Gpu gpu) { return context_on(gpu ? Device::gpu(*gpu) : Device::cpu()); }
+const Context& context_of(Gpu gpu) { return default_context(gpu ? Device::gpu(*gpu) : Device::cpu()); }
 
 Index pack_items(Gpu gpu, const Memory& source, const Bytes& packed, Index offset, Operation operation) {
   return pack(context_of(gpu), items_of<const void>(source), span_of(packed), {offset, operation});

@@ -1,7 +1,4 @@
 // GPUs' streams and memory, and DLPack capsules of that memory.
-#include <map>
-#include <mutex>
-
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/unique_ptr.h>
@@ -60,14 +57,6 @@ nb::ndarray<> make_capsule(nb::handle owner, std::uintptr_t address, const std::
 
 }  // namespace
 
-const Context& context_on(Device device) {
-  if (device.is_cpu()) return default_context();
-  static std::mutex lock;
-  static auto* const contexts = new std::map<int, Context>;  // Never destroyed: arrays may outlive the module.
-  const std::lock_guard guard(lock);
-  return contexts->try_emplace(device.index(), ContextOptions{.device = device}).first->second;
-}
-
 void bind_gpus(nb::module_& core) {
   core.def("gpu_count", gpu_count, "How many GPUs this build can use.");
   core.def("dlpack_device_type", dlpack_device_type);
@@ -82,7 +71,7 @@ void bind_gpus(nb::module_& core) {
   nb::class_<Memory>(core, "Memory").def_prop_ro("address", &Memory::address).def_rw("is_shared", &Memory::is_shared);
   nb::class_<Context>(core, "Stream")
       .def("__init__", [](Context* self, std::uint16_t gpu) { new (self) Context({.device = Device::gpu(gpu)}); })
-      .def_static("of", [](std::uint16_t gpu) { return context_on(Device::gpu(gpu)); })
+      .def_static("of", [](std::uint16_t gpu) { return default_context(Device::gpu(gpu)); })
       .def_prop_ro("handle", [](const Context& self) { return reinterpret_cast<std::uintptr_t>(self.stream()); })
       .def("allocate", [](const Context& self, Index bytes) { return std::make_unique<Memory>(self, bytes); })
       .def("record", [](const Context& self) { return Event(self); })

@@ -28,7 +28,7 @@ void copy_array(const nb::ndarray<nb::ro>& from, const nb::ndarray<>& to) {
     if (from.itemsize() > Bytes) return copy_array<2 * Bytes>(from, to);
   }
   using T = std::array<std::byte, Bytes>;
-  copy(context_on(device_of(to)), view_of<const T>(from), view_of<T>(to));
+  copy(default_context(device_of(to)), view_of<const T>(from), view_of<T>(to));
 }
 
 /// For GPUs, where NumPy cannot do it.

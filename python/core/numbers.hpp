@@ -20,7 +20,7 @@ using FlatOutput = nb::ndarray<nb::ndim<1>>;
 using Numbers = std::pair<Flat, NumberType>;
 using NumbersOutput = std::pair<FlatOutput, NumberType>;
 
-inline const Context& context_for(const auto& numbers) { return context_on(device_of(numbers.first)); }
+inline const Context& context_for(const auto& numbers) { return default_context(device_of(numbers.first)); }
 
 template <class T, class Array>
 Stored<T> sequence_of(const Array& array) {

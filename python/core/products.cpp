@@ -29,7 +29,7 @@ void make_images(AnyImages* self, std::uintptr_t address, NumberFormat format, I
 
 void make_weights(Weights* self, const AnyMatrix& b, const std::optional<AnyMatrix>& scales, Index group_size, int bits,
                   Gpu gpu) {
-  new (self) Weights(context_on(device_of(gpu)), b, {scales, group_size, bits});
+  new (self) Weights(default_context(device_of(gpu)), b, {scales, group_size, bits});
 }
 
 void make_product(GemmCall* self, const AnyMatrix& a, const AnyMatrix& b, const Weights* weights, const AnyMatrix& c,
@@ -47,7 +47,7 @@ void make_options(GemmOptions* self, std::complex<double> alpha, std::complex<do
 void multiply(const std::vector<GemmCall>& group) {
   if (group.empty()) return;
   const auto& [a, b, c, options] = group[0];
-  const Context& context = context_on(c.device);
+  const Context& context = default_context(c.device);
   group.size() == 1 ? gemm(context, a, b, c, options) : gemm_grouped(context, group);
 }
 
@@ -78,7 +78,7 @@ void bind_products(nb::module_& core) {
       [](const AnyImages& input, const AnyImages& filters, const AnyImages& output, ConvolutionOptions window,
          const GemmOptions& product) {
         window.product = product;
-        convolve(context_on(output.device), input, filters, output, window);
+        convolve(default_context(output.device), input, filters, output, window);
       },
       without_gil);
 }

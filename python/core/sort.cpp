@@ -71,8 +71,8 @@ Index select_items(const Flat& items, const Flat& flags, const FlatOutput& out) 
   Index count = 0;
   const auto select_if = [&]<class T>(T) {
     if (items.itemsize() != sizeof(T)) return false;
-    count = select(context_on(device_of(items)), sequence_of<const T>(items), sequence_of<const std::uint8_t>(flags),
-                   sequence_of<T>(out));
+    count = select(default_context(device_of(items)), sequence_of<const T>(items),
+                   sequence_of<const std::uint8_t>(flags), sequence_of<T>(out));
     return true;
   };
   if (!select_if(std::uint8_t()) && !select_if(std::uint16_t()) && !select_if(std::uint32_t()) &&

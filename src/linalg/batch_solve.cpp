@@ -74,6 +74,8 @@ Outcomes solve_all(const Context& context, const BatchPlan& plan, const Batch<co
   return outcomes;
 }
 
+constexpr auto any_shape = [](Index m, Index n, Index) { return Shapes{{{{m, n}}}}; };
+
 }  // namespace
 
 template <Scalar T>
@@ -179,10 +181,15 @@ Outcomes batched::solve_triangular(const Context& context, const Batch<const T>&
 }
 
 template <Scalar T>
+void batched::set_identity(const Context& context, const Batch<T>& a) {
+  const BatchPlan plan("batched::set_identity", context, {{"a", a}}, any_shape);
+  if (TILEWORK_ON_GPU(context)) return gpu::set_to_identity<T>(context, {a.size()}, gpu::Table(context, a));
+  plan.for_each_member([&](Index k) { tilework::set_identity(context, a[k]); });
+}
+
+template <Scalar T>
 void batched::keep_triangle(const Context& context, const Batch<T>& a, Triangle triangle) {
-  const BatchPlan plan("batched::keep_triangle", context, {{"a", a}}, [](Index m, Index n, Index) {
-    return Shapes{{{{m, n}}}};
-  });
+  const BatchPlan plan("batched::keep_triangle", context, {{"a", a}}, any_shape);
   if (TILEWORK_ON_GPU(context)) return gpu::Batched<T>{context}.keep_triangle(a, triangle);
   plan.for_each_member(
       [&](Index k) { clear_band(context, a[k], triangle == Triangle::lower ? strictly_upper : strictly_lower); });
@@ -264,6 +271,7 @@ TILEWORK_INSTANTIATE(batched::cholesky_factor)
 TILEWORK_INSTANTIATE(batched::cholesky_solve)
 TILEWORK_INSTANTIATE(solve_one_triangle)
 TILEWORK_INSTANTIATE(batched::solve_triangular)
+TILEWORK_INSTANTIATE(batched::set_identity)
 TILEWORK_INSTANTIATE(batched::keep_triangle)
 TILEWORK_INSTANTIATE(batched::solve)
 TILEWORK_INSTANTIATE(batched::inverse)

@@ -1,3 +1,5 @@
+#include <map>
+
 #include <fmt/format.h>
 
 #include <tilework/base/error.hpp>
@@ -58,6 +60,14 @@ const Context& urgent_side(const Context& context) {
 const Context& default_context() {
   static const Context* const context = new Context;  // Never destroyed: other objects' destructors may still call us.
   return *context;
+}
+
+const Context& default_context(Device device) {
+  if (device.is_cpu()) return default_context();
+  static std::mutex lock;
+  static auto* const contexts = new std::map<int, Context>;
+  const std::lock_guard guard(lock);
+  return contexts->try_emplace(device.index(), ContextOptions{.device = device}).first->second;
 }
 
 }  // namespace tilework

@@ -33,6 +33,17 @@ void require_device(Device device) {
   throw Error(fmt::format("{} is not available: {}", to_string(device), reason));
 }
 
+Device current_gpu() {
+  require_device(Device::gpu());
+  return Device::gpu(std::max(driver().current(), 0));
+}
+
+void set_current_gpu(Device device) {
+  if (device.is_cpu()) throw Error("set_current_gpu: the device is the CPU, but must be a GPU");
+  require_device(device);
+  driver().make_current(device.index());
+}
+
 GpuInfo gpu_info(Device device) {
   if (device.is_cpu()) throw Error("gpu_info: the device is the CPU, but must be a GPU");
   require_device(device);

@@ -86,8 +86,9 @@ std::string format_bytes(double bytes) {
 }
 
 void detail::refuse_allocation(Device device, Index bytes) {
-  const std::string place = device.is_gpu() ? " on " + to_string(device) : "";
-  throw OutOfMemory("out of memory: cannot allocate " + format_bytes(static_cast<double>(bytes)) + place);
+  const std::string message = "out of memory: cannot allocate " + format_bytes(static_cast<double>(bytes));
+  if (device.is_gpu()) throw OutOfGpuMemory(message + " on " + to_string(device));
+  throw OutOfMemory(message);
 }
 
 detail::Allocation detail::allocate(Device device, Index bytes, Contents contents) {

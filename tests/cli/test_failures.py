@@ -62,7 +62,6 @@ def files(tilework):
         ("", 2, "needs a matrix file"),
         ("a.txt --method gauss", 2, "--method"),
         ("a.txt --threads 0", 2, "--threads"),
-        ("a.txt --device gpu", 2, "gpu:0"),
     ],
 )
 def test_refusals(tilework, arguments, status, message):

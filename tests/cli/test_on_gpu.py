@@ -51,3 +51,5 @@ def test_the_report_names_the_device_that_did_the_work(tilework, gpus):
 
 def test_flags_for_gpus_need_one(tilework):
     assert "--hybrid needs --device gpu" in tilework.refusal(2, "solve", "--random", 3, "--hybrid")
+    if not json.loads(tilework.run("info", "--json").stdout)["gpus"]:
+        assert "gpu:0 is not available" in tilework.refusal(2, "solve", "--random", 3, "--device", "gpu")

@@ -59,7 +59,7 @@ struct Queue : std::enable_shared_from_this<Queue> {
 
 void Wait::operator()() const { queue->run_until(place); }
 
-thread_local int current_gpu = 0;
+thread_local int chosen_gpu = 0;
 
 class EmulatedDriver final : public Driver {
   using Lock = std::lock_guard<std::recursive_mutex>;
@@ -70,14 +70,14 @@ class EmulatedDriver final : public Driver {
   GpuInfo describe(int /*gpu*/) const override {
     return {"Emulator", "emulated", settings().lanes, settings().live_blocks, settings().memory_bytes};
   }
-  int current() const override { return current_gpu; }
-  void make_current(int gpu) const override { current_gpu = gpu; }
+  int current() const override { return chosen_gpu; }
+  void make_current(int gpu) const override { chosen_gpu = gpu; }
   void check(int status) const override { throw Error(fmt::format("the GPU failed with status {}", status)); }
 
   std::shared_ptr<void> create_stream(StreamKind /*kind*/) const override {
     const Lock lock(lock_);
     std::erase_if(queues_, [](const auto& queue) { return queue.use_count() == 1 && queue->pending.empty(); });
-    return queues_.emplace_back(std::make_shared<Queue>(current_gpu));
+    return queues_.emplace_back(std::make_shared<Queue>(chosen_gpu));
   }
   void synchronize(Stream stream) const override { wait(record_event(stream).get()); }
   void synchronize_all() const override {
@@ -134,7 +134,7 @@ class EmulatedDriver final : public Driver {
 
   void* allocate(Index bytes) const override {
     const Lock lock(lock_);
-    return memory_.allocate(bytes, {Location::Kind::device, current_gpu});
+    return memory_.allocate(bytes, {Location::Kind::device, chosen_gpu});
   }
   void* allocate_pooled(Index bytes, Stream /*stream*/) const override { return allocate(bytes); }
   void* allocate_pinned(Index bytes) const override {
@@ -158,18 +158,18 @@ class EmulatedDriver final : public Driver {
     return memory_.locate(pointer);
   }
   void copy(const void* from, Index bytes, void* to, Stream stream) const override {
-    if (!locate(from).is_reachable_from(Device::gpu(current_gpu)) ||
-        !locate(to).is_reachable_from(Device::gpu(current_gpu))) {
+    if (!locate(from).is_reachable_from(Device::gpu(chosen_gpu)) ||
+        !locate(to).is_reachable_from(Device::gpu(chosen_gpu))) {
       throw Error("a copy cannot be queued for pageable memory, or for another GPU's");
     }
-    copy_between(from, current_gpu, bytes, to, current_gpu, stream);
+    copy_between(from, chosen_gpu, bytes, to, chosen_gpu, stream);
   }
   void copy_between(const void* from, int /*from_gpu*/, Index bytes, void* to, int /*to_gpu*/,
                     Stream stream) const override {
     add(stream, [=, this] { memory_.expose(std::nullopt, [&] { std::memcpy(to, from, bytes); }); });
   }
   void zero(void* to, Index bytes, Stream stream) const override {
-    add(stream, [=, this, gpu = current_gpu] { memory_.expose(gpu, [&] { std::memset(to, 0, bytes); }); });
+    add(stream, [=, this, gpu = chosen_gpu] { memory_.expose(gpu, [&] { std::memset(to, 0, bytes); }); });
   }
 
   void enqueue(Stream stream, Launch launch) const {
@@ -178,15 +178,14 @@ class EmulatedDriver final : public Driver {
       throw Error(fmt::format("a launch of {} blocks, of {} threads and {} shared bytes, is beyond a GPU's limits",
                               launch.blocks, launch.threads, launch.shared_bytes));
     }
-    add(stream, [this, gpu = current_gpu, grid = std::move(launch)] { memory_.expose(gpu, [&] { run_grid(grid); }); });
+    add(stream, [this, gpu = chosen_gpu, grid = std::move(launch)] { memory_.expose(gpu, [&] { run_grid(grid); }); });
   }
 
  private:
   /// The null stream is the current GPU's default one. So is CUDA's handle 1.
   Queue& queue_of(Stream stream) const {
-    Queue& queue =
-        reinterpret_cast<std::uintptr_t>(stream) > 1 ? *static_cast<Queue*>(stream) : *defaults_[current_gpu];
-    if (queue.gpu != current_gpu) throw Error("the stream belongs to another GPU");
+    Queue& queue = reinterpret_cast<std::uintptr_t>(stream) > 1 ? *static_cast<Queue*>(stream) : *defaults_[chosen_gpu];
+    if (queue.gpu != chosen_gpu) throw Error("the stream belongs to another GPU");
     return queue;
   }
 

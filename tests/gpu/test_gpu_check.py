@@ -26,7 +26,7 @@ def test_reports_each_step_and_fails_if_one_does(check, build, tilework, tmp_pat
     if not json.loads(tilework.run("info", "--json").stdout)["gpus"] or not (build / "bin/bench_gpu").exists():
         pytest.skip("there is no GPU, or no benchmark")
     (tmp_path / "bin").mkdir()
-    for name in "tilework", "bench_gpu", "bench_gpu_products":
+    for name in "tilework", "test_magma", "bench_gpu", "bench_gpu_products", "bench_gpu_solvers":
         (tmp_path / "bin" / name).symlink_to(build / "bin" / name)
     (tmp_path / "bin/test_gpu").write_text('#!/bin/sh\ntest "$2" = "--gtest_filter=Atom.*"\n')
     (tmp_path / "bin/test_gpu").chmod(0o755)
@@ -34,4 +34,5 @@ def test_reports_each_step_and_fails_if_one_does(check, build, tilework, tmp_pat
     report = (tmp_path / "report.md").read_text()
     for line in "## Atoms: passed", "## Suite: FAILED", "## Benchmarks: passed", "| i32 sort |", "| Unpack 32 bytes":
         assert line in report
-    assert "## Products: passed" in report
+    for step in "MAGMA", "Products", "Solvers":
+        assert f"## {step}: passed" in report

@@ -25,4 +25,9 @@ class TILEWORK_API OutOfMemory : public Error {
   using Error::Error;
 };
 
+class TILEWORK_API OutOfGpuMemory : public OutOfMemory {
+ public:
+  using OutOfMemory::OutOfMemory;
+};
+
 }  // namespace tilework

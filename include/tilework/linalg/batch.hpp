@@ -132,6 +132,8 @@ template <Scalar T>
 TILEWORK_API Outcomes solve_triangular(const Context& context, const Batch<const T>& a, const Batch<T>& b,
                                        const TriangularOptions<T>& options = {});
 
+template <Scalar T>
+TILEWORK_API void set_identity(const Context& context, const Batch<T>& a);
 /// Sets the other triangle to zero.
 template <Scalar T>
 TILEWORK_API void keep_triangle(const Context& context, const Batch<T>& a, Triangle triangle);

@@ -51,5 +51,7 @@ class TILEWORK_API Context {
 
 /// The CPU context of every call that is given none.
 TILEWORK_API const Context& default_context();
+/// One for each device, which all callers in the process share.
+TILEWORK_API const Context& default_context(Device device);
 
 }  // namespace tilework

@@ -16,6 +16,10 @@ TILEWORK_API std::string_view gpu_back_end();
 /// 0 without a back end or a driver. Making a context for a GPU then says which is missing.
 TILEWORK_API int gpu_count();
 
+/// The GPU that the vendor's runtime has for the calling thread. Our own operations follow their context instead.
+TILEWORK_API Device current_gpu();
+TILEWORK_API void set_current_gpu(Device device);
+
 struct GpuInfo {
   std::string name;
   /// Such as "sm_90" or "gfx90a".
