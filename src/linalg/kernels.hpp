@@ -20,7 +20,10 @@ struct Exchanges {
   /// Those of the block that starts `count` rows further down.
   Exchanges from(Index count) const { return {pivots.rows_from(count), first_row + count}; }
 
-  operator Exchanges<const Index>() const { return {pivots, first_row}; }  // NOLINT(google-explicit-constructor)
+  template <std::same_as<const I> U>
+  operator Exchanges<U>() const {
+    return {pivots, first_row};
+  }  // NOLINT(google-explicit-constructor)
 };
 
 enum class Direction { forward, backward };

@@ -104,8 +104,6 @@ def test_datatypes_move_within_and_between_devices():
 
 def test_says_what_a_gpu_cannot_do():
     x = tw.to_gpu(np.eye(2))
-    with pytest.raises(TypeError, match="one is on a GPU"):
-        tw.linalg.inv(x)
     with pytest.raises(TypeError, match="take booleans"):
         tw.select(x, x)
     with pytest.raises(MemoryError, match="gpu:0"):

@@ -140,15 +140,7 @@ struct EliminateColumn : TallStep<K, Offer<K>> {
       if (i == j || i == best) {
         for (int c = 0; c < a.cols; ++c) a.at(i, c) = i == j ? u[c] : read->next_row[c];
       }
-      if (i == j || is_zero(u[j])) return;
-      K row[leaf_cols];  // All the reads come first, so that they are in flight together.
-      TILEWORK_UNROLL
-      for (int c = 0; c < leaf_cols; ++c) row[c] = j < c && c < a.cols ? a.at(i, c) : K();
-      const K l = a.at(i, j) = multiplier(a.at(i, j), u[j]);
-      TILEWORK_UNROLL
-      for (int c = 0; c < leaf_cols; ++c) {
-        if (j < c && c < a.cols) a.at(i, c) = subtract_times(l, u[c], row[c]);
-      }
+      if (i > j && !is_zero(u[j])) this->subtract(i, a.at(i, j) = multiplier(a.at(i, j), u[j]), u);
     });
   }
 };

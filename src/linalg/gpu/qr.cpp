@@ -24,10 +24,13 @@ struct FactorQr {
     for (int j = 0; j < team.side; ++j) {
       if (c == j && j < steps) member(all_scales, k).at(j) = team.board[0] = reflect(column, team.board);
       team.warp.barrier();
+      K product = column[0];
       if (c > j && j < steps) {
-        K product = column[0];
         TILEWORK_UNROLL
         for (int i = 1; i < N; ++i) product = multiply_add(conj(team.board[i]), column[i], product);
+      }
+      if (sizeof(column) > 256) team.warp.barrier();  // Or the compiler would keep v in registers too, and spill.
+      if (c > j && j < steps) {
         const K weight = conj(team.board[0]) * product;
         column[0] = column[0] + negated(weight);
         TILEWORK_UNROLL
@@ -143,15 +146,9 @@ struct ReflectColumn : TallStep<K, Products<K>> {
     crew.barrier();
 
     crew.for_each(this->rows_from(crew, j), [&](Index i) {
-      K row[leaf_cols];  // All the reads come first, so that they are in flight together.
-      TILEWORK_UNROLL
-      for (int c = 0; c < leaf_cols; ++c) row[c] = j < c && c < a.cols ? a.at(i, c) : K();
       const K v = i == j ? number<K>(1) : h.element(a.at(i, j));
       a.at(i, j) = i == j ? h.beta : v;
-      TILEWORK_UNROLL
-      for (int c = 0; c < leaf_cols; ++c) {
-        if (j < c && c < a.cols) a.at(i, c) = subtract_times(v, weights[c], row[c]);
-      }
+      this->subtract(i, v, weights);
     });
   }
 };

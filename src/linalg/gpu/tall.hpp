@@ -31,6 +31,22 @@ struct TallStep {
     return between(std::max(first, block.index() * each), std::min(a.rows, (block.index() + 1) * each));
   }
 
+  /// Takes x times `weights` from the part of row i to the right of column j. The reads of a stretch all come first, so
+  /// that they are in flight together.
+  TILEWORK_DEVICE void subtract(Index i, K x, const K* weights) const {
+    constexpr int stretch = std::min<int>(leaf_cols, 256 / sizeof(K));  // More would not fit the registers.
+    TILEWORK_UNROLL_BY(1)
+    for (int first = j + 1; first < a.cols; first += stretch) {
+      K row[stretch];
+      TILEWORK_UNROLL
+      for (int c = 0; c < stretch; ++c) row[c] = first + c < a.cols ? a.at(i, first + c) : K();
+      TILEWORK_UNROLL
+      for (int c = 0; c < stretch; ++c) {
+        if (first + c < a.cols) a.at(i, first + c) = subtract_times(x, weights[first + c], row[c]);
+      }
+    }
+  }
+
   /// After a barrier.
   TILEWORK_DEVICE void note_next_row(Block block) const {
     const Range own = rows_from(block, j + 1);
