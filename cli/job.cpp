@@ -48,7 +48,7 @@ void Job::add_run(Report& report, double seconds, std::optional<double> operatio
   std::string model;
   if (worker_.device().is_gpu()) {
     model =
-        fmt::format(" ({}){}", gpu_info(worker_.device()).name, gpus > 1 ? fmt::format(" and {} more", gpus - 1) : "");
+        fmt::format(" ({}){}", gpu_info(worker_.device()).name, gpus > 1 ? fmt::format(" and up to {} more", gpus - 1) : "");
     report.add_fields({{"gpus", Index{gpus}}});
   }
   report.add("device", fmt::format("{}{}, {}, {}", device, model, isa, counted(context_.threads(), "thread")),

@@ -28,6 +28,9 @@ void require_initialized();
 char letter_of(int constant);
 int constant_of(char letter, int first);
 
+/// What the queries answer. No routine depends on it.
+inline constexpr Int block_size = 32;
+
 class Call : public netlib::Caller {
  public:
   using Caller::Caller;
@@ -68,16 +71,16 @@ class Call : public netlib::Caller {
   std::optional<int> gpus;
 };
 
-/// Takes the workspaces and their sizes, and tells whether the call only asks for those. None is used, so the answer is
-/// that one element will do.
+/// Takes the workspaces and their sizes, and tells whether the call only asks for those. None is used, but programs
+/// pass them on to LAPACK, so the answer is a block of columns for a matrix with this side.
 template <class... Spaces>
-bool answers_query(Spaces... spaces) {
+bool answers_query(Index side, Spaces... spaces) {
   [[maybe_unused]] const auto asks = []<class S>(S size) {
     if constexpr (std::same_as<S, Int>) return size == -1;
     return false;
   };
-  [[maybe_unused]] const auto answer = []<class S>([[maybe_unused]] S work) {
-    if constexpr (std::is_pointer_v<S>) *work = 1;
+  [[maybe_unused]] const auto answer = [&]<class S>([[maybe_unused]] S work) {
+    if constexpr (std::is_pointer_v<S>) netlib::Workspace::report<std::remove_pointer_t<S>>(work, netlib::Workspace::fitted((side + 1) * (block_size + 2)));
   };
   return (asks(spaces) || ...) && (answer(spaces), ..., true);
 }

@@ -12,7 +12,7 @@ template <Scalar T, class... Rest>
 Int geqrf(const Call& call, Int m, Int n, T* a, Int lda, T* tau, Rest... rest) {
   return call.drive(
       std::min(m, n), {{1, m >= 0}, {2, n >= 0}, {4, call.spans(lda, m, n)}}, [&](const Context& context) {
-        if (!answers_query(rest...))
+        if (!answers_query(std::max(m, n), rest...))
           qr_factor(context, call.matrix(a, m, n, lda), vector_view(tau, std::min(m, n)), call.factoring());
         return 0;
       });
@@ -38,7 +38,7 @@ Int ormqr(const Call& call, Hand side, Trans trans, Int m, Int n, Int k, const T
                      {7, call.spans(lda, order, k)},
                      {10, call.spans(ldc, m, n)}},
                     [&](const Context& context) {
-                      if (answers_query(work, lwork)) return 0;
+                      if (answers_query(std::max(m, n), work, lwork)) return 0;
                       return apply_q(context, reflectors(call.matrix(a, order, k, lda), vector_view(tau, k)),
                                      call.matrix(c, m, n, ldc),
                                      {side == 'L' ? Side::left : Side::right, transpose_of(trans)}),
@@ -53,7 +53,7 @@ Int geqrs(const Call& call, Int m, Int n, Int nrhs, const T* a, Int lda, const T
       n,
       {{1, m >= 0}, {2, 0 <= n && n <= m}, {3, nrhs >= 0}, {5, call.spans(lda, m, n)}, {9, call.spans(ldb, m, nrhs)}},
       [&](const Context& context) {
-        if (answers_query(work, lwork)) return 0;
+        if (answers_query(std::max(m, n), work, lwork)) return 0;
         apply_q(context, reflectors(call.matrix(a, m, n, lda), vector_view(tau, n)), call.matrix(b, m, nrhs, ldb),
                 {.transpose = Transpose::adjoint});
         return solve_triangular(context, upper(call.matrix(a, n, n, lda)), call.matrix(b, n, nrhs, ldb)), 0;
@@ -72,22 +72,26 @@ Int gels(const Call& call, Trans trans, Int m, Int n, Int nrhs, T* a, Int lda, T
                      {6, call.spans(lda, m, n)},
                      {8, call.spans(ldb, rows, nrhs)}},
                     [&](const Context& context) {
-                      return answers_query(work, lwork) ? 0
+                      return answers_query(std::max(m, n), work, lwork) ? 0
                                                         : info_of(solve_full_rank(context, call.matrix(a, m, n, lda),
                                                                                   call.matrix(b, rows, nrhs, ldb)));
                     });
 }
 
-/// It runs on the host. With device data the workspace is on the device too, where no size can be reported.
+/// It runs on the host. With device data the workspace is on the device too, where no size can be reported,
+/// and so may `tau` be.
 template <Scalar T>
 Int geqp3(const Call& call, Int m, Int n, T* a, Int lda, Int* jpvt, T* tau, T* work, Int lwork, auto... /*unused*/) {
   return call.drive(0, {{1, m >= 0}, {2, n >= 0}, {4, call.spans(lda, m, n)}}, [&](const Context& context) {
     T unused{};
-    if (answers_query(call.has_device_data() ? &unused : work, lwork)) return 0;
+    if (answers_query(std::max(m, n), call.has_device_data() ? &unused : work, lwork)) return 0;
     Matrix<T> factors = to_host(context, call.matrix(a, m, n, lda));
+    Vector<T> scales(std::min(m, n));
     Int info = 0;
-    netlib::geqp3<T>(call, m, n, factors.data(), std::max(m, 1), jpvt, tau, &unused, std::numeric_limits<Int>::max(),
+    netlib::geqp3<T>(call, m, n, factors.data(), std::max(m, 1), jpvt, scales.data(), &unused, std::numeric_limits<Int>::max(),
                      &info);
+    const Device place = call.has_device_data() ? device_of(tau) : Device::cpu();
+    copy(default_context(place), scales, vector_view(tau, scales.size(), 1, place));
     return copy(context, factors, call.matrix(a, m, n, lda)), info;
   });
 }

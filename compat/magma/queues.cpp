@@ -34,7 +34,7 @@ auto ask(const char* symbol, magma_queue_t queue, const Read& read) {
   return answer;
 }
 
-Int block_size(const Call& /*call*/, auto... /*extents*/) { return 32; }
+Int get_nb(const Call& /*call*/, auto... /*extents*/) { return block_size; }
 
 }  // namespace
 
@@ -111,16 +111,16 @@ double magma_sync_wtime(magma_queue_t queue) { return magma_queue_sync(queue), m
 
 }  // extern "C"
 
-TILEWORK_MAGMA_FOUR(magma_get_spotrf_nb, magma_get_dpotrf_nb, magma_get_cpotrf_nb, magma_get_zpotrf_nb, 1, block_size)
-TILEWORK_MAGMA_FOUR(magma_get_sgetri_nb, magma_get_dgetri_nb, magma_get_cgetri_nb, magma_get_zgetri_nb, 1, block_size)
-TILEWORK_MAGMA_FOUR(magma_get_sgehrd_nb, magma_get_dgehrd_nb, magma_get_cgehrd_nb, magma_get_zgehrd_nb, 1, block_size)
-TILEWORK_MAGMA_FOUR(magma_get_ssytrd_nb, magma_get_dsytrd_nb, magma_get_chetrd_nb, magma_get_zhetrd_nb, 1, block_size)
-TILEWORK_MAGMA_FOUR(magma_get_ssygst_nb, magma_get_dsygst_nb, magma_get_chegst_nb, magma_get_zhegst_nb, 1, block_size)
-TILEWORK_MAGMA_FOUR(magma_get_sgetrf_nb, magma_get_dgetrf_nb, magma_get_cgetrf_nb, magma_get_zgetrf_nb, 2, block_size)
-TILEWORK_MAGMA_FOUR(magma_get_sgeqrf_nb, magma_get_dgeqrf_nb, magma_get_cgeqrf_nb, magma_get_zgeqrf_nb, 2, block_size)
-TILEWORK_MAGMA_FOUR(magma_get_sgeqp3_nb, magma_get_dgeqp3_nb, magma_get_cgeqp3_nb, magma_get_zgeqp3_nb, 2, block_size)
-TILEWORK_MAGMA_FOUR(magma_get_sgelqf_nb, magma_get_dgelqf_nb, magma_get_cgelqf_nb, magma_get_zgelqf_nb, 2, block_size)
-TILEWORK_MAGMA_FOUR(magma_get_sgebrd_nb, magma_get_dgebrd_nb, magma_get_cgebrd_nb, magma_get_zgebrd_nb, 2, block_size)
-TILEWORK_MAGMA_FOUR(magma_get_sgesvd_nb, magma_get_dgesvd_nb, magma_get_cgesvd_nb, magma_get_zgesvd_nb, 2, block_size)
+TILEWORK_MAGMA_FOUR(magma_get_spotrf_nb, magma_get_dpotrf_nb, magma_get_cpotrf_nb, magma_get_zpotrf_nb, 1, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgetri_nb, magma_get_dgetri_nb, magma_get_cgetri_nb, magma_get_zgetri_nb, 1, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgehrd_nb, magma_get_dgehrd_nb, magma_get_cgehrd_nb, magma_get_zgehrd_nb, 1, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_ssytrd_nb, magma_get_dsytrd_nb, magma_get_chetrd_nb, magma_get_zhetrd_nb, 1, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_ssygst_nb, magma_get_dsygst_nb, magma_get_chegst_nb, magma_get_zhegst_nb, 1, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgetrf_nb, magma_get_dgetrf_nb, magma_get_cgetrf_nb, magma_get_zgetrf_nb, 2, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgeqrf_nb, magma_get_dgeqrf_nb, magma_get_cgeqrf_nb, magma_get_zgeqrf_nb, 2, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgeqp3_nb, magma_get_dgeqp3_nb, magma_get_cgeqp3_nb, magma_get_zgeqp3_nb, 2, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgelqf_nb, magma_get_dgelqf_nb, magma_get_cgelqf_nb, magma_get_zgelqf_nb, 2, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgebrd_nb, magma_get_dgebrd_nb, magma_get_cgebrd_nb, magma_get_zgebrd_nb, 2, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgesvd_nb, magma_get_dgesvd_nb, magma_get_cgesvd_nb, magma_get_zgesvd_nb, 2, get_nb)
 
 }  // namespace tilework::magma

@@ -36,16 +36,21 @@ class FailureSlot {
   Index offset_;
 };
 
-/// Slots on a GPU, which last as long as the outcomes that may read them.
+/// Slots on a GPU, which last until they are read, or as long as the outcomes that may read them.
 class detail::Failures {
  public:
   Failures(const Context& context, Index count);
 
   Index size() const { return count_; }
-  FailureSlot slot() const { return FailureSlot(slots_.data()); }
+  FailureSlot slot() const { return FailureSlot(slots_->data()); }
 
   bool is_queued_on(const Context& other) const {
-    return other.device() == context_.device() && other.stream() == context_.stream();
+    return slots_ && other.device() == context_.device() && other.stream() == context_.stream();
+  }
+
+  /// If they are in a graph, where the host can never read them, gives their memory back while it is being recorded.
+  void drop_if_recorded() const {
+    if (is_recorded_) slots_.reset();
   }
 
   /// The first call waits for the GPU.
@@ -53,10 +58,11 @@ class detail::Failures {
 
  private:
   Context context_;
-  /// The same stream with the library's pool, since the caller's own memory must be back when an operation ends.
+  bool is_recorded_;
+  /// Outside a graph, the same stream with the library's pool: the caller's own memory must be back when a call ends.
   Context lender_;
   Index count_;
-  Scratch<Index> slots_;
+  mutable std::optional<Scratch<Index>> slots_;
   mutable std::mutex lock_;
   mutable std::vector<Index> fetched_;
 };

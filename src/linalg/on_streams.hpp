@@ -70,6 +70,7 @@ template <class Queue>
 Outcome deferred_outcome(const Context& context, Status if_failed, const Queue& queue) {
   const auto failures = std::make_shared<const detail::Failures>(context, 1);
   queue(failures->slot());
+  failures->drop_if_recorded();
   return {if_failed, failures};
 }
 

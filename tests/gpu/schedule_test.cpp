@@ -24,8 +24,9 @@ TEST_F(GpuSchedule, WaitsForNothingUntilTheOutcomeIsRead) {
   Matrix<double> x = to_array(context, b), y = to_array(context, b);
   auto pivots = Vector<Index>::zeros({n}, context.device());
   auto scales = Vector<double>::zeros({n}, context.device());
+  Outcome recorded;
   const Graph graph(context, [&] {
-    (void)lu_factor(context, for_lu, pivots, {.panel_width = 16});
+    recorded = lu_factor(context, for_lu, pivots, {.panel_width = 16});
     lu_solve(context, lu_factors(for_lu, pivots), x);
     (void)cholesky_factor(context, lower(for_cholesky), {.panel_width = 16});
     cholesky_solve(context, lower(for_cholesky), y);
@@ -33,6 +34,7 @@ TEST_F(GpuSchedule, WaitsForNothingUntilTheOutcomeIsRead) {
   });
   EXPECT_TRUE(equal(to_host(context, x), b));
   graph.launch();
+  EXPECT_THAT([&] { recorded.ok(); }, refuses("recorded in a graph"));
   EXPECT_LT(solve_error(a, to_host(context, x), b), tolerance<double>);
   EXPECT_LT(solve_error(a, to_host(context, y), b), tolerance<double>);
   expect_qr_of(a, to_host(context, for_qr), copy_of(to_host(context, scales)));

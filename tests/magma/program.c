@@ -100,7 +100,7 @@ static void keep_upper(double* r) {
 
 static void check_qr(void) {
   reset(general);
-  CHECK(magma_dgeqrf(N, N, a, LD, tau, work, -1, &info) == 0 && work[0] >= 1 && a[0] == general[0]);
+  CHECK(magma_dgeqrf(N, N, a, LD, tau, work, -1, &info) == 0 && work[0] >= N && a[0] == general[0]);
   CHECK(magma_dgeqrf(N, N, a, LD, tau, work, (int)work[0], &info) == 0);
   memcpy(c, a, sizeof a);
   keep_upper(c);
@@ -120,7 +120,8 @@ static void check_qr(void) {
 
   reset(general);
   memset(ipiv, 0, sizeof ipiv);
-  CHECK(magma_dgeqp3_gpu(SMALL, SMALL, da, LD, ipiv, tau, dc, SIZE, &info) == 0);
+  CHECK(magma_dgeqp3_gpu(SMALL, SMALL, da, LD, ipiv, db, dc, SIZE, &info) == 0);
+  magma_dgetvector(SMALL, db, 1, tau, 1, queue);
   fetch(da, a), fetch(da, c), keep_upper(c);
   CHECK(magma_dorgqr2(SMALL, SMALL, SMALL, a, LD, tau, &info) == 0);
   for (int j = 0; j < SMALL; ++j)
@@ -220,6 +221,8 @@ static void check_complex(void) {
   magma_zgetvector(2, there + 4, 1, here, 3, queue);
   CHECK(MAGMA_Z_IMAG(here[0]) == 5 && MAGMA_Z_REAL(here[3]) == -4);
   CHECK(magma_zheevd_gpu(MagmaVec, MagmaLower, 2, there, 2, w, here, 2, &space, 1, work, 1, iwork, 1, &info) == 0);
+  space = MAGMA_Z_DIV(MAGMA_Z_MUL(MAGMA_Z_ADD(matrix[0], matrix[1]), MAGMA_Z_SUB(matrix[0], matrix[1])), MAGMA_Z_CONJ(matrix[1]));
+  CHECK(MAGMA_Z_IMAG(space) == 5 && MAGMA_Z_ABS1(space) == 5);
   CHECK(fabs(w[0] - 1) < 1e-14 && fabs(w[1] - 3) < 1e-14);
   CHECK(magma_free(there) == 0 && magma_free_pinned(here) == 0);
 }
