@@ -31,6 +31,13 @@ if(NOT TILEWORK_KERNELS_ONLY)
   add_benchmark(parse io/parse.cpp)
 endif()
 
+if(TARGET tilework_mpi AND TARGET tilework_command)
+  add_benchmark(dist dist/solve.cpp)
+  target_link_libraries(bench_dist PRIVATE tilework_mpi)
+  set_target_properties(bench_dist PROPERTIES ENABLE_EXPORTS ON)
+  add_dependencies(benchmarks tilework_command)
+endif()
+
 add_benchmark(pack datatype/pack.cpp)
 target_link_libraries(bench_pack PRIVATE tilework_yaksa)
 if(NOT CMAKE_CROSSCOMPILING)

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,6 +30,9 @@ struct MatrixOptions {
   ContextOptions context;
   ReadOptions reading;
   bool json = false;
+
+  /// To begin a message with.
+  std::string name() const { return a.value_or("--random"); }
 };
 
 struct SolveOptions : MatrixOptions {
@@ -39,6 +43,9 @@ struct SolveOptions : MatrixOptions {
   /// For a GPU.
   bool hybrid = false;
   int gpus = 1;
+  /// For several ranks.
+  std::optional<std::array<int, 2>> grid;
+  std::optional<Index> block;
 };
 
 struct EigOptions : MatrixOptions {
@@ -89,5 +96,19 @@ void svd(const SvdOptions& options);
 void draw_layout(const LayoutOptions& options);
 void profile_gemm(const ProfileOptions& options);
 void info(bool json);
+
+/// What differs between `tilework` and `tilework-mpi`.
+struct Program {
+  /// Runs before the arguments are parsed.
+  std::function<void()> prepare;
+  void (*solve)(const SolveOptions& options);
+  bool prints = true;
+};
+
+/// Returns the exit status.
+int run_command(int argc, char** argv, const Program& program);
+
+/// How many processes mpiexec or srun has started, of which this is one.
+int launched_ranks();
 
 }  // namespace tilework::cli

@@ -25,10 +25,6 @@ Job::Job(const char* command, const MatrixOptions& options, std::initializer_lis
   progress_.emplace().begin("reading");
 }
 
-void Job::require_ok(const Outcome& outcome) const {
-  if (!outcome.ok()) throw Unsolvable(fmt::format("{}: {}", name(), outcome.message()));
-}
-
 void Job::stay_on_cpu(std::string_view result) {
   if (worker_.device().is_gpu()) note_ = fmt::format("tilework: note: {} are found on the CPU\n", result);
   worker_ = context_;
@@ -45,14 +41,20 @@ Report Job::begin_report(Indices<2> extents, std::string_view type) const {
 void Job::add_run(Report& report, double seconds, std::optional<double> operations, int gpus) const {
   const std::string device = to_string(worker_.device());
   const std::string isa(to_string(context_.isa()));
+  const Index ranks = Index{grid_[0]} * grid_[1];
   std::string model;
   if (worker_.device().is_gpu()) {
-    model =
-        fmt::format(" ({}){}", gpu_info(worker_.device()).name, gpus > 1 ? fmt::format(" and up to {} more", gpus - 1) : "");
+    model = fmt::format(" ({}){}", gpu_info(worker_.device()).name,
+                        gpus > 1 ? fmt::format(" and up to {} more", gpus - 1) : "");
     report.add_fields({{"gpus", Index{gpus}}});
   }
   report.add("device", fmt::format("{}{}, {}, {}", device, model, isa, counted(context_.threads(), "thread")),
-             {{"device", device}, {"isa", isa}, {"threads", Index{context_.threads()}}, {"ranks", Index{1}}});
+             {{"device", device}, {"isa", isa}, {"threads", Index{context_.threads()}}, {"ranks", ranks}});
+  if (block_ > 0) {
+    report.add("ranks",
+               fmt::format("{} of those, in a {}×{} grid with blocks of {}", ranks, grid_[0], grid_[1], block_),
+               {{"grid_rows", Index{grid_[0]}}, {"grid_cols", Index{grid_[1]}}, {"block", block_}});
+  }
   const std::string time = seconds < 1 ? fmt::format("{:.3g} ms", 1e3 * seconds) : fmt::format("{:.2f} s", seconds);
   if (!operations) return report.add("time", time, {{"seconds", seconds}});
   const double gflops = 1e-9 * *operations / seconds;

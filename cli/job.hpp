@@ -32,10 +32,9 @@ class Job {
   }
 
   Progress& progress() { return *progress_; }
-  /// To begin a message with.
-  std::string name() const { return options_.a.value_or("--random"); }
-
-  void require_ok(const Outcome& outcome) const;
+  std::string name() const { return options_.name(); }
+  /// For the report, if this is one of several.
+  void set_ranks(std::array<int, 2> grid, Index block) { grid_ = grid, block_ = block; }
 
   template <class A>
   void write(const std::optional<std::string>& path, const A& array) {
@@ -67,6 +66,8 @@ class Job {
  private:
   const MatrixOptions& options_;
   Context worker_, context_;
+  std::array<int, 2> grid_{1, 1};
+  Index block_ = 0;
   std::string note_;
   bool uses_stdout_ = false;
   std::optional<Progress> progress_;

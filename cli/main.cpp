@@ -1,218 +1,22 @@
-// The command line, and how failures become exit codes.
-#include <csignal>
-#include <cstdio>
-#include <map>
-
-#include <CLI/CLI.hpp>
-
-#include <tilework/base/version.hpp>
-#include <tilework/linalg/outcome.hpp>
-#include <tilework/runtime/threads.hpp>
+// The `tilework` command. It links no MPI: under a launcher, `tilework-mpi` takes its place.
+#include <fmt/format.h>
+#include <unistd.h>
 
 #include "commands.hpp"
 
 namespace tilework::cli {
 namespace {
 
-constexpr int numerical_failure = 1;
-constexpr int bad_usage_or_input = 2;
-
-template <class T>
-void add_choice(CLI::App& app, const std::string& name, T& value, const std::map<std::string, T>& choices,
-                const std::string& help) {
-  const auto choose = [&value, choices](const std::string& word) { value = choices.at(word); };
-  const CLI::Validator is_choice = CLI::IsMember(choices, CLI::ignore_case);
-  app.add_option_function<std::string>(name, choose, help)
-      ->transform(is_choice.description(""))
-      ->type_name(is_choice.get_description());
-}
-
-/// "-" is the standard stream.
-CLI::Validator dash_means(const std::string& path) {
-  return {[path](std::string& word) {
-            if (word == "-") word = path;
-            return std::string();
-          },
-          ""};
-}
-
-void add_context(CLI::App& command, ContextOptions& context) {
-  add_choice(command, "--device", context.device, {{"cpu", Device::cpu()}, {"gpu", Device::gpu()}},
-             "By default the CPU");
-  command.add_option("--threads", context.threads, "By default, what 'tilework info' shows")
-      ->check(CLI::Range(1, max_threads).description(""))
-      ->type_name("N");
-}
-
-CLI::Option* add_file(CLI::App& command, const std::string& name, std::optional<std::string>& path,
-                      const std::string& help) {
-  return command.add_option(name, path, help)
-      ->transform(dash_means(name[0] == '-' ? "/dev/stdout" : "/dev/stdin"))
-      ->type_name("FILE");
-}
-
-/// A command with the options that all those on a matrix have. `result` is what -o saves.
-CLI::App& add_matrix_command(CLI::App& app, const char* name, const char* help, MatrixOptions& options,
-                             const std::string& result, bool offers_mixed = false) {
-  CLI::App& command = *app.add_subcommand(name, help);
-  CLI::Option* const a =
-      add_file(command, "A", options.a, "The matrix: Matrix Market, .npy or a text table, perhaps gzipped");
-  add_file(command, "-o,--output", options.output,
-           "Write " + result + " to a .mtx, .npy, .csv, .tsv or .txt file, perhaps .gz");
-  CLI::Option* const random = command.add_option("--random", options.random, "Take a random matrix instead of a file")
-                                  ->type_name("N|MxN")
-                                  ->excludes(a);
-  command.add_option("--seed", options.seed, "Which random matrix")->type_name("N")->needs(random);
-  std::map<std::string, Precision> precisions{
-      {"double", Precision::f64}, {"f64", Precision::f64}, {"single", Precision::f32}, {"f32", Precision::f32}};
-  if (offers_mixed) precisions["mixed"] = Precision::mixed;
-  add_choice(command, "--precision", options.precision, precisions, "By default double. Complex input stays complex");
-  add_context(command, options.context);
-  add_choice(command, "--decimal", options.reading.decimal,
-             {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}},
-             "The decimal mark, for a file that could be read with either");
-  command.add_flag_callback(
-      "--header", [&] { options.reading.header = true; }, "A table's first row names its columns, even with numbers");
-  command.add_flag_callback(
-      "--no-header", [&] { options.reading.header = false; },
-      "A table names neither its columns nor its rows with numbers");
-  command.add_flag("--json", options.json, "Report as one JSON object");
-  command.footer("Exit status: 0 for a result; 1 if this matrix has none; 2 for bad usage or input.");
-  return command;
-}
-
-void add_solve(CLI::App& app, SolveOptions& options) {
-  CLI::App& command =
-      add_matrix_command(app, "solve", "Solve A·X = B, by least squares if A is not square", options, "X", true);
-  add_file(command, "B", options.b, "Right-hand sides, one in each column. Without them, b = A·1");
-  add_choice(command, "--method", options.method,
-             {{"auto", Method::automatic},
-              {"lu", Method::lu},
-              {"cholesky", Method::cholesky},
-              {"ldl", Method::ldl},
-              {"qr", Method::qr}},
-             "By default QR if A is not square; Cholesky, and then LDL, if it is Hermitian; else LU");
-  command
-      .add_option("--cutoff", options.cutoff,
-                  "In least squares, singular values up to this times the largest count as zero")
-      ->type_name("X");
-  command.add_flag("--refine", options.refine, "Equilibrate A and refine X, for a badly scaled system");
-  command.add_option("--gpus", options.gpus, "Share the factorization among this many GPUs")
-      ->check(CLI::Range(1, 1 << 10).description(""))
-      ->type_name("N");
-  command.add_flag("--hybrid", options.hybrid, "Factor each panel on the CPU, while the GPU applies the one before");
-  command.callback([&] { solve(options); });
-}
-
-void add_eig(CLI::App& app, EigOptions& options) {
-  CLI::App& command =
-      add_matrix_command(app, "eig", "Find the eigenvalues and eigenvectors of A", options, "the values");
-  CLI::Option* const b = add_file(command, "B", options.b, "A positive definite matrix, for A·x = λ·B·x");
-  add_file(command, "--vectors", options.vectors, "Find the eigenvectors too, and write them, one in each column");
-  CLI::Option* const left =
-      add_file(command, "--left", options.left, "The same for the left eigenvectors")->excludes(b);
-  const auto add_count = [&](const char* name, std::optional<Index>& count, const char* help) {
-    return command.add_option(name, count, help)
-        ->check(CLI::Range(1, 1 << 30).description(""))
-        ->type_name("K")
-        ->excludes(left);
-  };
-  add_count("--smallest", options.smallest, "Only the K lowest values of a Hermitian matrix")
-      ->excludes(add_count("--largest", options.largest, "Only the K highest"));
-  command
-      .add_option_function<std::array<double, 2>>(
-          "--between", [&](const auto& bounds) { options.between = bounds; }, "Only those above LOW and up to HIGH")
-      ->delimiter(',')
-      ->type_name("LOW,HIGH")
-      ->excludes(left)
-      ->excludes("--smallest")
-      ->excludes("--largest");
-  command.add_flag("--hermitian", options.hermitian, "Make the random matrix symmetric")->needs("--random");
-  command.callback([&] { eig(options); });
-}
-
-void add_svd(CLI::App& app, SvdOptions& options) {
-  CLI::App& command =
-      add_matrix_command(app, "svd", "Find the singular values of A, and A = U·Σ·Vᴴ", options, "the values");
-  add_file(command, "--u", options.u, "Find U too, and write it");
-  add_file(command, "--vh", options.vh, "The same for Vᴴ");
-  command.add_flag("--full", options.full, "Make both square, instead of giving one vector for each value");
-  command.callback([&] { svd(options); });
-}
-
-void add_layout(CLI::App& app, LayoutOptions& options) {
-  CLI::App& command = *app.add_subcommand("layout", "Draw a shape:stride layout");
-  command.add_option("LAYOUT", options.layout, "Such as '(4,8):(8,1)' or 'Sw<3,0,3> o (8,8):(8,1)', in quotes")
-      ->required()
-      ->type_name("");
-  command
-      .add_option_function<std::array<Index, 3>>(
-          "--swizzle", [&](const auto& numbers) { options.swizzle = numbers; }, "Pass the offsets through a swizzle")
-      ->delimiter(',')
-      ->type_name("BITS,BASE,SHIFT");
-  command.add_option("--banks", options.picture.element_bytes, "Show shared-memory banks for elements of this size")
-      ->check(CLI::IsMember({1, 2, 4, 8, 16}))
-      ->type_name("BYTES");
-  command.add_flag("--svg", options.svg, "Draw SVG instead of text");
-  command.add_option("-o,--output", options.output, "Write to a .svg or .txt file")
-      ->transform(dash_means("/dev/stdout"))
-      ->type_name("FILE");
-  command.callback([&] { draw_layout(options); });
-}
-
-void add_profile(CLI::App& app, ProfileOptions& options) {
-  CLI::App& profile = *app.add_subcommand("profile", "Measure an operation on this machine")->require_subcommand(1);
-  CLI::App& command = *profile.add_subcommand("gemm", "Time and verify products. Each list is separated by commas");
-  const auto add_list = [&](const char* name, std::vector<std::string>& list, const char* item, const char* help) {
-    return command.add_option(name, list, help)->delimiter(',')->type_name(item);
-  };
-  add_list("--shapes", options.shapes, "N|MxNxK", "By default 256 and 1024");
-  add_list("--types", options.types, "T|AxB",
-           "Of the inputs: f64, f32, c128, c64, f16, bf16, e4m3, e5m2 or i8. By default each");
-  add_list("--kernels", options.kernels, "NAME|auto|all", "By default auto, the library's choice");
-  add_list("--layouts", options.layouts, "", "For A and B, n for column-major or t for row-major. By default nn")
-      ->transform(CLI::IsMember({"nn", "nt", "tn", "tt"}, CLI::ignore_case));
-  command.add_option("--batch", options.batch, "Products in each call")
-      ->check(CLI::Range(1, 1 << 30).description(""))
-      ->type_name("N");
-  command.add_flag("--tf32", options.tf32, "Allow a GPU to round f32 inputs");
-  add_context(command, options.context);
-  command.add_flag("--csv", options.csv, "Print CSV instead of a table");
-  command.footer("Exit status: 0 if every result is right; 1 if one is wrong; 2 for bad usage.");
-  command.callback([&] { profile_gemm(options); });
-}
-
-void run(int argc, char** argv) {
-  CLI::App app("Fast dense linear algebra.", "tilework");
-  app.set_version_flag("--version", "tilework " + std::string(version));
-  app.require_subcommand(0, 1);
-  SolveOptions options;
-  add_solve(app, options);
-  EigOptions eig_options;
-  add_eig(app, eig_options);
-  SvdOptions svd_options;
-  add_svd(app, svd_options);
-  LayoutOptions layout_options;
-  add_layout(app, layout_options);
-  ProfileOptions profile_options;
-  add_profile(app, profile_options);
-  bool json = false;
-  app.add_subcommand("info", "Show how Tilework will run on this machine")
-      ->callback([&] { info(json); })
-      ->add_flag("--json", json, "Report as one JSON object");
-  try {
-    app.parse(argc, argv);
-    if (app.get_subcommands().empty())
-      throw Error("give a command, solve, eig, svd, layout, profile or info; --help describes them");
-  } catch (const CLI::Success& request) {
-    app.exit(request);
-  }
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw Error("cannot write to standard output");
-}
-
-int fail(const std::exception& error, int status) {
-  std::fprintf(stderr, "tilework: %s\n", error.what());
-  return status;
+void hand_over_if_launched(std::span<char*> command) {
+  const bool solves = command.size() > 1 && command[1] == std::string_view("solve");
+  if (launched_ranks() <= 1 || !solves || std::ranges::count(command, std::string_view("--alone")) > 0) return;
+  const std::filesystem::path program =
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("tilework-mpi");
+  execv(program.c_str(), command.data());
+  throw Error(
+      fmt::format("solving on {} ranks needs {}: {}. Install an MPI with its compiler wrappers and build Tilework "
+                  "again, or give --alone",
+                  launched_ranks(), program.native(), std::generic_category().message(errno)));
 }
 
 }  // namespace
@@ -220,15 +24,5 @@ int fail(const std::exception& error, int status) {
 
 int main(int argc, char** argv) {
   namespace cli = tilework::cli;
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes is then an error like a full disk, and is cleaned up after.
-  try {
-    cli::run(argc, argv);
-    return 0;
-  } catch (const cli::Unsolvable& error) {
-    return cli::fail(error, cli::numerical_failure);
-  } catch (const tilework::NumericalError& error) {
-    return cli::fail(error, cli::numerical_failure);
-  } catch (const std::exception& error) {
-    return cli::fail(error, cli::bad_usage_or_input);
-  }
+  return cli::run_command(argc, argv, {[&] { cli::hand_over_if_launched({argv, argv + argc}); }, cli::solve});
 }

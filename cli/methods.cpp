@@ -57,7 +57,7 @@ class Solver {
 
   Solution<T> by(Method method) const {
     progress_.begin(fmt::format("factoring ({})", title_of(method)));
-    Solution<T> solution{.method = method, .x = Matrix<T>(a_.cols(), b_.cols())};
+    Solution<T> solution{{method, unit_roundoff<T>}, Matrix<T>(a_.cols(), b_.cols())};
     if (method == Method::qr) {
       fit(solution);
     } else if (options_.precision == Precision::mixed) {
@@ -133,25 +133,11 @@ class Solver {
 }  // namespace
 
 template <Scalar T>
-Solution<T> solve_system(const SolveOptions& options, Job& job, const System<T>& system) {
+Solution<T> solve_system(const SolveOptions& options, Job& job, const SystemShape& shape, const System<T>& system) {
   const Solver<T> solver(options, job, system);
-  if (options.method == Method::qr || system.a.rows() != system.a.cols()) return solver.by(Method::qr);
-  if (options.method == Method::lu) return solver.by(Method::lu);
-  if (!is_hermitian(job.context(), system.a)) {
-    if (options.method == Method::automatic) return solver.by(Method::lu);
-    throw Unsolvable(fmt::format("{}: the matrix is not {}, so {} does not apply; use --method lu", *options.a,
-                                 RealScalar<T> ? "symmetric" : "Hermitian", title_of(options.method)));
-  }
-  if (options.method != Method::automatic) return solver.by(options.method);
-
-  Solution<T> symmetric = solver.by(Method::cholesky);
-  if (!symmetric.outcome.ok()) symmetric.x = {};
-  if (!symmetric.outcome.ok() && options.precision != Precision::mixed) symmetric = solver.by(Method::ldl);
-  if (symmetric.outcome.ok() && !symmetric.singular_to_working_precision()) return symmetric;
-
-  // Rounding can carry those through a matrix that is exactly singular, so LU has the last word on that.
-  Solution<T> by_lu = solver.by(Method::lu);
-  return std::move(symmetric.outcome.ok() && by_lu.outcome.ok() ? symmetric : by_lu);
+  return by_best_method(
+      options, shape, options.precision != Precision::mixed, [&] { return is_hermitian(job.context(), system.a); },
+      [&](Method method) { return solver.by(method); });
 }
 
 template decltype(solve_system<float>) solve_system<float>;

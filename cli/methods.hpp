@@ -1,34 +1,42 @@
 // The ways of solving a system, and the choice among them.
 #pragma once
 
-#include <tilework/linalg/ldl.hpp>
-#include <tilework/linalg/refine.hpp>
-
-#include "job.hpp"
+#include "findings.hpp"
 #include "system.hpp"
 
 namespace tilework::cli {
 
 template <Scalar T>
-struct Solution {
-  Method method;
-  Outcome outcome = {};
+struct Solution : Findings {
   Matrix<T> x = {};
-  /// Of the factorization and the solve alone.
-  double seconds = 0;
-  double condition = 0;
-  double backward_error = 0;
-  // What only some methods and options give.
-  std::optional<Inertia> inertia = std::nullopt;
-  std::optional<Index> rank = std::nullopt;
-  std::optional<MixedOutcome> mixed = std::nullopt;
-  std::optional<Refinement> refinement = std::nullopt;
-
-  bool singular_to_working_precision() const { return !rank && !(condition * unit_roundoff<T> < 1); }
 };
 
-/// Throws if the options ask for a method that does not apply.
+/// Returns `by(method)` for the method that the options or the matrix call for. Throws if they ask for one that does
+/// not apply.
+template <class By>
+auto by_best_method(const SolveOptions& options, const SystemShape& shape, bool has_ldl,
+                    FunctionRef<bool()> is_hermitian, const By& by) {
+  if (options.method == Method::qr || shape.rows != shape.cols) return by(Method::qr);
+  if (options.method == Method::lu) return by(Method::lu);
+  if (!is_hermitian()) {
+    if (options.method == Method::automatic) return by(Method::lu);
+    throw Unsolvable(fmt::format("{}: the matrix is not {}, so {} does not apply; use --method lu", options.name(),
+                                 shape.is_complex ? "Hermitian" : "symmetric", title_of(options.method)));
+  }
+  if (options.method != Method::automatic) return by(options.method);
+
+  auto symmetric = by(Method::cholesky);
+  if (!symmetric.outcome.ok()) symmetric.x = {};
+  if (!symmetric.outcome.ok() && has_ldl) symmetric = by(Method::ldl);
+  if (symmetric.outcome.ok() && !symmetric.singular_to_working_precision()) return symmetric;
+
+  // Rounding can carry those through a matrix that is exactly singular, so LU has the last word on that.
+  auto by_lu = by(Method::lu);
+  return std::move(symmetric.outcome.ok() && by_lu.outcome.ok() ? symmetric : by_lu);
+}
+
+/// On one rank.
 template <Scalar T>
-Solution<T> solve_system(const SolveOptions& options, Job& job, const System<T>& system);
+Solution<T> solve_system(const SolveOptions& options, Job& job, const SystemShape& shape, const System<T>& system);
 
 }  // namespace tilework::cli

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <tilework/array/random.hpp>
-
 namespace tilework::cli {
 namespace {
 
@@ -50,11 +48,7 @@ Matrix<T> MatrixSource::load(const Context& context, Progress& progress, Structu
   progress.begin(reader_ ? "reading" : "generating");
   if (reader_) return reader_->read<T>();
   auto a = Matrix<T>::uninitialized({info_.rows, info_.cols});
-  fill_random(context, a, seed_);
-  for (Index j = 0; j < a.cols() && if_random != Structure::general; ++j) {
-    a(j, j) = if_random == Structure::hermitian ? std::real(a(j, j)) : static_cast<Real<T>>(2 * a.rows());
-    copy(context, a.view().col(j).rows_from(j + 1).conjugated(), a.view().row(j).rows_from(j + 1));
-  }
+  fill_random_block(context, a.view(), {}, a.rows(), if_random, seed_);
   return a;
 }
 

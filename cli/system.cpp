@@ -76,10 +76,7 @@ System<T> SystemSource::load(const Context& context, Progress& progress) {
                   scalar_name<T>, sides > 1 ? fmt::format(" for {} right-hand sides", sides) : ""),
       (2 * m * n + 3 * std::max(m, n) * static_cast<double>(sides) + svd) * sizeof(T));
 
-  const Structure structure = options_.method == Method::cholesky ? Structure::positive_definite
-                              : options_.method == Method::ldl    ? Structure::hermitian
-                                                                  : Structure::general;
-  System<T> system{.a = a_.load<T>(context, progress, structure), .b = {}};
+  System<T> system{.a = a_.load<T>(context, progress, structure_for(options_.method)), .b = {}};
   const T one = 1;
   system.b =
       b_ ? b_->load<T>(context, progress) : matmul(context, system.a, MatrixView<const T>(&one, {a.cols, 1}, {0, 0}));

@@ -10,6 +10,12 @@ struct System {
   Matrix<T> b;
 };
 
+constexpr Structure structure_for(Method method) {
+  return method == Method::cholesky ? Structure::positive_definite
+         : method == Method::ldl    ? Structure::hermitian
+                                    : Structure::general;
+}
+
 /// The system that the command line names, opened and with its shapes checked, but not yet in memory.
 class SystemSource {
  public:
@@ -19,6 +25,9 @@ class SystemSource {
   bool b_is_vector() const { return !b_ || b_->info().is_vector; }
   /// What was assumed in order to read B, which the user should be told.
   const std::optional<std::string>& assumption() const { return assumption_; }
+
+  MatrixSource& a() { return a_; }
+  std::optional<MatrixSource>& b() { return b_; }
 
   /// Refuses first if there is no room for the system and for the copies of it that a solver works on.
   template <Scalar T>

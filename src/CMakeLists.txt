@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 file(GLOB kernels CONFIGURE_DEPENDS */cpu/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/mpi/[^/]*$")  # A library of its own.
+list(FILTER sources EXCLUDE REGEX "/src/(mpi|dist)/[^/]*$")  # A library of its own.
 if(TILEWORK_KERNELS_ONLY)
   list(FILTER sources EXCLUDE REGEX "/src/io/[^/]*$")
 endif()

@@ -80,7 +80,9 @@ bool answers_query(Index side, Spaces... spaces) {
     return false;
   };
   [[maybe_unused]] const auto answer = [&]<class S>([[maybe_unused]] S work) {
-    if constexpr (std::is_pointer_v<S>) netlib::Workspace::report<std::remove_pointer_t<S>>(work, netlib::Workspace::fitted((side + 1) * (block_size + 2)));
+    if constexpr (std::is_pointer_v<S>)
+      netlib::Workspace::report<std::remove_pointer_t<S>>(work,
+                                                          netlib::Workspace::fitted((side + 1) * (block_size + 2)));
   };
   return (asks(spaces) || ...) && (answer(spaces), ..., true);
 }

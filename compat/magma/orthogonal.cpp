@@ -64,18 +64,19 @@ Int geqrs(const Call& call, Int m, Int n, Int nrhs, const T* a, Int lda, const T
 template <Scalar T>
 Int gels(const Call& call, Trans trans, Int m, Int n, Int nrhs, T* a, Int lda, T* b, Int ldb, T* work, Int lwork) {
   const Int rows = std::max(m, n);
-  return call.drive(std::min(m, n),
-                    {{1, trans == 'N'},
-                     {2, m >= 0},
-                     {3, n >= 0},
-                     {4, nrhs >= 0},
-                     {6, call.spans(lda, m, n)},
-                     {8, call.spans(ldb, rows, nrhs)}},
-                    [&](const Context& context) {
-                      return answers_query(std::max(m, n), work, lwork) ? 0
-                                                        : info_of(solve_full_rank(context, call.matrix(a, m, n, lda),
-                                                                                  call.matrix(b, rows, nrhs, ldb)));
-                    });
+  return call.drive(
+      std::min(m, n),
+      {{1, trans == 'N'},
+       {2, m >= 0},
+       {3, n >= 0},
+       {4, nrhs >= 0},
+       {6, call.spans(lda, m, n)},
+       {8, call.spans(ldb, rows, nrhs)}},
+      [&](const Context& context) {
+        return answers_query(std::max(m, n), work, lwork)
+                   ? 0
+                   : info_of(solve_full_rank(context, call.matrix(a, m, n, lda), call.matrix(b, rows, nrhs, ldb)));
+      });
 }
 
 /// It runs on the host. With device data the workspace is on the device too, where no size can be reported,
@@ -88,8 +89,8 @@ Int geqp3(const Call& call, Int m, Int n, T* a, Int lda, Int* jpvt, T* tau, T* w
     Matrix<T> factors = to_host(context, call.matrix(a, m, n, lda));
     Vector<T> scales(std::min(m, n));
     Int info = 0;
-    netlib::geqp3<T>(call, m, n, factors.data(), std::max(m, 1), jpvt, scales.data(), &unused, std::numeric_limits<Int>::max(),
-                     &info);
+    netlib::geqp3<T>(call, m, n, factors.data(), std::max(m, 1), jpvt, scales.data(), &unused,
+                     std::numeric_limits<Int>::max(), &info);
     const Device place = call.has_device_data() ? device_of(tau) : Device::cpu();
     copy(default_context(place), scales, vector_view(tau, scales.size(), 1, place));
     return copy(context, factors, call.matrix(a, m, n, lda)), info;

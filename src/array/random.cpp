@@ -28,21 +28,20 @@ T uniform(std::uint64_t stream, Index position) {
 }  // namespace
 
 template <Scalar T>
-void unchecked::fill_random(const Context& context, const MatrixView<T>& a, std::uint64_t seed) {
+void unchecked::fill_random(const Context& context, const MatrixView<T>& a, std::uint64_t seed, Indices<2> origin) {
   constexpr double elements_per_thread = 1 << 15;
   if (a.empty()) return;
   if (a.device().is_gpu()) {
     auto on_host = Matrix<T>::uninitialized(a.extents());
-    unchecked::fill_random(host_side(context), on_host.view(), seed);
+    unchecked::fill_random(host_side(context), on_host.view(), seed, origin);
     return unchecked::copy(context, on_host.view(), a);
   }
   parallel_for(threads_for(context, static_cast<double>(a.size()), elements_per_thread), a.cols(), [&](Index j) {
-    const std::uint64_t stream = split_mix(split_mix(seed, 0), j);
-    for (Index i = 0; i < a.rows(); ++i) a(i, j) = uniform<T>(stream, i);
+    const std::uint64_t stream = split_mix(split_mix(seed, 0), origin[1] + j);
+    for (Index i = 0; i < a.rows(); ++i) a(i, j) = uniform<T>(stream, origin[0] + i);
   });
 }
 
-#define INSTANTIATE(T) template void unchecked::fill_random(const Context&, const MatrixView<T>&, std::uint64_t);
-TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+TILEWORK_INSTANTIATE(unchecked::fill_random)
 
 }  // namespace tilework

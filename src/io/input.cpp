@@ -26,13 +26,21 @@ std::string without_controls(std::string_view text) {
 }  // namespace
 
 Input::Input(const std::filesystem::path& path)
-    : name_(without_controls(path.native())), file_(gzopen(path.c_str(), "rbe"), gzclose) {
+    : path_(path), name_(without_controls(path.native())), file_(gzopen(path.c_str(), "rbe"), gzclose) {
   if (!file_) refuse(0, "cannot be read: {}", std::generic_category().message(errno));
   std::error_code is_no_plain_file;
   if (const auto size = file_size(path, is_no_plain_file); !is_no_plain_file) size_on_disk_ = size;
 }
 
 std::string Input::location(Index line) const { return line == 0 ? name_ : fmt::format("{}:{}", name_, line); }
+
+bool Input::is_seekable() const { return is_file() && gzdirect(file_.get()) != 0; }
+
+void Input::seek(Index position) {
+  if (gzseek(file_.get(), position, SEEK_SET) < 0)
+    refuse(0, "cannot be read: {}", std::generic_category().message(errno));
+  begin_ = end_ = 0, exhausted_ = false;
+}
 
 /// Moves the unread bytes to the front of a buffer of at least this size.
 void Input::reserve(std::size_t bytes) {
@@ -99,13 +107,15 @@ std::string_view Input::take_as_lines(std::size_t count) {
   return lines;
 }
 
-std::string_view Input::take_lines() {
-  const std::string_view piece = peek(piece_bytes);
-  if (piece.size() < piece_bytes) return take_as_lines(piece.size());
-  std::size_t last = piece.rfind('\n');
-  if (last == std::string_view::npos) last = piece.rfind('\r', piece.size() - 2);  // A '\n' may follow the last byte.
-  if (last == std::string_view::npos) refuse(0, "has a line longer than {}", format_bytes(piece_bytes));
-  return take_as_lines(last + 1);
+std::string_view Input::take_lines(bool may_be_long) {
+  for (std::size_t count = piece_bytes;; count *= 2) {
+    const std::string_view piece = peek(count);
+    if (piece.size() < count) return take_as_lines(piece.size());
+    std::size_t last = piece.rfind('\n');
+    if (last == std::string_view::npos) last = piece.rfind('\r', piece.size() - 2);  // A '\n' may follow the last byte.
+    if (last != std::string_view::npos) return take_as_lines(last + 1);
+    if (!may_be_long) refuse(0, "has a line longer than {}", format_bytes(piece_bytes));
+  }
 }
 
 std::string_view Input::take_all_lines() { return take_as_lines(peek_all().size()); }

@@ -24,10 +24,16 @@ class Input {
   std::string_view peek(std::size_t count);
   std::string_view take(std::size_t count);
 
+  const std::filesystem::path& path() const { return path_; }
+  /// Unlike a pipe, it can be opened again.
+  bool is_file() const { return size_on_disk_ > 0; }
+  bool is_seekable() const;
+  void seek(Index position);
+
   /// Moves past a byte-order mark, and leaves UTF-8 to be read.
   void begin_text();
   /// Some whole lines, or none at the end of the file; or all that are left. Every kind of line break has become '\n'.
-  std::string_view take_lines();
+  std::string_view take_lines(bool may_be_long = false);
   std::string_view take_all_lines();
 
   /// "k.mtx:17", or just the name for line 0.
@@ -44,6 +50,7 @@ class Input {
   std::string_view take_as_lines(std::size_t count);
   void reserve(std::size_t bytes);
 
+  std::filesystem::path path_;
   std::string name_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   detail::Allocation buffer_;

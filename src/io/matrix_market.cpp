@@ -188,17 +188,16 @@ void MatrixMarketReader::require_end(Index total) {
   if (next_line()) refuse("there are more entries than the {} declared on line {}", total, size_line_);
 }
 
-template <Scalar T>
-void MatrixMarketReader::read_array(const MatrixView<T>& a) {
+template <Scalar T, class Visit>
+void MatrixMarketReader::for_each_entry(const Visit& visit) {
   const bool whole = symmetry_ == Symmetry::general;
-  const Index skipped = symmetry_ == Symmetry::skew ? 1 : 0;
-  const Index total = whole ? a.size() : (a.size() + a.rows()) / 2 - skipped * a.rows();
-  for (Index j = 0, done = 0; done < total; ++j) {
-    for (Index i = whole ? 0 : j + skipped; i < a.rows(); ++i) {
-      Entry<T> entry{i + 1, j + 1};
-      read_entry(done++, total, entry);
-      a(i, j) = entry.value;
-    }
+  const Index skipped = symmetry_ == Symmetry::skew ? 1 : 0, size = info_.rows * info_.cols;
+  const Index total = is_coordinate_ ? entries_ : whole ? size : (size + info_.rows) / 2 - skipped * info_.rows;
+  for (Index done = 0, i = skipped, j = 0; done < total; ++done) {
+    Entry<T> entry{i + 1, j + 1};
+    read_entry(done, total, entry);
+    visit(entry);
+    if (!is_coordinate_ && ++i == info_.rows) ++j, i = whole ? 0 : j + skipped;
   }
   require_end(total);
 }
@@ -207,9 +206,7 @@ template <Scalar T>
 void MatrixMarketReader::read_coordinates(const MatrixView<T>& a) {
   bool below = false;
   bool above = false;
-  for (Index done = 0; done < entries_; ++done) {
-    Entry<T> entry{.col = 1};
-    read_entry(done, entries_, entry);
+  for_each_entry<T>([&](const Entry<T>& entry) {
     const auto [row, col, value] = entry;
     below |= row > col;
     above |= row < col;
@@ -223,17 +220,28 @@ void MatrixMarketReader::read_coordinates(const MatrixView<T>& a) {
     if (!is_finite(sum) && !options_.allow_non_finite) {
       refuse("the entries at ({}, {}) add up to more than {} holds", row, col, scalar_name<T>);
     }
-  }
-  require_end(entries_);
+  });
 }
 
 template <Scalar T>
 void MatrixMarketReader::read(const MatrixView<T>& a) {
-  is_coordinate_ ? read_coordinates(a) : read_array(a);
+  is_coordinate_ ? read_coordinates(a)
+                 : for_each_entry<T>([&](const Entry<T>& entry) { a(entry.row - 1, entry.col - 1) = entry.value; });
   if (symmetry_ != Symmetry::general) mirror(symmetry_, a);
 }
 
-#define INSTANTIATE(T) template void MatrixMarketReader::read(const MatrixView<T>&);
+template <Scalar T>
+void MatrixMarketReader::stream(FunctionRef<void(const MatrixEntry<T>&)> take) {
+  for_each_entry<T>([&](const Entry<T>& entry) {
+    const auto [row, col, value] = entry;
+    take({row - 1, col - 1, value});
+    if (symmetry_ != Symmetry::general && row != col) take({col - 1, row - 1, mirror_image(symmetry_, value), true});
+  });
+}
+
+#define INSTANTIATE(T)                                          \
+  template void MatrixMarketReader::read(const MatrixView<T>&); \
+  template void MatrixMarketReader::stream(FunctionRef<void(const MatrixEntry<T>&)>);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilework::io

@@ -25,6 +25,8 @@ class MatrixMarketReader {
   /// Into a matrix of zeros.
   template <Scalar T>
   void read(const MatrixView<T>& a);
+  template <Scalar T>
+  void stream(FunctionRef<void(const MatrixEntry<T>&)> take);
 
  private:
   template <Scalar T>
@@ -39,8 +41,9 @@ class MatrixMarketReader {
   /// The next line that is neither blank nor a comment.
   std::optional<std::string_view> next_line();
 
-  template <Scalar T>
-  void read_array(const MatrixView<T>& a);
+  /// Calls `visit(entry)` on each that is listed.
+  template <Scalar T, class Visit>
+  void for_each_entry(const Visit& visit);
   template <Scalar T>
   void read_coordinates(const MatrixView<T>& a);
 

@@ -57,6 +57,7 @@ std::optional<std::string_view> value_of(std::string_view dictionary, std::strin
 std::string_view NpyReader::take_header(std::size_t count) {
   const std::string_view bytes = input_.take(count);
   if (bytes.size() < count) input_.refuse(0, "the file ends within its .npy header");
+  header_bytes_ += std::ssize(bytes);
   return bytes;
 }
 
@@ -82,6 +83,7 @@ NpyReader::NpyReader(Input& input, const ReadOptions& options) : input_(input), 
   fortran_order_ = order.starts_with("True");
   if (!fortran_order_ && !order.starts_with("False")) input.refuse(0, "its fortran_order is neither True nor False");
   info_.location = input.location(0);
+  info_.is_seekable = input.is_seekable(), info_.is_by_columns = fortran_order_ || info_.cols == 1;
 }
 
 void NpyReader::parse_type(std::string_view text) {
@@ -164,10 +166,39 @@ void NpyReader::read(const MatrixView<T>& a) {
   } else {
     fill_by_rows(a, [&](Index /*i*/, T* row) { read_elements(row, a.cols()); });
   }
+  require_end();
+}
+
+template <Scalar T>
+void NpyReader::stream(FunctionRef<void(const MatrixEntry<T>&)> take) {
+  const Index length = info_.is_by_columns ? info_.rows : info_.cols,
+              lines = info_.is_by_columns ? info_.cols : info_.rows;
+  auto line = Vector<T>::uninitialized({length});
+  for (Index k = 0; k < lines && length > 0; ++k) {
+    read_elements(line.data(), length);
+    for (Index i = 0; i < length; ++i) take({info_.is_by_columns ? i : k, info_.is_by_columns ? k : i, line(i)});
+  }
+  require_end();
+}
+
+template <Scalar T>
+void NpyReader::read_run(Index first, std::span<T> values) {
+  visit_type(part_type_, [&]<class Stored>(Stored) {
+    input_.seek(header_bytes_ + first * (info_.is_complex ? 2 : 1) * size_of<Stored>);
+  });
+  done_ = first;
+  read_elements(values.data(), std::ssize(values));
+  if (done_ == info_.rows * info_.cols) require_end();
+}
+
+void NpyReader::require_end() {
   if (!input_.peek(1).empty()) input_.refuse(0, "more data follows its {}×{} matrix", info_.rows, info_.cols);
 }
 
-#define INSTANTIATE(T) template void NpyReader::read(const MatrixView<T>&);
+#define INSTANTIATE(T)                                                       \
+  template void NpyReader::read(const MatrixView<T>&);                       \
+  template void NpyReader::stream(FunctionRef<void(const MatrixEntry<T>&)>); \
+  template void NpyReader::read_run(Index, std::span<T>);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilework::io

@@ -18,9 +18,14 @@ class NpyReader {
 
   template <Scalar T>
   void read(const MatrixView<T>& a);
+  template <Scalar T>
+  void stream(FunctionRef<void(const MatrixEntry<T>&)> take);
+  template <Scalar T>
+  void read_run(Index first, std::span<T> values);
 
  private:
   std::string_view take_header(std::size_t count);
+  void require_end();
   void parse_type(std::string_view text);
   void parse_shape(std::string_view text);
   /// Reads the next `count` elements, in the file's order.
@@ -36,6 +41,7 @@ class NpyReader {
   std::string part_type_;
   bool swapped_ = false;
   bool fortran_order_ = false;
+  Index header_bytes_ = 0;
   Index done_ = 0;
 };
 

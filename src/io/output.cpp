@@ -86,17 +86,28 @@ void Output::flush() {
   pending_.clear();
 }
 
+void Output::name_temporary() {
+  if (!temporary_.empty()) return;
+  const fs::path hidden = hidden_name_beside(target_);
+  const std::string nameless = fmt::format("/proc/self/fd/{}", descriptor_);
+  require(linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, hidden.c_str(), AT_SYMLINK_FOLLOW) == 0);
+  temporary_ = hidden;
+}
+
+std::optional<fs::path> Output::share() {
+  if (target_.empty() || names_gzip(name_)) return std::nullopt;
+  flush();
+  require(gzflush(file_, Z_SYNC_FLUSH) == Z_OK && fsync(descriptor_) == 0);
+  name_temporary();
+  return absolute(temporary_);
+}
+
 void Output::commit() {
   flush();
   require(gzclose(std::exchange(file_, nullptr)) == Z_OK);
   if (target_.empty()) return;
   require(fsync(descriptor_) == 0);
-  if (temporary_.empty()) {
-    const fs::path hidden = hidden_name_beside(target_);
-    const std::string nameless = fmt::format("/proc/self/fd/{}", descriptor_);
-    require(linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, hidden.c_str(), AT_SYMLINK_FOLLOW) == 0);
-    temporary_ = hidden;
-  }
+  name_temporary();
   require(rename(temporary_.c_str(), target_.c_str()) == 0);
   temporary_.clear();
 }

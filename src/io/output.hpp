@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
 
 #include <fmt/format.h>
@@ -26,12 +27,16 @@ class Output {
     if (pending_.size() >= piece_bytes) flush();
   }
 
+  /// Writes what is pending and gives the temporary file a name, unless this is a stream or is gzipped.
+  std::optional<std::filesystem::path> share();
+
   void commit();
 
  private:
   static constexpr std::size_t piece_bytes = 1 << 18;
 
   void create_temporary();
+  void name_temporary();
   void flush();
   void discard() noexcept;
   /// Throws with errno's cause unless `succeeded`.

@@ -41,7 +41,9 @@ struct MatrixReader::State {
 };
 
 MatrixReader::MatrixReader(const std::filesystem::path& path, const ReadOptions& options)
-    : state_(std::make_unique<State>(path, options)),
+    : path_(path),
+      options_(options),
+      state_(std::make_unique<State>(path, options)),
       info_(std::visit([](const auto& format) { return format.info(); }, state_->format)) {}
 
 MatrixReader::MatrixReader(MatrixReader&&) noexcept = default;
@@ -49,12 +51,17 @@ MatrixReader& MatrixReader::operator=(MatrixReader&&) noexcept = default;
 MatrixReader::~MatrixReader() = default;
 
 template <Scalar T>
-Matrix<T> MatrixReader::read() {
+void MatrixReader::require_readable() const {
   if (!state_) throw Error("MatrixReader: the file has been read already");
   if (info_.is_complex && RealScalar<T>) {
     throw FileError(
         fmt::format("{}: the matrix is complex, so it cannot be read as {}", info_.location, scalar_name<T>));
   }
+}
+
+template <Scalar T>
+Matrix<T> MatrixReader::read() {
+  require_readable<T>();
   require_memory(fmt::format("{}: a {}×{} {} matrix", info_.location, info_.rows, info_.cols, scalar_name<T>),
                  static_cast<double>(info_.rows) * static_cast<double>(info_.cols) * size_of<T>);
   Matrix<T> a(info_.rows, info_.cols);
@@ -63,7 +70,26 @@ Matrix<T> MatrixReader::read() {
   return a;
 }
 
-#define INSTANTIATE(T) template Matrix<T> MatrixReader::read<T>();
+template <Scalar T>
+void MatrixReader::stream(FunctionRef<void(const MatrixEntry<T>&)> take) {
+  require_readable<T>();
+  const std::unique_ptr<State> state = std::move(state_);
+  std::visit([&](auto& format) { format.stream(take); }, state->format);
+}
+
+template <Scalar T>
+void MatrixReader::read_run(Index first, std::span<T> values) {
+  require_readable<T>();
+  if (!info_.is_seekable) throw Error(fmt::format("read_run: {} is not seekable", info_.location));
+  if (first < 0 || static_cast<__int128>(first) + std::ssize(values) > static_cast<__int128>(info_.rows) * info_.cols)
+    throw Error(fmt::format("read_run: the run lies outside the {}×{} matrix", info_.rows, info_.cols));
+  std::get<io::NpyReader>(state_->format).read_run(first, values);
+}
+
+#define INSTANTIATE(T)                                                          \
+  template Matrix<T> MatrixReader::read<T>();                                   \
+  template void MatrixReader::stream(FunctionRef<void(const MatrixEntry<T>&)>); \
+  template void MatrixReader::read_run(Index, std::span<T>);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilework

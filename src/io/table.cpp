@@ -8,7 +8,7 @@ namespace tilework::io {
 TableReader::TableReader(Input& input, const ReadOptions& options)
     : input_(input),
       options_(options),
-      layout_(find_layout(input, input.take_all_lines(), options)),
+      layout_(survey()),
       info_{.rows = layout_.rows,
             .cols = layout_.cols,
             .is_complex = layout_.is_complex,
@@ -16,6 +16,26 @@ TableReader::TableReader(Input& input, const ReadOptions& options)
             .decimal = layout_.mark,
             .settled_by_decimal_option = layout_.settled_by_option,
             .location = input.location(layout_.first_line)} {}
+
+TableLayout TableReader::survey() {
+  if (!options_.most_text_bytes || !input_.is_file()) return find_layout(input_, input_.take_all_lines(), options_);
+  constexpr Index least_lines = 32;
+  Input again(input_.path());
+  again.begin_text();
+  Index lines = 0;
+  while (std::ssize(start_) < *options_.most_text_bytes || lines < least_lines) {
+    const std::string_view text = input_.take_lines(true);
+    if (text.empty()) break;
+    again.take_lines(true);
+    start_.insert(start_.end(), text.begin(), text.end());
+    lines += std::ranges::count(text, '\n');
+  }
+  TableLayout layout = find_layout(input_, {start_.data(), start_.size()}, options_);
+  for (Rows more(again.take_lines(true), lines); !more.remaining_text().empty();
+       more = Rows(again.take_lines(true), more.line()))
+    extend_layout(input_, layout, more, options_);
+  return layout;
+}
 
 /// The fast path, for a row of plain real numbers. Whatever it does not take goes to parse_row.
 template <Scalar T>
@@ -85,15 +105,32 @@ void TableReader::parse_row(std::string_view line, Index number, T* row) {
 }
 
 template <Scalar T>
-void TableReader::read(const MatrixView<T>& a) {
-  Rows rows = layout_.body;
-  fill_by_rows(a, [&](Index /*i*/, T* row) {
-    const std::string_view line = rows.next().value_or("");
-    if (!scan_plain_row(line, row)) parse_row(line, rows.line(), row);
-  });
+void TableReader::read_row(T* row) {
+  std::optional<std::string_view> line = unread_.next();
+  for (; !line; line = unread_.next()) {
+    unread_ = Rows(input_.take_lines(true), unread_.line());
+    if (unread_.remaining_text().empty()) input_.refuse(0, "became shorter while it was being read");
+  }
+  if (!scan_plain_row(*line, row)) parse_row(*line, unread_.line(), row);
 }
 
-#define INSTANTIATE(T) template void TableReader::read(const MatrixView<T>&);
+template <Scalar T>
+void TableReader::read(const MatrixView<T>& a) {
+  fill_by_rows(a, [&](Index /*i*/, T* row) { read_row(row); });
+}
+
+template <Scalar T>
+void TableReader::stream(FunctionRef<void(const MatrixEntry<T>&)> take) {
+  auto row = Vector<T>::uninitialized({info_.cols});
+  for (Index i = 0; i < info_.rows && !row.empty(); ++i) {
+    read_row(row.data());
+    for (Index j = 0; j < info_.cols; ++j) take({i, j, row(j)});
+  }
+}
+
+#define INSTANTIATE(T)                                   \
+  template void TableReader::read(const MatrixView<T>&); \
+  template void TableReader::stream(FunctionRef<void(const MatrixEntry<T>&)>);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilework::io

@@ -5,7 +5,7 @@
 
 namespace tilework::io {
 
-/// Holds the whole text in memory, because its shape and spelling are known only at its end.
+/// The shape and spelling of a table are known only at its end, so its text is either held or read twice.
 class TableReader {
  public:
   TableReader(Input& input, const ReadOptions& options);
@@ -14,17 +14,25 @@ class TableReader {
 
   template <Scalar T>
   void read(const MatrixView<T>& a);
+  template <Scalar T>
+  void stream(FunctionRef<void(const MatrixEntry<T>&)> take);
 
  private:
+  TableLayout survey();
+  template <Scalar T>
+  void read_row(T* row);
   template <Scalar T>
   bool scan_plain_row(std::string_view line, T* row);
   template <Scalar T>
   void parse_row(std::string_view line, Index number, T* row);
   void check_labels(Index number) const;
 
-  const Input& input_;
+  Input& input_;
   ReadOptions options_;
+  /// Of a text that is read twice.
+  std::vector<char> start_;
   TableLayout layout_;
+  Rows unread_ = layout_.body;
   MatrixInfo info_;
   Cells cells_;
   std::string respelled_;

@@ -71,8 +71,21 @@ TableLayout TableSurvey::run() {
   return layout_;
 }
 
+TableLayout TableSurvey::revise() {
+  if (layout_.mark == DecimalMark::unknown) find_decimal_mark();
+  if (!layout_.is_complex) find_complex();
+  return layout_;
+}
+
 TableLayout find_layout(const Input& input, std::string_view text, const ReadOptions& options) {
-  return TableSurvey(input, text, options).run();
+  return TableSurvey(input, {.body = Rows(text)}, options).run();
+}
+
+void extend_layout(const Input& input, TableLayout& layout, Rows& more, const ReadOptions& options) {
+  const Rows start = std::exchange(layout.body, more);
+  layout = TableSurvey(input, layout, options).revise();
+  layout.body = start;
+  while (more.next()) ++layout.rows;
 }
 
 }  // namespace tilework::io

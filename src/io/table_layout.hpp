@@ -11,7 +11,7 @@ namespace tilework::io {
 /// The lines of a table that hold something: not comments, blank lines, or a spreadsheet's empty rows.
 class Rows {
  public:
-  explicit Rows(std::string_view text) : lines_{text} {}
+  explicit Rows(std::string_view text, Index lines_before = 0) : lines_{text, lines_before} {}
 
   std::optional<std::string_view> next();
   /// The number of the line last returned.
@@ -41,5 +41,8 @@ struct TableLayout {
 
 /// Throws if the text holds no table, or could be read in two ways.
 TableLayout find_layout(const Input& input, std::string_view text, const ReadOptions& options);
+
+/// Takes account of more rows, which may be the first to show the decimal mark or a complex number.
+void extend_layout(const Input& input, TableLayout& layout, Rows& more, const ReadOptions& options);
 
 }  // namespace tilework::io

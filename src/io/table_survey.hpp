@@ -10,10 +10,12 @@ namespace tilework::io {
 /// The steps that find a table's layout. Each relies on those before it.
 class TableSurvey {
  public:
-  TableSurvey(const Input& input, std::string_view text, const ReadOptions& options)
-      : input_(input), options_(options), layout_{.body = Rows(text)} {}
+  TableSurvey(const Input& input, const TableLayout& known, const ReadOptions& options)
+      : input_(input), options_(options), layout_(known) {}
 
   TableLayout run();
+  /// Only the steps that later rows can change.
+  TableLayout revise();
 
  private:
   void refuse_foreign_formats() const;

@@ -34,77 +34,91 @@ void write_real(Output& output, R x) {
   if (std::ranges::all_of(text.substr(1), io::is_digit)) output.write(".0");
 }
 
+/// In a table a complex number is 1.0+2.0j, which NumPy and MATLAB both read.
 template <Scalar T>
-void write_matrix_market(Output& output, const MatrixView<const T>& a) {
-  output.write(fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n", RealScalar<T> ? "real" : "complex",
-                           a.rows(), a.cols()));
-  for (Index j = 0; j < a.cols(); ++j) {
-    for (Index i = 0; i < a.rows(); ++i) {
-      write_real(output, std::real(a(i, j)));
-      if constexpr (ComplexScalar<T>) {
-        output.write(" ");
-        write_real(output, a(i, j).imag());
-      }
-      output.write("\n");
-    }
+void write_element(Output& output, Format format, T x, bool ends_line) {
+  if (format == Format::npy) return output.write({reinterpret_cast<const char*>(&x), sizeof x});
+  const bool is_table = format != Format::matrix_market;
+  write_real(output, std::real(x));
+  if constexpr (ComplexScalar<T>) {
+    output.write(!is_table ? " " : std::signbit(x.imag()) ? "" : "+");
+    write_real(output, x.imag());
+    if (is_table) output.write("j");
   }
+  const char end = is_table && !ends_line ? static_cast<char>(format) : '\n';
+  output.write({&end, 1});
 }
 
-/// Complex numbers are written 1.0+2.0j, which NumPy and MATLAB both read.
+/// Of version 1.
 template <Scalar T>
-void write_table(Output& output, const MatrixView<const T>& a, char delimiter) {
-  for (Index i = 0; i < a.rows(); ++i) {
-    for (Index j = 0; j < a.cols(); ++j) {
-      write_real(output, std::real(a(i, j)));
-      if constexpr (ComplexScalar<T>) {
-        if (!std::signbit(a(i, j).imag())) output.write("+");
-        write_real(output, a(i, j).imag());
-        output.write("j");
-      }
-      output.write(j + 1 < a.cols() ? std::string_view(&delimiter, 1) : "\n");
-    }
-  }
-}
-
-/// Version 1, in whichever order the matrix lies in memory.
-template <Scalar T>
-void write_npy(Output& output, const MatrixView<const T>& a, bool is_vector) {
-  const bool by_columns = a.cols() > 1 && std::abs(a.row_stride()) <= std::abs(a.col_stride());
-  std::string header =
-      fmt::format("{{'descr': '<{}{}', 'fortran_order': {}, 'shape': ({},{}), }}", RealScalar<T> ? 'f' : 'c', sizeof(T),
-                  by_columns ? "True" : "False", a.rows(), is_vector ? "" : fmt::format(" {}", a.cols()));
+std::string npy_header(Indices<2> extents, bool is_vector, bool by_columns) {
+  std::string header = fmt::format(
+      "{{'descr': '<{}{}', 'fortran_order': {}, 'shape': ({},{}), }}", RealScalar<T> ? 'f' : 'c', sizeof(T),
+      by_columns && extents[1] > 1 ? "True" : "False", extents[0], is_vector ? "" : fmt::format(" {}", extents[1]));
   constexpr Index preamble = io::npy_magic.size() + 4;
   constexpr Index alignment = 64;
   header.resize(round_up(preamble + std::ssize(header) + 1, alignment) - preamble, ' ');
   header.back() = '\n';
-  output.write(fmt::format("{}{:c}{:c}{:c}{:c}{}", io::npy_magic, 1, 0, header.size(), 0, header));
-
-  const MatrixView<const T> runs = by_columns ? a : a.transposed();
-  for (Index j = 0; j < runs.cols(); ++j) {
-    for (Index i = 0; i < runs.rows(); ++i) {
-      const T value = runs(i, j);
-      output.write({reinterpret_cast<const char*>(&value), sizeof value});
-    }
-  }
+  return fmt::format("{}{:c}{:c}{:c}{:c}{}", io::npy_magic, 1, 0, header.size(), 0, header);
 }
 
 }  // namespace
 
 template <Scalar T>
-void detail::write_matrix(const std::filesystem::path& path, const MatrixView<const T>& a, bool is_vector) {
-  if (!a.device().is_cpu())
-    throw Error(fmt::format("write_matrix: a is on {}; copy it to the host", to_string(a.device())));
+struct MatrixWriter<T>::State {
+  Format format;
+  bool is_by_columns;
+  Output output;
+};
+
+template <Scalar T>
+MatrixWriter<T>::MatrixWriter(const std::filesystem::path& path, Indices<2> extents, bool is_vector,
+                              bool prefers_columns) {
+  const auto [m, n] = extents;
   const Format format = format_named_by(path);
   const bool is_table = format != Format::matrix_market && format != Format::npy;
-  if (is_table && a.empty()) {
-    throw FileError(
-        fmt::format("{}: a table cannot hold a {}×{} matrix; use .npy or .mtx", path.native(), a.rows(), a.cols()));
+  if (is_table && (m == 0 || n == 0))
+    throw FileError(fmt::format("{}: a table cannot hold a {}×{} matrix; use .npy or .mtx", path.native(), m, n));
+  state_.reset(new State{format, format == Format::npy ? prefers_columns : !is_table, Output(path)});
+  if (format == Format::npy) state_->output.write(npy_header<T>(extents, is_vector, prefers_columns));
+  if (format == Format::matrix_market)
+    state_->output.write(
+        fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n", RealScalar<T> ? "real" : "complex", m, n));
+}
+
+template <Scalar T>
+MatrixWriter<T>::~MatrixWriter() = default;
+
+template <Scalar T>
+bool MatrixWriter<T>::is_by_columns() const {
+  return state_->is_by_columns;
+}
+
+template <Scalar T>
+void MatrixWriter<T>::append(const MatrixView<const T>& lines) {
+  if (!lines.device().is_cpu())
+    throw Error(fmt::format("write_matrix: a is on {}; copy it to the host", to_string(lines.device())));
+  for (Index j = 0; j < lines.cols(); ++j) {
+    for (Index i = 0; i < lines.rows(); ++i)
+      write_element(state_->output, state_->format, lines(i, j), i + 1 == lines.rows());
   }
-  Output output(path);
-  if (format == Format::matrix_market) write_matrix_market(output, a);
-  if (format == Format::npy) write_npy(output, a, is_vector);
-  if (is_table) write_table(output, a, static_cast<char>(format));
-  output.commit();
+}
+
+template <Scalar T>
+std::optional<std::filesystem::path> MatrixWriter<T>::share() {
+  return state_->format == Format::npy ? state_->output.share() : std::nullopt;
+}
+
+template <Scalar T>
+void MatrixWriter<T>::commit() {
+  state_->output.commit();
+}
+
+template <Scalar T>
+void detail::write_matrix(const std::filesystem::path& path, const MatrixView<const T>& a, bool is_vector) {
+  MatrixWriter<T> writer(path, a.extents(), is_vector, std::abs(a.row_stride()) <= std::abs(a.col_stride()));
+  writer.append(writer.is_by_columns() ? a : a.transposed());
+  writer.commit();
 }
 
 void write_text(const std::filesystem::path& path, std::string_view text) {
@@ -118,7 +132,8 @@ void require_writable(const std::filesystem::path& path) {
   if (!io::is_stream(path)) const Output discarded(path);
 }
 
-#define INSTANTIATE(T) \
+#define INSTANTIATE(T)            \
+  template class MatrixWriter<T>; \
   template void detail::write_matrix(const std::filesystem::path&, const MatrixView<const T>&, bool);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 

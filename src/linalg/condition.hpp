@@ -8,6 +8,7 @@ namespace tilework {
 /// Estimates `norm`·‖A⁻¹‖₁ for an n×n matrix from below, from a handful of solves with A and Aᴴ. Infinity if that
 /// overflows or A is singular.
 template <Scalar T>
-Real<T> estimate_condition(Index n, Real<T> norm, FunctionRef<void(const MatrixView<T>& x, Transpose)> solve);
+TILEWORK_API Real<T> estimate_condition(Index n, Real<T> norm,
+                                        FunctionRef<void(const MatrixView<T>& x, Transpose)> solve);
 
 }  // namespace tilework

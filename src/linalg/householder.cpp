@@ -49,14 +49,19 @@ void BlockReflector<T>::apply(const Context& context, bool adjoint, const Matrix
 template <Scalar T>
 void find_t(const Context& context, const MatrixView<const T>& top, const MatrixView<const T>& rest,
             const VectorView<const T>& scales, const MatrixView<T>& t) {
-  // T·(I + G·D) = D, where D holds the scales and G is Vᴴ·V above its diagonal. That divides by no scale.
-  const Index k = scales.size();
-  const Work<T> storage(context, k, 2 * k);
-  const MatrixView<T> gram = storage.col_range(0, k), u = storage.cols_from(k);
-  unchecked::fill(context, t, 0);
-  unchecked::copy(context, scales, t.diagonal());
+  const Work<T> gram(context, scales.size(), scales.size());
   multiply<T>(context, {1, top.adjoint(), top, 0, gram});
   multiply<T>(context, {1, rest.adjoint(), rest, 1, gram, strictly_upper});
+  t_from_gram<T>(context, gram, scales, t);
+}
+
+// T·(I + G·D) = D, where D holds the scales and G is Vᴴ·V above its diagonal. That divides by no scale.
+template <Scalar T>
+void t_from_gram(const Context& context, const MatrixView<const T>& gram, const VectorView<const T>& scales,
+                 const MatrixView<T>& t) {
+  const Work<T> u(context, scales.size(), scales.size());
+  unchecked::fill(context, t, 0);
+  unchecked::copy(context, scales, t.diagonal());
   multiply<T>(context, {1, gram, t, 0, u});
   unchecked::solve_triangular<T>(context, upper(u, Diagonal::unit), t, {.side = Side::right});
 }
@@ -70,6 +75,7 @@ void Blocks<T>::prepare(const Context& context, const Reflectors<T>& q, Range bl
 }
 
 TILEWORK_INSTANTIATE(find_t)
+TILEWORK_INSTANTIATE(t_from_gram)
 TILEWORK_INSTANTIATE(make_reflector)
 #define INSTANTIATE(T)               \
   template struct BlockReflector<T>; \

@@ -48,8 +48,13 @@ struct BlockReflector {
 
 /// Fills in T, for the reflectors with these scales and V = [top; rest] (LAPACK: larft).
 template <Scalar T>
-void find_t(const Context& context, const MatrixView<const T>& top, const MatrixView<const T>& rest,
-            const VectorView<const T>& scales, const MatrixView<T>& t);
+TILEWORK_API void find_t(const Context& context, const MatrixView<const T>& top, const MatrixView<const T>& rest,
+                         const VectorView<const T>& scales, const MatrixView<T>& t);
+
+/// The same from Vᴴ·V, of which only the part above the diagonal counts.
+template <Scalar T>
+TILEWORK_API void t_from_gram(const Context& context, const MatrixView<const T>& gram,
+                              const VectorView<const T>& scales, const MatrixView<T>& t);
 
 /// The `top` and T of every block of some reflectors, in memory with a column for each reflector and two rows for each
 /// in the widest block.

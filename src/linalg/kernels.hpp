@@ -38,8 +38,8 @@ struct LuKernels {
 
 /// On any device, and on one thread.
 template <Scalar T>
-void swap_rows(const Context& context, const MatrixView<T>& a, const Exchanges<const Index>& exchanges,
-               Direction direction = Direction::forward);
+TILEWORK_API void swap_rows(const Context& context, const MatrixView<T>& a, const Exchanges<const Index>& exchanges,
+                            Direction direction = Direction::forward);
 
 template <Scalar T>
 struct CholeskyKernels {

@@ -56,8 +56,8 @@ void set_identity(const Context& context, const MatrixView<T>& a) {
 
 /// Copies the elements within the band, and leaves the others.
 template <Scalar T>
-void copy_band(const Context& context, const std::type_identity_t<MatrixView<const T>>& source,
-               const MatrixView<T>& destination, Band band);
+TILEWORK_API void copy_band(const Context& context, const std::type_identity_t<MatrixView<const T>>& source,
+                            const MatrixView<T>& destination, Band band);
 
 /// Zeros the elements within the band.
 template <Scalar T>

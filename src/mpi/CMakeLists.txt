@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ../dist/*.cpp)
 # The core library hides its test for overlap, so this one has a copy of its own.
 add_library(tilework_mpi SHARED ${sources} ../array/overlap.cpp)
 tilework_precompile(tilework_mpi <fmt/ranges.h>)

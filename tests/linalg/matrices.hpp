@@ -65,9 +65,9 @@ testing::AssertionResult has_orthonormal_columns(const A& q) {
   return close(product(q.view().adjoint(), q), identity<ValueOf<A>>(q.view().cols()), excess);
 }
 
-/// Expects P·A = L·U, with multipliers no larger than partial pivoting allows.
+/// Expects P·A = L·U, with multipliers no larger than `slack` times what partial pivoting allows.
 template <Scalar T>
-void expect_factors_of(const Matrix<T>& a, const LuFactors<T>& factors) {
+void expect_factors_of(const Matrix<T>& a, const LuFactors<T>& factors, double slack = 1) {
   const Index k = factors.pivots.size();
   Matrix<T> permuted = copy_of(a);
   for (Index i = 0; i < k; ++i) {
@@ -77,7 +77,7 @@ void expect_factors_of(const Matrix<T>& a, const LuFactors<T>& factors) {
   const Matrix<T> l = dense(lower(factors.matrix.col_range(0, k), Diagonal::unit));
   const Matrix<T> u = dense(upper(factors.matrix.row_range(0, k)));
   EXPECT_LE(distance(product(l, u), permuted), tolerance<T> * norm(a) * static_cast<double>(k));
-  const double bound = RealScalar<T> ? 1 : std::sqrt(2.001);
+  const double bound = slack * (RealScalar<T> ? 1 : std::sqrt(2.001));
   EXPECT_TRUE(std::all_of(l.data(), l.data() + l.size(), [&](T x) { return std::abs(x) <= bound; }));
 }
 

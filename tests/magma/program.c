@@ -221,7 +221,8 @@ static void check_complex(void) {
   magma_zgetvector(2, there + 4, 1, here, 3, queue);
   CHECK(MAGMA_Z_IMAG(here[0]) == 5 && MAGMA_Z_REAL(here[3]) == -4);
   CHECK(magma_zheevd_gpu(MagmaVec, MagmaLower, 2, there, 2, w, here, 2, &space, 1, work, 1, iwork, 1, &info) == 0);
-  space = MAGMA_Z_DIV(MAGMA_Z_MUL(MAGMA_Z_ADD(matrix[0], matrix[1]), MAGMA_Z_SUB(matrix[0], matrix[1])), MAGMA_Z_CONJ(matrix[1]));
+  space = MAGMA_Z_DIV(MAGMA_Z_MUL(MAGMA_Z_ADD(matrix[0], matrix[1]), MAGMA_Z_SUB(matrix[0], matrix[1])),
+                      MAGMA_Z_CONJ(matrix[1]));
   CHECK(MAGMA_Z_IMAG(space) == 5 && MAGMA_Z_ABS1(space) == 5);
   CHECK(fabs(w[0] - 1) < 1e-14 && fabs(w[1] - 3) < 1e-14);
   CHECK(magma_free(there) == 0 && magma_free_pinned(here) == 0);

@@ -4,7 +4,7 @@ import itertools
 import re
 import subprocess
 
-LAYERS = ["base", "layout", "runtime", "simt", "array", "parallel", "datatype", "blas", "linalg", "io", "mpi"]
+LAYERS = ["base", "layout", "runtime", "simt", "array", "parallel", "datatype", "blas", "linalg", "io", "mpi", "dist"]
 
 
 def includes(path):

@@ -8,15 +8,17 @@ namespace tilework {
 
 namespace unchecked {
 template <Scalar T>
-TILEWORK_API void fill_random(const Context& context, const MatrixView<T>& a, std::uint64_t seed);
+TILEWORK_API void fill_random(const Context& context, const MatrixView<T>& a, std::uint64_t seed,
+                              Indices<2> origin = {});
 }
 
 /// Fills `a` with numbers uniform in [−1, 1), in both parts if complex. An element depends only on the seed and on its
-/// row and column, so it is the same for every layout, size, thread count and machine.
+/// row and column, so it is the same for every layout, size, thread count and machine. With an `origin`, `a` is the
+/// block of a larger matrix that starts there.
 template <WritableMatrix A>
-void fill_random(const Context& context, A&& a, std::uint64_t seed) {
+void fill_random(const Context& context, A&& a, std::uint64_t seed, Indices<2> origin = {}) {
   detail::check_fill(context, a.view());
-  unchecked::fill_random(context, as_matrix(a), seed);
+  unchecked::fill_random(context, as_matrix(a), seed, origin);
 }
 
 template <Scalar T>

@@ -84,16 +84,21 @@ typedef enum { MagmaRangeAll = 311, MagmaRangeV, MagmaRangeI } magma_range_t;
   Declare(magmaFloatComplex, float, c) Declare(magmaDoubleComplex, double, z)
 #define TILEWORK_MAGMA_ALL(Declare, s, d, c, z) TILEWORK_MAGMA_REAL(Declare, s, d) TILEWORK_MAGMA_COMPLEX(Declare, c, z)
 
-#define TILEWORK_MAGMA_ARITHMETIC(T, R, make, add, multiply, divide) \
-  static inline T make(R real, R imaginary) { T z; z.x = real, z.y = imaginary; return z; } \
-  static inline T add(T a, R sign, T b) { return make(a.x + sign * b.x, a.y + sign * b.y); } \
+#define TILEWORK_MAGMA_ARITHMETIC(T, R, make, add, multiply, divide)                                \
+  static inline T make(R real, R imaginary) {                                                       \
+    T z;                                                                                            \
+    z.x = real, z.y = imaginary;                                                                    \
+    return z;                                                                                       \
+  }                                                                                                 \
+  static inline T add(T a, R sign, T b) { return make(a.x + sign * b.x, a.y + sign * b.y); }        \
   static inline T multiply(T a, T b) { return make(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); } \
-  static inline T divide(T a, T b) { \
-    const R length = (R)hypot(b.x, b.y); \
-    return multiply(make(a.x / length, a.y / length), make(b.x / length, -b.y / length)); \
+  static inline T divide(T a, T b) {                                                                \
+    const R length = (R)hypot(b.x, b.y);                                                            \
+    return multiply(make(a.x / length, a.y / length), make(b.x / length, -b.y / length));           \
   }
 TILEWORK_MAGMA_ARITHMETIC(magmaFloatComplex, float, tilework_c, tilework_c_add, tilework_c_multiply, tilework_c_divide)
-TILEWORK_MAGMA_ARITHMETIC(magmaDoubleComplex, double, tilework_z, tilework_z_add, tilework_z_multiply, tilework_z_divide)
+TILEWORK_MAGMA_ARITHMETIC(magmaDoubleComplex, double, tilework_z, tilework_z_add, tilework_z_multiply,
+                          tilework_z_divide)
 
 #define MAGMA_S_MAKE(real, imaginary) ((float)(real))
 #define MAGMA_S_REAL(a) (a)

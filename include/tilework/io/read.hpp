@@ -7,6 +7,7 @@
 #include <string>
 
 #include <tilework/array/array.hpp>
+#include <tilework/base/function_ref.hpp>
 
 namespace tilework {
 
@@ -23,6 +24,9 @@ struct ReadOptions {
   std::optional<Index> rows = std::nullopt;
   /// Whether to accept NaN and infinity.
   bool allow_non_finite = false;
+  /// A table's text is held in memory, unless it is in a file and longer than this. Then it is read twice, and its
+  /// delimiter, titles and labels are told from this much.
+  std::optional<Index> most_text_bytes = std::nullopt;
 };
 
 /// What is known of a file before its values are read.
@@ -38,6 +42,17 @@ struct MatrixInfo {
   bool settled_by_decimal_option = false;
   /// Where the shape comes from, to begin a message with: "k.mtx:3".
   std::string location = {};
+  /// An .npy file that is neither gzipped nor a pipe can be read in any order. It holds columns or rows.
+  bool is_seekable = false;
+  bool is_by_columns = false;
+};
+
+/// Those at one place add up. Where a file declares a symmetry, each entry off the diagonal is followed by its image.
+template <Scalar T>
+struct MatrixEntry {
+  Index row, col;
+  T value;
+  bool is_image = false;
 };
 
 /// Reads a file in two steps, so that its shape and type can decide what to do with it. Throws FileError.
@@ -55,8 +70,25 @@ class TILEWORK_API MatrixReader {
   template <Scalar T>
   Matrix<T> read();
 
+  // For a matrix that is too large for that.
+
+  /// Gives each entry in turn. This too closes the file.
+  template <Scalar T>
+  void stream(FunctionRef<void(const MatrixEntry<T>&)> take);
+  /// From a seekable file, the elements from number `first` on, in its own order.
+  template <Scalar T>
+  void read_run(Index first, std::span<T> values);
+
+  const std::filesystem::path& path() const { return path_; }
+  const ReadOptions& options() const { return options_; }
+
  private:
   struct State;
+  template <Scalar T>
+  void require_readable() const;
+
+  std::filesystem::path path_;
+  ReadOptions options_;
   std::unique_ptr<State> state_;
   MatrixInfo info_;
 };

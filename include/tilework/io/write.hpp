@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
+#include <optional>
 
 #include <tilework/array/view.hpp>
 
@@ -18,6 +20,32 @@ template <MatrixLike A>
 void write_matrix(const std::filesystem::path& path, const A& a) {
   detail::write_matrix<ValueOf<A>>(path, as_matrix(a), ViewOf<A>::rank == 1);
 }
+
+/// The same a few lines at a time, for a matrix that is too large to hold.
+template <Scalar T>
+class TILEWORK_API MatrixWriter {
+ public:
+  /// Only .npy has a choice of order.
+  MatrixWriter(const std::filesystem::path& path, Indices<2> extents, bool is_vector, bool prefers_columns = true);
+  MatrixWriter(const MatrixWriter&) = delete;
+  MatrixWriter& operator=(const MatrixWriter&) = delete;
+  ~MatrixWriter();
+
+  /// Whether the file's lines are the matrix's columns, or its rows.
+  bool is_by_columns() const;
+  /// Takes the next lines, one in each column.
+  void append(const MatrixView<const T>& lines);
+
+  /// Instead of that, other processes may write the elements of a plain .npy file themselves. This gives the name of
+  /// the unfinished file, whose end is where they start.
+  std::optional<std::filesystem::path> share();
+
+  void commit();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 /// Replaces a file with this text, in the same careful way.
 TILEWORK_API void write_text(const std::filesystem::path& path, std::string_view text);

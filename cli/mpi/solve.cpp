@@ -1,0 +1,245 @@
+// `tilework solve` on a grid of ranks. A, B and X stay on the host, and a copy of A is factored on each rank's device.
+#include "solve.hpp"
+
+#include <unistd.h>
+
+#include <tilework/dist.hpp>
+#include <tilework/runtime/gpu.hpp>
+
+#include "methods.hpp"
+
+namespace tilework::cli {
+namespace {
+
+void refuse_what_needs_one_rank(const SolveOptions& options) {
+  const char* const flag = options.method == Method::ldl           ? "--method ldl"
+                           : options.precision == Precision::mixed ? "--precision mixed"
+                           : options.refine                        ? "--refine"
+                           : options.cutoff                        ? "--cutoff"
+                           : options.hybrid                        ? "--hybrid"
+                           : options.gpus > 1                      ? "--gpus"
+                                                                   : nullptr;
+  if (flag != nullptr) throw Error(fmt::format("{} works only on one rank", flag));
+}
+
+/// The ranks that share this one's memory.
+mpi::Communicator node_of(const mpi::Communicator& ranks) {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(ranks.handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  return mpi::Communicator::own(node);
+}
+
+template <Scalar T>
+struct SpreadSolution : Findings {
+  std::optional<dist::Matrix<T>> x;
+};
+
+/// What rank 0 alone has.
+struct Leader {
+  explicit Leader(const SolveOptions& options) : job("solve", options, {options.output}), source(options) {}
+
+  Job job;
+  SystemSource source;
+};
+
+template <Scalar T>
+class SpreadSystem {
+ public:
+  /// `leader` is null on the other ranks.
+  SpreadSystem(const SolveOptions& options, const SystemShape& shape, const dist::Grid& grid, const Context& worker,
+               Index block, Leader* leader)
+      : options_(options),
+        shape_(shape),
+        grid_(grid),
+        worker_(worker),
+        block_(block),
+        a_(matrix(shape.rows, shape.cols)),
+        b_(matrix(shape.rows, shape.sides)) {
+    const auto read = [&](MatrixSource* source, const dist::View<T>& to) {
+      dist::MatrixReader(grid.everyone(), source != nullptr ? source->take_reader() : std::nullopt).read(to);
+    };
+    options.a ? read(leader != nullptr ? &leader->source.a() : nullptr, a_) : generate();
+    options.b ? read(leader != nullptr ? &*leader->source.b() : nullptr, b_) : add_up_rows();
+  }
+
+  SpreadSolution<T> solve() const {
+    return by_best_method(
+        options_, shape_, false, [&] { return dist::is_hermitian(a_); }, [&](Method method) { return by(method); });
+  }
+
+ private:
+  dist::Matrix<T> matrix(Index rows, Index cols) const { return {grid_, {rows, cols}, block_}; }
+
+  void generate() const {
+    dist::together(grid_.everyone(), [&] {
+      a_.for_each_block([&](const MatrixView<T>& block, Indices<2> origin) {
+        fill_random_block(grid_.context(), block, origin, shape_.rows, structure_for(options_.method), options_.seed);
+      });
+    });
+  }
+
+  void add_up_rows() const {
+    const dist::Matrix<T> ones = matrix(shape_.cols, 1);
+    fill(grid_.context(), ones.local(), 1);
+    dist::gemm(a_, ones, b_);
+  }
+
+  SpreadSolution<T> by(Method method) const {
+    SpreadSolution<T> solution{{.method = method, .roundoff = unit_roundoff<T>, .by_tournament = grid_.rows() > 1}, {}};
+    const dist::Matrix<T> work = dist::to_matrix(a_, worker_),
+                          x(grid_.on(worker_), {std::max(shape_.rows, shape_.cols), shape_.sides}, block_);
+    dist::redistribute(b_, x.row_range(0, shape_.rows));
+    Vector<Index> pivots(method == Method::lu ? shape_.rows : 0);
+
+    const Stopwatch stopwatch;
+    solution.outcome = method == Method::lu         ? dist::lu_factor(work, pivots)
+                       : method == Method::cholesky ? dist::cholesky_factor(work)
+                                                    : dist::solve_full_rank(work, x);
+    if (!solution.outcome.ok()) return solution;
+    if (method == Method::lu) dist::lu_solve(work, pivots, x);
+    if (method == Method::cholesky) dist::cholesky_solve(work, Triangle::lower, x);
+    solution.seconds = stopwatch.seconds();
+
+    const double norm = dist::one_norm(a_);
+    const dist::View<T> tall = shape_.rows < shape_.cols ? work.transposed() : dist::View<T>(work);
+    solution.condition = method == Method::lu ? dist::lu_condition<T>(work, pivots, norm)
+                         : method == Method::cholesky
+                             ? dist::cholesky_condition<T>(work, Triangle::lower, norm)
+                             : dist::triangular_condition<T>(tall.row_range(0, tall.cols()), Triangle::upper);
+    measure(solution.x.emplace(dist::to_matrix(x.row_range(0, shape_.cols), grid_.context())), norm, solution);
+    return solution;
+  }
+
+  /// The measures of `backward_error` and `least_squares_error`.
+  void measure(const dist::View<T>& x, long double one_norm, Findings& findings) const {
+    const dist::Matrix<T> residual = dist::to_matrix(b_);
+    dist::gemm(a_, x, residual, {-1, 1});
+    const auto quotient = [](long double size, long double scale) {
+      return size == 0 ? 0 : std::isinf(scale) ? std::nan("") : static_cast<double>(size / scale);
+    };
+    const auto n = static_cast<long double>(std::max(shape_.rows, shape_.cols));
+    if (findings.method == Method::qr) {
+      const std::vector<double> lengths = dist::column_lengths(residual);
+      findings.residual = lengths.empty() ? 0 : std::ranges::max(lengths);
+      const double unit = std::isnormal(static_cast<Real<T>>(*findings.residual)) ? *findings.residual : 1;
+      transform_local(residual, [&](T r) { return r / static_cast<Real<T>>(unit); });  // Or Aᴴ·R might overflow.
+      const dist::Matrix<T> gradient = matrix(shape_.cols, shape_.sides);
+      dist::gemm(a_.adjoint(), residual, gradient);
+      findings.backward_error =
+          quotient(dist::one_norm(gradient), n * one_norm * (one_norm * dist::one_norm(x) + dist::one_norm(b_)) / unit);
+    } else {
+      const long double size = dist::infinity_norm(residual),
+                        scale = static_cast<long double>(dist::infinity_norm(a_)) * dist::infinity_norm(x);
+      findings.backward_error = quotient(size, n * scale);
+      findings.hpl_residual = quotient(size, unit_roundoff<T> * n * (scale + dist::infinity_norm(b_)));
+    }
+    if (options_.b || shape_.rows < shape_.cols) return;
+    const dist::Matrix<T> error = dist::to_matrix(x);
+    transform_local(error, [](T value) { return value - T{1}; });
+    findings.forward_error = dist::infinity_norm(error);
+  }
+
+  static void transform_local(const dist::Matrix<T>& a, const auto& change) {
+    T* const first = a.local().data();
+    std::transform(first, first + a.local().size(), first, change);
+  }
+
+  const SolveOptions& options_;
+  const SystemShape& shape_;
+  const dist::Grid& grid_;
+  const Context& worker_;
+  Index block_;
+  const dist::Matrix<T> a_, b_;
+};
+
+class Cluster {
+ public:
+  explicit Cluster(const SolveOptions& options) : options_(options) {
+    refuse_what_needs_one_rank(options);
+    options_.reading = dist::streaming(options.reading);
+    if (options.context.device.is_gpu() && gpu_count() > 0)
+      options_.context.device = Device::gpu(node_.rank() % gpu_count());
+    dist::together(world_, [&] {
+      worker_.emplace(options_.context), host_.emplace(ContextOptions{.threads = options.context.threads});
+      if (world_.rank() > 0) return;
+      SystemSource& source = leader_.emplace(options_).source;
+      facts_[0] = {source.a().info().rows, source.a().info().cols, source.b() ? source.b()->info().cols : 1,
+                   source.is_complex(), source.b_is_vector()};
+    });
+    world_.broadcast(facts_, 0);
+  }
+
+  void solve() {
+    with_scalar(options_.precision, facts_[0].is_complex, [&]<Scalar T>(T) { solve_in<T>(); });
+  }
+
+ private:
+  template <Scalar T>
+  void solve_in() {
+    const SystemShape shape{facts_[0].rows, facts_[0].cols, facts_[0].sides, scalar_name<T>, ComplexScalar<T>};
+    const dist::Grid grid(world_.on(*host_), options_.grid
+                                                 ? dist::GridShape{(*options_.grid)[0], (*options_.grid)[1]}
+                                                 : dist::grid_shape_for(world_.size(), {shape.rows, shape.cols}));
+    const Index block = options_.block.value_or(dist::block_for(grid.on(*worker_), {shape.rows, shape.cols}));
+    require_room(grid, shape, block, sizeof(T));
+
+    const SpreadSolution<T> solution =
+        SpreadSystem<T>(options_, shape, grid, *worker_, block, leader_ ? &*leader_ : nullptr).solve();
+    require_solved(options_, shape, solution, solution.x && std::isfinite(dist::infinity_norm(*solution.x)));
+    if (options_.output) dist::write_matrix(*options_.output, *solution.x, facts_[0].b_is_vector);
+
+    Matrix<T> start(std::min<Index>(shape.cols, 9), std::min<Index>(shape.sides, 2));  // More than a report shows.
+    dist::gather(solution.x->row_range(0, start.rows()).col_range(0, start.cols()), start.view());
+    if (!leader_) return;
+    Job& job = leader_->job;
+    job.set_ranks({grid.rows(), grid.cols()}, block);
+    Report report = describe(job, options_, shape, solution);
+    job.add_result<T>(report, "solution", options_.output, start.view());
+    job.print(report);
+    print_warnings(options_, shape, solution, leader_->source.assumption());
+  }
+
+  /// For A and its factors, and for B, X and the residual. A rank's limits are its own, but the node's memory is
+  /// shared.
+  void require_room(const dist::Grid& grid, const SystemShape& shape, Index block, double element_bytes) const {
+    const auto share = [&](Index rows, Index cols) {
+      return static_cast<double>(dist::Axis{rows, block, grid.rows()}.count(grid.row())) *
+             static_cast<double>(dist::Axis{cols, block, grid.cols()}.count(grid.col()));
+    };
+    const double copies = worker_->device().is_cpu() ? 2 : 1;
+    const std::array own{element_bytes * (copies * share(shape.rows, shape.cols) +
+                                          4 * share(std::max(shape.rows, shape.cols), shape.sides))};
+    std::array on_node{0.0};
+    node_.all_reduce(own, on_node);
+    dist::together(world_, [&] {
+      const std::string subject =
+          fmt::format("{}: a share of a {}×{} {} system", options_.name(), shape.rows, shape.cols, shape.type);
+      require_memory(subject, own[0]);
+      const double installed =
+          static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+      if (on_node[0] > installed) {
+        throw OutOfMemory(fmt::format("{} for each of this node's {} ranks needs {} of memory, but it has {}", subject,
+                                      node_.size(), format_bytes(on_node[0]), format_bytes(installed)));
+      }
+    });
+  }
+
+  /// What rank 0 has learnt from the files.
+  struct Facts {
+    Index rows, cols, sides;
+    bool is_complex, b_is_vector;
+  };
+
+  SolveOptions options_;
+  const mpi::Communicator& world_ = mpi::world();
+  const mpi::Communicator node_ = node_of(world_);
+  std::optional<Context> worker_, host_;
+  std::optional<Leader> leader_;
+  std::array<Facts, 1> facts_{};
+};
+
+}  // namespace
+
+void solve_on_ranks(const SolveOptions& options) { Cluster(options).solve(); }
+
+}  // namespace tilework::cli

@@ -1,0 +1,51 @@
+// Products, triangular solves and norms. The operands may be dealt out in any ways, and may not overlap.
+#pragma once
+
+#include <tilework/blas/triangular.hpp>
+#include <tilework/dist/matrix.hpp>
+
+namespace tilework::dist {
+
+/// C = α·A·B + β·C (PBLAS: gemm).
+template <Scalar T>
+TILEWORK_API void gemm(const Input<T>& a, const Input<T>& b, const View<T>& c,
+                       const Coefficients<T>& coefficients = {});
+
+/// Overwrites B with A⁻¹·B, for one triangle of A. For the right side, transpose both (PBLAS: trsm).
+template <Scalar T>
+TILEWORK_API void solve_triangular(const Input<T>& a, Triangle triangle, const View<T>& b,
+                                   Diagonal diagonal = Diagonal::stored);
+
+namespace detail {
+template <Scalar T>
+TILEWORK_API std::vector<double> column_norms(const View<const T>& a, int p,
+                                              std::optional<Triangle> triangle = std::nullopt);
+template <Scalar T>
+TILEWORK_API double one_norm(const View<const T>& a);
+template <Scalar T>
+TILEWORK_API bool is_hermitian(const View<const T>& a);
+}  // namespace detail
+
+/// The Euclidean length of each column, on every rank.
+template <class T>
+std::vector<double> column_lengths(const View<T>& a) {
+  return detail::column_norms<std::remove_const_t<T>>(a, 2);
+}
+
+/// NaN if any element is.
+template <class T>
+double one_norm(const View<T>& a) {
+  return detail::one_norm<std::remove_const_t<T>>(a);
+}
+template <class T>
+double infinity_norm(const View<T>& a) {
+  return dist::one_norm(a.transposed());
+}
+
+/// Whether A = Aᴴ exactly.
+template <class T>
+bool is_hermitian(const View<T>& a) {
+  return detail::is_hermitian<std::remove_const_t<T>>(a);
+}
+
+}  // namespace tilework::dist

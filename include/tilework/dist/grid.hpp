@@ -1,0 +1,89 @@
+// Ranks in rows and columns, and how the rows or columns of a matrix are dealt to them.
+#pragma once
+
+#include <tilework/base/function_ref.hpp>
+#include <tilework/mpi/communicator.hpp>
+
+namespace tilework::dist {
+
+struct GridShape {
+  int rows = 1, cols = 1;
+};
+
+/// The shape in which each of so many ranks has the least of a matrix's rows and columns to hear of.
+TILEWORK_API GridShape grid_shape_for(int ranks, Indices<2> extents = {1, 1});
+
+/// Cheap to copy. Its matrices lie on the device of the communicator's context, which also does their work.
+class TILEWORK_API Grid {
+ public:
+  /// The shape must use every rank. They count along the rows, unless the order says otherwise.
+  Grid(const mpi::Communicator& ranks, GridShape shape, Order order = Order::row_major);
+  explicit Grid(const mpi::Communicator& ranks) : Grid(ranks, grid_shape_for(ranks.size())) {}
+
+  int rows() const { return along_col_.size(); }
+  int cols() const { return along_row_.size(); }
+  /// Where this rank is.
+  int row() const { return along_col_.rank(); }
+  int col() const { return along_row_.rank(); }
+  int rank_at(int i, int j) const { return order_ == Order::row_major ? i * cols() + j : i + j * rows(); }
+
+  const mpi::Communicator& everyone() const { return everyone_; }
+  /// The ranks in this one's row, and those in its column.
+  const mpi::Communicator& along_row() const { return along_row_; }
+  const mpi::Communicator& along_col() const { return along_col_; }
+  const Context& context() const { return everyone_.context(); }
+
+  // These two are not collective.
+  Grid transposed() const;
+  Grid on(const Context& context) const;
+
+ private:
+  Order order_;
+  mpi::Communicator everyone_, along_row_, along_col_;
+};
+
+/// Some neighbouring indices that one rank holds.
+struct Run {
+  Index first, count;
+  /// Where they start among that rank's own.
+  Index local;
+};
+
+/// Blocks of indices, dealt to the ranks in turn.
+struct TILEWORK_API Axis {
+  Index extent = 0;
+  Index block = 1;
+  int ranks = 1;
+  /// How many places of that pattern come before index 0. To give the first block to rank r, it is r·block.
+  Index offset = 0;
+
+  /// The place in the pattern of (index within a block, rank, round).
+  layout::Layout layout() const;
+
+  constexpr int owner(Index i) const { return static_cast<int>((offset + i) / block % ranks); }
+  /// How many of the indices before i a rank holds. If it owns i, that is the local index.
+  constexpr Index count_before(int rank, Index i) const { return dealt(rank, offset + i) - dealt(rank, offset); }
+  constexpr Index count(int rank) const { return count_before(rank, extent); }
+  /// Where the next rank's indices start.
+  constexpr Index run_end(Index i) const {
+    return ranks == 1 ? extent : std::min(extent, i + block - (offset + i) % block);
+  }
+  std::vector<Run> runs(int rank) const;
+
+  constexpr Axis part(Index first, Index count) const {
+    return {count, block, ranks, (offset + first) % (block * ranks)};
+  }
+
+ private:
+  constexpr Index dealt(int rank, Index places) const {
+    return places / (block * ranks) * block + std::clamp<Index>(places % (block * ranks) - rank * block, 0, block);
+  }
+};
+
+/// Large enough for the products to run at full speed, and small enough to keep all ranks busy until near the end.
+TILEWORK_API Index block_for(const Grid& grid, Indices<2> extents);
+
+/// Runs `work`, which may not communicate. If it throws on any rank, all throw the error of the first that did.
+TILEWORK_API void together(const mpi::Communicator& ranks, FunctionRef<void()> work);
+
+}  // namespace tilework::dist

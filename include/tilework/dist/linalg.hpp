@@ -1,0 +1,46 @@
+// LU, Cholesky and QR, in place and in the formats of their namesakes on one machine. Every rank has all the pivots and
+// scales, on the host, and the same outcome. Of the options, `progress` and `panel_width` count.
+#pragma once
+
+#include <tilework/dist/matrix.hpp>
+#include <tilework/linalg/qr.hpp>
+
+namespace tilework::dist {
+
+/// With one row of ranks the pivoting is partial. With more, each panel's pivots are the winners of a tournament. It
+/// stops at the panel that has a zero pivot (ScaLAPACK: getrf).
+template <Scalar T>
+TILEWORK_API Outcome lu_factor(const View<T>& a, const VectorArgument<Index>& pivots,
+                               const FactorOptions& options = {});
+template <Scalar T>
+TILEWORK_API void lu_solve(const Input<T>& factors, const VectorArgument<const Index>& pivots, const View<T>& b,
+                           Transpose transpose = Transpose::none);
+
+template <Scalar T>
+TILEWORK_API Outcome cholesky_factor(const View<T>& a, Triangle triangle = Triangle::lower,
+                                     const FactorOptions& options = {});
+template <Scalar T>
+TILEWORK_API void cholesky_solve(const Input<T>& factor, Triangle triangle, const View<T>& b);
+
+template <Scalar T>
+TILEWORK_API void qr_factor(const View<T>& a, const VectorArgument<T>& scales, const FactorOptions& options = {});
+/// C = Q·C, Qᵀ·C or Qᴴ·C.
+template <Scalar T>
+TILEWORK_API void apply_q(const Input<T>& factors, const VectorArgument<const T>& scales, const View<T>& c,
+                          Transpose transpose = Transpose::none);
+
+/// Least squares for a matrix of full rank, which is overwritten with the QR factors of A, or of Aᵀ if it is wide. `b`
+/// has max(m, n) rows: B in the first m, and then X in the first n. Only a zero on R's diagonal is reported.
+template <Scalar T>
+TILEWORK_API Outcome solve_full_rank(const View<T>& a, const View<T>& b, const FactorOptions& options = {});
+
+// Estimates of ‖A‖₁·‖A⁻¹‖₁ from below, given the norm of A before it was factored. Name the scalar type.
+
+template <Scalar T>
+TILEWORK_API double lu_condition(const Input<T>& factors, const VectorArgument<const Index>& pivots, double norm);
+template <Scalar T>
+TILEWORK_API double cholesky_condition(const Input<T>& factor, Triangle triangle, double norm);
+template <Scalar T>
+TILEWORK_API double triangular_condition(const Input<T>& a, Triangle triangle);
+
+}  // namespace tilework::dist

@@ -1,0 +1,134 @@
+// Cholesky. A rank's part of the lower triangle is a staircase, and its update needs the panel twice: the rows that
+// match its own rows, and those that match its columns.
+#include <tilework/blas/symmetric.hpp>
+#include <tilework/dist/blas.hpp>
+#include <tilework/dist/linalg.hpp>
+#include <tilework/linalg/cholesky.hpp>
+
+#include "dist/look_ahead.hpp"
+#include "dist/parcel.hpp"
+#include "linalg/work.hpp"
+
+namespace tilework::dist {
+namespace {
+
+template <Scalar T>
+class Cholesky : public Factorization<T> {
+  using Base = Factorization<T>;
+  using Base::a_, Base::context_, Base::grid_, Base::stretch_, Base::team_, Base::width_;
+
+ public:
+  Cholesky(Team& team, const View<T>& a, const FactorOptions& options) : Base(team, a, options) {}
+
+ private:
+  /// Local columns whose block on the diagonal belongs to one row of ranks.
+  struct Step {
+    Range cols;
+    int owner;
+    /// This rank's first local row that is not above the diagonal there.
+    Index top;
+  };
+
+  struct Slot {
+    std::vector<Step> steps;
+    /// For each row of ranks, where its rows of the panel go among these columns.
+    std::vector<Runs> places;
+    Runs given;
+  };
+
+  void factor(const Panel<T>& panel, const MatrixView<T>& home) override {
+    const Index top = panel.rows_on_diagonal;
+    team_.alone([&] {
+      if (top == 0) return;
+      const Outcome outcome = unchecked::cholesky_factor(context_, lower(home.row_range(0, top)));
+      if (!outcome.ok()) panel.failure() = panel.cols.first + outcome.index();
+      copy_band<T>(context_, home.row_range(0, top), panel.notes, Band::of(Triangle::lower));
+    });
+    grid_.along_col().broadcast(panel.header.first(1), panel.root_row);
+    grid_.along_col().broadcast(flat(panel.notes), panel.root_row);
+    team_.overlap([&] {
+      if (panel.failure() >= 0) return;
+      unchecked::solve_triangular<T>(context_, lower(panel.notes).adjoint(), home.rows_from(top),
+                                     {.side = Side::right});  // L21 = A21·L11⁻ᴴ
+      unchecked::copy(context_, home.rows_from(top), panel.below());
+    });
+  }
+
+  void start_update(const Panel<T>& panel, Range cols, int slot) override {
+    const Axis& rows = a_.row_axis();
+    Slot& plan = slots_[slot] = {{}, std::vector<Runs>(grid_.rows()), {}};
+    for (const Run& run : own_cols_) {
+      const Index end = std::min(run.local + run.count, cols.end());
+      for (Index j = std::max(run.local, cols.first); j < end; j = plan.steps.back().cols.end()) {
+        const Index i = run.first + j - run.local;
+        const Step step = plan.steps.emplace_back(
+            Step{{j, std::min(end - j, rows.run_end(i) - i)}, rows.owner(i), rows.count_before(grid_.row(), i)});
+        plan.places[step.owner].add(j - cols.first, step.cols.count);
+        if (step.owner == grid_.row()) plan.given.add(step.top - panel.top, step.cols.count);
+      }
+    }
+    if (!this->is_flat()) parcels_[slot].start_gathering(panel.matrix, plan.given, plan.places);
+  }
+
+  void finish_update(const Panel<T>& panel, Range cols, int slot) override {
+    const Slot& plan = slots_[slot];
+    const MatrixView<T> matching = matrix_in(matching_, cols.count, panel.cols.count);
+    if (!this->is_flat()) parcels_[slot].deliver(matching, plan.places);
+    team_.overlap([&] {
+      for (const Step& step : std::span(plan.steps).first(this->is_flat() ? plan.steps.size() : 0))
+        unchecked::copy(context_, panel.matrix.row_range(step.top - panel.top, step.cols.count),
+                        matching.row_range(step.cols.first - cols.first, step.cols.count));
+      subtract(panel, matching, plan.steps, a_.local().rows());
+    });
+  }
+
+  /// A −= L·Lᴴ on the stairs, down to before row `end`. Halving them leaves most of the work in a few wide products.
+  void subtract(const Panel<T>& panel, const MatrixView<T>& matching, std::span<const Step> steps, Index end) const {
+    const auto rows_of_l = [&](Index top, Index count) { return panel.matrix.row_range(top - panel.top, count); };
+    const std::size_t half = std::max<std::size_t>(steps.size() / 2, 1);
+    const Index first = steps[0].cols.first, count = steps[half - 1].cols.end() - first;
+    Index top = steps[0].top;
+    if (steps.size() > 1) {
+      top = steps[half].top;
+      subtract(panel, matching, steps.first(half), top);
+      subtract(panel, matching.rows_from(count), steps.subspan(half), end);
+    } else if (steps[0].owner == grid_.row()) {
+      unchecked::rank_k_update<T>(context_, rows_of_l(top, count), lower(a_.local().block(top, first, count, count)),
+                                  {.alpha = -1});
+      top += count;
+    }
+    unchecked::gemm<T>(context_, rows_of_l(top, end - top), matching.row_range(0, count).adjoint(),
+                       a_.local().block(top, first, end - top, count), {-1, 1});
+  }
+
+  const std::vector<Run> own_cols_ = a_.col_axis().runs(grid_.col());
+  Slot slots_[2];
+  Vector<T> matching_ = team_.template allocate<T>(width_ * stretch_, context_.device());
+  Parcel<T> parcels_[2]{{team_, grid_, width_* stretch_}, {team_, grid_, width_* stretch_}};
+};
+
+}  // namespace
+
+template <Scalar T>
+Outcome cholesky_factor(const View<T>& a, Triangle triangle, const FactorOptions& options) {
+  if (a.rows() != a.cols())
+    throw Error(fmt::format("dist::cholesky_factor: a is {}×{}, but must be square", a.rows(), a.cols()));
+  check_options("cholesky_factor", options);
+  const View<T> lower = triangle == Triangle::lower ? a : a.transposed();
+  Index failure = -1;
+  as_team(a.grid().everyone(), [&](Team& team) { failure = Cholesky<T>(team, lower, options).run(); });
+  return failure < 0 ? Outcome() : Outcome(Status::not_positive_definite, failure);
+}
+
+template <Scalar T>
+void cholesky_solve(const Input<T>& factor, Triangle triangle, const View<T>& b) {
+  require_system("cholesky_solve", factor, b);
+  const View<const T> l = triangle == Triangle::lower ? factor : factor.adjoint();
+  solve_triangular(l, Triangle::lower, b);
+  solve_triangular(l.adjoint(), Triangle::upper, b);
+}
+
+TILEWORK_INSTANTIATE(cholesky_factor)
+TILEWORK_INSTANTIATE(cholesky_solve)
+
+}  // namespace tilework::dist
