@@ -5,13 +5,12 @@ from pathlib import Path
 
 from cases import Case, Contender, Suite
 
+AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+"""Open MPI must be told that it may run in a container."""
+
 
 def mpi_suites(build: Path) -> list[Suite]:
-    environment = {
-        "PYTHONPATH": str(build / "python"),
-        "OMPI_ALLOW_RUN_AS_ROOT": "1",
-        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    }
+    environment = AS_ROOT | {"PYTHONPATH": str(build / "python")}
 
     def case(name: str, *arguments: object, libraries: tuple[str, ...] = ("Tilework", "mpi4jax", "mpi4py")) -> Case:
         job = ["mpiexec", "-n", 2, sys.executable, Path(__file__).parent / "mpi/calls.py"]

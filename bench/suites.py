@@ -8,6 +8,7 @@ from pathlib import Path
 from blas_suites import blas_suites
 from cases import Case, Contender, Suite
 from datatype_suites import datatype_suites
+from dist_suites import dist_suites
 from linalg_suites import linalg_suites
 from mpi_suites import mpi_suites
 from parallel_suites import parallel_suites
@@ -114,6 +115,7 @@ def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
         *datatype_suites(build),
         *parallel_suites(build),
         *mpi_suites(build),
+        *dist_suites(build, libraries),
         Suite("python", "Python calls on a 3×3 matrix", "Calls/ms", calls, threaded=False),
     ]
     return [suite for suite in suites if has_avx2 or suite.name != "avx2"]

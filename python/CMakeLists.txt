@@ -3,26 +3,54 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(nanobind CONFIG REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp)
-nanobind_add_module(tilework_python NB_SUPPRESS_WARNINGS ${sources})
+set(package "${PROJECT_BINARY_DIR}/python/tilework")
+
+# Makes the sources in one folder into the module `name`, in the package's subfolder `place`.
+function(add_native_module target folder place name library)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  nanobind_add_module(${target} NB_SUPPRESS_WARNINGS ${ARGN} ${sources})
+  # Instrumented, they take minutes to optimise.
+  target_compile_options(${target} PRIVATE $<$<BOOL:${sanitizers}>:-O0>)
+  target_link_libraries(${target} PRIVATE ${library})
+  file(RELATIVE_PATH libraries "/${place}" "/${CMAKE_INSTALL_LIBDIR}")
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${package}/${place}"
+    INSTALL_RPATH "$ORIGIN/${libraries}" INSTALL_RPATH_USE_LINK_PATH ON)
+  if(NOT target STREQUAL tilework_python)
+    add_dependencies(tilework_python ${target})
+  endif()
+  if(SKBUILD)  # The package's folder is the whole prefix.
+    install(TARGETS ${target} DESTINATION ${place})
+  endif()
+endfunction()
+
+add_native_module(tilework_python core . _core tilework)
 # nanobind optimises for size, but these hold the primitives' loops.
 set_source_files_properties(core/fold.cpp core/sort.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-target_compile_options(tilework_python PRIVATE $<$<BOOL:${sanitizers}>:-O0>)  # Instrumented, they take minutes to optimise.
 target_compile_options(nanobind-static PRIVATE -w)
-target_link_libraries(tilework_python PRIVATE tilework)
-set(package "${PROJECT_BINARY_DIR}/python/tilework")
-set_target_properties(tilework_python PROPERTIES
-  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
 
+# The others are apart, so that `import tilework` never loads MPI.
 if(TARGET tilework_mpi)
-  add_subdirectory(mpi)
+  add_native_module(tilework_python_dist dist dist _native tilework_mpi)
 endif()
 
-if(SKBUILD)  # The package's folder is the whole prefix.
-  install(TARGETS tilework_python DESTINATION .)
-else()  # Links make the package importable from the build tree.
+execute_process(OUTPUT_VARIABLE jaxlib OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET
+  COMMAND "${Python_EXECUTABLE}" -c "import jaxlib; print(jaxlib.__path__[0], jaxlib.__version__, sep=';')")
+if(jaxlib)
+  list(POP_FRONT jaxlib jaxlib_folder jaxlib_version)
+  add_native_module(tilework_python_xla xla . _xla tilework)
+  target_include_directories(tilework_python_xla SYSTEM PRIVATE "${jaxlib_folder}/include")
+  target_compile_definitions(tilework_python_xla PRIVATE "TILEWORK_JAXLIB=\"${jaxlib_version}\"")
+  if(TARGET tilework_mpi)
+    add_native_module(tilework_python_mpi mpi mpi _native tilework_mpi NOMINSIZE)
+    target_include_directories(tilework_python_mpi SYSTEM PRIVATE "${jaxlib_folder}/include")
+  endif()
+else()
+  message(STATUS "jaxlib is not installed, so tilework.jax and tilework.mpi are left out")
+endif()
+
+if(NOT SKBUILD)  # Links make the package importable from the build tree.
   file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/tilework" tilework/*.py)
-  file(MAKE_DIRECTORY "${package}/mpi")
+  file(MAKE_DIRECTORY "${package}/dist" "${package}/mpi")
   file(CREATE_LINK "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${package}/bin" SYMBOLIC)
   foreach(name IN LISTS modules)
     file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/tilework/${name}" "${package}/${name}" SYMBOLIC)

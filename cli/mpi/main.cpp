@@ -36,8 +36,8 @@ int main(int argc, char** argv) {
                                          cli::require_one_job({argv + 1, argv + argc});
                                        },
                                        cli::solve_on_ranks, rank == 0});
-  MPI_Barrier(
-      MPI_COMM_WORLD);  // A launcher ends the job at the first failing exit, which must not come before the message.
+  // A launcher ends the job at the first failing exit, which must not come before the message.
+  MPI_Barrier(MPI_COMM_WORLD);
   MPI_Finalize();
   return status;
 }

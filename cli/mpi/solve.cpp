@@ -180,7 +180,8 @@ class Cluster {
     const dist::Grid grid(world_.on(*host_), options_.grid
                                                  ? dist::GridShape{(*options_.grid)[0], (*options_.grid)[1]}
                                                  : dist::grid_shape_for(world_.size(), {shape.rows, shape.cols}));
-    const Index block = options_.block.value_or(dist::block_for(grid.on(*worker_), {shape.rows, shape.cols}));
+    const Index block =
+        options_.block.value_or(dist::block_for(grid.shape(), {shape.rows, shape.cols}, worker_->device()));
     require_room(grid, shape, block, sizeof(T));
 
     const SpreadSolution<T> solution =

@@ -1,14 +1,14 @@
-// XLA's side of a step. A call's arguments are a token, any input, and the envelope unless an attribute holds it. Its
+// XLA's side of a step. A call's arguments are a token, any inputs, and the envelope unless an attribute holds it. Its
 // results are a token and any output.
 #include <bit>
 #include <deque>
-#include <map>
 #include <mutex>
 
 #include <xla/ffi/api/ffi.h>
 
 #include <tilework/array/copy.hpp>
 
+#include "../xla/streams.hpp"
 #include "huge_pages.hpp"
 #include "step.hpp"
 
@@ -34,13 +34,6 @@ const Step& step_numbered(std::int64_t number) {
   return published()[number];
 }
 
-const Context& context_for(std::int32_t gpu, void* stream) {
-  static auto* const contexts = new std::map<std::pair<std::int32_t, void*>, Context>;
-  const ContextOptions options{.device = Device::gpu(gpu), .stream = stream};
-  const std::lock_guard guard(lock);
-  return contexts->try_emplace({gpu, stream}, options).first->second;
-}
-
 std::span<std::byte> bytes_of(const ffi::AnyBuffer& buffer) {
   return {static_cast<std::byte*>(buffer.untyped_data()), buffer.size_bytes()};
 }
@@ -58,12 +51,14 @@ void run(const Context& context, ffi::RemainingArgs arguments, ffi::RemainingRet
          vector_view(envelope.data(), envelope_size));
   }
   const auto input = count > 1 ? argument(1) : std::span<std::byte>();
+  const auto second_input = count > 2 ? argument(2) : std::span<std::byte>();
   const auto output = results.size() > 1 ? bytes_of(*results.get<ffi::AnyBuffer>(1).value()) : std::span<std::byte>();
   if (context.device().is_cpu()) {
     note_use(output);
     if (input.data() != output.data()) note_use(input);
   }
-  step_numbered(step)({context, input, output, std::bit_cast<Envelope>(envelope), std::bit_cast<MPI_Status*>(status)});
+  step_numbered(step)(
+      {context, input, output, std::bit_cast<Envelope>(envelope), std::bit_cast<MPI_Status*>(status), second_input});
 }
 
 /// An error that XLA carried would surface late or never, while the other ranks waited for this one.

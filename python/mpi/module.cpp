@@ -11,23 +11,14 @@
 #include <nanobind/stl/vector.h>
 
 #include <tilework/array/array.hpp>
-#include <tilework/runtime/gpu.hpp>
 
-#include "step.hpp"
+#include "library.hpp"
+#include "solve_steps.hpp"
 
 namespace tilework::python {
 namespace {
 
 namespace nb = nanobind;
-
-/// MPICH's handles are ints, and Open MPI's are pointers.
-template <class Handle>
-using Bits = std::conditional_t<std::is_pointer_v<Handle>, std::uintptr_t, std::uint32_t>;
-
-template <class Handle>
-Handle handle_from(std::uintptr_t number) {
-  return std::bit_cast<Handle>(static_cast<Bits<Handle>>(number));
-}
 
 /// The enumerator with this name, or the first.
 template <auto Last>
@@ -36,23 +27,6 @@ auto named(std::string_view name) {
   while (value != decltype(Last){} && to_string(value) != name)
     value = static_cast<decltype(Last)>(static_cast<int>(value) - 1);
   return value;
-}
-
-std::string built_for() {
-#if defined(OMPI_MAJOR_VERSION)
-  return "Open MPI " + std::to_string(OMPI_MAJOR_VERSION) + "." + std::to_string(OMPI_MINOR_VERSION);
-#elif defined(MPICH_VERSION)
-  return "MPICH " MPICH_VERSION;
-#else
-  return "another MPI";
-#endif
-}
-
-/// Whether our MPI is the one that has been started, and has this handle for MPI_COMM_WORLD.
-bool shares_mpi(std::uintptr_t world) {
-  const MPI_Comm ours = MPI_COMM_WORLD;
-  int is_started = 0;
-  return world == std::bit_cast<Bits<MPI_Comm>>(ours) && MPI_Initialized(&is_started) == MPI_SUCCESS && is_started != 0;
 }
 
 SharedRanks borrow(std::uintptr_t handle, std::optional<bool> gpu_aware, bool logs) {
@@ -66,7 +40,7 @@ using InputBytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb
 using OutputBytes = nb::ndarray<nb::numpy, std::uint8_t, nb::ndim<1>>;
 
 /// The output is aligned so that JAX adopts it without a copy.
-OutputBytes run_now(const Step& step, const InputBytes& input, Index output_bytes,
+OutputBytes run_now(const Step& step, const InputBytes& input, const InputBytes& second_input, Index output_bytes,
                     const std::array<std::int32_t, 5>& envelope, std::uintptr_t status) {
   auto output =
       std::make_unique<Vector<std::byte>>(Vector<std::byte>::uninitialized({std::max<Index>(output_bytes, 1)}));
@@ -74,7 +48,8 @@ OutputBytes run_now(const Step& step, const InputBytes& input, Index output_byte
   {
     const nb::gil_scoped_release unlocked;
     step({default_context(), std::as_bytes(std::span(input.data(), input.size())), bytes,
-          std::bit_cast<Envelope>(envelope), std::bit_cast<MPI_Status*>(status)});
+          std::bit_cast<Envelope>(envelope), std::bit_cast<MPI_Status*>(status),
+          std::as_bytes(std::span(second_input.data(), second_input.size()))});
   }
   const nb::capsule owner(output.release(),
                           [](void* array) noexcept { delete static_cast<Vector<std::byte>*>(array); });
@@ -100,6 +75,9 @@ void bind_steps(nb::module_& native) {
   native.def("blocking_step", blocking_step);
   native.def("start_step", start_step);
   native.def("wait_step", wait_step);
+  native.def("factor_bytes", factor_bytes);
+  native.def("factor_step", factor_step);
+  native.def("solve_step", solve_step);
   native.def("halo_step", [](SharedRanks ranks, Cells cells, std::vector<Index> extents, std::vector<int> grid,
                              std::vector<Index> widths, std::vector<bool> periodic, bool corners, bool accumulates) {
     return halo_step(std::move(ranks), cells, std::move(extents),
@@ -108,16 +86,9 @@ void bind_steps(nb::module_& native) {
 }
 
 void bind(nb::module_& native) {
-  nb::set_leak_warnings(false);            // Published steps and MPI's attributes outlive the interpreter.
-  nb::module_::import_("tilework._core");  // It translates our exceptions, for every module.
-
-  native.attr("jaxlib_version") = TILEWORK_JAXLIB;
-  native.attr("built_for") = built_for();
-  native.attr("gpu_back_end") = gpu_back_end();
+  bind_library(native);
   native.attr("cpu_handler") = nb::capsule(cpu_handler());
   native.attr("gpu_handler") = nb::capsule(gpu_handler());
-  native.def("shares_mpi", shares_mpi);
-  native.def("abort_job", mpi::abort_job);
   nb::class_<Ranks>(native, "Ranks").def("mark_freed", [](Ranks& ranks) { ranks.is_freed = true; });
   native.def("borrow", borrow, nb::arg(), nb::arg().none(), nb::arg());
   bind_steps(native);

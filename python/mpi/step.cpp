@@ -20,12 +20,6 @@ void copy_input(const Operands& operands) {
   copy(operands.context, view_of(operands, operands.input), view_of(operands, operands.output));
 }
 
-mpi::Communicator communicator_for(const Ranks& ranks, const Operands& operands) {
-  if (ranks.is_freed)
-    throw Error("the communicator was freed before this call ran; jax.effects_barrier() waits for calls");
-  return ranks.communicator.on(operands.context);
-}
-
 mpi::Call call_for(const CallSettings& settings, const Operands& operands) {
   const auto buffer = [&](std::span<const std::byte> bytes) {
     const auto [number, size] = settings.cells;
@@ -108,6 +102,12 @@ Datatype datatype_of(Cells cells) {
 }
 
 }  // namespace
+
+mpi::Communicator communicator_for(const Ranks& ranks, const Operands& operands) {
+  if (ranks.is_freed)
+    throw Error("the communicator was freed before this call ran; jax.effects_barrier() waits for calls");
+  return ranks.communicator.on(operands.context);
+}
 
 Step blocking_step(SharedRanks ranks, CallSettings settings) {
   return [ranks = std::move(ranks), settings = std::move(settings)](const Operands& operands) {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <functional>
 
+#include <tilework/dist/grid.hpp>
 #include <tilework/mpi.hpp>
 
 namespace tilework::python {
@@ -14,6 +15,8 @@ struct Ranks {
 
   mpi::Communicator communicator;
   std::atomic<bool> is_freed = false;
+  /// The first solve makes these: the grid that it factors on, and all the ranks in one column.
+  std::optional<std::pair<dist::Grid, dist::Grid>> grids;
 };
 
 /// The numbers of a call that may be known only when it runs.
@@ -28,6 +31,7 @@ struct Operands {
   std::span<std::byte> output;
   Envelope envelope;
   MPI_Status* status;
+  std::span<const std::byte> second_input = {};
 };
 
 /// The elements of the arrays.
@@ -48,6 +52,8 @@ struct CallSettings {
 
 using Step = std::function<void(const Operands&)>;
 using SharedRanks = std::shared_ptr<Ranks>;
+
+mpi::Communicator communicator_for(const Ranks& ranks, const Operands& operands);
 
 /// Every byte of the output is written: what MPI leaves is the input's for a collective, and zero for a message.
 Step blocking_step(SharedRanks ranks, CallSettings settings);

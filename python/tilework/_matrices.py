@@ -1,11 +1,22 @@
 """Checking and converting the matrices that `tilework.linalg` is given."""
 
+from typing import Literal, TypeAlias
+
 import numpy as np
 from numpy.linalg import LinAlgError
 
 from . import _core
 from ._arrays import Array, DType, Operand, converted
 from ._devices import as_either, empty_beside
+
+Transpose: TypeAlias = Literal[0, 1, 2, "N", "T", "C"]
+_TRANSPOSES = {0: 0, 1: 1, 2: 2, "N": 0, "T": 1, "C": 2}
+
+
+def transpose_of(call: str, trans: Transpose) -> int:
+    if trans not in _TRANSPOSES:
+        raise ValueError(f"{call}: trans is {trans!r}, but must be 0, 1, 2, 'N', 'T' or 'C'")
+    return _TRANSPOSES[trans]
 
 
 def inexact(call: str, dtype: DType) -> DType:

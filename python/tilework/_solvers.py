@@ -1,17 +1,25 @@
 """Square systems, inverses and determinants."""
 
 import warnings
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _core
 from ._arrays import Array, Operand, broadcast, converted, stacked
 from ._devices import as_either, beside, empty_beside, on_host, together
-from ._matrices import inexact, may_overwrite, real_of, rectangular, require_finite, require_square, result_for, square
-
-_Transpose: TypeAlias = Literal[0, 1, 2, "N", "T", "C"]
-_TRANSPOSES = {0: 0, 1: 1, 2: 2, "N": 0, "T": 1, "C": 2}
+from ._matrices import (
+    Transpose,
+    inexact,
+    may_overwrite,
+    real_of,
+    rectangular,
+    require_finite,
+    require_square,
+    result_for,
+    square,
+    transpose_of,
+)
 
 
 class LinAlgWarning(RuntimeWarning):
@@ -43,12 +51,6 @@ def _system(
         a, b = stacked(call, a, b[:, None] if is_vector else b)
     x = result_for(b, overwrite_b, a)
     return a, b, x, x[..., 0] if is_vector and x.ndim > 1 else x
-
-
-def _transpose(call: str, trans: _Transpose) -> int:
-    if trans not in _TRANSPOSES:
-        raise ValueError(f"{call}: trans is {trans!r}, but must be 0, 1, 2, 'N', 'T' or 'C'")
-    return _TRANSPOSES[trans]
 
 
 def solve(a: Operand, b: Operand, *, overwrite_a: bool = False) -> Array:
@@ -114,7 +116,7 @@ def lu_factor(a: Operand, overwrite_a: bool = False, check_finite: bool = True) 
 def lu_solve(
     lu_and_piv: tuple[Operand, Operand],
     b: Operand,
-    trans: _Transpose = 0,
+    trans: Transpose = 0,
     overwrite_b: bool = False,
     check_finite: bool = True,
 ) -> Array:
@@ -126,7 +128,7 @@ def lu_solve(
     if check_finite:
         require_finite("lu_solve", b)
     pivots = broadcast(beside(factors, on_host(pivots).astype(np.int64)), factors.shape[:-1])
-    _core.solve_lu(factors, pivots[..., None], _transpose("lu_solve", trans), b, x)
+    _core.solve_lu(factors, pivots[..., None], transpose_of("lu_solve", trans), b, x)
     return result
 
 
@@ -159,7 +161,7 @@ def cho_solve(
 def solve_triangular(
     a: Operand,
     b: Operand,
-    trans: _Transpose = 0,
+    trans: Transpose = 0,
     lower: bool = False,
     unit_diagonal: bool = False,
     overwrite_b: bool = False,
@@ -167,7 +169,7 @@ def solve_triangular(
 ) -> Array:
     """X, where T·X = B, or Tᵀ·X = B or Tᴴ·X = B for `trans` 1 or 2, and T is one triangle of A."""
     a, b, x, result = _system("solve_triangular", a, b, overwrite_b, check_finite)
-    _core.solve_triangle(a, bool(lower), bool(unit_diagonal), _transpose("solve_triangular", trans), b, x)
+    _core.solve_triangle(a, bool(lower), bool(unit_diagonal), transpose_of("solve_triangular", trans), b, x)
     return result
 
 

@@ -34,10 +34,10 @@ GridShape grid_shape_for(int ranks, Indices<2> extents) {
   return best;
 }
 
-Index block_for(const Grid& grid, Indices<2> extents) {
+Index block_for(GridShape shape, Indices<2> extents, Device device) {
   constexpr Index least_rounds = 8, narrowest = 32;
-  const Index widest = grid.context().device().is_gpu() ? 512 : 256;
-  const Index share = std::min(extents[0] / grid.rows(), extents[1] / grid.cols());
+  const Index widest = device.is_gpu() ? 512 : 256;
+  const Index share = std::min(extents[0] / shape.rows, extents[1] / shape.cols);
   return std::clamp(round_down(share / least_rounds, narrowest), narrowest, widest);
 }
 

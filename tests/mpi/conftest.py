@@ -8,20 +8,35 @@ import pytest
 collect_ignore = ["ranks"]  # test_jax.py runs those on each rank of a job.
 
 
-@pytest.fixture
-def launch(build, tmp_path):
-    """Runs Python with these arguments on some ranks, or for None without a launcher, within a time limit."""
-    lines = Path(__file__).with_name("launch.env").read_text().splitlines()
-    settings = dict(line.split("=", 1) for line in lines if not line.startswith("#"))
-    cache = (build / "CMakeCache.txt").read_text().splitlines()
-    mpiexec = next(line.split("=", 1)[1] for line in cache if line.startswith("MPIEXEC_EXECUTABLE:"))
+class Launcher:
+    def __init__(self, build, folder):
+        lines = Path(__file__).with_name("launch.env").read_text().splitlines()
+        settings = dict(line.split("=", 1) for line in lines if not line.startswith("#"))
+        cache = (build / "CMakeCache.txt").read_text().splitlines()
+        self.mpiexec = next(line.split("=", 1)[1] for line in cache if line.startswith("MPIEXEC_EXECUTABLE:"))
+        self.environment, self.folder = {**os.environ, **settings, "PYTHONPATH": str(build / "python")}, folder
 
-    def run(ranks, *arguments, seconds=120, **variables):
-        launcher = [] if ranks is None else [mpiexec, "-n", ranks]
-        command = ["timeout", "--kill-after=5", seconds, *launcher, sys.executable, *arguments]
-        environment = {**os.environ, **settings, "PYTHONPATH": str(build / "python"), **variables}
-        result = subprocess.run(list(map(str, command)), cwd=tmp_path, env=environment, capture_output=True, text=True)
+    def run(self, ranks, *command, seconds=120, text="", prefix=(), **variables):
+        """Runs a command on some ranks, or for None without a launcher, within a time limit."""
+        launcher = [] if ranks is None else [self.mpiexec, "-n", ranks]
+        words = list(map(str, ["timeout", "--kill-after=5", seconds, *prefix, *launcher, *command]))
+        environment = self.environment | variables
+        result = subprocess.run(words, cwd=self.folder, env=environment, input=text, capture_output=True, text=True)
         assert result.returncode != 124, f"the job hung:\n{result.stdout}{result.stderr}"
         return result
 
-    return run
+    def require_open_mpi(self):
+        if "open-mpi" not in self.run(None, self.mpiexec, "--version").stdout:
+            pytest.skip("this takes Open MPI's options")
+
+
+@pytest.fixture
+def launcher(build, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Launcher(build, tmp_path)
+
+
+@pytest.fixture
+def launch(launcher):
+    """Runs Python with these arguments."""
+    return lambda ranks, *arguments, **options: launcher.run(ranks, sys.executable, *arguments, **options)

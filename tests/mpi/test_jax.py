@@ -1,4 +1,4 @@
-"""Whole jobs of tilework.mpi: the suite in `ranks`, the examples, and how a job starts and ends."""
+"""Whole jobs in Python: the suite in `ranks`, the examples, and how a job starts and ends."""
 
 import re
 import shutil

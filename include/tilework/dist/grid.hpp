@@ -22,6 +22,7 @@ class TILEWORK_API Grid {
 
   int rows() const { return along_col_.size(); }
   int cols() const { return along_row_.size(); }
+  GridShape shape() const { return {rows(), cols()}; }
   /// Where this rank is.
   int row() const { return along_col_.rank(); }
   int col() const { return along_row_.rank(); }
@@ -81,7 +82,7 @@ struct TILEWORK_API Axis {
 };
 
 /// Large enough for the products to run at full speed, and small enough to keep all ranks busy until near the end.
-TILEWORK_API Index block_for(const Grid& grid, Indices<2> extents);
+TILEWORK_API Index block_for(GridShape shape, Indices<2> extents, Device device = Device::cpu());
 
 /// Runs `work`, which may not communicate. If it throws on any rank, all throw the error of the first that did.
 TILEWORK_API void together(const mpi::Communicator& ranks, FunctionRef<void()> work);

@@ -82,8 +82,10 @@ class Matrix : public View<T> {
  public:
   /// With square blocks, by default of `block_for`.
   Matrix(const Grid& grid, Indices<2> extents, std::optional<Index> block = std::nullopt)
-      : Matrix(grid, Axis{extents[0], block.value_or(block_for(grid, extents)), grid.rows()},
-               Axis{extents[1], block.value_or(block_for(grid, extents)), grid.cols()}) {}
+      : Matrix(
+            grid,
+            Axis{extents[0], block.value_or(block_for(grid.shape(), extents, grid.context().device())), grid.rows()},
+            Axis{extents[1], block.value_or(block_for(grid.shape(), extents, grid.context().device())), grid.cols()}) {}
   Matrix(const Grid& grid, const Axis& rows, const Axis& cols) : Matrix(grid, rows, cols, allocate(grid, rows, cols)) {}
 
  private:

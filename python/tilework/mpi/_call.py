@@ -37,13 +37,16 @@ NO_STATUS = StatusSlot()
 
 @dataclass(frozen=True)
 class Call:
-    """Takes some arrays, of which MPI sees at most the first, and gives at most one. Equal calls share their code."""
+    """Takes some arrays, of which MPI sees at most two, and gives at most one. Equal calls share their code."""
 
     name: str
     ranks: Ranks
 
     batch_axis: ClassVar[int] = 0
     """Where all ranks put the axis of a `vmap`, wherever each of them has it."""
+
+    maps_itself: ClassVar[bool] = False
+    reads_second: ClassVar[bool] = False
 
     def result(self, *arrays: ShapedArray) -> ShapedArray | None:
         return ShapedArray(arrays[0].shape, arrays[0].dtype)
@@ -65,6 +68,10 @@ class Call:
     def batched(self) -> "Call":
         """The call for arrays that have gained the batch axis."""
         return self
+
+    def mapped(self, envelope: Envelope, arrays: Sequence[Any], is_mapped: Sequence[bool]) -> Any:
+        """Instead of that, the result of the `vmap`, if it `maps_itself`. Here its axis is the first."""
+        raise NotImplementedError
 
     def require_linear(self) -> None:
         raise NotImplementedError(f"{self.name} has no derivative; use sendrecv, or jax.lax.stop_gradient")
@@ -119,10 +126,11 @@ def _run_eagerly(*operands: Any, call: Call, envelope: Envelope | None, status: 
     avals = [jax.typeof(x) for x in arrays]
     step, result = _prepare(call, *avals)
     source = np.asarray(arrays[0], avals[0].dtype).ravel().view(np.uint8) if call.reads_first() else _NOTHING
+    second = np.asarray(arrays[1]).ravel().view(np.uint8) if call.reads_second else _NOTHING
     size = 0 if result is None else result.size * result.dtype.itemsize
     _order.wait_for_turn()
     numbers: Any = envelope or operands[-1].tolist()
-    output = step.run(source, size, numbers, status.address)
+    output = step.run(source, second, size, numbers, status.address)
     if result is None:
         return []
     return [_order.adopt(output.view(result.dtype).reshape(result.shape), result, device, placed is not None)]
@@ -136,7 +144,7 @@ def _lower(context: Any, *operands: Any, call: Call, envelope: Envelope | None, 
     if call.is_identity():
         return operands[:1]
     step, _ = _prepare(call, *_arrays(context.avals_in, envelope))
-    used = [0] * call.reads_first() + [-1] * (envelope is None)
+    used = [0] * call.reads_first() + [1] * call.reads_second + [-1] * (envelope is None)
     _statuses_in_programs[status.address] = status
     return _order.lower_in_order(
         context,
@@ -172,6 +180,9 @@ def _transpose(cotangents: Sequence[Any], *operands: Any, call: Call, envelope: 
 def _batch(operands: Sequence[Any], axes: Sequence[int | None], *, call: Call, envelope: Any, status: Any) -> Any:
     if envelope is None and axes[-1] is not None:
         raise NotImplementedError(f"{call.name}: vmap cannot map over ranks or tags; use jax.lax.map")
+    if call.maps_itself:
+        leading = [x if axis is None else jnp.moveaxis(x, axis, 0) for x, axis in zip(operands, axes, strict=True)]
+        return [call.mapped(envelope, leading, [axis is not None for axis in axes])], [0]
     size = next(x.shape[axis] for x, axis in zip(operands, axes, strict=True) if axis is not None)
     arrays = [
         jnp.moveaxis(jnp.broadcast_to(x, (size, *jnp.shape(x))) if axis is None else x, axis or 0, call.batch_axis)

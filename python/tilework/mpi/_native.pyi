@@ -3,9 +3,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-jaxlib_version: str
 built_for: str
-gpu_back_end: str
 cpu_handler: object
 gpu_handler: object
 
@@ -35,13 +33,22 @@ class CallSettings:
 
 class Step:
     def run(
-        self, source: NDArray[np.uint8], output_bytes: int, envelope: Sequence[int], status: int, /
+        self,
+        source: NDArray[np.uint8],
+        second: NDArray[np.uint8],
+        output_bytes: int,
+        envelope: Sequence[int],
+        status: int,
+        /,
     ) -> NDArray[np.uint8]: ...
     def publish(self) -> int: ...
 
 def blocking_step(ranks: Ranks, settings: CallSettings, /) -> Step: ...
 def start_step(ranks: Ranks, settings: CallSettings, /) -> Step: ...
 def wait_step() -> Step: ...
+def factor_bytes(ranks: Ranks, cells: Cells, n: int, /) -> int: ...
+def factor_step(ranks: Ranks, cells: Cells, n: int, /) -> Step: ...
+def solve_step(ranks: Ranks, cells: Cells, n: int, sides: int, is_transposed: bool, /) -> Step: ...
 def halo_step(
     ranks: Ranks,
     cells: Cells,

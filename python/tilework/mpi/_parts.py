@@ -87,7 +87,7 @@ class Parts(Collective):
         return result + cotangent if self.kind == "gather" else only_if(False, result)
 
 
-def _checked(name: str, ranks: Ranks, counts: Sequence[int] | None) -> Counts:
+def checked_counts(name: str, ranks: Ranks, counts: Sequence[int] | None) -> Counts:
     if counts is None:
         return None
     try:
@@ -115,7 +115,7 @@ def _distribute(
     if not isinstance(envelope.root, int):
         raise TypeError(f"{name}: the root decides the result's shape, so it cannot be traced")
     is_root = kind not in ("gather", "scatter") or envelope.root == ranks.rank
-    counts = _checked(name, ranks, sent), _checked(name, ranks, received)
+    counts = checked_counts(name, ranks, sent), checked_counts(name, ranks, received)
     if counts[0] and counts[1] and counts[0][ranks.rank] != counts[1][ranks.rank]:
         raise ValueError(f"{name}: rank {ranks.rank} must receive from itself as many rows as it sends itself")
     call = Parts(name, ranks, kind, SUM if op is None else op, False, is_root, *counts)

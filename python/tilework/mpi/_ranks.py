@@ -10,6 +10,7 @@ import jax.numpy as jnp
 from mpi4py import MPI
 
 from . import _native
+from ._startup import has_sycl_support
 
 Integer: TypeAlias = int | jax.Array
 """An array here is a traced scalar."""
@@ -34,7 +35,7 @@ class Ranks:
     """What we know of one of mpi4py's communicators. MPI keeps it as an attribute, and so it follows the handle."""
 
     def __init__(self, comm: MPI.Comm) -> None:
-        gpu_aware = _switch("MPI4JAX_USE_SYCL_MPI" if _native.gpu_back_end == "sycl" else "MPI4JAX_USE_CUDA_MPI")
+        gpu_aware = _switch("MPI4JAX_USE_SYCL_MPI" if has_sycl_support() else "MPI4JAX_USE_CUDA_MPI")
         self.native = _native.borrow(comm.handle, gpu_aware, bool(_switch("MPI4JAX_DEBUG")))
         self.rank, self.size = comm.rank, comm.size
 

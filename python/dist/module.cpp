@@ -1,0 +1,175 @@
+// tilework.dist._native. It is private: the Python modules beside it own the memory, and give all operands one type.
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/tuple.h>
+
+#include <tilework/dist.hpp>
+
+#include "../core/stack.hpp"
+#include "../mpi/library.hpp"
+
+namespace tilework::python {
+namespace {
+
+using dist::Axis, dist::Grid;
+
+/// A matrix, whatever its type.
+using Spread = std::tuple<Grid, Axis, Axis, Output>;
+
+template <class T>
+dist::View<T> view_of(const Spread& matrix) {
+  const auto& [grid, rows, cols, local] = matrix;
+  return {grid, rows, cols, matrix_at<T>(local)};
+}
+
+/// Calls `work(view)` without the GIL.
+template <class Work>
+void with_view(const Spread& matrix, const Work& work) {
+  with_scalar_of(std::get<Output>(matrix), [&]<class T>(T) { work(view_of<T>(matrix)); });
+}
+
+template <class T>
+VectorView<T> vector_of(const Output& array) {
+  return matrix_at<T>(array).col(0);
+}
+
+Grid make_grid(std::uintptr_t handle, std::optional<std::array<int, 2>> shape, bool by_rows, std::optional<int> gpu) {
+  const mpi::Communicator ranks = mpi::Communicator::borrow(handle_from<MPI_Comm>(handle));
+  const Context* context = nullptr;
+  dist::together(ranks, [&] { context = &default_context(gpu ? Device::gpu(*gpu) : Device::cpu()); });
+  return {ranks.on(*context), shape ? dist::GridShape{(*shape)[0], (*shape)[1]} : dist::grid_shape_for(ranks.size()),
+          by_rows ? Order::row_major : Order::column_major};
+}
+
+void bind_grids(nb::module_& native) {
+  nb::class_<Grid>(native, "Grid")
+      .def_prop_ro("shape", [](const Grid& grid) { return std::pair(grid.rows(), grid.cols()); })
+      .def_prop_ro("position", [](const Grid& grid) { return std::pair(grid.row(), grid.col()); })
+      .def_prop_ro("handle", [](const Grid& grid) { return std::bit_cast<Bits<MPI_Comm>>(grid.everyone().handle()); })
+      .def("transposed", &Grid::transposed)
+      .def("block_for",
+           [](const Grid& grid, Indices<2> extents) {
+             return dist::block_for(grid.shape(), extents, grid.context().device());
+           })
+      .def("check_axes", dist::detail::check_axes)
+      .def("axes_of", [](const Grid& grid, const std::array<int, 9>& descriptor) {
+        return dist::detail::axes_of(grid, descriptor);
+      });
+  native.def("make_grid", make_grid, nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(), without_gil);
+  nb::class_<Axis>(native, "Axis")
+      .def(nb::init<Index, Index, int>())
+      .def_ro("extent", &Axis::extent)
+      .def_ro("block", &Axis::block)
+      .def_ro("ranks", &Axis::ranks)
+      .def_ro("offset", &Axis::offset)
+      .def("count", &Axis::count)
+      .def("count_before", &Axis::count_before)
+      .def("part", &Axis::part);
+}
+
+void bind_moves(nb::module_& native) {
+  native.def("redistribute", [](const Spread& from, const Spread& to) {
+    with_view(to, [&]<class T>(const dist::View<T>& target) { dist::redistribute(view_of<T>(from), target); });
+  });
+  native.def("conjugate", [](const Spread& from, const Spread& to) {
+    with_view(to,
+              [&]<class T>(const dist::View<T>& target) { dist::redistribute(view_of<T>(from).conjugated(), target); });
+  });
+  native.def("scatter", [](const Input& whole, const Spread& to, int root) {
+    with_view(to,
+              [&]<class T>(const dist::View<T>& target) { dist::scatter(matrix_at<const T>(whole), target, root); });
+  });
+  native.def("gather", [](const Spread& from, const Output& whole, int root) {
+    with_view(from, [&]<class T>(const dist::View<T>& source) { dist::gather(source, matrix_at<T>(whole), root); });
+  });
+  native.def("fill_zeros", [](const Spread& matrix) {
+    with_view(matrix, [&](const auto& a) { fill(a.grid().context(), a.local(), 0); });
+  });
+  native.def("fill_random", [](const Spread& matrix, std::uint64_t seed) {
+    with_view(matrix, [&](const auto& a) { dist::fill_random(a, seed); });
+  });
+}
+
+void bind_files(nb::module_& native) {
+  using dist::MatrixReader;
+  nb::class_<MatrixReader>(native, "Reader")
+      .def_prop_ro("extents",
+                   [](const MatrixReader& reader) { return std::pair(reader.info().rows, reader.info().cols); })
+      .def_prop_ro("is_complex", [](const MatrixReader& reader) { return reader.info().is_complex; })
+      .def_prop_ro("is_vector", [](const MatrixReader& reader) { return reader.info().is_vector; })
+      .def("read",
+           [](MatrixReader& reader, const Spread& to) { with_view(to, [&](const auto& a) { reader.read(a); }); });
+  native.def(
+      "open",
+      [](const Grid& grid, const std::filesystem::path& path, int decimal, std::optional<bool> header) {
+        return std::make_unique<MatrixReader>(
+                   grid.everyone(), path, ReadOptions{.decimal = static_cast<DecimalMark>(decimal), .header = header})
+            .release();
+      },
+      nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), without_gil);
+  native.def("write", [](const std::filesystem::path& path, const Spread& matrix, bool is_vector) {
+    with_view(matrix, [&](const auto& a) { dist::write_matrix(path, a, is_vector); });
+  });
+}
+
+/// Each overwrites its last matrix.
+void bind_solvers(nb::module_& native) {
+  native.def("multiply", [](const Spread& a, const Spread& b, const Spread& product) {
+    with_view(product, [&]<class T>(const dist::View<T>& c) { dist::gemm(view_of<T>(a), view_of<T>(b), c); });
+  });
+  native.def("norm", [](const Spread& matrix, bool is_frobenius) {
+    double norm = 0;
+    with_view(matrix, [&](const auto& a) {
+      if (!is_frobenius) return void(norm = dist::one_norm(a));
+      for (const double length : dist::column_lengths(a)) norm = std::hypot(norm, length);
+    });
+    return norm;
+  });
+  native.def("solve_triangle", [](const Spread& a, bool is_lower, bool is_unit, bool conjugates, const Spread& sides) {
+    with_view(sides, [&]<class T>(const dist::View<T>& b) {
+      dist::solve_triangular(view_of<T>(a).conjugated(conjugates), triangle_of(is_lower), b,
+                             is_unit ? Diagonal::unit : Diagonal::stored);
+    });
+  });
+  native.def("factor_lu", [](const Output& pivots, const Spread& matrix) {
+    with_view(matrix, [&](const auto& a) { dist::lu_factor(a, vector_of<Index>(pivots)).require_ok(); });
+  });
+  native.def("solve_lu", [](const Spread& factors, const Output& pivots, int transpose, const Spread& sides) {
+    with_view(sides, [&]<class T>(const dist::View<T>& b) {
+      dist::lu_solve(view_of<T>(factors), vector_of<Index>(pivots), b, static_cast<Transpose>(transpose));
+    });
+  });
+  native.def("factor_cholesky", [](bool is_lower, const Spread& matrix) {
+    with_view(matrix, [&](const auto& a) { dist::cholesky_factor(a, triangle_of(is_lower)).require_ok(); });
+  });
+  native.def("solve_cholesky", [](const Spread& factor, bool is_lower, const Spread& sides) {
+    with_view(sides, [&]<class T>(const dist::View<T>& b) {
+      dist::cholesky_solve(view_of<T>(factor), triangle_of(is_lower), b);
+    });
+  });
+  native.def("factor_qr", [](const Output& scales, const Spread& matrix) {
+    with_view(matrix, [&]<class T>(const dist::View<T>& a) { dist::qr_factor(a, vector_of<T>(scales)); });
+  });
+  native.def("apply_q", [](const Spread& factors, const Output& scales, int transpose, const Spread& matrix) {
+    with_view(matrix, [&]<class T>(const dist::View<T>& c) {
+      dist::apply_q(view_of<T>(factors), vector_of<T>(scales), c, static_cast<Transpose>(transpose));
+    });
+  });
+  native.def("solve_full_rank", [](const Spread& a, const Spread& sides) {
+    with_view(sides, [&]<class T>(const dist::View<T>& b) { dist::solve_full_rank(view_of<T>(a), b).require_ok(); });
+  });
+}
+
+}  // namespace
+}  // namespace tilework::python
+
+NB_MODULE(_native, native) {
+  namespace python = tilework::python;
+  python::bind_library(native);
+  python::bind_grids(native);
+  python::bind_moves(native);
+  python::bind_files(native);
+  python::bind_solvers(native);
+}

@@ -1,0 +1,75 @@
+"""Ranks in rows and columns."""
+
+from __future__ import annotations
+
+import copy
+import functools
+from collections.abc import Callable
+from typing import Literal, TypeVar, cast
+
+from mpi4py import MPI
+
+from . import _native
+
+_Result = TypeVar("_Result")
+
+
+class Grid:
+    """The ranks of a communicator, counted along the rows, or for order 'F' along the columns.
+
+    The default shape is the squarest. A rank that names a `gpu` keeps its share of each matrix there.
+    """
+
+    def __init__(
+        self,
+        comm: MPI.Comm = MPI.COMM_WORLD,
+        shape: tuple[int, int] | None = None,
+        *,
+        order: Literal["C", "F"] = "C",
+        gpu: int | None = None,
+    ) -> None:
+        if not isinstance(comm, MPI.Intracomm) or not comm:
+            raise TypeError(f"Grid: comm is {comm!r}, but must be one of mpi4py's intracommunicators, not yet freed")
+        if order not in ("C", "F"):
+            raise ValueError(f"Grid: order is {order!r}, but must be 'C' or 'F'")
+        self._native = _native.make_grid(comm.handle, shape, order == "C", gpu)
+        self._comm = MPI.Intracomm.fromhandle(self._native.handle)
+        self.rank, self.size, self.gpu = comm.rank, comm.size, gpu
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self._native.shape
+
+    @property
+    def position(self) -> tuple[int, int]:
+        """This rank's row and column."""
+        return self._native.position
+
+    def __repr__(self) -> str:
+        return f"Grid(shape={self.shape})"
+
+    def _transposed(self) -> Grid:
+        result = copy.copy(self)
+        result._native = self._native.transposed()
+        return result
+
+    def _together(self, work: Callable[[], _Result]) -> _Result:
+        """Runs work that does not communicate. If it fails on any rank, all raise the error of the first."""
+        try:
+            result, failure = work(), None
+        except Exception as error:
+            result, failure = None, error
+        if (first := self._comm.allreduce(self.size if failure is None else self.rank, MPI.MIN)) < self.size:
+            shared = self._comm.bcast(failure, first)
+            raise failure if failure is not None and first == self.rank else shared
+        return cast(_Result, result)
+
+    def _root(self, call: str, root: int) -> int:
+        if root not in range(self.size):
+            raise ValueError(f"{call}: root is {root}, but must be from 0 to {self.size - 1}")
+        return root
+
+
+@functools.cache
+def default_grid() -> Grid:
+    return Grid()
