@@ -53,9 +53,10 @@ check-emulated:
 	$(CONFIGURE) emulated $(WITH_ALL)
 	cmake --build --preset emulated --target $(SANITIZED:%=test_%) tilework_command tilework_python bench_gpu
 	ctest --preset emulated -L '$(subst $() ,|,$(SANITIZED))'
-	TILEWORK_BUILD=build/emulated $(PYTHON) -m pytest tests/cli tests/gpu
+	TILEWORK_BUILD=build/emulated $(PYTHON) -m pytest tests/cli tests/gpu tests/mpi/test_command.py
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0 \
-	  $(PYTHON) -m pytest -o pythonpath=build/emulated/python tests/python/test_gpu*.py tests/python/test_matmul.py
+	  $(PYTHON) -m pytest -o pythonpath=build/emulated/python tests/python/test_gpu*.py tests/python/test_matmul.py \
+	  tests/mpi/ranks/test_dist.py
 
 # Without a GPU the tests that need one are skipped, and the others show that the build still runs on the CPU.
 check-cuda check-hip: check-%:

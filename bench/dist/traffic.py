@@ -79,13 +79,16 @@ def counted(method: str, n: int, b: int, p: int, q: int) -> Traffic:
 
 
 def main() -> None:
+    def row(name: str, real: Traffic | None, model: Traffic) -> None:
+        messages, size = (f"{real.messages:,}", f"{real.size / 1e6:.1f}") if real else ("", "")
+        print(f"| {name} | {messages} | {model.messages:,.0f} | {size} | {model.size / 1e6:,.1f} |")
+
     print("| Factorization | Messages | Model | MB | Model |\n|---|---|---|---|---|")
     for name in "LU", "Cholesky":
         for p, q in (1, 2), (2, 1), (2, 2), (2, 4), (4, 4):
-            real, model = (find(name.lower(), 4096, 64, p, q) for find in (counted, modelled))
-            print(
-                f"| {name} on {p}×{q} | {real.messages:,} | {model.messages:,.0f} | {real.size / 1e6:.1f} | {model.size / 1e6:.1f} |"
-            )
+            case = name.lower(), 4096, 64, p, q
+            row(f"{name} on {p}×{q}", counted(*case), modelled(*case))
+        row(f"{name} of 307,200 on 32×32, predicted", None, modelled(name.lower(), 307_200, 256, 32, 32))
 
 
 if __name__ == "__main__":

@@ -68,6 +68,7 @@ template <Scalar T>
 struct MatrixWriter<T>::State {
   Format format;
   bool is_by_columns;
+  Index line_length, lines_left;
   Output output;
 };
 
@@ -79,7 +80,12 @@ MatrixWriter<T>::MatrixWriter(const std::filesystem::path& path, Indices<2> exte
   const bool is_table = format != Format::matrix_market && format != Format::npy;
   if (is_table && (m == 0 || n == 0))
     throw FileError(fmt::format("{}: a table cannot hold a {}×{} matrix; use .npy or .mtx", path.native(), m, n));
-  state_.reset(new State{format, format == Format::npy ? prefers_columns : !is_table, Output(path)});
+  const bool by_columns = format == Format::npy ? prefers_columns : !is_table;
+  state_.reset(new State{format, by_columns, by_columns ? m : n,
+                         m == 0 || n == 0 ? 0
+                         : by_columns     ? n
+                                          : m,
+                         Output(path)});
   if (format == Format::npy) state_->output.write(npy_header<T>(extents, is_vector, prefers_columns));
   if (format == Format::matrix_market)
     state_->output.write(
@@ -98,6 +104,12 @@ template <Scalar T>
 void MatrixWriter<T>::append(const MatrixView<const T>& lines) {
   if (!lines.device().is_cpu())
     throw Error(fmt::format("write_matrix: a is on {}; copy it to the host", to_string(lines.device())));
+  if (lines.empty()) return;
+  if (lines.rows() != state_->line_length || lines.cols() > state_->lines_left) {
+    throw Error(fmt::format("MatrixWriter: these are {} lines of {}, but the file lacks {} of {}", lines.cols(),
+                            lines.rows(), state_->lines_left, state_->line_length));
+  }
+  state_->lines_left -= lines.cols();
   for (Index j = 0; j < lines.cols(); ++j) {
     for (Index i = 0; i < lines.rows(); ++i)
       write_element(state_->output, state_->format, lines(i, j), i + 1 == lines.rows());
@@ -106,11 +118,15 @@ void MatrixWriter<T>::append(const MatrixView<const T>& lines) {
 
 template <Scalar T>
 std::optional<std::filesystem::path> MatrixWriter<T>::share() {
-  return state_->format == Format::npy ? state_->output.share() : std::nullopt;
+  auto name = state_->format == Format::npy ? state_->output.share() : std::nullopt;
+  if (name) state_->lines_left = 0;
+  return name;
 }
 
 template <Scalar T>
 void MatrixWriter<T>::commit() {
+  if (state_->lines_left > 0)
+    throw Error(fmt::format("MatrixWriter: the file still lacks {} lines", state_->lines_left));
   state_->output.commit();
 }
 
