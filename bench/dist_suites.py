@@ -39,6 +39,7 @@ def dist_suites(build: Path, libraries: Mapping[str, tuple[Path, str]]) -> list[
         memory("LU on 2×1", "random", 8192, "--grid", "2x1"),
         memory("Cholesky on 2×1", "random", 8192, "--grid", "2x1", "--method", "cholesky"),
         memory("QR on 2×1", "random", 8192, "--grid", "2x1", "--method", "qr"),
+        memory("QR of 262144×256", "random", "262144x256"),
         memory("LU from .npy", "a.npy", 8192),
         memory("LU from text", "a.txt", 8192),
     ]

@@ -99,6 +99,10 @@ void print_warnings(const SolveOptions& options, const SystemShape& shape, const
     warn(fmt::format(
         "the matrix has rank {}, so this is the shortest of many solutions; --cutoff sets what counts as zero",
         *findings.rank));
+  } else if (!findings.rank && findings.method == Method::qr &&
+             findings.condition * findings.roundoff * static_cast<double>(shape.rows + shape.cols) >= 1) {
+    warn(fmt::format("the matrix may lack full rank (condition {:.1e}), which least squares needs on several ranks",
+                     findings.condition));
   } else if (findings.singular_to_working_precision()) {
     warn(fmt::format(
         "the matrix is singular to working precision (condition {:.1e}), so the solution may have no correct digits",

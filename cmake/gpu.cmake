@@ -1,11 +1,12 @@
-# The GPU back end. Kernel files are ordinary .cpp files, which custom commands give to nvcc or hipcc: CMake's own
-# languages need a newer CMake for C++20 than Debian 12 has, and miss Debian's HIP.
-set(TILEWORK_GPU auto CACHE STRING "The GPU back end: auto, none, cuda, hip or emulated")
+# The GPU back end. Kernel files are ordinary .cpp files, which custom commands give to nvcc, hipcc or icpx: CMake's
+# own languages need a newer CMake for C++20 than Debian 12 has, and miss Debian's HIP.
+set(TILEWORK_GPU auto CACHE STRING "The GPU back end: auto, none, cuda, hip, sycl or emulated")
 set(tilework_gpu ${TILEWORK_GPU})
 
 file(GLOB packaged_cuda "${PROJECT_SOURCE_DIR}/build/venv/lib/*/site-packages/nvidia/cu*/bin")
 find_program(TILEWORK_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDAToolkit_ROOT PATHS /usr/local/cuda/bin ${packaged_cuda} PATH_SUFFIXES bin)
 find_program(TILEWORK_HIPCC hipcc HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES bin)
+find_program(TILEWORK_ICPX icpx HINTS ENV CMPLR_ROOT PATHS /opt/intel/oneapi/compiler/latest "${PROJECT_SOURCE_DIR}/build/dpcpp" PATH_SUFFIXES bin)
 
 if(tilework_gpu STREQUAL "auto")
   if(TILEWORK_NVCC AND EXISTS /dev/nvidiactl AND NOT CMAKE_CROSSCOMPILING)
@@ -72,6 +73,21 @@ elseif(tilework_gpu STREQUAL "hip")
   separate_arguments(user_flags UNIX_COMMAND "${CMAKE_HIP_FLAGS}")
   list(TRANSFORM CMAKE_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE offloads)
   set(gpu_compile "${CMAKE_COMMAND}" -E env HIP_PLATFORM=amd "${TILEWORK_HIPCC}" -x hip ${offloads} ${host_flags} ${user_flags})
+elseif(tilework_gpu STREQUAL "sycl")
+  if(NOT TILEWORK_ICPX)
+    message(FATAL_ERROR "icpx is not installed: install Intel's oneAPI DPC++ compiler, or run tools/setup sycl.")
+  endif()
+  get_filename_component(toolkit "${TILEWORK_ICPX}/../.." ABSOLUTE)
+  target_link_libraries(tilework_gpu_runtime INTERFACE "-L${toolkit}/lib" -lsycl "-Wl,-rpath,${toolkit}/lib")
+
+  # icpx must use the host compiler's C++ library, whichever its own settings name.
+  execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-libgcc-file-name OUTPUT_VARIABLE libgcc OUTPUT_STRIP_TRAILING_WHITESPACE)
+  cmake_path(GET libgcc PARENT_PATH gcc_folder)
+  set(TILEWORK_SYCL_FLAGS "" CACHE STRING "More flags for icpx, such as -fsycl-targets=intel_gpu_pvc")
+  separate_arguments(user_flags UNIX_COMMAND "${TILEWORK_SYCL_FLAGS}")
+  set(icpx "${TILEWORK_ICPX}" --no-default-config "--gcc-install-dir=${gcc_folder}" -fsycl -fsycl-device-code-split=per_kernel -fp-model=precise)
+  set(gpu_compile ${icpx} -x c++ -no-intel-lib -fno-sycl-id-queries-fit-in-int -Wno-pass-failed -Wno-overriding-option ${host_flags} ${user_flags})
+  set(gpu_link ${icpx} -fsycl-link -fPIC ${user_flags})
 elseif(tilework_gpu STREQUAL "emulated")
   find_library(boost_context_LIBRARY boost_context)
   if(NOT boost_context_LIBRARY)
@@ -80,7 +96,15 @@ elseif(tilework_gpu STREQUAL "emulated")
   target_link_libraries(tilework_gpu_runtime INTERFACE "${boost_context_LIBRARY}")
   install(CODE [[message(FATAL_ERROR "The emulated build is for tests, and cannot be installed.")]])
 elseif(NOT tilework_gpu STREQUAL "none")
-  message(FATAL_ERROR "TILEWORK_GPU is ${TILEWORK_GPU}, but must be auto, none, cuda, hip or emulated.")
+  message(FATAL_ERROR "TILEWORK_GPU is ${TILEWORK_GPU}, but must be auto, none, cuda, hip, sycl or emulated.")
+endif()
+# g++ 14 and Clang 18 began to put constraints into the names of templates, which both compilers must spell alike.
+set(first_with_constraints 18)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(first_with_constraints 14)
+endif()
+if(tilework_gpu STREQUAL "sycl" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS ${first_with_constraints})
+  list(APPEND gpu_compile -fclang-abi-compat=17)
 endif()
 target_compile_definitions(tilework_internal INTERFACE TILEWORK_HAS_GPU=$<NOT:$<STREQUAL:${tilework_gpu},none>>)
 
@@ -111,6 +135,11 @@ function(tilework_add_gpu_sources target)
       COMMAND ${gpu_compile} -std=c++20 -O3 -DNDEBUG "-I$<JOIN:${includes},;-I>" "-D$<JOIN:${definitions},;-D>"
         "$<TARGET_PROPERTY:${target},GPU_FLAGS>" -MD -MF "${object}.d" -c "${source}" -o "${object}")
     target_sources(${target} PRIVATE "${object}")
+    if(gpu_link)  # SYCL's kernels become an object of their own, which any linker takes.
+      add_custom_command(OUTPUT "${object}.images.o" DEPENDS "${object}" VERBATIM COMMENT "Linking sycl kernels of ${name}"
+        COMMAND ${gpu_link} "${object}" -o "${object}.images.o")
+      target_sources(${target} PRIVATE "${object}.images.o")
+    endif()
   endforeach()
   target_link_libraries(${target} PRIVATE tilework_gpu_runtime)
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)

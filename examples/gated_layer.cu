@@ -89,10 +89,12 @@ float run(const tw::Context& gpu) {
 
 int main() try {
   const tw::Context gpu({.device = tw::Device::gpu()});
-#if defined(__HIPCC__)
+#if TILEWORK_HAS_MMA
+  using Unit = Mma<tw::Half>;
+#elif TILEWORK_HAS_MFMA
   using Unit = Mfma<tw::Half>;
 #else
-  using Unit = Mma<tw::Half>;
+  using Unit = Fma<float>;
 #endif
   const float worst = include(matrix_units(gpu.device()), Unit::units) ? run<Unit>(gpu) : run<Fma<float>>(gpu);
   std::printf("The fused layer %s two products: they differ by at most %g\n",

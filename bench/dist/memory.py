@@ -1,6 +1,6 @@
 """Prints the MB that the larger of two ranks needs beyond its half of A and of the factors.
 
-Usage: memory.py COMMAND random|a.npy|a.txt N [FLAGS]
+Usage: memory.py COMMAND random|a.npy|a.txt N|MxN [FLAGS]
 """
 
 import resource
@@ -32,7 +32,8 @@ def main(command: str, source: str, size: str, *flags: str) -> None:
             write(Path(folder, source), int(size))
         matrix = ["--random", size] if source == "random" else [f"{folder}/{source}"]
         subprocess.run(["mpiexec", "-n", "2", command, "solve", *matrix, *flags], check=True, stdout=subprocess.DEVNULL)
-    print((1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss - 8 * int(size) ** 2) / 1e6)
+    m, n = (int(size.split("x")[k]) for k in (0, -1))
+    print((1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss - 8 * m * n) / 1e6)
 
 
 if __name__ == "__main__":

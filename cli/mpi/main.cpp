@@ -31,13 +31,13 @@ int main(int argc, char** argv) {
   int provided = 0, rank = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  const int status = cli::run_command(argc, argv,
-                                      {[&] {
-                                         cli::require_one_job({argv + 1, argv + argc});
-                                       },
-                                       cli::solve_on_ranks, rank == 0});
+  int status = cli::run_command(argc, argv,
+                                {[&] {
+                                   cli::require_one_job({argv + 1, argv + argc});
+                                 },
+                                 cli::solve_on_ranks, rank == 0});
   // A launcher ends the job at the first failing exit, which must not come before the message.
-  MPI_Barrier(MPI_COMM_WORLD);
+  MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
   MPI_Finalize();
   return status;
 }

@@ -1,6 +1,8 @@
 // `tilework solve` on a grid of ranks. A, B and X stay on the host, and a copy of A is factored on each rank's device.
 #include "solve.hpp"
 
+#include <thread>
+
 #include <unistd.h>
 
 #include <tilework/dist.hpp>
@@ -241,6 +243,22 @@ class Cluster {
 
 }  // namespace
 
-void solve_on_ranks(const SolveOptions& options) { Cluster(options).solve(); }
+// Errors reach all ranks, but for the failure of some small allocation. That rank ends the job when no other follows
+// it.
+void solve_on_ranks(const SolveOptions& options) {
+  using namespace std::chrono_literals;
+  const mpi::Communicator leaving = mpi::world().duplicate();
+  try {
+    Cluster(options).solve();
+  } catch (const std::exception& error) {
+    mpi::Request all_have_left = leaving.start().barrier();
+    for (auto waited = 0ms; !all_have_left.is_done(); waited += 1ms) {
+      if (waited > 20s) mpi::abort_job(error.what());
+      std::this_thread::sleep_for(1ms);
+    }
+    throw;
+  }
+  leaving.start().barrier().wait();
+}
 
 }  // namespace tilework::cli

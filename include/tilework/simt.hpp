@@ -1,4 +1,4 @@
-// The toolkit for writing GPU kernels. It needs nvcc or hipcc.
+// The toolkit for writing GPU kernels. It needs nvcc, hipcc or `icpx -fsycl`.
 #pragma once
 
 #include <tilework/simt/divisor.hpp>

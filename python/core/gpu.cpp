@@ -38,7 +38,10 @@ class Memory {
   ScratchBytes bytes_;
 };
 
-int dlpack_device_type() { return gpu_back_end() == "hip" ? nb::device::rocm::value : nb::device::cuda::value; }
+int dlpack_device_type() {
+  if (gpu_back_end() == "sycl") return nb::device::oneapi::value;
+  return gpu_back_end() == "hip" ? nb::device::rocm::value : nb::device::cuda::value;
+}
 
 nb::tuple open_capsule(const nb::ndarray<nb::ro>& array) {
   const std::vector<Index> shape(array.shape_ptr(), array.shape_ptr() + array.ndim());

@@ -15,19 +15,19 @@ namespace {
 
 using dist::Axis, dist::Grid;
 
-/// A matrix, whatever its type.
-using Spread = std::tuple<Grid, Axis, Axis, Output>;
+/// Matrices of any type, to read and to write.
+using Source = std::tuple<Grid, Axis, Axis, Input>;
+using Target = std::tuple<Grid, Axis, Axis, Output>;
 
-template <class T>
-dist::View<T> view_of(const Spread& matrix) {
+template <class T, class Array>
+auto view_of(const std::tuple<Grid, Axis, Axis, Array>& matrix) {
   const auto& [grid, rows, cols, local] = matrix;
-  return {grid, rows, cols, matrix_at<T>(local)};
+  return dist::View(grid, rows, cols, matrix_at<std::conditional_t<std::same_as<Array, Input>, const T, T>>(local));
 }
 
 /// Calls `work(view)` without the GIL.
-template <class Work>
-void with_view(const Spread& matrix, const Work& work) {
-  with_scalar_of(std::get<Output>(matrix), [&]<class T>(T) { work(view_of<T>(matrix)); });
+void with_view(const auto& matrix, const auto& work) {
+  with_scalar_of(std::get<3>(matrix), [&]<class T>(T) { work(view_of<T>(matrix)); });
 }
 
 template <class T>
@@ -70,24 +70,25 @@ void bind_grids(nb::module_& native) {
 }
 
 void bind_moves(nb::module_& native) {
-  native.def("redistribute", [](const Spread& from, const Spread& to) {
+  native.def("redistribute", [](const Source& from, const Target& to) {
     with_view(to, [&]<class T>(const dist::View<T>& target) { dist::redistribute(view_of<T>(from), target); });
   });
-  native.def("conjugate", [](const Spread& from, const Spread& to) {
+  native.def("conjugate", [](const Source& from, const Target& to) {
     with_view(to,
               [&]<class T>(const dist::View<T>& target) { dist::redistribute(view_of<T>(from).conjugated(), target); });
   });
-  native.def("scatter", [](const Input& whole, const Spread& to, int root) {
+  native.def("scatter", [](const Input& whole, const Target& to, int root) {
     with_view(to,
               [&]<class T>(const dist::View<T>& target) { dist::scatter(matrix_at<const T>(whole), target, root); });
   });
-  native.def("gather", [](const Spread& from, const Output& whole, int root) {
-    with_view(from, [&]<class T>(const dist::View<T>& source) { dist::gather(source, matrix_at<T>(whole), root); });
+  native.def("gather", [](const Source& from, const Output& whole, int root) {
+    with_view(from,
+              [&]<class T>(const dist::View<const T>& source) { dist::gather(source, matrix_at<T>(whole), root); });
   });
-  native.def("fill_zeros", [](const Spread& matrix) {
+  native.def("fill_zeros", [](const Target& matrix) {
     with_view(matrix, [&](const auto& a) { fill(a.grid().context(), a.local(), 0); });
   });
-  native.def("fill_random", [](const Spread& matrix, std::uint64_t seed) {
+  native.def("fill_random", [](const Target& matrix, std::uint64_t seed) {
     with_view(matrix, [&](const auto& a) { dist::fill_random(a, seed); });
   });
 }
@@ -100,7 +101,7 @@ void bind_files(nb::module_& native) {
       .def_prop_ro("is_complex", [](const MatrixReader& reader) { return reader.info().is_complex; })
       .def_prop_ro("is_vector", [](const MatrixReader& reader) { return reader.info().is_vector; })
       .def("read",
-           [](MatrixReader& reader, const Spread& to) { with_view(to, [&](const auto& a) { reader.read(a); }); });
+           [](MatrixReader& reader, const Target& to) { with_view(to, [&](const auto& a) { reader.read(a); }); });
   native.def(
       "open",
       [](const Grid& grid, const std::filesystem::path& path, int decimal, std::optional<bool> header) {
@@ -109,17 +110,17 @@ void bind_files(nb::module_& native) {
             .release();
       },
       nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), without_gil);
-  native.def("write", [](const std::filesystem::path& path, const Spread& matrix, bool is_vector) {
+  native.def("write", [](const std::filesystem::path& path, const Source& matrix, bool is_vector) {
     with_view(matrix, [&](const auto& a) { dist::write_matrix(path, a, is_vector); });
   });
 }
 
 /// Each overwrites its last matrix.
 void bind_solvers(nb::module_& native) {
-  native.def("multiply", [](const Spread& a, const Spread& b, const Spread& product) {
+  native.def("multiply", [](const Source& a, const Source& b, const Target& product) {
     with_view(product, [&]<class T>(const dist::View<T>& c) { dist::gemm(view_of<T>(a), view_of<T>(b), c); });
   });
-  native.def("norm", [](const Spread& matrix, bool is_frobenius) {
+  native.def("norm", [](const Source& matrix, bool is_frobenius) {
     double norm = 0;
     with_view(matrix, [&](const auto& a) {
       if (!is_frobenius) return void(norm = dist::one_norm(a));
@@ -127,38 +128,44 @@ void bind_solvers(nb::module_& native) {
     });
     return norm;
   });
-  native.def("solve_triangle", [](const Spread& a, bool is_lower, bool is_unit, bool conjugates, const Spread& sides) {
+  native.def("solve_triangle", [](const Source& a, bool is_lower, bool is_unit, bool conjugates, const Target& sides) {
     with_view(sides, [&]<class T>(const dist::View<T>& b) {
       dist::solve_triangular(view_of<T>(a).conjugated(conjugates), triangle_of(is_lower), b,
                              is_unit ? Diagonal::unit : Diagonal::stored);
     });
   });
-  native.def("factor_lu", [](const Output& pivots, const Spread& matrix) {
+  native.def("factor_lu", [](const Output& pivots, const Target& matrix) {
     with_view(matrix, [&](const auto& a) { dist::lu_factor(a, vector_of<Index>(pivots)).require_ok(); });
   });
-  native.def("solve_lu", [](const Spread& factors, const Output& pivots, int transpose, const Spread& sides) {
+  native.def("solve_lu", [](const Source& factors, const Output& pivots, int transpose, const Target& sides) {
     with_view(sides, [&]<class T>(const dist::View<T>& b) {
       dist::lu_solve(view_of<T>(factors), vector_of<Index>(pivots), b, static_cast<Transpose>(transpose));
     });
   });
-  native.def("factor_cholesky", [](bool is_lower, const Spread& matrix) {
+  native.def("factor_cholesky", [](bool is_lower, const Target& matrix) {
     with_view(matrix, [&](const auto& a) { dist::cholesky_factor(a, triangle_of(is_lower)).require_ok(); });
   });
-  native.def("solve_cholesky", [](const Spread& factor, bool is_lower, const Spread& sides) {
+  native.def("solve_cholesky", [](const Source& factor, bool is_lower, const Target& sides) {
     with_view(sides, [&]<class T>(const dist::View<T>& b) {
       dist::cholesky_solve(view_of<T>(factor), triangle_of(is_lower), b);
     });
   });
-  native.def("factor_qr", [](const Output& scales, const Spread& matrix) {
+  native.def("factor_qr", [](const Output& scales, const Target& matrix) {
     with_view(matrix, [&]<class T>(const dist::View<T>& a) { dist::qr_factor(a, vector_of<T>(scales)); });
   });
-  native.def("apply_q", [](const Spread& factors, const Output& scales, int transpose, const Spread& matrix) {
+  native.def("apply_q", [](const Source& factors, const Output& scales, int transpose, const Target& matrix) {
     with_view(matrix, [&]<class T>(const dist::View<T>& c) {
       dist::apply_q(view_of<T>(factors), vector_of<T>(scales), c, static_cast<Transpose>(transpose));
     });
   });
-  native.def("solve_full_rank", [](const Spread& a, const Spread& sides) {
-    with_view(sides, [&]<class T>(const dist::View<T>& b) { dist::solve_full_rank(view_of<T>(a), b).require_ok(); });
+  native.def("solve_full_rank", [](const Target& matrix, const Target& sides) {
+    double condition = 0;
+    with_view(matrix, [&]<class T>(const dist::View<T>& a) {
+      dist::solve_full_rank(a, view_of<T>(sides)).require_ok();
+      const dist::View<T> tall = a.rows() < a.cols() ? a.transposed() : a;
+      condition = dist::triangular_condition<T>(tall.row_range(0, tall.cols()), Triangle::upper);
+    });
+    return condition;
   });
 }
 

@@ -16,7 +16,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 
-_GPU_DEVICE_TYPES = (2, 10, 13)  # DLPack's CUDA, ROCm and managed CUDA.
+_ONEAPI = 14  # Its streams are objects of another package, so we can neither give nor take one.
+_GPU_DEVICE_TYPES = (2, 10, 13, _ONEAPI)  # The first are DLPack's CUDA, ROCm and managed CUDA.
 _TYPE_CODES = {"int": 0, "uint": 1, "float": 2, "bfloat": 4, "complex": 5, "bool": 6}
 _FLOAT8_CODES = {"float8_e4m3fn": 10, "float8_e5m2": 12}
 
@@ -81,9 +82,10 @@ class GpuArray:
         """Shares the memory of `x`, whose library makes our stream wait for its own."""
         if isinstance(x, GpuArray):
             return x
-        gpu = int(x.__dlpack_device__()[1])
+        kind, gpu = map(int, x.__dlpack_device__())
         stream = _core.Stream.of(gpu)
-        capsule = _core.call_on_gpu(gpu, lambda: x.__dlpack__(stream=stream.handle))  # PyTorch exports only from there.
+        handle = None if kind == _ONEAPI else stream.handle
+        capsule = _core.call_on_gpu(gpu, lambda: x.__dlpack__(stream=handle))  # PyTorch exports only from there.
         owner, address, shape, strides, code, bits = _core.open_capsule(capsule)
         dtype = dlpack_dtype(code, bits)
         byte_strides = tuple(stride * dtype.itemsize for stride in strides)
@@ -102,7 +104,9 @@ class GpuArray:
     ) -> object:
         if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
             raise BufferError("a GpuArray is shared where it lies; for a copy on the host, call its numpy()")
-        if stream != -1:
+        if _core.dlpack_device_type() == _ONEAPI:
+            _core.Stream.of(self.gpu).synchronize()
+        elif stream != -1:
             _core.Stream.of(self.gpu).precede(stream or 0)
         if isinstance(self._owner, _core.Memory):
             self._owner.is_shared = True

@@ -14,13 +14,13 @@ import jaxlib.version
 from . import _xla
 
 GPU_BACK_END = _xla.gpu_back_end
-_PLATFORMS = {"cuda": "CUDA", "hip": "ROCM"}
+_PLATFORMS = {"cuda": ["CUDA"], "hip": ["ROCM"], "sycl": ["SYCL", "ONEAPI"]}  # Intel's extension, and JAX's own plugin.
 
 
 def register(target: str, on_cpu: object, on_gpu: object) -> None:
     jax.ffi.register_ffi_target(target, on_cpu, platform="cpu")
-    if GPU_BACK_END in _PLATFORMS:
-        jax.ffi.register_ffi_target(target, on_gpu, platform=_PLATFORMS[GPU_BACK_END])
+    for platform in _PLATFORMS.get(GPU_BACK_END, []):
+        jax.ffi.register_ffi_target(target, on_gpu, platform=platform)
 
 
 def _release(version: str) -> list[int]:

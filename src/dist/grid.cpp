@@ -78,12 +78,11 @@ std::vector<Run> Axis::runs(int rank) const {
 void detail::check_axes(const Grid& grid, const Axis& rows, const Axis& cols) {
   constexpr Index most = Index{1} << 40;
   for (const Axis& axis : {rows, cols}) {
-    if (0 <= axis.extent && axis.extent < most && 1 <= axis.block && axis.block < most && 0 <= axis.offset &&
-        axis.offset < most)
-      continue;
-    throw Error(
-        fmt::format("dist: an axis has the extent {}, block {} and offset {}, but they must be from 0, 1 and 0 to 2⁴⁰",
-                    axis.extent, axis.block, axis.offset));
+    const auto require = [&](const char* name, Index value, Index least) {
+      if (value < least || value >= most)
+        throw Error(fmt::format("dist: the {} is {}, but must be from {} to 2⁴⁰", name, value, least));
+    };
+    require("extent", axis.extent, 0), require("block", axis.block, 1), require("offset", axis.offset, 0);
   }
   if (rows.ranks != grid.rows() || cols.ranks != grid.cols())
     throw Error(fmt::format("dist: the axes are for {}×{} ranks, but the grid is {}×{}", rows.ranks, cols.ranks,

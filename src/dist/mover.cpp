@@ -145,7 +145,7 @@ void redistribute(const Input<T>& from, const View<T>& to) {
   require_shapes(from.extents() == to.extents(), "redistribute", "from", from, "to", to, "their shapes must be equal");
   require_same_ranks("redistribute", from.grid(), to.grid());
   move_whole(to.grid().everyone(), Placement::of(from), from.local(), Placement::of(to), to.local(),
-             [&] { from.grid().context().synchronize(); });
+             [&] { require_apart("redistribute", from, to), from.grid().context().synchronize(); });
 }
 
 template <Scalar T>

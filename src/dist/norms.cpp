@@ -1,4 +1,6 @@
 // Norms and comparisons. They read each element once, on the host.
+#include <cfloat>
+
 #include <tilework/dist/blas.hpp>
 
 #include "blas/column_sizes.hpp"
@@ -41,7 +43,7 @@ std::vector<double> detail::column_norms(const View<const T>& a, int p, std::opt
       team.ranks().all_reduce(totals, totals, operation);
     };
     if (p == 1) return fold(sums, Operation::sum, [&](Index j, double size) { sums[j] += size; });
-    fold(units, Operation::max, [&](Index j, double size) { units[j] = std::max(units[j], size); });
+    fold(units, Operation::max, [&](Index j, double size) { units[j] = std::max(units[j], std::min(size, DBL_MAX)); });
     fold(sums, Operation::sum, [&](Index j, double size) { sums[j] += size == 0 ? 0 : std::pow(size / units[j], 2); });
     for (Index j = 0; j < a.cols(); ++j) sums[j] = units[j] * std::sqrt(sums[j]);
   });

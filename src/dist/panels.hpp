@@ -8,6 +8,9 @@ namespace tilework::dist {
 /// Deeper products gain nothing, and wider panels take longer to arrive.
 inline Index widest_panel(const Context& context) { return context.device().is_gpu() ? 512 : uncut_depth; }
 
+/// So few columns go to the matrix that multiplies or solves for them. Each rank then holds them for all of its rows.
+inline constexpr Index most_sides_that_travel = 32;
+
 /// Cuts the first `count` indices so that, along each of these axes, a panel belongs to one rank.
 inline std::vector<Range> panels_along(std::initializer_list<Axis> axes, Index count, Index widest) {
   std::vector<Range> panels;

@@ -6,9 +6,6 @@
 namespace tilework::dist {
 namespace {
 
-/// Only one column of ranks works at a time on those that travel.
-constexpr Index most_sides_that_travel = 32;
-
 template <Scalar T>
 class Substitution {
  public:
@@ -124,6 +121,7 @@ void solve_triangular(const Input<T>& a, Triangle triangle, const View<T>& b, Di
   require_system("solve_triangular", a, b);
   const bool is_few = b.cols() <= most_sides_that_travel;
   as_team((is_few ? a.grid() : b.grid()).everyone(), [&](Team& team) {
+    team.alone([&] { require_apart("solve_triangular", a, b); });
     Substitution<T> substitution(team, a, triangle, diagonal, b);
     is_few ? substitution.fan_in() : substitution.fan_out();
   });

@@ -9,6 +9,7 @@
 
 #include <tilework/dist/matrix.hpp>
 
+#include "array/overlap.hpp"
 #include "blas/product.hpp"
 
 namespace tilework::dist {
@@ -75,6 +76,13 @@ MatrixView<T> matrix_in(Vector<T>& memory, Index rows, Index cols, Index offset 
 template <class T>
 VectorView<T> flat(const MatrixView<T>& a) {
   return vector_view(a.data(), a.size(), 1, a.device());
+}
+
+/// This may fail on some ranks only.
+template <class A, class B>
+void require_apart(const char* operation, const View<A>& input, const View<B>& output) {
+  if (overlap(input.local(), output.local()))
+    throw Error(fmt::format("dist::{}: the output overlaps an input; copy that first", operation));
 }
 
 // Checks, which come out alike on all ranks.

@@ -34,6 +34,7 @@ bool takes_gpu_memory() {
     return question != nullptr && question() == 1;
   };
   if (gpu_back_end() == "hip") return ask("MPIX_Query_rocm_support") || ask("MPIX_Query_hip_support");
+  if (gpu_back_end() == "sycl") return ask("MPIX_Query_ze_support");
   return gpu_back_end() == "cuda" && ask("MPIX_Query_cuda_support");
 }
 

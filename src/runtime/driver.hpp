@@ -20,6 +20,9 @@ struct Location {
 /// An ordinary stream takes turns with the default one. The blocks of an urgent one start before any that are waiting.
 enum class StreamKind { ordinary, independent, urgent };
 
+/// An idle pool keeps at most this share of the GPU's memory from the rest of the process.
+inline constexpr Index pool_share = 8;
+
 class Driver {
  public:
   using Stream = void*;

@@ -24,7 +24,7 @@ int gpu_count() {
 void require_device(Device device) {
   if (device.is_cpu()) return;
   if (device.index() < gpu_count()) return;
-  std::string reason = "this build has no GPU back end; configure it with -DTILEWORK_GPU=cuda or hip";
+  std::string reason = "this build has no GPU back end; configure it with -DTILEWORK_GPU=cuda, hip or sycl";
   try {
     if (find_driver() != nullptr) reason = fmt::format("the last GPU is gpu:{}", driver().count() - 1);
   } catch (const Error& error) {

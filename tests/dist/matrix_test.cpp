@@ -56,7 +56,7 @@ TEST(DistMatrix, WrapsAScalapackArrayInPlace) {
 
 TEST(DistMatrix, MultipliesOperandsThatAreDealtOutInAnyWays) {
   for_each_grid(8, [](const dist::Grid& grid, Dice& dice) {
-    const Index m = dice.extent(20), n = dice.extent(20),
+    const Index least = dice.pick({0, 33}), m = least + dice.extent(20), n = least + dice.extent(20),
                 k = grid.context().device().is_cpu() && dice.one_in(3) ? 600 : dice.extent(20);
     const Matrix<C> a = random_values<C>(k, m, dice, 2), b = random_values<C>(k, n, dice, 2),
                     c = random_values<C>(m, n, dice, 2);
@@ -85,7 +85,9 @@ TEST(DistFaults, MisuseIsRefusedOnEveryRank) {
   const dist::Grid& grid = all_grids().front();
   const dist::Matrix<double> a(grid, {3, 4});
   EXPECT_THAT([] { dist::Grid(mpi::world(), {7, 7}); }, refuses("the shape is 7×7"));
-  EXPECT_THAT([&] { dist::Matrix<double>(grid, {3, 3}, 0); }, refuses("block 0"));
+  EXPECT_THAT([&] { dist::Matrix<double>(grid, {3, 3}, 0); }, refuses("block is 0"));
+  EXPECT_THAT([&] { dist::redistribute(a.col_range(0, 3), a.col_range(1, 3)); }, refuses("overlaps an input"));
+  EXPECT_THAT([&] { dist::gemm(a.col_range(0, 3), a, a); }, refuses("overlaps an input"));
   EXPECT_THAT([&] { dist::gemm(a, a, a); }, refuses("a is 3×4 and b is 3×4"));
   EXPECT_THAT([&] { dist::scatter(Matrix<double>(4, 3).view(), a); }, refuses("the whole matrix is 4×3"));
   EXPECT_THAT([&] { (void)dist::lu_factor(a, Vector<Index>(4)); }, refuses("one on the host for each"));

@@ -72,6 +72,11 @@ def test_least_squares_of_complex_numbers(job, shape, precision, error):
     assert report["residual"] == pytest.approx(np.linalg.norm(b - a @ x), abs=10 * error)
 
 
+def test_least_squares_warns_of_a_deficient_rank(job):
+    np.save("a.npy", RNG.normal(size=(20, 4)) @ RNG.normal(size=(4, 5)))
+    assert "may lack full rank" in job.run("2x1", "a.npy").stderr
+
+
 def test_streams_every_other_kind_of_file(job):
     a, b = np.round(RNG.normal(size=(30, 30)), 3), RNG.normal(size=(30, 2))
     a = a + a.T + 40 * np.eye(30)
@@ -143,6 +148,8 @@ def test_every_rank_has_the_same_exit_status(launcher, job):
     Path("a.txt").write_text("1 2\n2 4\n")
     result = launcher.run(3, "sh", "-c", '"$0" solve a.txt; echo $?', job.program)
     assert result.stdout.split() == ["1"] * 3
+    result = launcher.run(2, "sh", "-c", '"$0" solve --random 3 >/dev/full; echo $?', job.program)
+    assert result.stdout.split() == ["2"] * 2
 
 
 def test_a_rank_that_cannot_see_a_file_is_named(job):

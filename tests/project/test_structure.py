@@ -23,7 +23,7 @@ def test_a_layer_includes_only_those_below_it(root):
 
 
 def is_vendors(name):
-    return name.startswith(("cuda", "hip/", "cub/"))
+    return name.startswith(("cuda", "hip/", "cub/", "sycl/"))
 
 
 def test_public_headers_need_only_the_standard_library(root):
@@ -36,7 +36,7 @@ def test_public_headers_need_only_the_standard_library(root):
 
 def test_vendors_headers_stay_in_their_folders(root):
     for path in [*(root / "include").rglob("*.hpp"), *(root / "src").rglob("*.[ch]pp")]:
-        if path.parent.parts[-2:] not in itertools.product(["runtime", "simt"], ["cuda", "hip"]):
+        if path.parent.parts[-2:] not in itertools.product(["runtime", "simt"], ["cuda", "hip", "sycl"]):
             assert [name for name in includes(path) if is_vendors(name)] == [], path
 
 
@@ -60,4 +60,5 @@ def test_the_library_exports_only_its_own_symbols_and_links_no_blas(build):
         "libz",
         "libpthread",
         "libamdhip64",
+        "libsycl",
     }

@@ -108,7 +108,8 @@ class Matrix : public View<T> {
 template <class T>
 using Input = std::type_identity_t<View<const T>>;
 
-/// Copies between matrices of one shape, whatever their blocks, grids and devices. The grids must have the same ranks.
+/// Copies between matrices of one shape, whatever their blocks, grids and devices. They must have the same ranks, and
+/// no element in common.
 template <Scalar T>
 TILEWORK_API void redistribute(const Input<T>& from, const View<T>& to);
 

@@ -10,7 +10,7 @@
 
 namespace tilework {
 
-/// What this build runs kernels on: "cuda", "hip", "emulated" or "none".
+/// What this build runs kernels on: "cuda", "hip", "sycl", "emulated" or "none".
 TILEWORK_API std::string_view gpu_back_end();
 
 /// 0 without a back end or a driver. Making a context for a GPU then says which is missing.

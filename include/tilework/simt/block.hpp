@@ -20,18 +20,12 @@
 #include <tilework/simt/hip/atoms.hpp>
 #elif defined(__CUDACC__)
 #include <tilework/simt/cuda/atoms.hpp>
+#elif defined(SYCL_LANGUAGE_VERSION)
+#include <tilework/simt/sycl/atoms.hpp>
 #elif defined(TILEWORK_EMULATED_KERNELS)
 #include TILEWORK_EMULATED_KERNELS
 #else
-#error "Kernels need nvcc or hipcc."
-#endif
-
-/// Unrolls a loop part of the way, where a whole one would take too many registers.
-#if defined(__CUDACC__) || defined(__HIPCC__)
-#define TILEWORK_PRAGMA(text) _Pragma(#text)
-#define TILEWORK_UNROLL_BY(count) TILEWORK_PRAGMA(unroll count)
-#else
-#define TILEWORK_UNROLL_BY(count)
+#error "Kernels need nvcc, hipcc or icpx -fsycl."
 #endif
 
 namespace tilework::simt {

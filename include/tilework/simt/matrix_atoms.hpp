@@ -49,6 +49,8 @@ using SumOf = std::conditional_t<std::integral<T>, std::int32_t, std::conditiona
 #include <tilework/simt/hip/matrix_instructions.hpp>
 #elif defined(__CUDACC__)
 #include <tilework/simt/cuda/matrix_instructions.hpp>
+#elif defined(SYCL_LANGUAGE_VERSION)
+#include <tilework/simt/sycl/matrix_instructions.hpp>
 #else
 #include TILEWORK_EMULATED_MATRIX_INSTRUCTIONS
 #endif
@@ -113,7 +115,7 @@ struct Fma {
   }
 };
 
-#if !defined(__HIPCC__)
+#if TILEWORK_HAS_MMA
 /// Doubles are read four rows at a time. In these orders the four lie in different banks.
 using RowsAcrossLines = layout::Static<layout::parse("(4,2,2):(2,1,8)")>;
 using RowsAlongLines = layout::Static<layout::parse("(2,2,4):(1,8,2)")>;
@@ -174,7 +176,7 @@ struct Mma {
 };
 #endif
 
-#if !defined(__CUDACC__)
+#if TILEWORK_HAS_MFMA
 /// One MFMA of 16×16. Each quarter of the wavefront brings every row, and a quarter of the terms.
 template <class T>
 struct Mfma {

@@ -7,6 +7,7 @@ import functools
 from collections.abc import Callable
 from typing import Literal, TypeVar, cast
 
+import numpy as np
 from mpi4py import MPI
 
 from . import _native
@@ -32,6 +33,8 @@ class Grid:
             raise TypeError(f"Grid: comm is {comm!r}, but must be one of mpi4py's intracommunicators, not yet freed")
         if order not in ("C", "F"):
             raise ValueError(f"Grid: order is {order!r}, but must be 'C' or 'F'")
+        if shape is not None and np.shape(shape) != (2,):
+            raise TypeError(f"Grid: shape is {shape!r}, but must be the rows and the columns")
         self._native = _native.make_grid(comm.handle, shape, order == "C", gpu)
         self._comm = MPI.Intracomm.fromhandle(self._native.handle)
         self.rank, self.size, self.gpu = comm.rank, comm.size, gpu
@@ -71,5 +74,11 @@ class Grid:
 
 
 @functools.cache
-def default_grid() -> Grid:
+def _default() -> Grid:
     return Grid()
+
+
+def grid_or_default(grid: Grid | None) -> Grid:
+    if not isinstance(grid, Grid | None):
+        raise TypeError(f"grid is {grid!r}, but must be a Grid")
+    return grid or _default()

@@ -12,7 +12,7 @@ from .._arrays import Operand, converted, is_usable
 from .._devices import as_either_output, on_host
 from .._matrices import inexact
 from . import _native
-from ._grid import Grid, default_grid
+from ._grid import Grid, grid_or_default
 from ._matrix import Block, Matrix, empty
 
 _DECIMAL_MARKS = None, ".", ","
@@ -22,7 +22,7 @@ def zeros(
     shape: int | Sequence[int], dtype: DTypeLike = float, *, grid: Grid | None = None, block: Block = None
 ) -> Matrix:
     """Fill it through its `local` and `indices`."""
-    a = empty("zeros", shape, dtype, grid or default_grid(), block)
+    a = empty("zeros", shape, dtype, grid_or_default(grid), block)
     _native.fill_zeros(a._spread)
     return a
 
@@ -36,14 +36,14 @@ def random(
     block: Block = None,
 ) -> Matrix:
     """Uniform in [-1, 1). An element depends only on the seed and on its row and column."""
-    a = empty("random", shape, dtype, grid or default_grid(), block)
-    _native.fill_random(a._spread, seed)
+    a = empty("random", shape, dtype, grid_or_default(grid), block)
+    _native.fill_random(a._spread, operator.index(seed) % 2**64)
     return a
 
 
 def scatter(whole: Operand | None, root: int = 0, *, grid: Grid | None = None, block: Block = None) -> Matrix:
     """The root's matrix or vector. What the other ranks give is ignored."""
-    grid = grid or default_grid()
+    grid = grid_or_default(grid)
     is_root = grid.rank == grid._root("scatter", root)
 
     def prepare() -> Any:
@@ -69,7 +69,7 @@ def load(
     """Reads .npy, Matrix Market or a table, by default in double precision. The last two settle an ambiguous table."""
     if decimal not in _DECIMAL_MARKS:
         raise ValueError(f"load: decimal is {decimal!r}, but must be '.' or ','")
-    grid = grid or default_grid()
+    grid = grid_or_default(grid)
     reader = _native.open(grid._native, path, _DECIMAL_MARKS.index(decimal), header)
     if dtype is None:
         dtype = complex if reader.is_complex else float

@@ -9,19 +9,20 @@ from os import PathLike
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
+from mpi4py import MPI
 from numpy.typing import DTypeLike
 
 from .._arrays import Array, DType
 from .._gpu import GpuArray
 from .._matrices import inexact
 from . import _native
-from ._grid import Grid
+from ._grid import Grid, grid_or_default
 
 Block: TypeAlias = int | tuple[int, int] | None
 """The side of a block, or its height and width. None lets the size and the grid decide."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Matrix:
     """A matrix or a vector whose blocks are dealt to a grid. `zeros`, `random`, `load` and `scatter` make one."""
 
@@ -72,8 +73,10 @@ class Matrix:
         return replace(self, local=self.local[down, across], _rows=rows, _cols=cols)
 
     def __setitem__(self, key: slice | tuple[slice, ...], source: Matrix) -> None:
-        """Copies a matrix of that shape, however it is dealt out. The two may not overlap."""
+        """Copies a matrix of that shape, however it is dealt out."""
         require_matrices("assignment", source)
+        if self.grid._comm.allreduce(_may_overlap(self.local, source.local), MPI.LOR):
+            source = source.copy()
         _native.redistribute(source._in(self.dtype)._spread, self[key]._spread)
 
     def __matmul__(self, other: Matrix) -> Matrix:
@@ -106,7 +109,7 @@ class Matrix:
 
     def redistribute(self, grid: Grid | None = None, block: Block = None) -> Matrix:
         """A copy with other blocks, or on another grid of the same ranks."""
-        result = empty("redistribute", self.shape, self.dtype, grid or self.grid, block)
+        result = empty("redistribute", self.shape, self.dtype, grid_or_default(grid or self.grid), block)
         result[:] = self
         return result
 
@@ -137,6 +140,12 @@ class Matrix:
         return self if dtype == self.dtype else self.astype(dtype)
 
 
+def _may_overlap(a: Any, b: Any) -> bool:
+    if isinstance(a, GpuArray) or isinstance(b, GpuArray):
+        return getattr(a, "_owner", None) is getattr(b, "_owner", None)
+    return np.may_share_memory(a, b)
+
+
 def _own_indices(axis: _native.Axis, rank: int) -> Array:
     skipped = _native.Axis(axis.offset, axis.block, axis.ranks)
     rounds, within = np.divmod(skipped.count(rank) + np.arange(axis.count(rank)), axis.block)
@@ -162,7 +171,9 @@ def empty(call: str, shape: int | Sequence[int], dtype: DTypeLike, grid: Grid, b
         raise ValueError(f"{call}: the shape is {shape}, but must have one axis or two")
     m, n = (*extents, 1)[:2]
     side = grid._native.block_for((m, n if len(extents) == 2 else m)) if block is None else block
-    rows, cols = map(_native.Axis, (m, n), side if isinstance(side, Sequence) else (side, side), grid.shape)
+    rows, cols = map(
+        _native.Axis, (m, n), map(operator.index, side if isinstance(side, Sequence) else (side, side)), grid.shape
+    )
     grid._native.check_axes(rows, cols)
     turned, wanted = (cols.count(grid.position[1]), rows.count(grid.position[0])), inexact(call, np.dtype(dtype))
     local = grid._together(

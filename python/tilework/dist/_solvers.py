@@ -1,11 +1,13 @@
 """Factorizations and solvers, with SciPy's names. A failure raises LinAlgError on every rank."""
 
+import warnings
 from typing import Any, Literal
 
 import numpy as np
 
 from .._arrays import Array, DType
 from .._matrices import Transpose, transpose_of
+from .._solvers import LinAlgWarning
 from . import _native
 from ._matrix import Matrix, empty, require_matrices
 
@@ -35,6 +37,12 @@ def _system(call: str, a: Matrix, b: Matrix, overwrite_b: bool, is_square: bool 
     return a._in(dtype), b._in(dtype) if overwrite_b else b.astype(dtype)
 
 
+def _first_of(call: str, pair: tuple[Matrix, Any]) -> Matrix:
+    if isinstance(pair, Matrix):
+        raise TypeError(f"{call}: the first argument must be the pair that the factorization returned")
+    return pair[0]
+
+
 def solve(a: Matrix, b: Matrix, *, assume_a: Literal["gen", "pos"] = "gen", overwrite_a: bool = False) -> Matrix:
     """X, where A·X = B, dealt out as B is. It takes LU, or for 'pos' Cholesky of the lower triangle."""
     if assume_a not in ("gen", "pos"):
@@ -47,12 +55,14 @@ def solve(a: Matrix, b: Matrix, *, assume_a: Literal["gen", "pos"] = "gen", over
 
 
 def lstsq(a: Matrix, b: Matrix, *, overwrite_a: bool = False) -> Matrix:
-    """The shortest X that minimises ‖B − A·X‖, by QR. A must have full rank."""
+    """The shortest X that minimises ‖B − A·X‖, by QR. A must have full rank: it warns if that is in doubt."""
     dtype = _type_of_system("lstsq", a, b, is_square=False)
     m, n = a.shape
     x = empty("lstsq", (max(m, n), *b.shape[1:]), dtype, b.grid, b.block)
     x[:m] = b
-    _native.solve_full_rank(_work("lstsq", a, overwrite_a, dtype)._spread, x._spread)
+    condition = _native.solve_full_rank(_work("lstsq", a, overwrite_a, dtype)._spread, x._spread)
+    if condition * np.finfo(dtype).eps * max(m, n) >= 1:
+        warnings.warn(f"lstsq: the matrix may lack full rank (condition {condition:.1e})", LinAlgWarning, stacklevel=2)
     return x[:n].copy()
 
 
@@ -66,7 +76,7 @@ def lu_factor(a: Matrix, overwrite_a: bool = False) -> tuple[Matrix, Array]:
 
 def lu_solve(lu_and_piv: tuple[Matrix, Array], b: Matrix, trans: Transpose = 0, overwrite_b: bool = False) -> Matrix:
     """X, where A·X = B, or Aᵀ·X = B or Aᴴ·X = B for `trans` 1 or 2, from the result of `lu_factor`."""
-    factors, x = _system("lu_solve", lu_and_piv[0], b, overwrite_b)
+    factors, x = _system("lu_solve", _first_of("lu_solve", lu_and_piv), b, overwrite_b)
     _native.solve_lu(factors._spread, np.array(lu_and_piv[1], np.int64), transpose_of("lu_solve", trans), x._spread)
     return x
 
@@ -80,7 +90,7 @@ def cho_factor(a: Matrix, lower: bool = False, overwrite_a: bool = False) -> tup
 
 def cho_solve(c_and_lower: tuple[Matrix, bool], b: Matrix, overwrite_b: bool = False) -> Matrix:
     """X, where A·X = B, from the result of `cho_factor`."""
-    factor, x = _system("cho_solve", c_and_lower[0], b, overwrite_b)
+    factor, x = _system("cho_solve", _first_of("cho_solve", c_and_lower), b, overwrite_b)
     _native.solve_cholesky(factor._spread, bool(c_and_lower[1]), x._spread)
     return x
 
@@ -95,7 +105,7 @@ def qr_factor(a: Matrix, overwrite_a: bool = False) -> tuple[Matrix, Array]:
 
 def apply_q(qr_and_scales: tuple[Matrix, Array], c: Matrix, trans: Transpose = 0, overwrite_c: bool = False) -> Matrix:
     """Q·C, or Qᵀ·C or Qᴴ·C for `trans` 1 or 2, from the result of `qr_factor`. Q is square."""
-    factors, x = _system("apply_q", qr_and_scales[0], c, overwrite_c, is_square=False)
+    factors, x = _system("apply_q", _first_of("apply_q", qr_and_scales), c, overwrite_c, is_square=False)
     _native.apply_q(factors._spread, np.array(qr_and_scales[1], x.dtype), transpose_of("apply_q", trans), x._spread)
     return x
 

@@ -2,7 +2,7 @@
 #include <gtest/gtest-spi.h>
 
 #include <tilework/simt.hpp>
-#if !defined(__HIPCC__)
+#if TILEWORK_HAS_MMA
 #include <tilework/simt/hopper.hpp>
 #endif
 
@@ -101,11 +101,11 @@ TEST_F(Atom, Fma) {
   expect_atom<Fma<double>>();
 }
 
-#if !defined(__CUDACC__)
+#if TILEWORK_HAS_MFMA
 TEST_F(Atom, Mfma) { expect_atom_of_every_type<Mfma>(); }
 #endif
 
-#if !defined(__HIPCC__)
+#if TILEWORK_HAS_MMA
 TEST_F(Atom, Mma) { expect_atom_of_every_type<Mma>(); }
 
 /// Under the emulator, the faults show that its models are strict.

@@ -45,6 +45,15 @@ def test_views_and_copies_hold_what_numpys_would(grid):
     z = dist.zeros((12, 14), "D", grid=grid)
     z[1:] = a
     assert_holds(z, np.vstack([np.zeros(14), whole]))
+    a[:, :11] = a[:, 3:].T
+    assert_holds(a[:, :11], whole[:, 3:].T)
+
+
+def test_local_elements_may_be_changed_or_read_only():
+    a = dist.scatter([1, np.inf])
+    a.local *= 2
+    a.local.flags.writeable = False
+    assert (dist.norm(a[:1]), dist.norm(a)) == (2, np.inf)
 
 
 def test_a_random_matrix_is_the_same_on_any_grid(grid):
@@ -101,6 +110,12 @@ def test_qr_and_least_squares(grid, shape):
     assert_holds(dist.apply_q(factors, da, "C"), np.triu(factors[0].gather(None)))
 
 
+def test_least_squares_warns_of_a_deficient_rank():
+    a = dist.scatter(values((20, 4)) @ values((4, 5)))
+    with pytest.warns(tilework.linalg.LinAlgWarning, match="full rank"):
+        dist.lstsq(a, a)
+
+
 def test_every_rank_gets_the_same_error_and_can_go_on(grid):
     ones = dist.scatter(np.ones((6, 6), int), grid=grid, block=2)
     for error, words, call in [
@@ -109,9 +124,11 @@ def test_every_rank_gets_the_same_error_and_can_go_on(grid):
         (np.linalg.LinAlgError, "must be square", lambda: dist.solve(ones[1:], ones[1:])),
         (TypeError, "must be a Matrix", lambda: ones @ np.ones(6)),
         (TypeError, "not supported", lambda: dist.scatter(["a"] if WORLD.rank == 0 else None, grid=grid)),
+        (TypeError, "the pair", lambda: dist.lu_solve(ones, ones)),
+        (TypeError, "must be a Grid", lambda: dist.zeros(3, grid=WORLD)),
         (ValueError, "no-such.npy", lambda: dist.load("no-such.npy", grid=grid)),
         (ValueError, "but there are", lambda: dist.Grid(WORLD, (7, 7))),
-        (ValueError, "block 0", lambda: dist.zeros(3, block=0)),
+        (ValueError, "block is 0", lambda: dist.zeros(3, block=0)),
         (ValueError, "gpu:99", lambda: dist.Grid(gpu=99 if WORLD.rank == WORLD.size - 1 else None)),
         (MemoryError, "", lambda: dist.zeros((2**24, 2**24), grid=grid, block=2**24)),
     ]:

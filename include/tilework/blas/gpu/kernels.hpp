@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tilework/blas/gpu/staged.hpp>
-#if !defined(__HIPCC__)
+#if TILEWORK_HAS_MMA
 #include <tilework/blas/gpu/pipelined.hpp>
 #endif
 
@@ -44,17 +44,17 @@ void add_fma_kernels(std::vector<GpuKernel>& kernels) {
 
 /// NVIDIA's fit the 99 KiB that the least of those GPUs has.
 template <NumberFormat Format, class Functor>
-void add_warp_kernels(std::vector<GpuKernel>& kernels) {
+void add_warp_kernels([[maybe_unused]] std::vector<GpuKernel>& kernels) {
   using T = KernelType<Format>;
-  constexpr double speed = 16.0 / sizeof(T);
-#if !defined(__HIPCC__)
+  [[maybe_unused]] constexpr double speed = 16.0 / sizeof(T);
+#if TILEWORK_HAS_MMA
   constexpr auto method = Format == NumberFormat::f32 ? GpuKernel::Method::tf32 : GpuKernel::Method::warp;
   kernels.push_back(
       describe<Staged<Mma<T>, Tiling{128, 128, 64, 32, 3}, Functor>, Functor>("mma-128x128", method, Format, speed));
   kernels.push_back(
       describe<Staged<Mma<T>, Tiling{64, 64, 32, 32, 4}, Functor>, Functor>("mma-64x64", method, Format, speed));
 #endif
-#if !defined(__CUDACC__)
+#if TILEWORK_HAS_MFMA
   kernels.push_back(describe<Staged<Mfma<T>, Tiling{128, 64, 64, 32, 2}, Functor>, Functor>(
       "mfma-128x64", GpuKernel::Method::warp, Format, speed));
 #endif
@@ -62,7 +62,7 @@ void add_warp_kernels(std::vector<GpuKernel>& kernels) {
 
 template <NumberFormat Format, class Functor>
 void add_warpgroup_kernels([[maybe_unused]] std::vector<GpuKernel>& kernels) {
-#if !defined(__HIPCC__)
+#if TILEWORK_HAS_MMA
   using T = KernelType<Format>;
   constexpr double speed = 28.0 / sizeof(T);
   constexpr auto method = GpuKernel::Method::warpgroup;

@@ -1,0 +1,248 @@
+// The driver for SYCL. A graph is a list of commands that is submitted again, since not every SYCL device has graphs.
+#include "runtime/driver.hpp"
+
+#include <deque>
+
+#include <fmt/format.h>
+
+#include <tilework/base/error.hpp>
+#include <tilework/runtime/sycl/submit.hpp>
+
+#include "runtime/sycl/pool.hpp"
+
+namespace tilework {
+namespace {
+
+using detail::SyclCommand;
+
+template <class Work>
+auto translated(const Work& work) {
+  try {
+    return work();
+  } catch (const sycl::exception& error) {
+    if (error.code() == sycl::errc::memory_allocation) throw OutOfGpuMemory("out of memory on the GPU");
+    throw Error(fmt::format("the GPU failed: {}", error.what()));
+  }
+}
+
+/// Those of the first platform that has any. A processor stands in for a GPU only if the user has selected it.
+std::vector<sycl::device> usable_devices() {
+  const auto is_unusable = [](const sycl::device& device) {
+    return (!device.is_gpu() && std::getenv("ONEAPI_DEVICE_SELECTOR") == nullptr) ||
+           !device.has(sycl::aspect::usm_device_allocations) ||
+           std::ranges::count(device.get_info<sycl::info::device::sub_group_sizes>(), detail::sycl_lanes) == 0;
+  };
+  for (const sycl::platform& platform : sycl::platform::get_platforms()) {
+    std::vector<sycl::device> devices = platform.get_devices();
+    std::erase_if(devices, is_unusable);
+    if (!devices.empty()) return devices;
+  }
+  return {};
+}
+
+sycl::queue make_queue(const sycl::device& device, bool is_urgent = false) {
+  const auto rethrow = [](const sycl::exception_list& errors) {
+    std::ranges::for_each(errors, std::rethrow_exception);
+  };
+  const sycl::property::queue::in_order in_order;
+  if (is_urgent) return sycl::queue(device, rethrow, {in_order, sycl::ext::oneapi::property::queue::priority_high()});
+  return sycl::queue(device, rethrow, {in_order});
+}
+
+struct Gpu {
+  explicit Gpu(const sycl::device& device)
+      : default_queue(make_queue(device)), pool(device, default_queue.get_context()) {}
+
+  sycl::queue default_queue;
+  SyclPool pool;
+  /// Every queue that has had work of ours since the last wait for all. SYCL cannot wait for a whole device.
+  std::vector<sycl::queue> busy;
+};
+
+/// The order in which commands were given is one in which they may run, whichever streams they were given to.
+struct Recording {
+  std::vector<SyclCommand> commands;
+  std::vector<std::shared_ptr<void>> memory;
+};
+
+struct Moment {
+  sycl::event event;
+  /// A stream that waits for a recorded moment joins that recording.
+  std::weak_ptr<Recording> recording;
+};
+
+thread_local int current_gpu_index = -1;
+
+class SyclDriver final : public Driver {
+ public:
+  std::string_view name() const override { return "sycl"; }
+
+  int count() const override {
+    if (gpus().empty())
+      throw Error("SYCL's drivers find no GPU; to run its kernels on the CPU, set ONEAPI_DEVICE_SELECTOR=opencl:cpu");
+    return static_cast<int>(gpus().size());
+  }
+
+  GpuInfo describe(int gpu) const override {
+    namespace info = sycl::info::device;
+    const sycl::device device = gpus()[gpu].default_queue.get_device();
+    return {device.get_info<info::name>(), "spir64", detail::sycl_lanes,
+            static_cast<int>(device.get_info<info::max_compute_units>()),
+            static_cast<Index>(device.get_info<info::global_mem_size>())};
+  }
+
+  int current() const override { return current_gpu_index; }
+  void make_current(int gpu) const override { current_gpu_index = gpu; }
+  void check(int /*status*/) const override {}  // SYCL throws instead.
+
+  std::shared_ptr<void> create_stream(StreamKind kind) const override {
+    return translated([&] {
+      return std::make_shared<sycl::queue>(make_queue(gpu().default_queue.get_device(), kind == StreamKind::urgent));
+    });
+  }
+  void synchronize(Stream stream) const override {
+    if (is_recording(stream)) throw Error("a stream cannot be waited for while a graph is being recorded");
+    translated([&] { queue_of(stream).wait_and_throw(); });
+  }
+  void synchronize_all() const override {
+    const std::lock_guard in_turn(waiting_);
+    std::vector<sycl::queue> busy = locked([&] { return std::exchange(gpu().busy, {}); });
+    translated([&] { std::ranges::for_each(busy, [](sycl::queue& queue) { queue.wait_and_throw(); }); });
+  }
+
+  std::shared_ptr<void> record_event(Stream stream) const override {
+    if (const auto recording = recording_of(stream)) return std::make_shared<Moment>(Moment{{}, recording});
+    return translated([&] {
+      return std::make_shared<Moment>(Moment{queue_of(stream).ext_oneapi_submit_barrier(), {}});
+    });
+  }
+  bool has_happened(void* event) const override {
+    return translated([&] { return is_complete(static_cast<Moment*>(event)->event); });
+  }
+  void wait(void* event) const override {
+    translated([&] { static_cast<Moment*>(event)->event.wait_and_throw(); });
+  }
+  void precede(void* event, Stream stream) const override {
+    const Moment& moment = *static_cast<Moment*>(event);
+    if (const auto recording = moment.recording.lock())
+      return locked([&] { recordings_.try_emplace(&queue_of(stream), recording); });
+    submit(stream, [event = moment.event](sycl::queue& queue) { queue.ext_oneapi_submit_barrier({event}); });
+  }
+
+  bool is_recording(Stream stream) const override { return recording_of(stream) != nullptr; }
+  void begin_graph(Stream stream) const override {
+    if (is_recording(stream)) throw Error("Graph: a graph is being recorded on this stream already");
+    locked([&] { recordings_[&queue_of(stream)] = std::make_shared<Recording>(); });
+  }
+  std::shared_ptr<void> end_graph(Stream stream) const override {
+    const std::shared_ptr<Recording> recording = recording_of(stream);
+    locked([&] { std::erase_if(recordings_, [&](const auto& entry) { return entry.second == recording; }); });
+    return std::make_shared<Recording>(std::move(*recording));
+  }
+  void launch_graph(void* graph, Stream stream) const override {
+    for (const SyclCommand& command : static_cast<Recording*>(graph)->commands) submit(stream, command);
+  }
+
+  void* allocate(Index bytes) const override {
+    return translated([&] { return gpu().pool.allocate_apart(bytes); });
+  }
+  void* allocate_pooled(Index bytes, Stream stream) const override {
+    const auto recording = recording_of(stream);
+    if (!recording) return translated([&] { return gpu().pool.allocate(bytes, queue_of(stream)); });
+    const auto free = [this, device = Device::gpu(current())](void* memory) {
+      attempt_on(device, [&] { release(memory); });
+    };
+    return recording->memory.emplace_back(allocate(bytes), free).get();
+  }
+  void* allocate_pinned(Index bytes) const override {
+    return translated([&] { return sycl::aligned_alloc_host(128, bytes, context()); });
+  }
+  void release(void* memory) const noexcept override {
+    attempt([&] { synchronize_all(), sycl::free(memory, context()); });
+  }
+  void release_pinned(void* memory) const noexcept override {
+    for (int index = 0; index < gpu_count(); ++index) attempt_on(Device::gpu(index), [&] { synchronize_all(); });
+    attempt([&] { sycl::free(memory, context()); });
+  }
+  void release_pooled(void* memory, Stream stream) const noexcept override {
+    attempt([&] { gpu().pool.release(memory, queue_of(stream)); });
+  }
+
+  Location locate(const void* pointer) const override {
+    using enum Location::Kind;
+    if (gpu_count() == 0) return {};
+    const sycl::usm::alloc kind = sycl::get_pointer_type(pointer, context());
+    if (kind == sycl::usm::alloc::unknown || kind == sycl::usm::alloc::host)
+      return {kind == sycl::usm::alloc::host ? pinned : pageable};
+    const auto owner = std::ranges::find(gpus(), sycl::get_pointer_device(pointer, context()),
+                                         [](const Gpu& gpu) { return gpu.default_queue.get_device(); });
+    return {kind == sycl::usm::alloc::shared ? managed : device, static_cast<int>(owner - gpus().begin())};
+  }
+  void copy(const void* from, Index bytes, void* to, Stream stream) const override {
+    submit(stream, [=](sycl::queue& queue) { queue.memcpy(to, from, bytes); });
+  }
+  void copy_between(const void* from, int /*from_gpu*/, Index bytes, void* to, int /*to_gpu*/,
+                    Stream stream) const override {
+    copy(from, bytes, to, stream);
+  }
+  void zero(void* to, Index bytes, Stream stream) const override {
+    submit(stream, [=](sycl::queue& queue) { queue.memset(to, 0, bytes); });
+  }
+
+  void submit(Stream stream, const SyclCommand& command) const {
+    if (const auto recording = recording_of(stream)) return recording->commands.push_back(command);
+    sycl::queue& queue = queue_of(stream);
+    if (!queue.is_in_order() || queue.get_context() != context())
+      throw Error("a context's sycl::queue must be in order, and in the default context of its platform");
+    translated([&] { command(queue); });
+    locked([&] {
+      if (std::ranges::count(gpu().busy, queue) > 0) return;
+      std::erase_if(gpu().busy, [](const sycl::queue& other) { return other.ext_oneapi_empty(); });
+      gpu().busy.push_back(queue);
+    });
+  }
+
+ private:
+  static std::deque<Gpu>& gpus() {
+    static auto* const all = translated([] {  // Never destroyed: SYCL may end before it.
+      const std::vector<sycl::device> devices = usable_devices();
+      return new std::deque<Gpu>(devices.begin(), devices.end());
+    });
+    return *all;
+  }
+  static Gpu& gpu() { return gpus()[std::max(current_gpu_index, 0)]; }
+  static sycl::context context() { return gpu().default_queue.get_context(); }
+  static sycl::queue& queue_of(Stream stream) {
+    return stream != nullptr ? *static_cast<sycl::queue*>(stream) : gpu().default_queue;
+  }
+
+  template <class Work>
+  static void attempt(const Work& work) noexcept {
+    attempt_on(Device::gpu(std::max(current_gpu_index, 0)), work);
+  }
+  template <class Work>
+  std::invoke_result_t<Work> locked(const Work& work) const {
+    const std::lock_guard guard(lock_);
+    return work();
+  }
+  std::shared_ptr<Recording> recording_of(Stream stream) const {
+    return locked(
+        [&] { return recordings_.contains(&queue_of(stream)) ? recordings_.at(&queue_of(stream)) : nullptr; });
+  }
+
+  mutable std::mutex lock_, waiting_;
+  mutable std::map<const sycl::queue*, std::shared_ptr<Recording>> recordings_;
+};
+
+}  // namespace
+
+const Driver* find_driver() {
+  static const auto* const found = new SyclDriver;  // Never destroyed: other objects' destructors may still call us.
+  return found;
+}
+
+void detail::submit(void* stream, const SyclCommand& command) {
+  static_cast<const SyclDriver&>(driver()).submit(stream, command);
+}
+
+}  // namespace tilework
