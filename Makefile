@@ -1,6 +1,7 @@
 # Thin wrappers over tools/setup and the CMake presets. CONTRIBUTING.md describes each.
-.PHONY: run build test bench lint install gpu-bundle clean
-.PHONY: check-all check-emulated check-cuda check-hip check-mpi check-sanitize check-threads check-neon check-fuzz check-large
+.PHONY: run build test bench lint install dist gpu-bundle clean
+.PHONY: check-all check-emulated check-cuda check-hip check-sycl check-mpi check-sanitize check-threads check-neon
+.PHONY: check-fuzz check-large check-packages
 .NOTPARALLEL:
 
 PREFIX ?= /usr/local
@@ -21,10 +22,15 @@ run: build
 build:
 	@tools/setup build
 	@test -f build/release/build.ninja || $(CONFIGURE) release -DBUILD_TESTING=OFF
-	cmake --build --preset release --target tilework_command libraries
+	cmake --build --preset release --target tilework_command tilework_libraries
 
 install: build
 	cmake --install build/release --prefix "$(PREFIX)"
+
+# The source archive, which is also Python's sdist.
+dist:
+	@tools/setup build packages
+	$(PYTHON) -m build --sdist --outdir dist
 
 test:
 	@tools/setup build test
@@ -45,7 +51,8 @@ lint:
 	$(CONFIGURE) release $(WITH_ALL)
 	tools/lint
 
-check-all: test lint check-emulated check-cuda check-hip check-mpi check-sanitize check-threads check-neon check-fuzz check-large
+check-all: test lint check-emulated check-cuda check-hip check-sycl check-mpi check-sanitize check-threads check-neon
+check-all: check-fuzz check-large check-packages
 
 # Python itself is not instrumented, so the sanitizer must be loaded first, and cannot tell Python's leaks from ours.
 check-emulated:
@@ -54,7 +61,7 @@ check-emulated:
 	cmake --build --preset emulated --target $(SANITIZED:%=test_%) tilework_command tilework_python bench_gpu
 	ctest --preset emulated -L '$(subst $() ,|,$(SANITIZED))'
 	TILEWORK_BUILD=build/emulated $(PYTHON) -m pytest tests/cli tests/gpu tests/mpi/test_command.py
-	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0 \
+	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 	  $(PYTHON) -m pytest -o pythonpath=build/emulated/python tests/python/test_gpu*.py tests/python/test_matmul.py \
 	  tests/mpi/ranks/test_dist.py
 
@@ -68,6 +75,16 @@ check-cuda check-hip: check-%:
 	build/$*/bin/test_magma
 	build/$*/bin/tilework solve --random 200
 	TILEWORK_BUILD=build/$* $(PYTHON) -m pytest tests/gpu
+
+# SYCL's kernels run on the CPU, unless ONEAPI_DEVICE_SELECTOR names another device.
+check-sycl: export ONEAPI_DEVICE_SELECTOR ?= opencl:cpu
+check-sycl:
+	@tools/setup build test sycl
+	$(CONFIGURE) sycl -DBUILD_TESTING=ON $(WITH_PYTHON)
+	cmake --build --preset sycl --target tilework_command tilework_python test_gpu test_mpi
+	build/sycl/bin/tilework info | grep spir64
+	ctest --preset sycl -L 'gpu|mpi'
+	TILEWORK_BUILD=build/sycl $(PYTHON) -m pytest -o pythonpath=build/sycl/python tests/cli/test_on_gpu.py tests/python/test_gpu*.py
 
 gpu-bundle: check-$(GPU)
 	rm -rf build/gpu-bundle
@@ -97,7 +114,11 @@ check-fuzz: build
 
 check-large: test
 	ctest --preset large
-	$(PYTHON) -m pytest -m large
+	$(PYTHON) -m pytest -m large --ignore tests/packaging
+
+check-packages:
+	@tools/setup build test packages
+	$(PYTHON) -m pytest -m large tests/packaging
 
 clean:
 	rm -rf build

@@ -99,6 +99,7 @@ def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
         )
         for name in ("linalg.solve", "linalg.inv", "matmul")
     ]
+    loading = Contender("Tilework", [sys.executable, script.with_name("import_time.py")], package_path)
     suites = [
         Suite("peak", "Multiply-add peak", "GFLOP/s", [peak]),
         Suite("gemm", "Real GEMM, m×n×k", "GFLOP/s", [gemm(letter, shape) for letter in "ds" for shape in GEMM_SHAPES]),
@@ -117,5 +118,12 @@ def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
         *mpi_suites(build),
         *dist_suites(build, libraries),
         Suite("python", "Python calls on a 3×3 matrix", "Calls/ms", calls, threaded=False),
+        Suite(
+            "import",
+            "Importing the package after NumPy",
+            "Imports/s",
+            [Case("import tilework", [loading])],
+            threaded=False,
+        ),
     ]
     return [suite for suite in suites if has_avx2 or suite.name != "avx2"]

@@ -8,7 +8,7 @@ function(add_command target name)
   add_executable(${target} ${ARGN} $<TARGET_OBJECTS:tilework_commands>)
   configure_command(${target})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
-  install(TARGETS ${target})
+  install(TARGETS ${target} COMPONENT library)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

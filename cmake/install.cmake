@@ -1,5 +1,7 @@
+# There are two components: `library`, which has the command too, and `python`.
 include(CMakePackageConfigHelpers)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
 set(package_directory "${CMAKE_INSTALL_LIBDIR}/cmake/tilework")
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)

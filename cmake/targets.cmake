@@ -1,14 +1,5 @@
 # How every target of the project is compiled and linked.
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(default_isas baseline avx2 avx512)
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-  set(default_isas neon)
-else()
-  message(FATAL_ERROR "Tilework builds for x86-64 and AArch64, not for ${CMAKE_SYSTEM_PROCESSOR}.")
-endif()
-set(TILEWORK_ISAS "${default_isas}" CACHE STRING "Instruction sets to compile kernels for")
-
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
@@ -73,18 +64,39 @@ function(tilework_add_kernels target)
   endforeach()
 endfunction()
 
-add_custom_target(libraries)
+add_custom_target(tilework_libraries)
 
-# Makes `target` the installed library tilework::<name>, exporting what `exports` (a linker version script) lists.
-# A further argument names a set of exported targets of its own.
-function(tilework_publish target name exports)
+# Makes `target` the installed library tilework::<name>, with a pkg-config file. It exports what the linker's version
+# script EXPORTS lists. NEEDS are the flags that a static one adds to a program's link.
+function(tilework_publish target name)
+  cmake_parse_arguments(PARSE_ARGV 2 its "" "EXPORTS;DESCRIPTION;EXPORT_SET;HEADERS" "NEEDS")
   add_library(tilework::${name} ALIAS ${target})
-  add_dependencies(libraries ${target})
+  add_dependencies(tilework_libraries ${target})
   set_target_properties(${target} PROPERTIES
-    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS "${exports}")
+    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS "${its_EXPORTS}")
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include${its_HEADERS}>"
+    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}${its_HEADERS}>")
   # The pool's threads never end, so the code that they run must never be unloaded.
-  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
-  list(APPEND ARGN tilework-targets)
-  list(GET ARGN 0 export_set)
-  install(TARGETS ${target} EXPORT ${export_set})
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${its_EXPORTS}" "LINKER:-z,nodelete")
+  if(NOT BUILD_SHARED_LIBS AND its_NEEDS)
+    list(TRANSFORM its_NEEDS REPLACE ".+" "$<INSTALL_INTERFACE:\\0>" OUTPUT_VARIABLE once_installed)
+    target_link_libraries(${target} INTERFACE ${once_installed})
+  endif()
+  list(APPEND its_EXPORT_SET tilework-targets)
+  list(GET its_EXPORT_SET 0 export_set)
+  install(TARGETS ${target} EXPORT ${export_set} COMPONENT library)
+
+  set(flags -l${target})
+  if(NOT BUILD_SHARED_LIBS)
+    list(APPEND flags ${its_NEEDS})
+  endif()
+  list(JOIN flags " " flags)
+  set(requires "")
+  if(NOT target STREQUAL "tilework" AND (name STREQUAL "mpi" OR NOT BUILD_SHARED_LIBS))
+    set(requires "tilework = ${PROJECT_VERSION}")
+  endif()
+  file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+  string(REPLACE _ - package ${target})
+  configure_file("${PROJECT_SOURCE_DIR}/cmake/library.pc.in" "${PROJECT_BINARY_DIR}/${package}.pc" @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/${package}.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT library)
 endfunction()

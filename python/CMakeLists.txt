@@ -1,9 +1,24 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND)
+  message(FATAL_ERROR "Python 3.10 or newer was not found with its headers: install python3-dev, or set Python_EXECUTABLE.")
+endif()
 execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-find_package(nanobind CONFIG REQUIRED)
+find_package(nanobind CONFIG QUIET)
+if(NOT nanobind_FOUND)
+  message(FATAL_ERROR "nanobind is not installed: install it for ${Python_EXECUTABLE}, with pip or your system's package manager.")
+endif()
 
 set(package "${PROJECT_BINARY_DIR}/python/tilework")
+set(site "${TILEWORK_INSTALL_PYTHONDIR}")
+if(NOT site)
+  set(site lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages)
+endif()
+set(installed_package "${site}/tilework")
+if(SKBUILD)  # In a wheel, the package's folder is the whole prefix.
+  set(installed_package .)
+endif()
+cmake_path(ABSOLUTE_PATH installed_package BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}" NORMALIZE OUTPUT_VARIABLE full_package)
 
 # Makes the sources in one folder into the module `name`, in the package's subfolder `place`.
 function(add_native_module target folder place name library)
@@ -12,15 +27,13 @@ function(add_native_module target folder place name library)
   # Instrumented, they take minutes to optimise.
   target_compile_options(${target} PRIVATE $<$<BOOL:${sanitizers}>:-O0>)
   target_link_libraries(${target} PRIVATE ${library})
-  file(RELATIVE_PATH libraries "/${place}" "/${CMAKE_INSTALL_LIBDIR}")
+  file(RELATIVE_PATH libraries "${full_package}/${place}" "${CMAKE_INSTALL_FULL_LIBDIR}")
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${package}/${place}"
     INSTALL_RPATH "$ORIGIN/${libraries}" INSTALL_RPATH_USE_LINK_PATH ON)
   if(NOT target STREQUAL tilework_python)
     add_dependencies(tilework_python ${target})
   endif()
-  if(SKBUILD)  # The package's folder is the whole prefix.
-    install(TARGETS ${target} DESTINATION ${place})
-  endif()
+  install(TARGETS ${target} DESTINATION "${installed_package}/${place}" COMPONENT python)
 endfunction()
 
 add_native_module(tilework_python core . _core tilework)
@@ -35,7 +48,7 @@ endif()
 
 execute_process(OUTPUT_VARIABLE jaxlib OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET
   COMMAND "${Python_EXECUTABLE}" -c "import jaxlib; print(jaxlib.__path__[0], jaxlib.__version__, sep=';')")
-if(jaxlib)
+if(jaxlib AND NOT TILEWORK_JAX STREQUAL "OFF")
   list(POP_FRONT jaxlib jaxlib_folder jaxlib_version)
   add_native_module(tilework_python_xla xla . _xla tilework)
   target_include_directories(tilework_python_xla SYSTEM PRIVATE "${jaxlib_folder}/include")
@@ -44,15 +57,28 @@ if(jaxlib)
     add_native_module(tilework_python_mpi mpi mpi _native tilework_mpi NOMINSIZE)
     target_include_directories(tilework_python_mpi SYSTEM PRIVATE "${jaxlib_folder}/include")
   endif()
-else()
+elseif(TILEWORK_JAX STREQUAL "ON")
+  message(FATAL_ERROR "jaxlib is not installed: install it for ${Python_EXECUTABLE}.")
+elseif(TILEWORK_JAX STREQUAL "auto")
   message(STATUS "jaxlib is not installed, so tilework.jax and tilework.mpi are left out")
 endif()
 
-if(NOT SKBUILD)  # Links make the package importable from the build tree.
-  file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/tilework" tilework/*.py)
-  file(MAKE_DIRECTORY "${package}/dist" "${package}/mpi")
-  file(CREATE_LINK "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${package}/bin" SYMBOLIC)
-  foreach(name IN LISTS modules)
-    file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/tilework/${name}" "${package}/${name}" SYMBOLIC)
-  endforeach()
+if(SKBUILD)  # The wheel's builder adds the rest.
+  return()
 endif()
+
+file(RELATIVE_PATH package_to_bin "${full_package}" "${CMAKE_INSTALL_FULL_BINDIR}")
+file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/installed")
+file(CREATE_LINK "${package_to_bin}" "${CMAKE_CURRENT_BINARY_DIR}/installed/bin" SYMBOLIC)
+file(CONFIGURE OUTPUT METADATA CONTENT "Metadata-Version: 2.1\nName: tilework\nVersion: ${PROJECT_VERSION}\n")
+install(DIRECTORY tilework/ "${CMAKE_CURRENT_BINARY_DIR}/installed/" DESTINATION "${installed_package}" COMPONENT python
+  PATTERN __pycache__ EXCLUDE)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/METADATA" DESTINATION "${site}/tilework-${PROJECT_VERSION}.dist-info" COMPONENT python)
+
+# Links make the package importable from the build tree.
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/tilework" tilework/*.py)
+file(MAKE_DIRECTORY "${package}/dist" "${package}/mpi")
+file(CREATE_LINK "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${package}/bin" SYMBOLIC)
+foreach(name IN LISTS modules)
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/tilework/${name}" "${package}/${name}" SYMBOLIC)
+endforeach()

@@ -24,6 +24,12 @@ def data():
     return Path(os.environ["TILEWORK_TEST_DATA"]).resolve()
 
 
+@pytest.fixture(scope="session")
+def launcher_settings(root):
+    lines = (root / "tests/mpi/launch.env").read_text().splitlines()
+    return dict(line.split("=", 1) for line in lines if not line.startswith("#"))
+
+
 class Command:
     def __init__(self, program):
         self.program = program

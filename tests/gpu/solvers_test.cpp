@@ -77,7 +77,8 @@ TEST_F(GpuMixed, RefinesNarrowUpdatesToDoubleWhateverTheScales) {
       options.updates = updates;
       const MixedOutcome outcome = expect_solved(context, a, options, dice);
       EXPECT_EQ(outcome.fallback, Fallback::none);
-      EXPECT_GE(outcome.steps, 3);  // Exact updates would need 2.
+      EXPECT_TRUE(outcome.updates == updates || updates == Updates::tf32);
+      EXPECT_EQ(outcome.steps >= 3, outcome.updates != Updates::exact);
     }
   }
 }

@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -9,9 +8,7 @@ collect_ignore = ["ranks"]  # test_jax.py runs those on each rank of a job.
 
 
 class Launcher:
-    def __init__(self, build, folder):
-        lines = Path(__file__).with_name("launch.env").read_text().splitlines()
-        settings = dict(line.split("=", 1) for line in lines if not line.startswith("#"))
+    def __init__(self, build, settings, folder):
         cache = (build / "CMakeCache.txt").read_text().splitlines()
         self.mpiexec = next(line.split("=", 1)[1] for line in cache if line.startswith("MPIEXEC_EXECUTABLE:"))
         self.environment, self.folder = {**os.environ, **settings, "PYTHONPATH": str(build / "python")}, folder
@@ -31,9 +28,9 @@ class Launcher:
 
 
 @pytest.fixture
-def launcher(build, tmp_path, monkeypatch):
+def launcher(build, launcher_settings, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return Launcher(build, tmp_path)
+    return Launcher(build, launcher_settings, tmp_path)
 
 
 @pytest.fixture

@@ -45,6 +45,10 @@ def test_highway_stays_in_the_kernels(root):
         assert [name for name in includes(path) if name.startswith("hwy/") or "/cpu/" in name] == [], path
 
 
+def test_no_exported_name_holds_an_expression_that_compilers_spell_differently(build):
+    assert "decltype" not in subprocess.check_output(["nm", "-DC", *build.glob("lib/libtilework*.so")], text=True)
+
+
 def test_the_library_exports_only_its_own_symbols_and_links_no_blas(build):
     library = build / "lib/libtilework.so"
     symbols = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True).split()[2::3]

@@ -2,8 +2,6 @@
 
 import array
 import ast
-import os
-import subprocess
 import sys
 import threading
 import tracemalloc
@@ -73,20 +71,3 @@ def test_the_stubs_name_all_that_the_extension_has(root):
     stubs = ast.parse((root / "python/tilework/_core.pyi").read_text()).body
     declared = {node.target.id if isinstance(node, ast.AnnAssign) else getattr(node, "name", None) for node in stubs}
     assert declared - {None} == {name for name in vars(tw._core) if not name.startswith("_")}
-
-
-@pytest.mark.large
-def test_pip_installs_the_package_and_the_command(root, tmp_path):
-    def run(*command):
-        environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
-
-    run(sys.executable, "-m", "venv", "venv")
-    run("venv/bin/pip", "install", root)
-    assert "LU" in run("venv/bin/tilework", "solve", "--random", "50")
-    program = """
-import pathlib, threadpoolctl, tilework as tw
-threadpoolctl.threadpool_limits(3)
-print(tw.linalg.solve([[2]], [1]), tw.get_num_threads(), pathlib.Path(tw.__file__).with_name('_core.pyi').exists())
-"""
-    assert run("venv/bin/python", "-c", program) == "[0.5] 3 True\n"

@@ -21,9 +21,17 @@ concept ComplexScalar = std::same_as<T, std::complex<float>> || std::same_as<T, 
 template <class T>
 concept Scalar = RealScalar<T> || ComplexScalar<T>;
 
+namespace detail {
+/// g++ and Clang would spell a bare `decltype` differently in the names of functions.
+template <class T>
+struct RealOf {
+  using Type = decltype(std::real(T{}));
+};
+}  // namespace detail
+
 /// The type of a scalar's real part.
 template <Scalar T>
-using Real = decltype(std::real(T{}));
+using Real = typename detail::RealOf<T>::Type;
 
 /// The largest relative error of one rounding: 2⁻⁵³ in double precision.
 template <Scalar T>

@@ -35,7 +35,7 @@ enum class Fallback { none, out_of_range, factorization_failed, not_converged, n
 TILEWORK_API std::string_view to_string(Fallback fallback);
 
 /// What the updates of a factorization in single precision round their inputs to. Both narrow types keep 11 bits, and
-/// run on a GPU's tensor cores.
+/// run on a GPU's tensor cores. A GPU without tf32 stays exact, and the outcome says so.
 enum class Updates { exact, tf32, half };
 
 struct MixedOptions {

@@ -1,0 +1,3 @@
+repo:
+  namespace: tilework
+  api: v2.0

@@ -1,0 +1,105 @@
+"""Programs in C++, C and Fortran against an installed prefix that has been moved, and against the source tree."""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+SOLUTION = "x = 1 2\n"
+
+
+def installed(run, build, folder):
+    run("cmake", "--install", build, "--prefix", "/first", env={"DESTDIR": folder})
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture(scope="module")
+def prefix(run, build, tmp_path_factory):
+    return installed(run, build, tmp_path_factory.mktemp("prefix"))
+
+
+def check_with_cmake(run, root, prefix, folder):
+    run("cmake", "-G", "Ninja", "-S", root / "examples", "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", folder)
+    assert run(folder / "beam", root / "examples/beam.mtx", root / "examples/beam_load.csv").startswith(
+        "tip deflection -0.04 m"
+    )
+    # Each node of a 101×101 grid meets itself and its neighbours, which makes (3·101 − 2)² entries.
+    assert run(folder / "sparse_from_triplets", "100") == f"{101**2} rows, {301**2} entries, energy 10000\n"
+    # The four rotations of that problem add up to a plate at 1.
+    assert run(folder / "heat_plate") == "mean temperature 0.2500\n"
+    assert run(folder / "solve_in_c") == SOLUTION
+    assert not shutil.which("gfortran") or run(folder / "solve_in_fortran") == SOLUTION
+
+
+def check_with_pkg_config(run, root, prefix, folder):
+    libraries = next(prefix.glob("**/pkgconfig")).parent
+    for compiler, source, package, expected in [
+        ("cc", "solve_in_c.c", "tilework-magma", SOLUTION),
+        ("gfortran", "solve_in_fortran.f90", "tilework-lapack", SOLUTION),
+        ("mpicxx -std=c++20 -DOMPI_SKIP_MPICXX", "heat_plate.cpp", "tilework-mpi", "mean temperature 0.2500\n"),
+    ]:
+        flags = run("pkg-config", "--cflags", "--libs", package, env={"PKG_CONFIG_PATH": libraries / "pkgconfig"})
+        run(*compiler.split(), root / "examples" / source, *shlex.split(flags), "-o", folder / "program")
+        assert run(folder / "program", env={"LD_LIBRARY_PATH": libraries}) == expected
+
+
+def test_the_command_and_the_libraries_find_each_other(run, root, prefix, version):
+    assert "Cholesky" in run(prefix / "bin/tilework", "solve", root / "examples/beam.mtx")
+    library = next(prefix.rglob(f"libtilework_lapack.so.{version}"))
+    assert f"libtilework.so.{version.split('.')[0]} => {prefix}" in run("ldd", library)
+
+
+def test_the_python_package_finds_its_library_and_command(run, prefix, version):
+    environment = {"PYTHONPATH": next(prefix.glob("lib/*/site-packages"))}
+    program = (
+        "import importlib.metadata as m, tilework.dist; print(m.version('tilework'), open('/proc/self/maps').read())"
+    )
+    printed = run(sys.executable, "-c", program, env=environment).split()
+    assert printed[0] == version
+    assert all(Path(word).is_relative_to(prefix) for word in printed if "tilework" in word)
+    assert "LU" in run(sys.executable, "-m", "tilework", "solve", "--random", 9, env=environment)
+
+
+def test_cmake_finds_it(run, root, prefix, tmp_path):
+    check_with_cmake(run, root, prefix, tmp_path)
+
+
+@pytest.mark.skipif(
+    not shutil.which("pkg-config") or not shutil.which("gfortran"), reason="needs pkg-config and gfortran"
+)
+def test_pkg_config_finds_it(run, root, prefix, tmp_path):
+    check_with_pkg_config(run, root, prefix, tmp_path)
+
+
+@pytest.mark.large
+def test_a_static_build_serves_the_same_programs(run, root, quickly, tmp_path):
+    options = "-DBUILD_SHARED_LIBS=OFF", "-DBUILD_TESTING=OFF", "-DTILEWORK_GPU=none"
+    run("cmake", "-G", "Ninja", "-S", root, "-B", tmp_path / "build", *options, env=quickly)
+    run("cmake", "--build", tmp_path / "build")
+    prefix = installed(run, tmp_path / "build", tmp_path)
+    shutil.rmtree(tmp_path / "build")
+    assert list(prefix.rglob("*.so")) == []
+    assert "LU" in run(prefix / "bin/tilework", "solve", "--random", 50)
+    check_with_cmake(run, root, prefix, tmp_path / "consumer")
+    check_with_pkg_config(run, root, prefix, tmp_path)
+
+
+@pytest.mark.large
+def test_another_project_adds_it_and_keeps_its_own_settings(run, root, quickly, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+cmake_minimum_required(VERSION 3.22)
+project(outer LANGUAGES CXX)
+include(CTest)
+add_subdirectory("{root}" tilework EXCLUDE_FROM_ALL)
+if(TARGET test_layout OR NOT BUILD_TESTING OR BUILD_SHARED_LIBS OR CMAKE_BUILD_TYPE)
+  message(FATAL_ERROR "The settings are not this project's.")
+endif()
+add_executable(beam "{root}/examples/beam.cpp")
+target_link_libraries(beam PRIVATE tilework::tilework)
+""")
+    run("cmake", "-G", "Ninja", "-S", tmp_path, "-B", tmp_path / "build", env=quickly)
+    run("cmake", "--build", tmp_path / "build")
+    assert "-0.04 m" in run(tmp_path / "build/beam", root / "examples/beam.mtx", root / "examples/beam_load.csv")
