@@ -76,15 +76,18 @@ check-cuda check-hip: check-%:
 	build/$*/bin/tilework solve --random 200
 	TILEWORK_BUILD=build/$* $(PYTHON) -m pytest tests/gpu
 
-# SYCL's kernels run on the CPU, unless ONEAPI_DEVICE_SELECTOR names another device.
+# SYCL's kernels run on the CPU, unless ONEAPI_DEVICE_SELECTOR names another device. conda-forge's runtime needs its
+# own C++ library, which is newer than Debian's.
 check-sycl: export ONEAPI_DEVICE_SELECTOR ?= opencl:cpu
+check-sycl: WITH_ITS_RUNTIME = LD_PRELOAD="$(wildcard $(CURDIR)/build/dpcpp/lib/libstdc++.so.6)"
 check-sycl:
 	@tools/setup build test sycl
 	$(CONFIGURE) sycl -DBUILD_TESTING=ON $(WITH_PYTHON)
 	cmake --build --preset sycl --target tilework_command tilework_python test_gpu test_mpi
-	build/sycl/bin/tilework info | grep spir64
-	ctest --preset sycl -L 'gpu|mpi'
-	TILEWORK_BUILD=build/sycl $(PYTHON) -m pytest -o pythonpath=build/sycl/python tests/cli/test_on_gpu.py tests/python/test_gpu*.py
+	$(WITH_ITS_RUNTIME) build/sycl/bin/tilework info | grep spir64
+	$(WITH_ITS_RUNTIME) ctest --preset sycl -L 'gpu|mpi'
+	$(WITH_ITS_RUNTIME) TILEWORK_BUILD=build/sycl $(PYTHON) -m pytest -o pythonpath=build/sycl/python \
+	  tests/cli/test_on_gpu.py tests/python/test_gpu*.py
 
 gpu-bundle: check-$(GPU)
 	rm -rf build/gpu-bundle

@@ -99,7 +99,8 @@ def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
         )
         for name in ("linalg.solve", "linalg.inv", "matmul")
     ]
-    loading = Contender("Tilework", [sys.executable, script.with_name("import_time.py")], package_path)
+    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(build / "bytecode")}  # As pip leaves a package.
+    loading = Contender("Tilework", [sys.executable, script.with_name("import_time.py")], package_path | cached)
     suites = [
         Suite("peak", "Multiply-add peak", "GFLOP/s", [peak]),
         Suite("gemm", "Real GEMM, m×n×k", "GFLOP/s", [gemm(letter, shape) for letter in "ds" for shape in GEMM_SHAPES]),

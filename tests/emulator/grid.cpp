@@ -50,6 +50,8 @@ struct BlockState {
   int running = 0;
   int at_barrier = 0;
   int barrier_line = 0;
+  /// A warp that has paused keeps the block to itself until it can go no further, as it does in SYCL.
+  int holder = -1;
 };
 
 class Grid {
@@ -107,6 +109,7 @@ class Grid {
     next.shared.reset(std::memset(shared, poison, launch.shared_bytes));
     next.barriers.clear();
     next.running = launch.threads;
+    next.holder = -1;
     for (int k = 0; k < launch.threads; ++k) {
       (*next.lanes)[k].state = {};
       (*next.lanes)[k].fiber.start(run_lane);
@@ -116,7 +119,8 @@ class Grid {
   /// Runs a warp through one collective, or as far as it can go.
   void run_warp() {
     const int warps = launch.threads / width;
-    auto w = static_cast<int>(below(warps));
+    if (block->holder >= 0 && block->warps[block->holder].ready == 0) block->holder = -1;
+    auto w = block->holder >= 0 ? block->holder : static_cast<int>(below(warps));
     for (int tried = 0; block->warps[w].ready == 0; w = (w + 1) % warps) {
       if (++tried < warps) continue;
       throw Error(
@@ -165,6 +169,12 @@ std::span<std::byte> shared_memory() {
 }
 std::map<const void*, TransactionBarrier>& transaction_barriers() { return grid->block->barriers; }
 void note_progress() { grid->idle_pauses = 0; }
+
+void wait_a_while() {
+  if (++grid->idle_pauses > most_idle_pauses) throw Error("a deadlock: no running block will end this wait");
+  grid->has_paused = true;
+  grid->lane().fiber.suspend();
+}
 
 const Offers& meet(Collective collective, const void* offer, std::size_t bytes) {
   WarpState& warp = grid->warp();
@@ -222,9 +232,8 @@ void Atoms::barrier(int line) const {
 void Atoms::warp_barrier() const { emulator::meet(Collective::barrier, this, 0); }
 
 void Atoms::pause() const {
-  if (++grid->idle_pauses > emulator::most_idle_pauses) throw Error("a deadlock: no running block will end this wait");
-  grid->has_paused = true;
-  grid->lane().fiber.suspend();
+  grid->block->holder = grid->thread / grid->width;
+  emulator::wait_a_while();
 }
 
 /// Other warps may run here, so that they can see what is written in several words half done.

@@ -95,7 +95,7 @@ void arrive_expecting(std::uint64_t* barrier, int bytes) {
 void wait_for_phase(std::uint64_t* barrier, int parity) {
   for (TransactionBarrier& state = barrier_at(barrier); state.parity == parity;) {
     if (state.copies.empty()) {
-      Atoms().pause();
+      emulator::wait_a_while();
       continue;
     }
     state.copies.front()();

@@ -45,6 +45,8 @@ std::map<const void*, TransactionBarrier>& transaction_barriers();
 
 /// Tells the scheduler that some wait may have come nearer to its end.
 void note_progress();
+/// Lets any other warp run.
+void wait_a_while();
 
 /// Up to 32 bytes from each lane of the warp.
 using Offers = std::array<std::array<std::byte, 32>, 64>;

@@ -159,6 +159,17 @@ TEST(Emulator, ReportsABlockThatWaitsForOneNotYetStarted) {
       "deadlock", 100);
 }
 
+TEST(Emulator, ReportsAWarpThatSpinsForAnotherOfItsBlock) {
+  expect_report(
+      [](Block block, Shared&, int* data, bool is_faulty) {
+        auto* const word = reinterpret_cast<std::uint64_t*>(data) + block.index();
+        if (block.thread() == Block::threads - 1) block.atomic_store(word, 0);
+        if (!is_faulty) block.barrier();
+        while (block.atomic_load(word) != 0) block.pause();
+      },
+      "deadlock", 100);
+}
+
 TEST(Emulator, ReportsAMisalignedWord) {
   expect_report(
       [](Block block, Shared&, int* data, bool is_faulty) { block.load_word<16>(data + (is_faulty ? 2 : 4)); },

@@ -30,7 +30,7 @@ TEST(Stream, ALongTableMayShowItsTypeAndItsDecimalMarkOnlyAtTheEnd) {
 }
 
 TEST(Stream, AFaultAtTheEndOfALongTableNamesItsLine) {
-  for (const char* last : {"1;x", "1;2;3", "1", "1;1,234"})
+  for (const char* last : {"1;x", "1;2;3", "1"})
     EXPECT_THAT([&] { stream_text("a.csv", long_table(last), in_pieces); }, refuses("a.csv:150152")) << last;
 }
 

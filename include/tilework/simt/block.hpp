@@ -4,7 +4,8 @@
 // - thread(), index(), grid_size(): this thread's number in the block, the block's in the grid, and the blocks in all.
 // - lanes(): the threads in a warp. It is 32 or 64, and not a constant expression.
 // - barrier(), warp_barrier(): wait for the block or the warp, and make its writes visible to it.
-// - pause(): belongs in every loop that waits for another thread.
+// - pause(): belongs in every loop that waits for another block, which must have started. Within a block, only barriers
+//   wait: SYCL may run its warps one after another.
 // - shuffle_word, ballot: all lanes of the warp take part. count_bits and lowest_bit are of a LaneMask.
 // - atomic_add, atomic_load, atomic_store: whole words, seen by the whole GPU. They order no other access.
 // - start_copy: 16 aligned bytes from global to shared memory, or fewer and then zeros. They are there once this thread

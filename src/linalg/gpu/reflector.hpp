@@ -2,6 +2,8 @@
 // measured in a unit that suits the vector.
 #pragma once
 
+#include <bit>
+
 #include "linalg/gpu/teams.hpp"
 
 namespace tilework::gpu {
@@ -11,7 +13,9 @@ template <RealScalar R>
 TILEWORK_DEVICE R unit_for(R largest) {
   using Limits = std::numeric_limits<R>;
   const R bounded = std::fmin(std::fmax(largest, Limits::min()), 1 / Limits::min());
-  return std::ldexp(R{1}, -std::ilogb(bounded));
+  using Bits = std::conditional_t<sizeof(R) == 4, std::uint32_t, std::uint64_t>;
+  const Bits exponent = std::bit_cast<Bits>(bounded) & std::bit_cast<Bits>(Limits::infinity());
+  return std::bit_cast<R>(2 * std::bit_cast<Bits>(R{1}) - exponent);
 }
 
 /// Hᴴ takes a vector to (β, 0, …), where H = I − τ·v·vᴴ.

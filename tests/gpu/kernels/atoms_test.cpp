@@ -109,12 +109,15 @@ TEST_F(Atom, AddsAtomicallyAndGivesTheOldValue) {
 
 PROBE(Signal) {
   constexpr std::uint64_t message = 0x123456789abcdef0;
-  if (block.thread() == threads - 1) block.atomic_store(&global[block.index()], message);
-  if (block.warp().index() > 0) return message;
-  while (block.atomic_load(&global[block.index()]) < 3) block.pause();
-  return block.atomic_load(&global[block.index()]);
+  if (block.thread() == 0) shared[0] = block.atomic_add(global, std::uint64_t{1});
+  block.barrier();
+  const std::uint64_t ticket = shared[0];
+  if (block.thread() == threads - 1) block.atomic_store(&global[ticket + 1], message);
+  if (ticket == 0 || block.warp().index() > 0) return message;
+  while (block.atomic_load(&global[ticket]) == ticket) block.pause();
+  return block.atomic_load(&global[ticket]);
 }
-TEST_F(Atom, PassesAWholeWordToAWaitingWarp) {
+TEST_F(Atom, PassesAWholeWordToAWaitingBlock) {
   expect_probe<Signal>([](int, int, int) { return 0x123456789abcdef0; });
 }
 
