@@ -47,11 +47,11 @@ def scatter(whole: Operand | None, root: int = 0, *, grid: Grid | None = None, b
     is_root = grid.rank == grid._root("scatter", root)
 
     def prepare() -> Any:
-        array = on_host(whole)
+        array = on_host(whole if is_root else ())
         return converted(array, inexact("scatter", array.dtype))
 
-    array = grid._together(prepare if is_root else lambda: None)
-    shape, dtype = grid._comm.bcast((array.shape, array.dtype) if is_root else None, root)
+    array = grid._together(prepare)
+    shape, dtype = grid._comm.bcast((array.shape, array.dtype), root)
     a = empty("scatter", shape, dtype, grid, block)
     _native.scatter(array if is_root else np.empty((0, 0), dtype), a._spread, root)
     return a

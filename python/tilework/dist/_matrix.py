@@ -45,7 +45,8 @@ class Matrix:
 
     @property
     def dtype(self) -> DType:
-        return np.dtype(self.local.dtype)
+        dtype: DType = self.local.dtype
+        return dtype
 
     @property
     def block(self) -> tuple[int, int]:
