@@ -190,17 +190,16 @@ MixedOutcome detail::solve_mixed(const Context& context, const MatrixView<const 
   }
   check_factor_options(call, context, a, options.factoring);
   const bool has_tensor_cores = RealScalar<T> && context.device().is_gpu();
-  Updates updates = options.updates.value_or(has_tensor_cores ? Updates::half : Updates::exact);
+  const Updates updates = options.updates.value_or(has_tensor_cores ? Updates::half : Updates::exact);
   if (updates != Updates::exact && !has_tensor_cores) call.refuse("narrow updates need real numbers and a GPU");
-  const auto kernels = [&](bool tf32) { return gemm_kernels(context, NumberFormat::f32, NumberFormat::f32, tf32); };
-  if (updates == Updates::tf32 && kernels(true) == kernels(false)) updates = Updates::exact;
 
   Relocation there(context, context.device()), on_host(context, Device::cpu());
   const MixedSolver<T> solver(context, there(a), options);
   const MatrixView<const T> sides = on_host(b);
   const MatrixView<T> solution = on_host(x);
   MixedOutcome outcome = solver.refine(sides, solution, updates);
-  outcome.updates = updates;
+  const auto kernels = [&](bool tf32) { return gemm_kernels(context, NumberFormat::f32, NumberFormat::f32, tf32); };
+  outcome.updates = updates == Updates::tf32 && kernels(true) == kernels(false) ? Updates::exact : updates;
   if (outcome.fallback != Fallback::none && options.falls_back) solver.fall_back(sides, solution, outcome);
   on_host.write_back();
   return outcome;

@@ -9,6 +9,8 @@ namespace tilework::simt {
 /// A GPU takes some 80 instructions to divide 64-bit numbers. This multiplies by a reciprocal instead, and is exact for
 /// every Index that is not negative (Granlund and Montgomery, 1994).
 class Divisor {
+  __extension__ using Wide = unsigned __int128;
+
  public:
   Divisor() = default;
   constexpr explicit Divisor(Index value)
@@ -26,8 +28,6 @@ class Divisor {
   }
 
  private:
-  __extension__ using Wide = unsigned __int128;
-
   static constexpr std::uint64_t high_product(std::uint64_t a, std::uint64_t b) {
 #if defined(__SYCL_DEVICE_ONLY__)  // SPIR-V has no integers of 128 bits.
     constexpr std::uint64_t low = 0xFFFFFFFF;

@@ -22,7 +22,7 @@ struct FactorCholesky {
 
     TILEWORK_UNROLL
     for (int j = 0; j < N; ++j) {
-      if (j >= team.side) break;
+      if (j >= team.side) continue;
       const Real<T> pivot = team.shuffle(real(row[j]), j);
       if (j < steps && !(pivot > 0)) steps = j;
       if (j < steps) team.board[i] = row[j] = i == j ? number<K>(std::sqrt(pivot)) : divided(row[j], std::sqrt(pivot));

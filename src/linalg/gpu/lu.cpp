@@ -31,7 +31,7 @@ struct FactorLu {
 
     TILEWORK_UNROLL
     for (int j = 0; j < N; ++j) {
-      if (j >= team.side) break;
+      if (j >= team.side) continue;
       const bool takes_part = j < steps && j <= place && place < rows;
       const auto best =
           static_cast<int>(team.reduce(takes_part ? Pivot::of(row[j], place) : Pivot::none(), Better()).row);

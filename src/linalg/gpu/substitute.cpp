@@ -60,7 +60,7 @@ struct Substitute {
       K x = exists ? times_alpha(b.at(permutes(Direction::forward) ? moved : own, c)) : K();
       TILEWORK_UNROLL
       for (int j = 0; j < N; ++j) {
-        if (j >= team.side) break;
+        if (j >= team.side) continue;
         if (i == j && !is_unit()) x = quotient(x, diagonal);
         const K known = team.shuffle(x, j);
         if (i > j) x = subtract_times(row[j], known, x);

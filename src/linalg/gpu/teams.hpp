@@ -26,7 +26,7 @@ struct Lanes {
   simt::Warp warp;
   /// Within the team.
   int lane;
-  /// No member in the launch is larger.
+  /// No member in the launch is larger. Loops skip the later steps, since hipcc cannot unroll one that breaks.
   int side;
   /// N + 1 elements of shared memory.
   K* board;
@@ -191,10 +191,17 @@ void cover(const Context& context, Index members_per_block, Kernel kernel) {
                  kernel);
 }
 
+/// What a lane can hold of a member without spilling. hipcc keeps far more addresses in registers.
+#if defined(__HIPCC__)
+inline constexpr std::size_t most_bytes_in_a_lane = 256;
+#else
+inline constexpr std::size_t most_bytes_in_a_lane = 512;
+#endif
+
 /// Runs the operation on each chosen member, with the smallest team that holds the largest.
 template <int N = 8, class Operation>
 void for_each_member(const Context& context, const Selection& chosen, const Operation& operation) {
-  if constexpr (N > most_in_registers) {
+  if constexpr (N > most_in_registers || N * sizeof(typename Operation::K) > most_bytes_in_a_lane) {
     cover(context, 1, InSharedMemory<Operation>{operation, chosen, 0});
   } else if (chosen.side <= N) {
     cover(context, InRegisters<N, Operation>::teams, InRegisters<N, Operation>{operation, chosen, 0});
