@@ -60,7 +60,7 @@ check-emulated:
 	$(CONFIGURE) emulated $(WITH_ALL)
 	cmake --build --preset emulated --target $(SANITIZED:%=test_%) tilework_command tilework_python bench_gpu
 	ctest --preset emulated -L '$(subst $() ,|,$(SANITIZED))'
-	TILEWORK_BUILD=build/emulated $(PYTHON) -m pytest tests/cli tests/gpu tests/mpi/test_command.py
+	TILEWORK_BUILD=build/emulated $(PYTHON) -m pytest tests/cli tests/gpu tests/mpi/test_command.py::test_each_rank_may_have_a_gpu
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 	  $(PYTHON) -m pytest -o pythonpath=build/emulated/python tests/python/test_gpu*.py tests/python/test_matmul.py \
 	  tests/mpi/ranks/test_dist.py

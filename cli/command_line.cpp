@@ -242,7 +242,7 @@ int run_command(int argc, char** argv, const Program& program) {
 
 int launched_ranks() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* const count = std::getenv(name)) return std::atoi(count);
+    if (const char* const count = std::getenv(name)) return static_cast<int>(std::strtol(count, nullptr, 10));
   }
   return 1;
 }

@@ -22,7 +22,7 @@ void gesv(const Caller& caller, Int n, Int nrhs, T* a, Int lda, Int* ipiv, const
         return export_pivots(ipiv, n, [&](const VectorView<Index>& pivots) {
           if (try_mixed<T>(context, matrix, column_major(b, n, nrhs, ldb), solution, {.pivots = pivots}, iter))
             return Outcome();
-          const Outcome outcome = lu_factor(context, matrix, pivots);
+          Outcome outcome = lu_factor(context, matrix, pivots);
           if (outcome.ok()) lu_solve(context, lu_factors(matrix, pivots), solution);
           return outcome;
         });

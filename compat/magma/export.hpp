@@ -41,6 +41,8 @@ template <class T>
 auto ours(T argument) {
   if constexpr (std::is_enum_v<T>) {
     return Letter{letter_of(argument)};
+  } else if constexpr (std::is_pointer_v<T>) {
+    return reinterpret_cast<typename Ours<T>::type>(argument);
   } else {
     return std::bit_cast<typename Ours<T>::type>(argument);
   }

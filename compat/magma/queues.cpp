@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <numeric>
 
 #include <tilework/base/version.hpp>
 
@@ -55,7 +56,8 @@ void magma_print_environment() {
 magma_int_t magma_num_gpus() {
   const char* const setting = std::getenv("MAGMA_NUM_GPUS");
   if (setting == nullptr) return 1;
-  const int wanted = std::atoi(setting), count = std::clamp(wanted, 1, std::max(gpu_count(), 1));
+  const long wanted = std::strtol(setting, nullptr, 10);
+  const auto count = static_cast<int>(std::clamp<long>(wanted, 1, std::max(gpu_count(), 1)));
   static std::atomic_flag has_warned;
   if (count != wanted && !has_warned.test_and_set())
     std::fprintf(stderr, "tilework: warning: MAGMA_NUM_GPUS is '%s', and there are %d GPUs, so it counts as %d\n",

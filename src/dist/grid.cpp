@@ -7,10 +7,10 @@
 namespace tilework::dist {
 namespace {
 
-const mpi::Communicator& checked(const mpi::Communicator& ranks, GridShape shape) {
+mpi::Communicator duplicate_for(const mpi::Communicator& ranks, GridShape shape) {
   if (shape.rows < 1 || shape.cols < 1 || Index{shape.rows} * shape.cols != ranks.size())
     throw Error(fmt::format("Grid: the shape is {}×{}, but there are {} ranks", shape.rows, shape.cols, ranks.size()));
-  return ranks;
+  return ranks.duplicate();
 }
 
 int row_of(int rank, GridShape shape, Order order) {
@@ -43,7 +43,7 @@ Index block_for(GridShape shape, Indices<2> extents, Device device) {
 
 Grid::Grid(const mpi::Communicator& ranks, GridShape shape, Order order)
     : order_(order),
-      everyone_(checked(ranks, shape).duplicate()),
+      everyone_(duplicate_for(ranks, shape)),
       along_row_(everyone_.split(row_of(ranks.rank(), shape, order))),
       along_col_(everyone_.split(col_of(ranks.rank(), shape, order))) {}
 

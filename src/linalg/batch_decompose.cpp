@@ -57,7 +57,7 @@ Outcomes batched::general_eigen(const Context& context, const Batch<const T>& a,
   if (TILEWORK_ON_GPU(context)) return run_on_host(context, batched::general_eigen<T>, a, values, right);
   return collect(plan, [&](Index k) {
     const Work<T> copy(context, a[k]), packed(context, copy.rows(), unless_declined(right, k).cols());
-    const Outcome outcome = detail::general_eigen<T>(context, copy, values[k].col(0), packed, {});
+    Outcome outcome = detail::general_eigen<T>(context, copy, values[k].col(0), packed, {});
     if (outcome.ok() && !packed.empty()) detail::unpack_eigenvectors<T>(context, values[k].col(0), packed, right[k]);
     return outcome;
   });

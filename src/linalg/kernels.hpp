@@ -21,9 +21,9 @@ struct Exchanges {
   Exchanges from(Index count) const { return {pivots.rows_from(count), first_row + count}; }
 
   template <std::same_as<const I> U>
-  operator Exchanges<U>() const {
+  operator Exchanges<U>() const {  // NOLINT(google-explicit-constructor)
     return {pivots, first_row};
-  }  // NOLINT(google-explicit-constructor)
+  }
 };
 
 enum class Direction { forward, backward };

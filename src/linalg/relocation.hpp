@@ -69,7 +69,7 @@ class Relocation {
   template <class Other>
     requires(!ArrayLike<Other>)
   const Other& operator()(const Other& other) {
-    return other;
+    return other;  // NOLINT(bugprone-return-const-ref-from-parameter)
   }
 
   /// Gives the operands that may be written what their copies now hold.

@@ -1,4 +1,5 @@
 // The emulator as a back end: streams that put off all their work until something waits for it.
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
