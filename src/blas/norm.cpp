@@ -28,6 +28,7 @@ Real<T> largest_column_sum(const Context& context, const MatrixView<const T>& a,
 
 template <Scalar T>
 Real<T> hermitian_norm_on_gpu(const Context& context, const MatrixView<const T>& l) {
+  if (!TILEWORK_HAS_GPU) return 0;  // Even an unoptimised build then refers to no kernel.
   std::vector<Real<T>> sums = measure_columns_on_gpu(context, l, Measure::sum, {.lowest = 1});
   const std::vector<Real<T>> mirrored = measure_columns_on_gpu(context, l.transposed(), Measure::sum, {.highest = -1});
   const Vector<T> diagonal = to_host(context, l.diagonal());

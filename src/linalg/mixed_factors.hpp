@@ -103,10 +103,10 @@ class MixedFactors {
       return factors;
     };
     constexpr int level = 4;  // The factors start near 2⁴, of f16's 2⁻¹⁴ to 2¹⁶.
-    if (!scales.empty() && options_.positive_definite) {
+    if (TILEWORK_HAS_GPU && !scales.empty() && options_.positive_definite) {
       const std::vector<double> diagonal = measure_columns_on_gpu(context_, a, Measure::largest_part, {0, 0});
       row_scales_ = settle(diagonal, 2, level, 0), col_scales_ = settle(diagonal, 2, level, 1);
-    } else if (!scales.empty()) {
+    } else if (TILEWORK_HAS_GPU && !scales.empty()) {
       row_scales_ = settle(measure_columns_on_gpu(context_, a.transposed(), Measure::largest_part), 1, 0, 0);
       col_scales_ = settle(measure_columns_on_gpu(context_, a, Measure::largest_part, {}, scales.data()), 1, level, 1);
     }

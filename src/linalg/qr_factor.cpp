@@ -33,7 +33,8 @@ void queue_qr(const Context& context, const MatrixView<T>& a, const VectorView<T
   const auto restore = [](const Context& worker, const Step& panel) {
     Blocks<T>(panel.notes).prepare(worker, {panel.matrix, panel.results}, {0, panel.matrix.cols()});
   };
-  factor_on_streams<T, T>(context, {factor, update, restore, 2}, a, scales, FailureSlot(nullptr), options);
+  if (TILEWORK_HAS_GPU)
+    factor_on_streams<T, T>(context, {factor, update, restore, 2}, a, scales, FailureSlot(nullptr), options);
 }
 
 template <Scalar T>
