@@ -1,6 +1,5 @@
 """Each package is built from the source archive or a clone, installed away from the checkout, and run."""
 
-import importlib.util
 import os
 import shutil
 import sys
@@ -9,6 +8,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import nanobind
 import pytest
 
 pytestmark = pytest.mark.large
@@ -69,14 +69,6 @@ def test_a_git_address(run, root, quickly, tmp_path):
     install_with_pip(run, tmp_path, "--no-cache-dir", f"git+{root.as_uri()}", env=quickly)
 
 
-def copy_of(module, folder):
-    """A folder that holds one of this environment's modules."""
-    origin = Path(importlib.util.find_spec(module).origin)
-    folder.mkdir(exist_ok=True, parents=True)
-    shutil.copytree(origin.parent, folder / module) if origin.name == "__init__.py" else shutil.copy(origin, folder)
-    return folder
-
-
 @pytest.mark.skipif(not shutil.which("makepkg"), reason="there is no makepkg")
 def test_archs_packages(run, root, archive, quickly):
     with tempfile.TemporaryDirectory() as name:  # pytest's own is closed to other users, and makepkg refuses root.
@@ -84,7 +76,8 @@ def test_archs_packages(run, root, archive, quickly):
         folder.chmod(0o777)
         for path in root / "packaging/arch/PKGBUILD", archive, *quickly.values():
             shutil.copy(path, folder)
-        modules = copy_of("threadpoolctl", copy_of("nanobind", folder / "modules"))
+        modules = folder / "modules"
+        shutil.copytree(Path(nanobind.__file__).parent, modules / "nanobind")
         environment = {
             "CMAKE_TOOLCHAIN_FILE": folder / "quickly.cmake",
             "TILEWORK_VARIANTS": "cpu",
@@ -103,7 +96,7 @@ def test_archs_packages(run, root, archive, quickly):
         assert contents["tilework"].isdisjoint(contents["python-tilework"])
         assert "LU" in run(folder / "usr/bin/tilework", "solve", "--random", 50)
         site = next(folder.glob("usr/lib/python*/site-packages"))
-        assert run("/usr/bin/python3", "-c", PROGRAM, env={"PYTHONPATH": f"{site}:{modules}"}) == "[0.5]\n"
+        assert run(sys.executable, "-c", PROGRAM, env={"PYTHONPATH": site}) == "[0.5]\n"  # Debian's NumPy is too old.
 
 
 def test_rezs_package(run, archive, version, quickly, tmp_path):
