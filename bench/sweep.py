@@ -7,6 +7,7 @@ import os
 import re
 import signal
 import statistics
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,6 +80,7 @@ class Sweep:
         return Point(*self.case, size, self.best[size], ours / max(rivals), smooth)
 
     def run(self, rounds: int) -> list[Point]:
+        print("{} in {}, threads: {}".format(*self.case), file=sys.stderr)
         try:
             for turn in range(rounds + MORE_ROUNDS):
                 for size in self.sizes:
