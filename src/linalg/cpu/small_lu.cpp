@@ -32,29 +32,60 @@ HWY_INLINE Index find_pivot(const Rows<T>& rows, Index top, Index count) {
   return best;
 }
 
-/// Takes multiples of row j from the rows below it.
+/// Takes multiples of row j from the rows below it, in the columns from `col` to n. Row j passes through registers,
+/// `Vectors` vectors at a time while there are that many.
+template <Scalar T, int Vectors = 4>
+HWY_INLINE void subtract_multiples(const Rows<T>& rows, Index j, Index col, Index m, Index n) {
+  for (; n - col > (Vectors - 1) * lanes<T>; col += Vectors * lanes<T>) {
+    Vec<T> u[Vectors], times_i[Vectors];
+    TILEWORK_UNROLL_FULLY
+    for (int v = 0; v < Vectors; ++v) {
+      u[v] = load(rows.remaining + rows.place[j] + col + v * lanes<T>);
+      if constexpr (ComplexScalar<T>) times_i[v] = hn::Mul(swap_parts(u[v]), alternate(Real<T>{-1}, Real<T>{1}));
+    }
+    for (Index i = j + 1; i < m; ++i) {
+      const T multiplier = rows.multipliers[rows.place[i] + j];
+      T* const row = rows.remaining + rows.place[i] + col;
+      TILEWORK_UNROLL_FULLY
+      for (int v = 0; v < Vectors; ++v) {
+        Vec<T> x = hn::NegMulAdd(broadcast(std::real(multiplier)), u[v], load(row + v * lanes<T>));
+        if constexpr (ComplexScalar<T>) x = hn::NegMulAdd(broadcast(multiplier.imag()), times_i[v], x);
+        store(x, row + v * lanes<T>);
+      }
+    }
+  }
+  if constexpr (Vectors > 1) subtract_multiples<T, Vectors - 1>(rows, j, col, m, n);
+}
+
+/// Clears column j below the diagonal.
 template <Scalar T>
 HWY_INLINE void eliminate(const Rows<T>& rows, Index j, Index m, Index n) {
-  const T* const u = rows.remaining + rows.place[j];
-  const NarrowDivisor<T> divisor(u[j] == T{} ? T{1} : u[j]);  // Below a zero pivot there are only zeros.
+  const T pivot = rows.remaining[rows.place[j] + j];
+  const NarrowDivisor<T> divisor(pivot == T{} ? T{1} : pivot);  // Below a zero pivot there are only zeros.
   for (Index i = j + 1; i < m; ++i) {
-    T* const row = rows.remaining + rows.place[i];
-    const T multiplier = rows.multipliers[rows.place[i] + j] = divisor.divide_one(row[j]);
-    const Factor<T> factor(multiplier);
-    for (Index k = round_down(j + 1, lanes<T>); k < n; k += lanes<T>)
-      store(factor.subtract_times(load(u + k), load(row + k)), row + k);
+    rows.multipliers[rows.place[i] + j] = divisor.divide_one(rows.remaining[rows.place[i] + j]);
+  }
+  subtract_multiples(rows, j, round_down(j + 1, lanes<T>), m, n);
+}
+
+/// Two loops, since one of N² steps would be too long to unroll.
+template <int N, class Visit>
+HWY_INLINE void for_each_element(const Visit& visit) {
+  TILEWORK_UNROLL_FULLY
+  for (int j = 0; j < N; ++j) {
+    TILEWORK_UNROLL_FULLY
+    for (int i = 0; i < N; ++i) visit(i, j);
   }
 }
 
-/// The same for a square of at most N rows, in scalar registers.
+/// Factors a square of at most N rows, in scalar registers.
 template <Scalar T, int N>
 HWY_INLINE void factor_tiny(const MatrixView<T> a, const Exchanges<Index>& exchanges, FailureSlot failure) {
   if constexpr (N > 1) {
     if (a.rows() < N) return factor_tiny<T, N - 1>(a, exchanges, failure);
   }
   T x[N][N];
-  TILEWORK_UNROLL_FULLY
-  for (int k = 0; k < N * N; ++k) x[k % N][k / N] = a(k % N, k / N);
+  for_each_element<N>([&](int i, int j) TILEWORK_INLINED { x[i][j] = a(i, j); });
   TILEWORK_UNROLL_FULLY
   for (int j = 0; j < N; ++j) {
     int pivot = j;
@@ -80,13 +111,12 @@ HWY_INLINE void factor_tiny(const MatrixView<T> a, const Exchanges<Index>& excha
       for (int k = j + 1; k < N; ++k) x[i][k] = subtract_times(x[i][j], x[j][k], x[i][k]);
     }
   }
-  TILEWORK_UNROLL_FULLY
-  for (int k = 0; k < N * N; ++k) a(k % N, k / N) = x[k % N][k / N];
+  for_each_element<N>([&](int i, int j) TILEWORK_INLINED { a(i, j) = x[i][j]; });
 }
 
 template <Scalar T>
 void factor_small(const MatrixView<T>& view, const Exchanges<Index>& exchanges, FailureSlot failure) {
-  constexpr int tiny_size = RealScalar<T> ? 7 : 5;  // Beyond this, spilling costs more than the loops.
+  constexpr int tiny_size = RealScalar<T> ? 8 : 6;  // Beyond this, spilling costs more than the loops.
   const MatrixView<T> a = view;                     // A copy, which no store can change.
   const Index m = a.rows(), n = a.cols();
   if (m == n && n <= tiny_size) return factor_tiny<T, tiny_size>(a, exchanges, failure);
