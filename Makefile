@@ -1,7 +1,7 @@
 # Thin wrappers over tools/setup and the CMake presets. CONTRIBUTING.md describes each.
 .PHONY: run build test bench sweep lint install dist gpu-bundle clean
 .PHONY: check-all check-emulated check-cuda check-hip check-sycl check-mpi check-sanitize check-threads check-neon
-.PHONY: check-fuzz check-large check-packages
+.PHONY: check-fuzz check-large check-packages compile-cuda compile-hip
 .NOTPARALLEL:
 
 PREFIX ?= /usr/local
@@ -66,15 +66,18 @@ check-emulated:
 	  $(PYTHON) -m pytest -o pythonpath=build/emulated/python tests/python/test_gpu*.py tests/python/test_matmul.py \
 	  tests/mpi/ranks/test_dist.py
 
-# Without a GPU the tests that need one are skipped, and the others show that the build still runs on the CPU.
-check-cuda check-hip: check-%:
+# Every kernel of the library, and one of a user's. Without a GPU, the programs show that the build still runs on the CPU.
+compile-cuda compile-hip: compile-%:
 	@tools/setup build test $*
 	$(CONFIGURE) $* -DBUILD_TESTING=ON -DTILEWORK_BUILD_BENCHMARKS=ON
-	cmake --build --preset $* --target tilework_command test_gpu bench_gpu
-	build/$*/bin/test_gpu --gtest_brief=1 --gtest_filter='-Large*'
+	cmake --build --preset $* --target tilework_command longest_streak
 	build/$*/bin/longest_streak
-	build/$*/bin/test_magma
 	build/$*/bin/tilework solve --random 200
+
+check-cuda check-hip: check-%: compile-%
+	cmake --build --preset $* --target test_gpu bench_gpu
+	build/$*/bin/test_gpu --gtest_brief=1 --gtest_filter='-Large*'
+	build/$*/bin/test_magma
 	TILEWORK_BUILD=build/$* $(PYTHON) -m pytest tests/gpu
 
 # SYCL's kernels run on the CPU, unless ONEAPI_DEVICE_SELECTOR names another device. They are compiled once for all the
