@@ -115,7 +115,9 @@ add_executable(test_magma magma/program.c)
 set_target_properties(test_magma PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(test_magma PRIVATE tilework_magma m)
 add_test(NAME Magma.ServesAProgramInC COMMAND test_magma)
-set_tests_properties(Magma.ServesAProgramInC PROPERTIES LABELS gpu ENVIRONMENT MAGMA_NUM_GPUS=2)
+set(refuse allocator_may_return_null=1)  # It asks for too much memory, at which a sanitizer would stop.
+set_tests_properties(Magma.ServesAProgramInC PROPERTIES LABELS gpu
+  ENVIRONMENT "MAGMA_NUM_GPUS=2;ASAN_OPTIONS=${refuse};TSAN_OPTIONS=${refuse}")
 if(TARGET test_gpu)
   add_dependencies(test_gpu test_magma)
 endif()
