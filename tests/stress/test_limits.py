@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -12,42 +13,45 @@ import pytest
 import tilework as tw
 
 
-@pytest.fixture
-def alarm():
-    """Sends a signal every 10 ms, to a handler of the test's choice."""
+@contextmanager
+def alarms(handler):
+    """Calls the handler from a signal, and again 10 ms after each return, until the block ends."""
 
-    def start(handler):
-        signal.signal(signal.SIGALRM, handler)
-        signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
+    def ring(*_):
+        handler()
+        signal.setitimer(signal.ITIMER_REAL, 0.01)
 
-    yield start
-    signal.setitimer(signal.ITIMER_REAL, 0)
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.signal(signal.SIGALRM, ring)
+    signal.setitimer(signal.ITIMER_REAL, 0.01)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGALRM, lambda *_: None)  # One may be on its way, and the default would kill us.
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-def test_ctrl_c_stops_a_product_before_its_end(alarm):
+def test_ctrl_c_stops_a_product_before_its_end():
     a, out = np.ones((6000, 6000)), np.zeros((6000, 6000))
 
-    def press_once_begun(*_):
+    def press_once_begun():
         if out[0, 0] != 0:
-            signal.signal(signal.SIGALRM, signal.SIG_IGN)
             raise KeyboardInterrupt
 
     tw.set_num_threads(2)
-    alarm(press_once_begun)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt), alarms(press_once_begun):
         tw.matmul(a, a, out=out)
     tw.set_num_threads(0)
     assert out.min() < 6000
     assert (tw.matmul(a[:300, :300], a[:300, :300]) == 300).all()
 
 
-def test_a_handler_that_returns_lets_the_solve_finish(alarm):
+def test_a_handler_that_returns_lets_the_solve_finish():
     a = np.random.default_rng(0).random((3000, 3000))
-    expected, inner = tw.linalg.solve(a, a), []
-    alarm(lambda *_: inner.append(tw.linalg.det(2 * np.eye(100))))
-    assert (tw.linalg.solve(a, a) == expected).all()
-    assert inner == pytest.approx([2.0**100] * max(len(inner), 1))
+    expected, inner = tw.linalg.solve(a, a), set()
+    with alarms(lambda: inner.add(tw.linalg.det(2 * np.eye(100)))):
+        x = tw.linalg.solve(a, a)
+    assert (x == expected).all()
+    assert list(inner) == pytest.approx([2.0**100])
 
 
 def test_ctrl_c_ends_the_command_and_keeps_the_old_output(tilework, tmp_path):
