@@ -16,7 +16,21 @@ void Call::refuse_shapes(const Operand& a, const Operand& b, const char* rule) c
   refuse("{} is {} and {} is {}, but {}", a.name, shape_of(a.view), b.name, shape_of(b.view), rule);
 }
 
+void Call::refuse_strides(const Operand& output) const {
+  refuse("{} is {} with strides {}, so it overlaps itself and cannot be written", output.name, shape_of(output.view),
+         fmt::join(output.view.strides, ", "));
+}
+
 void Call::require_on(const Operand& operand, Device device) const {
+  const detail::AnyView& view = operand.view;
+  if (view.data == nullptr || view.device != device || context_.state().device.is_gpu())
+    return examine(operand, device);
+  for (const Index extent : view.extents) {
+    if (extent < 0) return examine(operand, device);
+  }
+}
+
+void Call::examine(const Operand& operand, Device device) const {
   const auto& [name, view] = operand;
   Index shortest = 1;
   for (const Index extent : view.extents) shortest = std::min(shortest, extent);
@@ -30,14 +44,17 @@ void Call::require_on(const Operand& operand, Device device) const {
   }
 }
 
+Device Call::home_of(const Operand& operand) const {
+  return operand.view.device.is_cpu() ? Device::cpu() : context_.state().device;
+}
+
 void Call::reads(std::initializer_list<Operand> inputs) const {
-  const Device device = context_.state().device;
-  for (const Operand& input : inputs) require_on(input, input.view.device.is_cpu() ? Device::cpu() : device);
+  for (const Operand& input : inputs) require_on(input, home_of(input));
 }
 
 void Call::writes(const Operand& output, std::initializer_list<Operand> inputs) const {
   reads(inputs);
-  reads({output});
+  require_on(output, home_of(output));
   require_apart(output, inputs);
 }
 
@@ -48,10 +65,7 @@ void Call::writes_there(const Operand& output, std::initializer_list<Operand> in
 }
 
 void Call::require_apart(const Operand& output, std::initializer_list<Operand> inputs) const {
-  if (overlaps_itself(output.view)) {
-    refuse("{} is {} with strides {}, so it overlaps itself and cannot be written", output.name, shape_of(output.view),
-           fmt::join(output.view.strides, ", "));
-  }
+  if (overlaps_itself(output.view)) refuse_strides(output);
   for (const Operand& input : inputs) {
     if (overlap(output.view, input.view)) refuse("{} overlaps {}; give it memory of its own", output.name, input.name);
   }

@@ -57,6 +57,30 @@ class BoundedSum {
   Index budget_ = 0;
 };
 
+// The searches are kept apart from the common cases, which are on the path of every call, however small.
+
+[[gnu::noinline]] bool search_for_overlap(const AnyView& a, const AnyView& b) {
+  BoundedSum distance;  // From an element of b to an element of a, less that between their first elements.
+  for (std::size_t i = 0; i < a.extents.size(); ++i) distance.add(a.strides[i] * a.element_size, 0, a.extents[i] - 1);
+  for (std::size_t i = 0; i < b.extents.size(); ++i) distance.add(-b.strides[i] * b.element_size, 0, b.extents[i] - 1);
+  const Index offset = b.data - a.data;
+  return distance.can_reach(offset - a.element_size + 1, offset + b.element_size - 1);
+}
+
+[[gnu::noinline]] bool search_for_repeat(std::span<const Index> extents, std::span<const Index> strides) {
+  if (std::ranges::count(extents, 0) > 0) return false;
+
+  // Two distinct positions differ first on some axis, and by symmetry we may take that difference to be positive.
+  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+    if (extents[axis] == 1) continue;
+    BoundedSum distance;
+    distance.add(strides[axis], 1, extents[axis] - 1);
+    for (std::size_t i = axis + 1; i < extents.size(); ++i) distance.add(strides[i], 1 - extents[i], extents[i] - 1);
+    if (distance.can_reach(0, 0)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Bounds bounds_of(const AnyView& a) {
@@ -74,31 +98,16 @@ Bounds bounds_of(const AnyView& a) {
 bool overlap(const AnyView& a, const AnyView& b) {
   const Bounds in_a = bounds_of(a);
   const Bounds in_b = bounds_of(b);
-  if (in_a.end <= in_b.begin || in_b.end <= in_a.begin || a.device != b.device) return false;
-
-  BoundedSum distance;  // From an element of b to an element of a, less that between their first elements.
-  for (std::size_t i = 0; i < a.extents.size(); ++i) distance.add(a.strides[i] * a.element_size, 0, a.extents[i] - 1);
-  for (std::size_t i = 0; i < b.extents.size(); ++i) distance.add(-b.strides[i] * b.element_size, 0, b.extents[i] - 1);
-  const Index offset = b.data - a.data;
-  return distance.can_reach(offset - a.element_size + 1, offset + b.element_size - 1);
+  return in_a.end > in_b.begin && in_b.end > in_a.begin && a.device == b.device && search_for_overlap(a, b);
 }
 
 bool overlaps_itself(const AnyView& a) {
   const auto extents = a.extents;
   const auto strides = a.strides;
+  if (extents.size() == 1) return strides[0] == 0 && extents[0] > 1;
   if (extents.size() == 2 && strides[0] == 1 && strides[1] >= extents[0]) return false;
   if (extents.size() == 2 && strides[1] == 1 && strides[0] >= extents[1]) return false;
-  if (std::ranges::count(extents, 0) > 0) return false;
-
-  // Two distinct positions differ first on some axis, and by symmetry we may take that difference to be positive.
-  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-    if (extents[axis] == 1) continue;
-    BoundedSum distance;
-    distance.add(strides[axis], 1, extents[axis] - 1);
-    for (std::size_t i = axis + 1; i < extents.size(); ++i) distance.add(strides[i], 1 - extents[i], extents[i] - 1);
-    if (distance.can_reach(0, 0)) return true;
-  }
-  return false;
+  return search_for_repeat(extents, strides);
 }
 
 }  // namespace tilework
