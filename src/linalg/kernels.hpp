@@ -36,9 +36,11 @@ struct LuKernels {
   void (*swap_rows)(const MatrixView<T>& a, const Exchanges<const Index>& exchanges, Direction direction);
 };
 
-/// Beyond this the recursion is quicker. Its leaves are narrower for complex numbers.
+/// Beyond this the recursion is quicker, or the copy no longer fits the first-level cache.
 template <Scalar T>
-inline constexpr Index small_lu_size = RealScalar<T> ? 20 : 36;
+inline constexpr Index small_lu_size = std::same_as<Real<T>, float> ? 56
+                                       : RealScalar<T>              ? 40
+                                                                    : 48;
 
 template <Scalar T>
 struct SmallLuKernels {

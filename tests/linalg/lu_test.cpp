@@ -12,7 +12,7 @@ SCALAR_SUITE(Lu);
 TYPED_TEST(Lu, FactorsAnyShapeWithAnyStrides) {
   using T = TypeParam;
   for_each_trial(120, [](const Context& context, Dice& dice) {
-    const Index most = dice.one_in(8) ? 330 : 75;
+    const Index most = dice.one_in(8) ? 330 : 100;
     const Index m = dice.extent(most);
     const Matrix<T> a = random_values<T>(m, dice.one_in(2) ? m : dice.extent(most), dice);
     const Scattered<T> work(a, dice);
@@ -22,6 +22,21 @@ TYPED_TEST(Lu, FactorsAnyShapeWithAnyStrides) {
     EXPECT_TRUE(lu_factor(context, work, pivots).ok());
     expect_factors_of(a, lu_factors(work, pivots));
     EXPECT_TRUE(work.gaps_are_untouched() && stored_pivots.gaps_are_untouched());
+  });
+}
+
+TYPED_TEST(Lu, FactorsEverySmallSize) {
+  using T = TypeParam;
+  for_each_trial(1, [](const Context& context, Dice& dice) {
+    for (Index n = 1; n <= 60; ++n) {
+      const Matrix<T> a = random_values<T>(n, n, dice);
+      const Scattered<T> work(a, dice);
+      Vector<Index> pivots(n);
+      SCOPED_TRACE(work.description());
+      EXPECT_TRUE(lu_factor(context, work, pivots).ok());
+      expect_factors_of(a, lu_factors(work, pivots));
+      EXPECT_TRUE(work.gaps_are_untouched());
+    }
   });
 }
 

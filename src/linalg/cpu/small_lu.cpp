@@ -1,5 +1,6 @@
-// LU of a matrix so small that recursion would cost more than arithmetic. It works on a row-major copy whose rows never
-// move, and keeps the multipliers apart, so that no load has to wait for narrower stores.
+// LU of a matrix so small that recursion would cost more than arithmetic. It works on a row-major copy, which it writes
+// only in whole vectors, so that no load has to wait for narrower stores.
+#include "array/cpu/copy_block.hpp"
 #include "linalg/cpu/divisor.hpp"
 #include "linalg/kernels.hpp"
 
@@ -7,65 +8,71 @@ HWY_BEFORE_NAMESPACE();
 namespace tilework::HWY_NAMESPACE {
 namespace {
 
-/// The distance between rows.
-template <Scalar T>
-constexpr Index stride = round_up(small_lu_size<T>, lanes<T>);
+/// How much of the pivot's row the registers hold at once.
+constexpr int most_vectors = 4;
 
+/// An m×n matrix whose rows are padded to whole vectors.
 template <Scalar T>
 struct Rows {
-  T* remaining;
-  T* multipliers;
-  /// Where each row of the permuted matrix starts in both.
-  int place[small_lu_size<T>];
+  static constexpr Index stride = round_up(small_lu_size<T>, lanes<T>);
+  HWY_INLINE T* operator[](Index i) const { return data + i * stride; }
+
+  T* data;
+  Index m, n;
 };
 
-/// The row from `top` on whose element in column `top` is largest, and of equals the first.
+/// The row from j on whose element in column j is largest, and of equals the first.
 template <Scalar T>
-HWY_INLINE Index find_pivot(const Rows<T>& rows, Index top, Index count) {
-  Index best = top;
-  Real<T> largest = magnitude(rows.remaining[rows.place[top] + top]);
-  for (Index i = top + 1; i < count; ++i) {
-    const Real<T> size = magnitude(rows.remaining[rows.place[i] + top]);
+HWY_INLINE Index find_pivot(Rows<T> a, Index j) {
+  Index best = j;
+  Real<T> largest = magnitude(a[j][j]);
+  for (Index i = j + 1; i < a.m; ++i) {
+    const Real<T> size = magnitude(a[i][j]);
     best = size > largest ? i : best;
     largest = size > largest ? size : largest;
   }
   return best;
 }
 
-/// Takes multiples of row j from the rows below it, in the columns from `col` to n. Row j passes through registers,
-/// `Vectors` vectors at a time while there are that many.
-template <Scalar T, int Vectors = 4>
-HWY_INLINE void subtract_multiples(const Rows<T>& rows, Index j, Index col, Index m, Index n) {
-  for (; n - col > (Vectors - 1) * lanes<T>; col += Vectors * lanes<T>) {
+template <Scalar T>
+HWY_INLINE void exchange(Rows<T> a, Index i, Index j) {
+  for (Index col = 0; col < a.n; col += lanes<T>) {
+    const Vec<T> upper = load(a[i] + col);
+    store(load(a[j] + col), a[i] + col);
+    store(upper, a[j] + col);
+  }
+}
+
+/// Takes multiples of row j from the rows below it, in the columns from `col` on. Row j passes through registers,
+/// `Vectors` vectors at a time while there are that many. The `First` pass holds column j, and leaves the multipliers
+/// there.
+template <Scalar T, bool First, int Vectors = most_vectors>
+HWY_INLINE void eliminate(Rows<T> a, Index j, Index col, const NarrowDivisor<T>& divisor) {
+  for (; a.n - col > (Vectors - 1) * lanes<T>; col += Vectors * lanes<T>) {
     Vec<T> u[Vectors], times_i[Vectors];
     TILEWORK_UNROLL_FULLY
     for (int v = 0; v < Vectors; ++v) {
-      u[v] = load(rows.remaining + rows.place[j] + col + v * lanes<T>);
+      u[v] = load(a[j] + col + v * lanes<T>);
       if constexpr (ComplexScalar<T>) times_i[v] = hn::Mul(swap_parts(u[v]), alternate(Real<T>{-1}, Real<T>{1}));
     }
-    for (Index i = j + 1; i < m; ++i) {
-      const T multiplier = rows.multipliers[rows.place[i] + j];
-      T* const row = rows.remaining + rows.place[i] + col;
+    for (Index i = j + 1; i < a.m; ++i) {
+      const T multiplier = First ? divisor.divide_one(a[i][j]) : a[i][j];
+      const Vec<T> real = broadcast(std::real(multiplier)), imaginary = broadcast(std::imag(multiplier));
       TILEWORK_UNROLL_FULLY
       for (int v = 0; v < Vectors; ++v) {
-        Vec<T> x = hn::NegMulAdd(broadcast(std::real(multiplier)), u[v], load(row + v * lanes<T>));
-        if constexpr (ComplexScalar<T>) x = hn::NegMulAdd(broadcast(multiplier.imag()), times_i[v], x);
-        store(x, row + v * lanes<T>);
+        const Vec<T> old = load(a[i] + col + v * lanes<T>);
+        Vec<T> x = hn::NegMulAdd(real, u[v], old);
+        if constexpr (ComplexScalar<T>) x = hn::NegMulAdd(imaginary, times_i[v], x);
+        if (First && v == 0) {
+          x = hn::IfThenElse(first<T>(j - col + 1), ComplexScalar<T> ? hn::OddEven(imaginary, real) : real, x);
+          x = hn::IfThenElse(first<T>(j - col), old, x);
+        }
+        store(x, a[i] + col + v * lanes<T>);
       }
     }
+    if constexpr (First && Vectors == most_vectors) return eliminate<T, false>(a, j, col + Vectors * lanes<T>, divisor);
   }
-  if constexpr (Vectors > 1) subtract_multiples<T, Vectors - 1>(rows, j, col, m, n);
-}
-
-/// Clears column j below the diagonal.
-template <Scalar T>
-HWY_INLINE void eliminate(const Rows<T>& rows, Index j, Index m, Index n) {
-  const T pivot = rows.remaining[rows.place[j] + j];
-  const NarrowDivisor<T> divisor(pivot == T{} ? T{1} : pivot);  // Below a zero pivot there are only zeros.
-  for (Index i = j + 1; i < m; ++i) {
-    rows.multipliers[rows.place[i] + j] = divisor.divide_one(rows.remaining[rows.place[i] + j]);
-  }
-  subtract_multiples(rows, j, round_down(j + 1, lanes<T>), m, n);
+  if constexpr (Vectors > 1) eliminate<T, First, Vectors - 1>(a, j, col, divisor);
 }
 
 /// Two loops, since one of N² steps would be too long to unroll.
@@ -121,27 +128,22 @@ void factor_small(const MatrixView<T>& view, const Exchanges<Index>& exchanges, 
   const Index m = a.rows(), n = a.cols();
   if (m == n && n <= tiny_size) return factor_tiny<T, tiny_size>(a, exchanges, failure);
 
-  HWY_ALIGN Real<T> storage[2][small_lu_size<T> * stride<T> * parts<T>];
-  Rows<T> rows;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  rows.remaining = reinterpret_cast<T*>(storage[0]), rows.multipliers = reinterpret_cast<T*>(storage[1]);
-  for (Index i = 0; i < m; ++i) {
-    rows.place[i] = static_cast<int>(i * stride<T>);
-    store(zero<T>(), rows.remaining + i * stride<T> + round_down(n - 1, lanes<T>));
-    for (Index j = 0; j < n; ++j) rows.remaining[i * stride<T> + j] = a(i, j);
-  }
+  HWY_ALIGN Real<T> storage[small_lu_size<T> * Rows<T>::stride * parts<T>];
+  const Rows<T> rows{reinterpret_cast<T*>(storage), m, n};
+  const MatrixView<T> copy = row_major(rows.data, m, n, Rows<T>::stride);
+  for (Index i = 0; i < m; ++i) store(zero<T>(), rows[i] + round_down(n - 1, lanes<T>));
+  copy_block<T>(a, copy);
 
   for (Index j = 0; j < n; ++j) {
-    const Index pivot = find_pivot(rows, j, m);
-    exchanges.pivots(j) = exchanges.first_row + pivot;
-    std::swap(rows.place[j], rows.place[pivot]);
-    if (rows.remaining[rows.place[j] + j] == T{}) failure.record(j);
-    eliminate(rows, j, m, n);
+    const Index best = find_pivot(rows, j);
+    const T pivot = rows[best][j];
+    exchanges.pivots(j) = exchanges.first_row + best;
+    exchange(rows, j, best);
+    if (pivot == T{}) failure.record(j);
+    const NarrowDivisor<T> divisor(pivot == T{} ? T{1} : pivot);  // Below a zero pivot there are only zeros.
+    eliminate<T, true>(rows, j, round_down(j, lanes<T>), divisor);
   }
-
-  for (Index i = 0; i < m; ++i) {
-    for (Index j = 0; j < std::min(i, n); ++j) a(i, j) = rows.multipliers[rows.place[i] + j];
-    for (Index j = i; j < n; ++j) a(i, j) = rows.remaining[rows.place[i] + j];
-  }
+  copy_block<T>(copy, a);
 }
 
 }  // namespace
