@@ -82,5 +82,13 @@ TEST(CopyChecks, RefuseExactlyTheViewsThatShareAnElement) {
   }
 }
 
+TEST(CopyChecks, TakeAVectorOfStrideZeroOnlyIfItHasOneElement) {
+  Vector<float> source(2), storage(1);
+  source(0) = 7;
+  copy(default_context(), source.view().row_range(0, 1), vector_view(storage.data(), 1, 0));
+  EXPECT_EQ(storage(0), 7);
+  EXPECT_THAT([&] { copy(default_context(), source, vector_view(storage.data(), 2, 0)); }, refuses("overlaps itself"));
+}
+
 }  // namespace
 }  // namespace tilework::test
