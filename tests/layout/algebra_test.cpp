@@ -132,6 +132,13 @@ TEST(Inverses, UndoTheLayoutFromTheirSide) {
   });
 }
 
+TEST(Inverses, ReachAsFarAsAnIndexDoes) {
+  constexpr Index far = Index{1} << 61;
+  EXPECT_EQ(left_inverse(Layout(2, far))(far), 1);
+  EXPECT_THAT([] { left_inverse(Layout(2, 3 * far)); }, refuses("overflows"));
+  EXPECT_THAT([] { left_inverse(Layout({2, far}, {2, 3})); }, refuses("overflows"));
+}
+
 TEST(Divide, RearrangesEveryIndexIntoTiles) {
   int divided = 0;
   for_each_seed(2000, [&](Dice& dice) {

@@ -161,7 +161,7 @@ constexpr Layout left_inverse(const Layout& a) {
     const Index gap = room % below.extent == 0 ? room / below.extent : 1;
     inverse.coalesce({room / gap, below.weight});
     inverse.coalesce({gap, spare_weight});
-    spare_weight *= gap;
+    spare_weight = detail::multiply_add(spare_weight, gap);
     below = rung;
   }
   inverse.coalesce({below.extent, below.weight});
