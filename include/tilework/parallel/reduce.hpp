@@ -33,6 +33,19 @@ T reduce_from(const Context& context, const S& items, const T& initial, const Fo
   return items.size() == 0 ? initial : static_cast<T>(fold(initial, reduce_items(context, items, fold)));
 }
 
+/// The place of the first number that is the same as `value`.
+template <class T>
+Index place_of(T value, const T* x, Index count) {
+  constexpr Index block = 32;  // A loop of fixed length that cannot end early is one that compilers vectorize.
+  Index first = 0;
+  for (; !is_nan(value) && first + block <= count; first += block) {
+    int matches = 0;
+    for (Index i = 0; i < block; ++i) matches += x[first + i] == value;
+    if (matches > 0) break;
+  }
+  return std::find_if(x + first, x + count, [value](T item) { return Same()(item, value); }) - x;
+}
+
 /// The place of the first item that no other `beats`. `best_of(array, count)` gives such an item of a tile.
 template <class T, class S, class Beats, class BestOf>
 Index find_best(const Context& context, const S& items, const Beats& beats, const BestOf& best_of) {
@@ -45,12 +58,10 @@ Index find_best(const Context& context, const S& items, const Beats& beats, cons
   }
   const Index count = std::min(tile_items<T>, items.size() - first);
   const Tile<T> tile(context, items, first, count);
-  const T* const end = tile.data() + count;
   if constexpr (Number<T> && std::is_empty_v<Beats> && requires { Beats::finds_extreme; }) {
-    const T best = best_of(tile.data(), count);
-    return first + (std::find_if(tile.data(), end, [best](T x) { return Same()(x, best); }) - tile.data());
+    return first + place_of<T>(best_of(tile.data(), count), tile.data(), count);
   } else {
-    return first + (std::min_element(tile.data(), end, beats) - tile.data());
+    return first + (std::min_element(tile.data(), tile.data() + count, beats) - tile.data());
   }
 }
 
