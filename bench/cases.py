@@ -56,6 +56,7 @@ class Result:
     suite: str
     case: str
     threads: int
+    unit: str
     values: Mapping[str, float]
     ratios: Mapping[str, float]
     """The subject's value over a rival's."""
@@ -69,4 +70,4 @@ def run_case(suite: Suite, case: Case, threads: int, rounds: int) -> Result:
     ratios = {f"To {rival}": subject / values[rival] for rival in suite.against}
     if rivals and not ratios:
         ratios = {"Ratio": subject / max(rivals)}
-    return Result(suite.name, case.name, threads, values, ratios)
+    return Result(suite.name, case.name, threads, suite.unit, values, ratios)

@@ -60,8 +60,8 @@ def draw_sweep(curves: Mapping[str, Mapping[int, Mapping[str, float]]], path: Pa
 
 
 def draw_chart(results: Sequence[Result], path: Path) -> None:
-    """Bars for the cases that race a BLAS, in one panel for each thread count, with the f64 peak as a line."""
-    raced = [result for result in results if "OpenBLAS" in result.values]
+    """Bars for the GFLOP/s that race a BLAS, in one panel for each thread count, with the f64 peak as a line."""
+    raced = [result for result in results if "OpenBLAS" in result.values and result.unit == "GFLOP/s"]
     if not raced:
         return
     counts = thread_counts(raced)
@@ -69,9 +69,10 @@ def draw_chart(results: Sequence[Result], path: Path) -> None:
     panels = figure.subplots(1, len(counts), sharey=True, squeeze=False)[0]
     for axes, count in zip(panels, counts, strict=True):
         shown = [result for result in raced if result.threads == count]
-        for place, (name, colour) in enumerate(zip(shown[0].values, COLOURS, strict=False)):
+        libraries = dict.fromkeys(name for result in shown for name in result.values)
+        for place, (name, colour) in enumerate(zip(libraries, COLOURS, strict=False)):
             rows = [row + 0.27 * (place - 1) for row in range(len(shown))]
-            axes.barh(rows, [result.values[name] for result in shown], height=0.27, color=colour, label=name)
+            axes.barh(rows, [result.values.get(name, 0) for result in shown], height=0.27, color=colour, label=name)
         for peak in (result for result in results if result.suite == "peak" and result.threads == count):
             axes.axvline(peak.values["Tilework"], color="black", linestyle=":", label="f64 peak")
         axes.set_yticks(range(len(shown)), [f"{result.suite}: {result.case}" for result in shown])
