@@ -18,13 +18,24 @@ struct ForEachRun {
 
   template <class Copy>
   HWY_INLINE void operator()(Copy copy) const {
+    // A load may have to wait until the stores before it have their addresses, so offsets are read a group ahead.
+    constexpr int group = 8;
     const auto [offsets, count, bytes, passes, stride] = runs;
-    auto [memory, packed] = buffers;
+    std::byte *memory = buffers.memory, *packed = buffers.packed;
+    const auto move = [&](std::byte* run) TILEWORK_INLINED {
+      Way == Direction::pack ? copy(run, packed) : copy(packed, run);
+      packed += copy.bytes;
+    };
     for (Index pass = 0; pass < passes; ++pass, memory += stride) {
-#pragma GCC unroll 4
-      for (Index i = 0; i < count; ++i, packed += copy.bytes) {
-        Way == Direction::pack ? copy(memory + offsets[i], packed) : copy(packed, memory + offsets[i]);
+      Index i = 0;
+      for (; i + group <= count; i += group) {
+        Index ahead[group];
+        TILEWORK_UNROLL_FULLY
+        for (int k = 0; k < group; ++k) ahead[k] = offsets[i + k];
+        TILEWORK_UNROLL_FULLY
+        for (int k = 0; k < group; ++k) move(memory + ahead[k]);
       }
+      for (; i < count; ++i) move(memory + offsets[i]);
     }
   }
 };
