@@ -33,7 +33,7 @@ struct ForEachRun {
         TILEWORK_UNROLL_FULLY
         for (int k = 0; k < group; ++k) ahead[k] = offsets[i + k];
         TILEWORK_UNROLL_FULLY
-        for (int k = 0; k < group; ++k) move(memory + ahead[k]);
+        for (const Index offset : ahead) move(memory + offset);
       }
       for (; i < count; ++i) move(memory + offsets[i]);
     }
