@@ -60,7 +60,7 @@ class Call {
   [[noreturn]] void refuse_because(std::string_view cause) const;
   [[noreturn]] void refuse_shapes(const Operand& a, const Operand& b, const char* rule) const;
   [[noreturn, gnu::noinline]] void refuse_strides(const Operand& output) const;
-  /// The slow way of require_on(), for empty views, GPUs and mistakes.
+  /// The slow way of require_on(), for null pointers, GPUs and mistakes.
   [[gnu::noinline]] void examine(const Operand& operand, Device device) const;
   /// The host for a view that is there, or else the context's device.
   Device home_of(const Operand& operand) const;

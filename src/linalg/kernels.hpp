@@ -36,7 +36,7 @@ struct LuKernels {
   void (*swap_rows)(const MatrixView<T>& a, const Exchanges<const Index>& exchanges, Direction direction);
 };
 
-/// Beyond this the recursion is quicker, or the copy no longer fits the first-level cache.
+/// Not far beyond this, the recursion is as quick.
 template <Scalar T>
 inline constexpr Index small_lu_size = std::same_as<Real<T>, float> ? 56
                                        : RealScalar<T>              ? 40

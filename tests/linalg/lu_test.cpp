@@ -9,34 +9,28 @@ namespace {
 
 SCALAR_SUITE(Lu);
 
+template <Scalar T>
+void expect_factors_in_place(const Context& context, const Matrix<T>& a, Dice& dice) {
+  const Scattered<T> work(a, dice);
+  const Scattered<Index> stored_pivots(Matrix<Index>(std::min(a.rows(), a.cols()), 1), dice);
+  const VectorView<Index> pivots = stored_pivots.view().col(0);
+  SCOPED_TRACE(work.description());
+  EXPECT_TRUE(lu_factor(context, work, pivots).ok());
+  expect_factors_of(a, lu_factors(work, pivots));
+  EXPECT_TRUE(work.gaps_are_untouched() && stored_pivots.gaps_are_untouched());
+}
+
 TYPED_TEST(Lu, FactorsAnyShapeWithAnyStrides) {
-  using T = TypeParam;
   for_each_trial(120, [](const Context& context, Dice& dice) {
     const Index most = dice.one_in(8) ? 330 : 100;
     const Index m = dice.extent(most);
-    const Matrix<T> a = random_values<T>(m, dice.one_in(2) ? m : dice.extent(most), dice);
-    const Scattered<T> work(a, dice);
-    const Scattered<Index> stored_pivots(Matrix<Index>(std::min(a.rows(), a.cols()), 1), dice);
-    const VectorView<Index> pivots = stored_pivots.view().col(0);
-    SCOPED_TRACE(work.description());
-    EXPECT_TRUE(lu_factor(context, work, pivots).ok());
-    expect_factors_of(a, lu_factors(work, pivots));
-    EXPECT_TRUE(work.gaps_are_untouched() && stored_pivots.gaps_are_untouched());
+    expect_factors_in_place(context, random_values<TypeParam>(m, dice.one_in(2) ? m : dice.extent(most), dice), dice);
   });
 }
 
 TYPED_TEST(Lu, FactorsEverySmallSize) {
-  using T = TypeParam;
   for_each_trial(1, [](const Context& context, Dice& dice) {
-    for (Index n = 1; n <= 60; ++n) {
-      const Matrix<T> a = random_values<T>(n, n, dice);
-      const Scattered<T> work(a, dice);
-      Vector<Index> pivots(n);
-      SCOPED_TRACE(work.description());
-      EXPECT_TRUE(lu_factor(context, work, pivots).ok());
-      expect_factors_of(a, lu_factors(work, pivots));
-      EXPECT_TRUE(work.gaps_are_untouched());
-    }
+    for (Index n = 1; n <= 60; ++n) expect_factors_in_place(context, random_values<TypeParam>(n, n, dice), dice);
   });
 }
 

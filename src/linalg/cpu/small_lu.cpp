@@ -1,5 +1,5 @@
-// LU of a matrix so small that recursion would cost more than arithmetic. It works on a row-major copy, which it writes
-// only in whole vectors, so that no load has to wait for narrower stores.
+// LU of a matrix so small that recursion would cost more than arithmetic. It works on a row-major copy, which it
+// updates only in whole vectors, so that no load has to wait for narrower stores.
 #include "array/cpu/copy_block.hpp"
 #include "linalg/cpu/divisor.hpp"
 #include "linalg/kernels.hpp"
@@ -122,9 +122,8 @@ HWY_INLINE void factor_tiny(const MatrixView<T> a, const Exchanges<Index>& excha
 }
 
 template <Scalar T>
-void factor_small(const MatrixView<T>& view, const Exchanges<Index>& exchanges, FailureSlot failure) {
+void factor_small(const MatrixView<T>& a, const Exchanges<Index>& exchanges, FailureSlot failure) {
   constexpr int tiny_size = RealScalar<T> ? 8 : 6;  // Beyond this, spilling costs more than the loops.
-  const MatrixView<T> a = view;                     // A copy, which no store can change.
   const Index m = a.rows(), n = a.cols();
   if (m == n && n <= tiny_size) return factor_tiny<T, tiny_size>(a, exchanges, failure);
 
