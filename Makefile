@@ -97,11 +97,7 @@ check-sycl:
 	  tests/cli/test_on_gpu.py tests/python/test_gpu*.py tests/mpi/test_command.py::test_each_rank_may_have_a_gpu
 
 gpu-bundle: check-$(GPU)
-	rm -rf build/gpu-bundle
-	install -D -s -t build/gpu-bundle/bin $(addprefix build/$(GPU)/bin/,tilework test_gpu test_magma bench_gpu bench_gpu_products bench_gpu_solvers)
-	install -D -s -t build/gpu-bundle/lib $(addprefix build/$(GPU)/lib/,libtilework.so.0 libtilework_yaksa.so.0 libtilework_magma.so.0) \
-	  $$(ldd build/$(GPU)/bin/tilework | awk '/libfmt/ {print $$3}')
-	test $$(du -sm build/gpu-bundle | cut -f1) -lt 64  # MB, so that it is quick to carry
+	tools/gpu-bundle build/$(GPU) build/gpu-bundle
 
 check-mpi:
 	@tools/setup build test oldest

@@ -6,6 +6,7 @@
 #include <tilework/array/array.hpp>
 #include <tilework/runtime/gpu.hpp>
 
+#include "gpu/functors.hpp"
 #include "gpu/rival.hpp"
 
 namespace tilework::bench {

@@ -9,13 +9,6 @@ namespace tilework::bench {
 
 using Work = std::function<void()>;
 
-struct IsPositive {
-  template <class T>
-  constexpr bool operator()(T x) const {
-    return x > 0;
-  }
-};
-
 template <class T>
 struct Cub {
   static Work reduce(const Context& context, const T* items, int size, T* total);
