@@ -7,7 +7,9 @@ namespace tilework {
 
 using GpuKernels = std::vector<detail::GpuKernel>;
 
-void add_warpgroup_kernels(GpuKernels& kernels);
+void add_f64_mapped_kernels(GpuKernels& kernels);
+void add_half_mapped_kernels(GpuKernels& kernels);
+void add_other_mapped_kernels(GpuKernels& kernels);
 void add_half_kernels(GpuKernels& kernels);
 void add_f64_warp_kernels(GpuKernels& kernels);
 void add_other_warp_kernels(GpuKernels& kernels);

@@ -5,6 +5,7 @@
 
 #include "blas/any_checks.hpp"
 #include "blas/gpu_kernels.hpp"
+#include "runtime/gpu_tuning.hpp"
 
 #if TILEWORK_HAS_GPU
 
@@ -18,8 +19,9 @@ using Method = GpuKernel::Method;
 std::span<const GpuKernel> built_in_kernels() {
   static const GpuKernels* const all = [] {
     auto* const kernels = new GpuKernels;
-    for (const auto add : {add_warpgroup_kernels, add_half_kernels, add_f64_warp_kernels, add_other_warp_kernels,
-                           add_f64_fma_kernels, add_f32_fma_kernels, add_i32_fma_kernels, add_complex_fma_kernels})
+    for (const auto add : {add_f64_mapped_kernels, add_half_mapped_kernels, add_other_mapped_kernels, add_half_kernels,
+                           add_f64_warp_kernels, add_other_warp_kernels, add_f64_fma_kernels, add_f32_fma_kernels,
+                           add_i32_fma_kernels, add_complex_fma_kernels})
       add(*kernels);
     return kernels;
   }();
@@ -28,8 +30,10 @@ std::span<const GpuKernel> built_in_kernels() {
 
 bool takes(const GpuKernel& kernel, NumberFormat a, NumberFormat b, bool tf32) {
   if (kernel.method == Method::fma) return kernel.format == sum_format(a, b);
-  if (kernel.method == Method::warpgroup) return is_float8(a) ? is_float8(kernel.format) : a == kernel.format && b == a;
-  return kernel.format == detail::staged_format(a, b) && (tf32 || kernel.method != Method::tf32);
+  if (kernel.format == NumberFormat::f32 && !tf32) return false;
+  if (kernel.method == Method::warp) return kernel.format == detail::staged_format(a, b);
+  if (gpu_tuning::wants_simple_kernels()) return false;
+  return is_float8(a) ? is_float8(kernel.format) : a == kernel.format && b == a;
 }
 
 /// A tensor map describes a strided batch, in coordinates of 32 bits.
@@ -49,34 +53,47 @@ Index count_tiles(const GpuKernel& kernel, const Problem& problem) {
 struct Plan {
   const GpuKernel* kernel = nullptr;
   Index splits = 1;
-  /// In ordinary multiply-adds of one multiprocessor, which makes some 200,000 in a microsecond.
+  /// In microseconds.
   double time = std::numeric_limits<double>::infinity();
 };
 
 /// Several problems are one launch, with no partial sums.
 Plan estimate(const GpuKernel& kernel, std::span<const Problem> problems, Index multiprocessors) {
-  constexpr double launch_time = 600000;
-  constexpr Index least_split_depth = 512;
-  constexpr Index terms_per_epilogue = 128;  // As many as take the time of starting and finishing a job.
-  constexpr double fetch_cost = 32;          // Of one element, in the kernel's own multiply-adds.
+  constexpr double launch_time = 3;
+  constexpr double partial_bytes_per_microsecond = 1e6;  // Each is written and then read.
+  constexpr Index most_waves_of_parts = 4;
+  const Index least_split_depth = std::max<Index>(1024 / element_size(kernel.format), Problem::split_alignment);
+  const Index terms_per_epilogue = 384 / element_size(kernel.format);  // Starting and finishing a job take as long.
   Index tiles = 0;
   double terms = 0;
   for (const Problem& problem : problems) {
     tiles += count_tiles(kernel, problem);
     terms += static_cast<double>(count_tiles(kernel, problem)) * static_cast<double>(problem.depth());
   }
-  Plan plan{&kernel};
-  if (const Problem& only = problems[0]; problems.size() == 1) {
-    plan.splits = only.splits != 0
-                      ? only.splits
-                      : std::max<Index>(std::min(multiprocessors / tiles, only.depth() / least_split_depth), 1);
+  const Index at_once = std::max<Index>(multiprocessors / kernel.cluster, 1);
+  const double operations = (is_complex_format(kernel.format) ? 8.0 : 2.0) * kernel.rows * kernel.cols / kernel.cluster;
+  const double per_term =
+      operations * gpu_tuning::multiprocessors / (1e6 * gpu_tuning::teraflops_of(kernel.format, kernel.name));
+
+  const Problem& first = problems[0];
+  const auto plan_for = [&](Index splits) {
+    const auto waves = static_cast<double>(divide_up(tiles * splits, at_once));
+    const double depth = terms / static_cast<double>(tiles * splits) + static_cast<double>(terms_per_epilogue);
+    const auto partial_bytes = static_cast<double>(first.c.rows * first.c.cols * first.c.count) *
+                               static_cast<double>(splits * element_size(sums_of(first)));
+    const double adding = splits > 1 ? launch_time + partial_bytes / partial_bytes_per_microsecond : 0;
+    return Plan{&kernel, splits, waves * depth * per_term + adding};
+  };
+  if (problems.size() > 1) return plan_for(1);
+  if (first.splits != 0) return plan_for(first.splits);
+
+  // The candidates are the most parts that fit into each small number of waves.
+  Plan best = plan_for(1);
+  for (Index waves = 1; waves <= most_waves_of_parts; ++waves) {
+    const Index splits = std::min(waves * at_once / tiles, first.depth() / least_split_depth);
+    if (const Plan plan = plan_for(std::max<Index>(splits, 1)); plan.time < best.time) best = plan;
   }
-  const auto waves = static_cast<double>(divide_up(tiles * plan.splits, multiprocessors));
-  const double depth = terms / static_cast<double>(tiles * plan.splits) + terms_per_epilogue;
-  const double per_term = (kernel.rows * kernel.cols + fetch_cost * (kernel.rows + kernel.cols)) / kernel.speed;
-  plan.time = waves * depth * per_term + (plan.splits > 1 ? launch_time : 0) +
-              (kernel.method == Method::warpgroup ? launch_time : 0);
-  return plan;
+  return best;
 }
 
 Plan choose(const Context& context, std::span<const Problem> problems, const KernelChoice& choice) {
@@ -86,7 +103,7 @@ Plan choose(const Context& context, std::span<const Problem> problems, const Ker
   for (const GpuKernel& kernel : choice.custom != nullptr ? choice.custom->gpu_kernels : built_in_kernels()) {
     if (!takes(kernel, first.a.matrix.format, first.b.matrix.format, choice.tf32) || !kernel.runs_on(context.device()))
       continue;
-    if (kernel.method == Method::warpgroup && (problems.size() > 1 || !has_tensor_maps(first))) continue;
+    if (kernel.method == Method::mapped && (problems.size() > 1 || !has_tensor_maps(first))) continue;
     const Plan plan = estimate(kernel, problems, multiprocessors);
     if (kernel.name == choice.name) return plan;
     if (plan.time < best.time) best = plan;
@@ -113,13 +130,8 @@ class Prepared {
  private:
   static bool is_wanted(const GpuKernel& kernel, const Operand& operand, Index readers) {
     const AnyMatrix& x = operand.matrix;
-    if (kernel.method == Method::warpgroup) {
-      const auto is_mapped = [](Index extent, Index stride) {
-        return extent == 1 || (stride > 0 && stride < Index{1} << 38);
-      };
-      return !detail::is_copyable(x) || !is_mapped(x.rows, x.row_stride) || !is_mapped(x.cols, x.col_stride) ||
-             !is_mapped(x.count, x.batch_stride);
-    }
+    if (kernel.method == Method::mapped)  // wgmma can transpose only 16-bit operands.
+      return !detail::has_tensor_map(x) || (x.format == NumberFormat::f32 && x.col_stride != 1);
     constexpr Index least_readers = 4;
     return operand.kind == Operand::Kind::strided && !x.indirect && x.format == kernel.format &&
            readers >= least_readers && !detail::is_copyable(x);

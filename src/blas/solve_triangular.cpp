@@ -19,7 +19,7 @@ enum class Method { substitution, strips };
 template <Scalar T>
 Index leaf_size(const Context& context, Method method) {
   if (context.state().device.is_gpu())
-    return method == Method::substitution ? gpu_triangle_size_for_few : gpu_triangle_size;
+    return method == Method::substitution ? gpu_triangle_size_for_few : gpu_triangle_size<sizeof(T)>;
   return method == Method::substitution ? 16 : sizeof(T) == 16 ? 128 : 256;
 }
 

@@ -27,8 +27,9 @@ class SpelledOut {
 template <Scalar T>
 void spell_out_on_gpu(const Context& context, const Triangular<const T>& a, Mirror mirror, T* full);
 
-/// The largest U for `substitute_on_gpu`, which keeps U and 64 rows of X in 48 KiB of shared memory.
-inline constexpr Index gpu_triangle_size = 32;
+/// The largest U for `substitute_on_gpu`, by the size of an element. A team holds rows of X in its registers.
+template <std::size_t Bytes>
+inline constexpr Index gpu_triangle_size = Bytes <= 8 ? 256 : 128;
 /// The same if X has so few rows that each gets a block of its own.
 inline constexpr Index gpu_triangle_size_for_few = 128;
 

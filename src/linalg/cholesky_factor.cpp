@@ -21,10 +21,9 @@ void factor_panel(const Context& context, const MatrixView<T>& a, FailureSlot fa
   const auto& kernel = kernels<CholeskyKernels<T>>(context);
   const Index n = a.cols();
   const MatrixView<T> a11 = a.row_range(0, n);
-  const Index leaf_size = TILEWORK_ON_GPU(context) ? gpu::cholesky_leaf_size : kernel.leaf_size;
+  const Index leaf_size = TILEWORK_ON_GPU(context) ? gpu::cholesky_leaf_size<T> : kernel.leaf_size;
   if (n <= leaf_size) {
-    TILEWORK_ON_GPU(context) ? gpu::factor_cholesky<T>(context, {.side = n}, a11, failure)
-                             : kernel.factor_leaf(a11, failure);
+    TILEWORK_ON_GPU(context) ? gpu::factor_cholesky_leaf(context, a11, failure) : kernel.factor_leaf(a11, failure);
   } else {
     const Index k = balanced_split(n, leaf_size / 2);
     const auto [b11, b12, b21, b22] = a11.split(k);
@@ -58,6 +57,7 @@ void queue_cholesky(const Context& context, const MatrixView<T>& lower, FailureS
            [&](const Context& worker, const Step& panel, const MatrixView<T>& right, Index distance) {
              update(worker, panel.matrix.rows_from(distance), right.rows_from(distance), updates);
            },
+       .usual_width = &gpu_tuning::PanelWidths::cholesky,
        .is_lower = true},
       lower, {}, failure, options);
 }

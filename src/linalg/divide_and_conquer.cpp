@@ -4,9 +4,11 @@
 
 #include <tilework/runtime/parallel.hpp>
 
+#include "linalg/gpu_kernels.hpp"
 #include "linalg/implicit_qr.hpp"
 #include "linalg/merge.hpp"
 #include "linalg/plane_rotation.hpp"
+#include "runtime/context_state.hpp"
 
 namespace tilework {
 namespace {
@@ -14,12 +16,10 @@ namespace {
 /// Up to this size the QR iteration is quicker than merging.
 constexpr Index leaf_size = 16;
 
-/// Halves `n` rows until they are leaves, leaving `gap` rows out between the halves. Calls `leaf(rows)` for each, and
-/// then from the bottom up `join(rows, size of the first half)`.
-bool divide_and_conquer(const Context& context, Index n, Index gap, FunctionRef<bool(Range)> leaf,
-                        FunctionRef<void(Range, Index)> join) {
+/// Halves `n` rows until no part has more than `most`, leaving `gap` rows out between the halves.
+std::vector<std::vector<Range>> halve(Index n, Index gap, Index most) {
   std::vector<std::vector<Range>> levels{{{0, n}}};
-  while (levels.back()[0].count > leaf_size) {
+  while (levels.back()[0].count > most) {
     std::vector<Range> halves;
     for (const auto [first, count] : levels.back()) {
       const Index half = (count - gap + 1) / 2;
@@ -27,7 +27,13 @@ bool divide_and_conquer(const Context& context, Index n, Index gap, FunctionRef<
     }
     levels.push_back(std::move(halves));
   }
+  return levels;
+}
 
+/// Calls `leaf(rows)` for each of the smallest parts, and then from the bottom up `join(rows, size of the first half)`.
+bool divide_and_conquer(const Context& context, Index n, Index gap, FunctionRef<bool(Range)> leaf,
+                        FunctionRef<void(Range, Index)> join) {
+  const std::vector<std::vector<Range>> levels = halve(n, gap, leaf_size);
   // Threads share the problems of a level while there are enough, and after that the work of each.
   const int threads = threads_for(context, static_cast<double>(n), 2 * leaf_size);
   std::atomic<bool> converged = true;
@@ -97,27 +103,85 @@ std::span<double> part_of(std::vector<double>& values, Range range) {
   return {values.data() + range.first, values.data() + range.end()};
 }
 
+// T = diag(T1, T2) + |e|·w·wᵀ, where e joins the halves, w is 1 and sign(e) there, and each half's corner has lost |e|.
+
+/// Returns the diagonal of a part, once its corners have lost what joins it to its neighbours.
+std::span<double> tear(TwoDiagonals& t, Range rows) {
+  const std::span<double> d = part_of(t.main, rows);
+  if (rows.first > 0) d.front() -= std::abs(t.off[rows.first - 1]);
+  d.back() -= std::abs(t.off[rows.end() - 1]);
+  return d;
+}
+
+/// `seam` lies on the host, and has the rows of the halves' vectors on either side of the tear.
+template <RealScalar R>
+void join_halves(const Context& context, TwoDiagonals& t, Range rows, Index half, const MatrixView<R>& v,
+                 const MatrixView<R>& seam) {
+  const double e = t.off[rows.first + half - 1], root = std::sqrt(std::abs(e));
+  std::vector<double> w(rows.count);
+  for (Index j = 0; j < rows.count; ++j) w[j] = j < half ? root * seam(0, j) : std::copysign(root, e) * seam(1, j);
+  merge<R>(context, {part_of(t.main, rows), std::move(w), half, v});
+}
+
+/// The host's threads solve the small parts, and the secular equations of the others. The vectors stay on the GPU.
+template <RealScalar R>
+bool decompose_on_gpu(const Context& context, TwoDiagonals& t, const MatrixView<R>& z) {
+  const Context host = host_side(context);
+  const Index n = t.size();
+  const std::vector<std::vector<Range>> levels = halve(n, 0, largest_part_on_host);
+  const std::vector<Range>& leaves = levels.back();
+  const Work<R> side_by_side(host, leaves[0].count, n);
+  const auto vectors_of = [](const MatrixView<R>& all, Range rows) {
+    return all.block(0, rows.first, rows.count, rows.count);
+  };
+  std::atomic<bool> converged = true;
+  parallel_for(detail::usable_threads(host), std::ssize(leaves), [&](Index k) {
+    const std::span<double> d = tear(t, leaves[k]);
+    TwoDiagonals part(leaves[k].count);
+    std::ranges::copy(d, part.main.begin());
+    std::copy_n(&t.off[leaves[k].first], part.size() - 1, part.off.begin());
+    if (!decompose_tridiagonal(host, part, vectors_of(side_by_side, leaves[k]))) converged = false;
+    std::ranges::copy(part.main, d.begin());
+  });
+  if (!converged) return false;
+
+  const auto block_of = [&](Range rows) { return z.block(rows.first, rows.first, rows.count, rows.count); };
+  const Work<R> uploaded(context, side_by_side.view());
+  unchecked::fill(context, z, 0);
+  for (const Range rows : leaves) unchecked::copy(context, vectors_of(uploaded, rows), block_of(rows));
+  for (Index depth = std::ssize(levels) - 2; depth >= 0; --depth) {
+    for (Index k = 0; k < std::ssize(levels[depth]); ++k) {
+      const Range rows = levels[depth][k];
+      const Index half = levels[depth + 1][2 * k].count;
+      const Work<R> seam(host, 2, rows.count);
+      unchecked::copy(context, block_of(rows).row_range(half - 1, 2), seam.view());
+      join_halves<R>(context, t, rows, half, block_of(rows), seam);
+    }
+  }
+
+  std::vector<ColumnMove> moves(n);
+  for (Index j = 0; j < n; ++j) moves[j].from = j;
+  std::ranges::stable_sort(moves, {}, [&](ColumnMove move) { return t.main[move.from]; });
+  for (Index j = 0; j < n; ++j) moves[j].to = j;
+  std::ranges::sort(t.main);
+  gpu::move_columns<R>(context, Work<R>(context, z), z, moves);
+  return true;
+}
+
 }  // namespace
 
-// T = diag(T1, T2) + |e|·w·wᵀ, where e joins the halves, w is 1 and sign(e) there, and each half's corner has lost |e|.
 template <RealScalar R>
 bool decompose_tridiagonal(const Context& context, TwoDiagonals& t, const MatrixView<R>& z) {
+  if (TILEWORK_ON_GPU(context)) return decompose_on_gpu(context, t, z);
   const auto leaf = [&](Range rows) {
-    const std::span<double> d = part_of(t.main, rows);
-    if (rows.first > 0) d.front() -= std::abs(t.off[rows.first - 1]);
-    d.back() -= std::abs(t.off[rows.end() - 1]);
     const LeafBasis basis(rows.count);
-    if (!iterate_on_tridiagonal(d, part_of(t.off, rows), basis.view)) return false;
+    if (!iterate_on_tridiagonal(tear(t, rows), part_of(t.off, rows), basis.view)) return false;
     basis.store(z, rows.first);
     return true;
   };
   const auto join = [&](Range rows, Index half) {
     const MatrixView<R> v = z.block(rows.first, rows.first, rows.count, rows.count);
-    const double e = t.off[rows.first + half - 1], root = std::sqrt(std::abs(e));
-    std::vector<double> w(rows.count);
-    for (Index j = 0; j < rows.count; ++j)
-      w[j] = j < half ? root * v(half - 1, j) : std::copysign(root, e) * v(half, j);
-    merge<R>(context, {part_of(t.main, rows), std::move(w), half, v});
+    join_halves(context, t, rows, half, v, v.row_range(half - 1, 2));
   };
   if (!(z.empty() ? iterate_on_tridiagonal(t.main, t.off, {}) : divide_and_conquer(context, t.size(), 0, leaf, join)))
     return false;

@@ -6,7 +6,10 @@
 
 namespace tilework {
 
-/// T = Z·Λ·Zᵀ, in ascending order (LAPACK: stedc).
+/// A merge of smaller parts than this takes the host less time than its trips to a GPU would.
+inline constexpr Index largest_part_on_host = 128;
+
+/// T = Z·Λ·Zᵀ, in ascending order (LAPACK: stedc). With a GPU context, Z lies on that GPU and is not empty.
 template <RealScalar R>
 bool decompose_tridiagonal(const Context& context, TwoDiagonals& t, const MatrixView<R>& z);
 

@@ -8,6 +8,8 @@
 #include "blas/product.hpp"
 #include "linalg/kernels.hpp"
 #include "linalg/members.hpp"
+#include "linalg/merge.hpp"
+#include "linalg/secular.hpp"
 
 namespace tilework::gpu {
 
@@ -18,7 +20,8 @@ inline constexpr Index shared_bytes = 44 * kib;
 
 /// The widest leaf of LU and QR, which may have any number of rows, and the largest of Cholesky.
 inline constexpr Index leaf_cols = 32;
-inline constexpr Index cholesky_leaf_size = 64;
+template <Scalar T>
+inline constexpr Index cholesky_leaf_size = sizeof(T) <= 8 ? 128 : 64;
 
 /// Pivots are stored as rows of a larger matrix, in which each member starts at `first_row`.
 template <Scalar T>
@@ -28,6 +31,12 @@ template <Scalar T>
 void factor_lu_leaf(const Context& context, const MatrixView<T>& a, const Exchanges<Index>& exchanges,
                     FailureSlot failure);
 
+/// A whole panel, with one launch for each leaf. Returns false, and does nothing, if the GPU cannot hold all its rows
+/// in blocks that run at once.
+template <Scalar T>
+bool factor_lu_panel(const Context& context, const MatrixView<T>& a, const Exchanges<Index>& exchanges,
+                     FailureSlot failure);
+
 /// A pivot that is no row of `a` fills the row that it belongs to with NaN.
 template <Scalar T>
 void swap_rows(const Context& context, const MatrixView<T>& a, const Exchanges<const Index>& exchanges,
@@ -36,11 +45,16 @@ void swap_rows(const Context& context, const MatrixView<T>& a, const Exchanges<c
 /// Of the lower triangles.
 template <Scalar T>
 void factor_cholesky(const Context& context, const Selection& chosen, const Members<T>& a, FailureSlot failures);
+template <Scalar T>
+void factor_cholesky_leaf(const Context& context, const MatrixView<T>& a, FailureSlot failure);
 
 template <Scalar T>
 void factor_qr(const Context& context, const Selection& chosen, const Members<T>& a, const Members<T>& scales);
 template <Scalar T>
 void factor_qr_leaf(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales);
+/// As `factor_lu_panel`.
+template <Scalar T>
+bool factor_qr_panel(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales);
 
 /// B = α·A⁻¹·B for a triangle of A. With pivots that is α·A⁻¹·P·B, or α·Pᵀ·A⁻¹·B if they go backward.
 template <Scalar T>
@@ -62,10 +76,27 @@ template <Scalar T>
 void solve_tridiagonal(const Context& context, const Selection& chosen, const Members<T>& below,
                        const Members<T>& diagonal, const Members<T>& above, const Members<T>& b, FailureSlot failures);
 
-/// One panel of the reduction to tridiagonal form, of a matrix with both its triangles. It leaves V and W in alternate
-/// columns of `p`, and the two diagonals in their places in `a`.
+/// A panel's update of the rest of the matrix is one product, of twice this depth.
+inline constexpr Index reduction_width = 64;
+
+/// One panel of the reduction to tridiagonal form, from the lower triangle of contiguous columns. It leaves V and W in
+/// alternate columns of `p`, and the two diagonals in their places in `a`.
 template <Scalar T>
 void reduce_panel(const Context& context, const MatrixView<T>& a, const MatrixView<T>& p, const VectorView<T>& scales);
+
+// For the merges of divide and conquer. These take their lists from the host, and wait until they have been copied.
+
+/// In turn.
+template <RealScalar R>
+void rotate_columns(const Context& context, const MatrixView<R>& a, std::span<const ColumnRotation> rotations);
+/// Column `moves[k].to` of `to` becomes column `moves[k].from` of `from`. No column is both read and written.
+template <RealScalar R>
+void move_columns(const Context& context, const MatrixView<R>& from, const MatrixView<R>& to,
+                  std::span<const ColumnMove> moves);
+/// Column j of `w` becomes the eigenvector of diag(d) + z·zᵀ for root j.
+template <RealScalar R>
+void find_secular_vectors(const Context& context, std::span<const double> d, std::span<const double> z,
+                          std::span<const Root> roots, const MatrixView<R>& w);
 
 // Element by element, within the band.
 

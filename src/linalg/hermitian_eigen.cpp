@@ -42,21 +42,30 @@ CountedOutcome solve_standard(const Context& context, const MatrixView<T>& a, co
   const bool on_gpu = TILEWORK_ON_GPU(context);
   TwoDiagonals t = !on_gpu && prefers_two_stages<T>(n, !vectors.empty()) ? tridiagonalize_in_two_stages(context, a)
                                                                          : tridiagonalize(context, a, scales.col(0));
-  const bool wants_all = subset.most_of(n) == n && std::isinf(subset.above) && std::isinf(subset.up_to);
-  const Context host = host_side(context);
-  const RealBasis<T> z(host, vectors.empty() ? 0 : n, wants_all && !on_gpu ? vectors : MatrixView<T>());
-  if (!decompose_tridiagonal(host, t, z)) return {Outcome(Status::not_converged)};
+  const auto finish = [&](const Context& worker, TwoDiagonals diagonals) -> CountedOutcome {
+    const bool wants_all = subset.most_of(n) == n && std::isinf(subset.above) && std::isinf(subset.up_to);
+    const RealBasis<T> z(worker, vectors.empty() ? 0 : n,
+                         wants_all && vectors.device() == worker.device() ? vectors : MatrixView<T>());
+    if (!decompose_tridiagonal(worker, diagonals, z)) return {Outcome(Status::not_converged)};
 
-  for (double& value : t.main) value = static_cast<Real<T>>(std::ldexp(value, *exponent));
-  const auto [first, count] = chosen(t.main, subset);
-  const std::vector<Real<T>> found(t.main.begin() + first, t.main.begin() + first + count);
-  unchecked::copy(context, vector_view(found.data(), count), values.row_range(0, count));
-  if (!vectors.empty()) {
-    const MatrixView<T> x = vectors.col_range(0, count);
-    embed(context, z.col_range(first, count), x);
-    unchecked::apply_q(context, below_diagonal(a, scales.col(0)), x.rows_from(1));
+    for (double& value : diagonals.main) value = static_cast<Real<T>>(std::ldexp(value, *exponent));
+    const auto [first, count] = chosen(diagonals.main, subset);
+    const std::vector<Real<T>> found(diagonals.main.begin() + first, diagonals.main.begin() + first + count);
+    unchecked::copy(context, vector_view(found.data(), count), values.row_range(0, count));
+    if (!vectors.empty()) {
+      const MatrixView<T> x = vectors.col_range(0, count);
+      embed(context, z.col_range(first, count), x);
+      unchecked::apply_q(context, below_diagonal(a, scales.col(0)), x.rows_from(1));
+    }
+    return {{}, count};
+  };
+  if (on_gpu && !vectors.empty() && n > largest_part_on_host) {
+    try {
+      return finish(context, t);
+    } catch (const OutOfMemory&) {  // The merges need up to two more matrices, for which the host may have room.
+    }
   }
-  return {{}, count};
+  return finish(host_side(context), std::move(t));
 }
 
 /// With B = L·Lᴴ, the standard problem is that of L⁻¹·A·L⁻ᴴ or of Lᴴ·A·L (LAPACK: sygst). `a` is a whole copy.

@@ -35,6 +35,7 @@ void factor_panel(const Context& context, const MatrixView<T>& a, const Exchange
   const Index leaf_cols = TILEWORK_ON_GPU(context) ? gpu::leaf_cols : kernel.leaf_cols;
   const Index m = a.rows();
   const Index n = a.cols();
+  if (TILEWORK_ON_GPU(context) && gpu::factor_lu_panel(context, a, exchanges, failure)) return;
 
   // The search for a pivot runs down columns. If they are not contiguous, the widest block that fits is factored in
   // a copy where they are.
@@ -123,19 +124,22 @@ void queue_lu(const Context& context, const MatrixView<T>& a, const VectorView<I
               const FactorOptions& options, Updates updates) {
   if (!TILEWORK_HAS_GPU || a.empty()) return;
   using Step = Panel<T, Index>;
-  factor_on_streams<T, Index>(
-      context,
-      {.factor =
-           [](const Context& worker, const Step& panel) {
-             factor_panel(worker, panel.matrix, {panel.results, panel.first}, panel.failure);
-           },
-       .update =
-           [&](const Context& worker, const Step& panel, const MatrixView<T>& right, Index /*distance*/) {
-             update(worker, panel.matrix, {panel.results, panel.first}, right, updates);
-           }},
-      a, pivots, failure, options);
+  const auto factor = [](const Context& worker, const Step& panel) {
+    factor_panel(worker, panel.matrix, {panel.results, panel.first}, panel.failure);
+  };
+  const auto update_right = [&](const Context& worker, const Step& panel, const MatrixView<T>& right,
+                                Index /*distance*/) {
+    update(worker, panel.matrix, {panel.results, panel.first}, right, updates);
+  };
+  const auto update_left = [](const Context& worker, const Step& panel, const MatrixView<T>& left) {
+    swap_rows<T>(worker, left, Exchanges<Index>{panel.results, panel.first});
+  };
+  constexpr auto usual_width = &gpu_tuning::PanelWidths::lu;
+  factor_on_streams<T, Index>(context, {factor, update_right, usual_width, update_left}, a, pivots, failure, options);
+  if (stays_in_place(a, options)) return;
+
   std::vector<Range> panels;
-  for_each_block({0, pivots.size()}, gpu_panel_width(a.extents(), options),
+  for_each_block({0, pivots.size()}, gpu_panel_width(a.extents(), options, usual_width),
                  [&](Range panel) { panels.push_back(panel); });
   run_on(a.device(), context, finish_exchanges<T>, a, VectorView<const Index>(pivots), panels);
 }

@@ -7,6 +7,7 @@
 #include <tilework/runtime/parallel.hpp>
 
 #include "blas/sharing.hpp"
+#include "linalg/gpu_kernels.hpp"
 #include "linalg/plane_rotation.hpp"
 #include "linalg/secular.hpp"
 #include "linalg/work.hpp"
@@ -22,6 +23,16 @@ struct Column {
   Index place;
   Reach reach;
 };
+
+template <RealScalar R>
+void rotate_columns(const Context& context, const MatrixView<R>& basis, std::span<const ColumnRotation> rotations) {
+  if (basis.empty()) return;
+  if (TILEWORK_ON_GPU(context)) return gpu::rotate_columns(context, basis, rotations);
+  for (const ColumnRotation& g : rotations) {
+    const R c = static_cast<R>(g.c), s = static_cast<R>(g.s);
+    unchecked::rotate<R>(context, {c, s, -s, c}, basis.col(g.x), basis.col(g.y));
+  }
+}
 
 /// Returns the columns that must go through the secular equation, by ascending d. The others are solved as they stand,
 /// because their z is negligible or could be rotated into a neighbour's. All has been scaled to a size near 1.
@@ -44,6 +55,7 @@ std::vector<Column> deflate(const Context& context, Halves<R>& halves) {
   }
   std::ranges::stable_sort(candidates, {}, [&](Column column) { return halves.d[column.place]; });
 
+  std::vector<ColumnRotation> rotations;
   for (const Column next : candidates) {
     kept.push_back(next);
     if (std::ssize(kept) <= (is_svd ? 2 : 1)) continue;
@@ -52,14 +64,14 @@ std::vector<Column> deflate(const Context& context, Halves<R>& halves) {
     const Givens<double> g(z[j], z[i]);
     const double gap = d[j] - d[i];
     if (std::abs(gap * g.c * g.s) > tolerance) continue;
-    const R c = static_cast<R>(g.c), s = static_cast<R>(g.s);
-    unchecked::rotate<R>(context, {c, s, -s, c}, v.col(j), v.col(i));
-    if (is_svd) unchecked::rotate<R>(context, {c, s, -s, c}, u.col(j), u.col(i));
+    rotations.push_back({j, i, g.c, g.s});
     const double moved = gap * g.s * g.s;
     z[j] = g.r, d[j] = std::max(d[j] - moved, d[i]), d[i] += moved;
     last = {j, last.reach == next.reach ? next.reach : Reach::both};
     kept.pop_back();
   }
+  rotate_columns(context, v, rotations);
+  rotate_columns(context, u, rotations);
   return kept;
 }
 
@@ -111,6 +123,32 @@ void combine(const Context& context, const MatrixView<R>& basis, Index top, std:
   });
 }
 
+/// The same on a GPU, where the weights are the eigenvectors for these roots.
+template <RealScalar R>
+void combine_on_gpu(const Context& context, const MatrixView<R>& basis, Index top, std::span<const Column> kept,
+                    std::span<const double> d, std::span<const double> z, std::span<const Root> roots) {
+  const Index k = std::ssize(kept), top_only = std::ranges::count(kept, Reach::top, &Column::reach);
+  std::vector<ColumnMove> to_upper, to_lower, deflated;
+  for (Index j = 0; j < k; ++j) {
+    if (kept[j].reach != Reach::bottom) to_upper.push_back({kept[j].place, j});
+    if (kept[j].reach != Reach::top) to_lower.push_back({kept[j].place, j - top_only});
+  }
+  move_deflated(kept, basis.cols(), [&](Index from, Index to) { deflated.push_back({from, to}); });
+  const Work<R> upper(context, top, std::ssize(to_upper)), lower(context, basis.rows() - top, std::ssize(to_lower));
+  gpu::move_columns<R>(context, basis.row_range(0, top), upper, to_upper);
+  gpu::move_columns<R>(context, basis.rows_from(top), lower, to_lower);
+  gpu::move_columns<R>(context, basis, basis, deflated);
+
+  constexpr Index widest = 4096;  // Enough columns to fill the GPU.
+  const Work<R> storage(context, k, std::min(k, widest));
+  for_each_block({0, k}, storage.cols(), [&](Range cols) {
+    const MatrixView<R> w = storage.col_range(0, cols.count), result = basis.col_range(cols.first, cols.count);
+    gpu::find_secular_vectors(context, d, z, roots.subspan(cols.first, cols.count), w);
+    multiply<R>(context, {1, upper, w.row_range(0, upper.cols()), 0, result.row_range(0, top)});
+    multiply<R>(context, {1, lower, w.rows_from(top_only), 0, result.rows_from(top)});
+  });
+}
+
 std::vector<double> gather(std::span<const double> values, std::span<const Column> columns) {
   std::vector<double> result(columns.size());
   std::ranges::transform(columns, result.begin(), [&](Column column) { return values[column.place]; });
@@ -123,15 +161,19 @@ void update(const Context& context, Halves<R>& halves, std::vector<Column> kept)
   const bool is_svd = !halves.u.empty();
   const Index k = std::ssize(kept);
   std::vector<double> d = gather(halves.d, kept), z = gather(halves.z, kept);
-  const std::vector<Root> roots = solve_secular(context, {d, is_svd}, z);
+  const std::vector<Root> roots = solve_secular(host_side(context), {d, is_svd}, z);
   for (Index j = 0; j < k; ++j) halves.z[kept[j].place] = z[j];
 
   std::ranges::stable_sort(kept, {}, &Column::reach);
   d = gather(halves.d, kept), z = gather(halves.z, kept);
   const auto divide = kernels<SecularKernels>(context).divide;
-  combine(context, halves.v, halves.top, kept, [&](Index j, double* w) {
-    return divide({d, is_svd}, z.data(), roots[j], w);
-  });
+  if (TILEWORK_ON_GPU(context)) {
+    combine_on_gpu(context, halves.v, halves.top, kept, d, z, roots);
+  } else {
+    combine(context, halves.v, halves.top, kept, [&](Index j, double* w) {
+      return divide({d, is_svd}, z.data(), roots[j], w);
+    });
+  }
   if (is_svd) {  // u = M·v, and by the secular equation z·v is −1.
     const Index z_row = std::ranges::find(kept, halves.top - 1, &Column::place) - kept.begin();
     std::ranges::transform(z, d, z.begin(), std::multiplies());

@@ -20,7 +20,18 @@ struct Halves {
   MatrixView<R> v, u = {};
 };
 
-/// Overwrites d with the values of the whole, in no order, and U and V with their vectors.
+/// Columns x and y become c·x + s·y and c·y − s·x.
+struct ColumnRotation {
+  Index x, y;
+  double c, s;
+};
+
+struct ColumnMove {
+  Index from, to;
+};
+
+/// Overwrites d with the values of the whole, in no order, and U and V with their vectors. With a GPU context there is
+/// no U, and V lies on that GPU.
 template <RealScalar R>
 void merge(const Context& context, Halves<R> halves);
 

@@ -31,13 +31,14 @@ class Factorization {
         results_(results),
         failure_(failure),
         diagonal_(std::min(a.rows(), a.cols())),
-        width_(gpu_panel_width(a.extents(), options, steps.note_blocks)),
+        width_(gpu_panel_width(a.extents(), options, steps.usual_width)),
         gpus_(static_cast<int>(std::min<Index>(options.gpus, divide_up(a.cols(), width_)))),
-        is_in_place_(gpus_ == 1 && a.device().is_gpu()),
+        is_in_place_(stays_in_place(a, options)),
+        packs_panels_(!is_in_place_ || options.hybrid || a.row_stride() != 1 || a.col_stride() * size_of<T> % 16 != 0),
         band_(steps.is_lower ? Band::of(Triangle::lower) : Band()) {
     const bool uses_host = options.hybrid || a.device().is_cpu();
     if (uses_host || gpus_ > 1 || options.progress) require_able_to_wait(context);
-    const Index packet_bytes = round_up(bytes_of({a.rows(), width_}), alignment);
+    const Index packet_bytes = round_up(bytes_of({a.rows(), packs_panels_ ? width_ : 0}), alignment);
     for (int k = 0; k < gpus_; ++k) {
       const Device device = Device::gpu((context.device().index() + k) % gpu_count());
       workers_.emplace_back(k == 0 ? context : Context({.device = device}), packet_bytes,
@@ -136,12 +137,16 @@ class Factorization {
   Panel<T, Result> panel_at(const Site& site, Range cols, Index top) const {
     std::byte* const packet = site.packet(turn_);
     const Index rows = a_.rows() - top;
+    const MatrixView<T> notes = column_major(reinterpret_cast<T*>(packet + notes_offset()),
+                                             steps_.note_blocks * cols.count, cols.count, -1, site.device());
+    if (!packs_panels_) {
+      return {cols.first, at_home(cols, top), results_.empty() ? results_ : results_.row_range(cols.first, cols.count),
+              notes, FailureSlot(workers_.front().failure.data(), cols.first)};
+    }
     return {cols.first,
             column_major(reinterpret_cast<T*>(packet + matrix_offset()), rows, cols.count, padded_stride<T>(rows),
                          site.device()),
-            vector_view(reinterpret_cast<Result*>(packet + size_of<Index>), cols.count, 1, site.device()),
-            column_major(reinterpret_cast<T*>(packet + notes_offset()), steps_.note_blocks * cols.count, cols.count, -1,
-                         site.device()),
+            vector_view(reinterpret_cast<Result*>(packet + size_of<Index>), cols.count, 1, site.device()), notes,
             FailureSlot(reinterpret_cast<Index*>(packet), cols.first)};
   }
 
@@ -191,6 +196,16 @@ class Factorization {
   /// Factors a panel, and gives it to every worker.
   void factor(Range cols) {
     Worker& owner = owner_of(cols.first);
+    if (packs_panels_) {
+      factor_in_packet(owner, cols);
+    } else {
+      owner.claim(++turn_);
+      steps_.factor(owner.urgent, panel_at(owner, cols, cols.first));
+    }
+    if (options_.progress) report(owner, cols.first);
+  }
+
+  void factor_in_packet(Worker& owner, Range cols) {
     const Panel<T, Result> panel = pack(owner, held(cols, cols.first), cols, cols.first);
     detail::copy_within(owner.urgent, owner.failure.data(), size_of<Index>, panel.failure.data());
     Site& factorer = options_.hybrid ? *host_ : owner;
@@ -205,7 +220,6 @@ class Factorization {
     if (!results_.empty())
       unchecked::copy(first().urgent, panel_at(first(), cols, cols.first).results,
                       results_.row_range(cols.first, cols.count));
-    if (options_.progress) report(owner, cols.first);
   }
 
   /// Applies the panel in the packets to the slab's columns on its right.
@@ -235,6 +249,8 @@ class Factorization {
               rest);
       }
     }
+    if (is_in_place_ && steps_.update_left != nullptr && panel.first > 0)
+      steps_.update_left(first().bulk, panel_at(first(), panel, panel.first), at_home({0, panel.first}, panel.first));
     for (Worker& worker : workers_) worker.release(turn_);
   }
 
@@ -252,6 +268,8 @@ class Factorization {
   Index diagonal_, width_;
   int gpus_;
   bool is_in_place_;
+  /// If not, a packet holds only the notes, and a panel is factored and read where it lies.
+  bool packs_panels_;
   Band band_;
 
   std::deque<Worker> workers_;

@@ -6,6 +6,7 @@
 
 #include "linalg/failure.hpp"
 #include "linalg/work.hpp"
+#include "runtime/gpu_tuning.hpp"
 
 namespace tilework {
 
@@ -26,6 +27,9 @@ struct PanelSteps {
   FunctionRef<void(const Context&, const Panel<T, Result>&)> factor;
   /// Applies a panel to columns that have its rows, and start `distance` places to the right of its first.
   FunctionRef<void(const Context&, const Panel<T, Result>&, const MatrixView<T>& right, Index distance)> update;
+  Index gpu_tuning::PanelWidths::*usual_width;
+  /// Applies a panel to the finished columns on its left, but only if the matrix `stays_in_place`.
+  void (*update_left)(const Context&, const Panel<T, Result>&, const MatrixView<T>& left) = nullptr;
   /// Makes the notes again from the matrix and the results. They have `note_blocks` rows for each column.
   void (*restore_notes)(const Context&, const Panel<T, Result>&) = nullptr;
   Index note_blocks = 0;
@@ -33,10 +37,16 @@ struct PanelSteps {
   bool is_lower = false;
 };
 
-/// Wide panels make the updates efficient, and narrow ones start them sooner. Notes cost more the wider they are.
-inline Index gpu_panel_width(Indices<2> extents, const FactorOptions& options, Index note_blocks = 0) {
-  const Index usual = (std::min(extents[0], extents[1]) >= 8192 ? 512 : 256) / std::max<Index>(note_blocks, 1);
-  return std::min(options.panel_width > 0 ? options.panel_width : usual, extents[1]);
+/// Wide panels make the updates efficient, and narrow ones start them sooner.
+inline Index gpu_panel_width(Indices<2> extents, const FactorOptions& options, Index gpu_tuning::PanelWidths::*usual) {
+  const gpu_tuning::PanelWidths& widths = gpu_tuning::panel_widths_for(std::min(extents[0], extents[1]));
+  return std::min(options.panel_width > 0 ? options.panel_width : widths.*usual, extents[1]);
+}
+
+/// Whether one GPU holds the whole matrix, where the caller has it.
+template <Scalar T>
+bool stays_in_place(const MatrixView<T>& a, const FactorOptions& options) {
+  return options.gpus == 1 && a.device().is_gpu();
 }
 
 /// Factors `a`, which lies on the host or on the context's GPU. The results, if it has any, may lie on either too, and

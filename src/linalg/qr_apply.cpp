@@ -42,7 +42,7 @@ class BlockedProduct {
   /// Forming and applying T wastes about the width over each side of C, and narrow blocks make slow products.
   static Index width_for(const Reflectors<T>& q, Index cols) {
     const Index wanted = std::clamp<Index>(round_up(std::min(q.vectors.rows() / 12, cols / 4), 8), 8, 96);
-    constexpr Index on_gpu = 128;  // A tile of its products, and few launches.
+    const Index on_gpu = cols >= 2048 ? 512 : 128;  // Deep enough for its products, and few launches.
     return std::min(q.vectors.device().is_gpu() ? on_gpu : wanted, q.scales.size());
   }
 

@@ -34,7 +34,8 @@ void queue_qr(const Context& context, const MatrixView<T>& a, const VectorView<T
     Blocks<T>(panel.notes).prepare(worker, {panel.matrix, panel.results}, {0, panel.matrix.cols()});
   };
   if (TILEWORK_HAS_GPU)
-    factor_on_streams<T, T>(context, {factor, update, restore, 2}, a, scales, FailureSlot(nullptr), options);
+    factor_on_streams<T, T>(context, {factor, update, &gpu_tuning::PanelWidths::qr, nullptr, restore, 2}, a, scales,
+                            FailureSlot(nullptr), options);
 }
 
 template <Scalar T>

@@ -136,6 +136,11 @@ void factor_qr_panel(const Context& context, const MatrixView<T>& a, const Vecto
                      const Blocks<T>& blocks, bool wants_t) {
   const Index k = block.count;
   const Staged<T> panel(context, a.col_range(block.first, k).rows_from(block.first));
+  if (TILEWORK_ON_GPU(context) && gpu::factor_qr_panel<T>(context, panel, scales.row_range(block.first, k))) {
+    panel.write_back();
+    if (wants_t) blocks.prepare(context, {a, scales}, block);
+    return;
+  }
   const Work<T> r(context, k, k);
   unchecked::fill(context, blocks.t(block), 0);
   factor_recursively<T>(context, panel, scales.row_range(block.first, k), r, blocks.t(block), wants_t);

@@ -63,10 +63,10 @@ template <Scalar T>
 TwoDiagonals tridiagonalize(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales) {
   for (Index first = 0; first < a.rows();) {
     const MatrixView<T> rest = a.split(first).bottom_right;
-    const Index k = TILEWORK_ON_GPU(context) ? std::min(widest_reduction, rest.rows()) : reduction_width(rest.rows());
+    const Index k =
+        TILEWORK_ON_GPU(context) ? std::min(gpu::reduction_width, rest.rows()) : reduction_width(rest.rows());
     const Work<T> p(context, rest.rows(), 2 * k), exchanged(context, rest.rows() - k, 2 * k);
     if (TILEWORK_ON_GPU(context)) {
-      mirror_lower(context, rest);  // Then each element of A·v is the work of one warp.
       gpu::reduce_panel<T>(context, rest, p, scales.rows_from(first));
     } else {
       reduce_panel<T>(context, rest, p, scales.rows_from(first));

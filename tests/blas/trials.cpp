@@ -165,6 +165,19 @@ void try_product(const Context& context, Dice& dice, const Inputs& inputs, Indic
   product.check(values_of(product.b));
 }
 
+void try_aligned_output(const Context& context, Dice& dice, const Inputs& inputs, Indices<3> shape, Index batch) {
+  Product product(context, dice, inputs, shape, batch);
+  Epilogue& epilogue = product.epilogue;
+  const NumberFormat sums = *sum_format(inputs.a, inputs.b);
+  if (element_size(epilogue.output) == 1) epilogue.output = sums == i32 ? f32 : sums;
+  epilogue.options.split_k = 1;
+  do {
+    product.c = Numbers(context, epilogue.output, product.c.extents(), dice, epilogue.old_values(dice));
+  } while (!detail::is_copyable(product.c.matrix()));
+  gemm(context, product.a.matrix(), product.b.matrix(), product.c.matrix(), epilogue.options);
+  product.check(values_of(product.b));
+}
+
 void try_plain_product(const Context& context, Dice& dice, const Inputs& inputs, Index n, bool turns_a, bool turns_b) {
   const auto aligned = [&](NumberFormat format, bool is_turned, const Formula& values) {
     for (;;) {

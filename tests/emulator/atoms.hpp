@@ -18,9 +18,11 @@ struct TILEWORK_API Atoms {
   void barrier(int line = __builtin_LINE()) const;
   void warp_barrier() const;
   void pause() const;
+  void spin() const;
 
   std::uint32_t shuffle_word(std::uint32_t word, int lane) const;
   LaneMask ballot(bool vote) const;
+  std::uint32_t largest_word(std::uint32_t word) const;
   int count_bits(LaneMask mask) const { return std::popcount(mask); }
   int lowest_bit(LaneMask mask) const { return std::countr_zero(mask); }
 
@@ -43,6 +45,7 @@ struct TILEWORK_API Atoms {
   }
   void wait_for_copies() const;
 
+  void prefetch(const void* /*global*/) const {}
   void expect_aligned(const void* pointer, int bytes) const;
 
  private:
@@ -53,9 +56,14 @@ struct TILEWORK_API Atoms {
 namespace detail {
 
 template <class Block, class Shared, class Kernel>
-void launch(void* stream, unsigned blocks, const Kernel& kernel) {
+void launch(void* stream, unsigned blocks, const Kernel& kernel, int cluster = 1, bool is_cooperative = false) {
   const auto enter = [kernel](void* shared) { kernel(Block(), *static_cast<Shared*>(shared)); };
-  emulator::enqueue(stream, {blocks, Block::threads, sizeof(Shared), enter});
+  emulator::enqueue(stream, {blocks, Block::threads, sizeof(Shared), enter, cluster, is_cooperative});
+}
+
+template <class Block, class Shared, class Kernel>
+int blocks_per_multiprocessor() {
+  return emulator::cooperating_per_multiprocessor;
 }
 
 }  // namespace detail

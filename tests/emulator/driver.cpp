@@ -179,6 +179,9 @@ class EmulatedDriver final : public Driver {
       throw Error(fmt::format("a launch of {} blocks, of {} threads and {} shared bytes, is beyond a GPU's limits",
                               launch.blocks, launch.threads, launch.shared_bytes));
     }
+    if (launch.is_cooperative && launch.blocks > cooperating_per_multiprocessor * settings().live_blocks)
+      throw Error(fmt::format("{} blocks cannot all be resident", launch.blocks));
+    if (launch.blocks % launch.cluster != 0) throw Error("the blocks do not fill their clusters");
     add(stream, [this, gpu = chosen_gpu, grid = std::move(launch)] { memory_.expose(gpu, [&] { run_grid(grid); }); });
   }
 

@@ -15,6 +15,7 @@
 namespace tilework::emulator {
 
 inline constexpr int gpus = 3;
+inline constexpr int cooperating_per_multiprocessor = 2;
 
 struct Settings {
   /// 32 or 64. It starts as TILEWORK_EMULATED_LANES says.
@@ -37,6 +38,9 @@ struct Launch {
   int threads;
   std::size_t shared_bytes;
   std::function<void(void* shared)> kernel;
+  /// So many neighbouring blocks start and run together; in a cooperative launch all do.
+  int cluster = 1;
+  bool is_cooperative = false;
 };
 
 TILEWORK_API void enqueue(void* stream, Launch launch);

@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <tilework/base/error.hpp>
+#include <tilework/simt/matrix_atoms.hpp>
 
 #include "fiber.hpp"
 #include "lane.hpp"
@@ -46,7 +47,9 @@ struct BlockState {
   std::deque<Lane>* lanes = nullptr;
   std::vector<WarpState> warps;
   std::unique_ptr<void, decltype(&std::free)> shared{nullptr, std::free};
-  std::map<const void*, TransactionBarrier> barriers;
+  BlockMemory memory;
+  /// The threads that have come to the cluster's barrier, in all its rounds.
+  Index cluster_arrivals = 0;
   int running = 0;
   int at_barrier = 0;
   int barrier_line = 0;
@@ -56,17 +59,18 @@ struct BlockState {
 
 class Grid {
  public:
-  explicit Grid(const Launch& its_launch) : launch(its_launch), waiting_(launch.blocks) {
+  explicit Grid(const Launch& its_launch) : launch(its_launch), waiting_(launch.blocks / launch.cluster) {
     std::iota(waiting_.begin(), waiting_.end(), 0);
     std::ranges::shuffle(waiting_, dice);
-    live_.resize(std::min<Index>(settings().live_blocks, launch.blocks));
+    const Index room = launch.is_cooperative ? launch.blocks : std::max(settings().live_blocks, launch.cluster);
+    live_.resize(std::min(room, launch.blocks) / launch.cluster * launch.cluster);
     static auto& pool = *new std::deque<std::deque<Lane>>;  // Stacks are kept from one kernel to the next.
     pool.resize(std::max(pool.size(), live_.size()));
     for (std::size_t k = 0; k < live_.size(); ++k) {
       pool[k].resize(std::max<std::size_t>(pool[k].size(), launch.threads));
       live_[k].lanes = &pool[k];
-      start_next(live_[k]);
     }
+    for (std::size_t k = 0; k < live_.size(); k += launch.cluster) start_cluster({&live_[k], cluster_size()});
   }
 
   void run() {
@@ -75,10 +79,13 @@ class Grid {
       block = &*chosen;
       has_paused = false;
       for (Index bursts = Index{1} << below(8); bursts > 0 && block->running > 0 && !has_paused; --bursts) run_warp();
-      if (block->running > 0) continue;
-      waiting_.empty() ? static_cast<void>(live_.erase(chosen)) : start_next(*block);
+      if (std::ranges::any_of(cluster(), &BlockState::running)) continue;
+      const auto first = chosen - block->index % launch.cluster;
+      waiting_.empty() ? static_cast<void>(live_.erase(first, first + launch.cluster)) : start_cluster(cluster());
     }
   }
+
+  std::span<BlockState> cluster() const { return {block - block->index % launch.cluster, cluster_size()}; }
 
   Lane& lane() const { return *lane_; }
   WarpState& warp() const { return block->warps[thread / width]; }
@@ -100,14 +107,21 @@ class Grid {
  private:
   static void run_lane();
 
-  void start_next(BlockState& next) {
-    next.index = waiting_.back();
+  std::size_t cluster_size() const { return launch.cluster; }
+
+  void start_cluster(std::span<BlockState> blocks) {
+    for (int rank = 0; rank < launch.cluster; ++rank) start(blocks[rank], waiting_.back() * launch.cluster + rank);
     waiting_.pop_back();
+  }
+
+  void start(BlockState& next, Index index) {
+    next.index = index;
     next.warps.assign(launch.threads / width, {.ready = all_lanes});
     void* shared = nullptr;
     if (posix_memalign(&shared, 1024, launch.shared_bytes) != 0) throw std::bad_alloc();
     next.shared.reset(std::memset(shared, poison, launch.shared_bytes));
-    next.barriers.clear();
+    next.memory = {{static_cast<std::byte*>(shared), launch.shared_bytes}, {}};
+    next.cluster_arrivals = 0;
     next.running = launch.threads;
     next.holder = -1;
     for (int k = 0; k < launch.threads; ++k) {
@@ -152,6 +166,7 @@ Grid* grid = nullptr;
 void Grid::run_lane() {
   try {
     grid->launch.kernel(grid->block->shared.get());
+    if (this_lane().stores.is_pending()) throw Error("a box store may still be reading shared memory at the end");
   } catch (const std::exception& error) {
     grid->fault_ =
         fmt::format("the GPU failed: {}, in thread {} of block {}", error.what(), grid->thread, grid->block->index);
@@ -164,10 +179,12 @@ void Grid::run_lane() {
 }  // namespace
 
 LaneState& this_lane() { return grid->lane().state; }
-std::span<std::byte> shared_memory() {
-  return {static_cast<std::byte*>(grid->block->shared.get()), grid->launch.shared_bytes};
+BlockMemory& this_block() { return grid->block->memory; }
+BlockMemory& block_of_rank(int rank) {
+  if (rank >= grid->launch.cluster) throw Error("the cluster has no such block");
+  if (grid->cluster()[rank].running == 0) throw Error("a block of the cluster has ended before another used it");
+  return grid->cluster()[rank].memory;
 }
-std::map<const void*, TransactionBarrier>& transaction_barriers() { return grid->block->barriers; }
 void note_progress() { grid->idle_pauses = 0; }
 
 void wait_a_while() {
@@ -236,6 +253,8 @@ void Atoms::pause() const {
   emulator::wait_a_while();
 }
 
+void Atoms::spin() const { emulator::wait_a_while(); }
+
 /// Other warps may run here, so that they can see what is written in several words half done.
 void Atoms::before_atomic_write() const {
   grid->idle_pauses = 0;
@@ -251,6 +270,28 @@ std::uint32_t Atoms::shuffle_word(std::uint32_t word, int lane) const {
 LaneMask Atoms::ballot(bool vote) const {
   emulator::meet(Collective::ballot, &vote, 1);
   return grid->warp().votes;
+}
+
+std::uint32_t Atoms::largest_word(std::uint32_t word) const {
+  const emulator::Offers& offers = emulator::meet(Collective::maximum, &word, sizeof(word));
+  for (int lane = 0; lane < lanes(); ++lane) {
+    std::uint32_t other = 0;
+    std::memcpy(&other, offers[lane].data(), sizeof(other));
+    word = std::max(word, other);
+  }
+  return word;
+}
+
+int experimental::cluster_rank() { return static_cast<int>(grid->block->index % grid->launch.cluster); }
+
+// One lane of each warp polls, and the others wait for it.
+void experimental::cluster_barrier() {
+  const Index threads = grid->launch.threads, goal = (grid->block->cluster_arrivals++ / threads + 1) * threads;
+  const auto is_late = [&](const emulator::BlockState& block) { return block.cluster_arrivals < goal; };
+  emulator::note_progress();
+  Atoms().warp_barrier();
+  while (grid->thread % grid->width == 0 && std::ranges::any_of(grid->cluster(), is_late)) emulator::wait_a_while();
+  Atoms().warp_barrier();
 }
 
 /// Until it lands, the destination holds neither the old bytes nor the new.

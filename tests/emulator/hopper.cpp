@@ -1,6 +1,6 @@
 // mbarrier, TMA and wgmma. A copy poisons its destination when it starts, and lands only while its barrier is waited
-// for. A product reads shared memory only at its wait. So a stage that is used early or refilled early gives a wrong
-// answer.
+// for. A product or a store reads shared memory only at its wait. So a stage that is used early or refilled early gives
+// a wrong answer.
 #include <tilework/base/error.hpp>
 #include <tilework/simt/matrix_atoms.hpp>
 
@@ -15,7 +15,7 @@ using emulator::TransactionBarrier;
 
 /// The driver keeps the first bytes of a block's shared memory.
 constexpr std::uint32_t first_address = 1024;
-constexpr int box_lines = 64, line_bytes = 128;
+constexpr int line_bytes = 128;
 
 void require(bool holds, const char* complaint) {
   if (!holds) throw Error(complaint);
@@ -24,9 +24,9 @@ void require(bool holds, const char* complaint) {
 /// The 128-byte swizzle acts on addresses, and not on offsets within a tile.
 constexpr std::uint32_t swizzled(std::uint32_t address) { return address ^ (address >> 7 & 7) << 4; }
 
-TransactionBarrier& barrier_at(const std::uint64_t* address) {
-  const auto found = emulator::transaction_barriers().find(address);
-  require(found != emulator::transaction_barriers().end(), "a barrier has not been initialised");
+TransactionBarrier& barrier_at(const std::uint64_t* barrier, emulator::BlockMemory& block = emulator::this_block()) {
+  const auto found = block.barriers.find(shared_address(barrier));
+  require(found != block.barriers.end(), "a barrier has not been initialised");
   return found->second;
 }
 
@@ -49,25 +49,72 @@ void end_phase_if_complete(TransactionBarrier& barrier) {
                                                       : row % 8 * 128 + row / 8 * stride + p * size;
     const std::uint32_t place = swizzled(start + offset) - first_address;
     if (place >= bytes) throw Error("a descriptor leads outside shared memory");
-    terms[p] = emulator::number_at(factor.format, base + place, 0);
+    if (factor.format == NumberFormat::f32) {  // As tf32, it loses its last 13 bits.
+      std::uint32_t bits = 0;
+      std::memcpy(&bits, base + place, sizeof(bits));
+      terms[p] = std::bit_cast<float>(bits & ~0x1fffU);
+    } else {
+      terms[p] = emulator::number_at(factor.format, base + place, 0);
+    }
   }
 }
 
 /// Thread t holds rows 16·(t / 32) + t % 32 / 4 and 8 further, and of each 8 columns 2·(t % 4) and the next.
 [[gnu::no_sanitize("address", "undefined")]] void multiply(const model::Factor& a, const model::Factor& b, int t,
-                                                           float* d, int count, bool adds) {
+                                                           void* d, int count, bool adds) {
   const auto size = static_cast<int>(element_size(a.format));
   double left[2][32], right[32];
   for (int i = 0; i < 2; ++i) read_row(a, t / 32 * 16 + t % 32 / 4 + 8 * i, size, left[i]);
   for (int j = 0; j < count / 2; ++j) {
     read_row(b, j / 2 * 8 + t % 4 * 2 + j % 2, size, right);
     for (int i = 0; i < 2; ++i) {
-      float& result = d[j / 2 * 4 + 2 * i + j % 2];
-      double sum = adds ? result : 0;
+      const int k = j / 2 * 4 + 2 * i + j % 2;
+      double sum = 0;
       for (int p = 0; p < 32 / size; ++p) sum += left[i][p] * right[p];
-      result = static_cast<float>(sum);
+      if (a.format == NumberFormat::i8) {
+        std::uint32_t& result = static_cast<std::uint32_t*>(d)[k];
+        result = (adds ? result : 0) + static_cast<std::int32_t>(sum);
+      } else {
+        float& result = static_cast<float*>(d)[k];
+        result = static_cast<float>(adds ? result + sum : sum);
+      }
     }
   }
+}
+
+void arrive_at(TransactionBarrier& barrier, int bytes) {
+  require(--barrier.pending >= 0, "a barrier has had more arrivals than it counts");
+  barrier.bytes += bytes;
+  end_phase_if_complete(barrier);
+}
+
+/// The part of a line of a box that lies within the matrix.
+std::span<std::byte> line_in_matrix(const TensorMap& map, int x, Index y, int z) {
+  if (x >= map.extents[0] || y >= map.extents[1] || z >= map.extents[2]) return {};
+  const Index offset = Index{x} * map.element_bytes + y * map.stride_bytes[0] + z * map.stride_bytes[1];
+  const Index bytes = std::min<Index>((map.extents[0] - x) * map.element_bytes, line_bytes);
+  return {static_cast<std::byte*>(const_cast<void*>(map.data)) + offset, static_cast<std::size_t>(bytes)};
+}
+
+void start_copy_to(emulator::BlockMemory& block, const TensorMap& map, int x, int y, int z, const void* shared,
+                   const std::uint64_t* barrier) {
+  const std::uint32_t address = shared_address(shared);
+  const int bytes = map.box.lines * line_bytes;
+  std::byte* const base = block.shared.data();
+  require(address % 128 == 0, "a box is misaligned");
+  std::memset(base + (address - first_address), emulator::poison, bytes);
+  TransactionBarrier& state = barrier_at(barrier, block);
+  emulator::note_progress();
+  state.copies.emplace_back([=, &state] {
+    for (int line = 0; line < map.box.lines; ++line) {
+      std::array<std::uint32_t, line_bytes / 4> run{};
+      std::ranges::copy(line_in_matrix(map, x, Index{y} + line, z), reinterpret_cast<std::byte*>(run.data()));
+      if (map.box.rounds_to_tf32) std::ranges::transform(run, run.begin(), round_to_tf32);
+      for (int k = 0; k < line_bytes; k += 16)
+        std::memcpy(base + (swizzled(address + line * line_bytes + k) - first_address), &run[k / 4], 16);
+    }
+    state.bytes -= bytes;
+  });
 }
 
 }  // namespace
@@ -81,15 +128,12 @@ std::uint32_t shared_address(const void* pointer) {
 }
 
 void initialize_barrier(std::uint64_t* barrier, int arrivals) {
-  shared_address(barrier);
-  emulator::transaction_barriers()[barrier] = {arrivals, arrivals};
+  emulator::this_block().barriers[shared_address(barrier)] = {arrivals, arrivals};
 }
 
-void arrive_expecting(std::uint64_t* barrier, int bytes) {
-  TransactionBarrier& state = barrier_at(barrier);
-  require(--state.pending >= 0, "a barrier has had more arrivals than it counts");
-  state.bytes += bytes;
-  end_phase_if_complete(state);
+void arrive_expecting(std::uint64_t* barrier, int bytes) { arrive_at(barrier_at(barrier), bytes); }
+void arrive_in_block(std::uint64_t* barrier, int rank) {
+  arrive_at(barrier_at(barrier, emulator::block_of_rank(rank)), 0);
 }
 
 void wait_for_phase(std::uint64_t* barrier, int parity) {
@@ -100,37 +144,48 @@ void wait_for_phase(std::uint64_t* barrier, int parity) {
     }
     state.copies.front()();
     state.copies.pop_front();
-    state.bytes -= box_lines * line_bytes;
     end_phase_if_complete(state);
   }
 }
 
 TensorMap make_tensor_map(const void* data, int element_bytes, std::array<Index, 3> extents,
-                          std::array<Index, 2> stride_bytes) {
+                          std::array<Index, 2> stride_bytes, Box shape) {
   const bool is_valid =
       reinterpret_cast<std::uintptr_t>(data) % 16 == 0 &&
       std::ranges::all_of(extents, [](Index n) { return 0 < n && n <= Index{1} << 32; }) &&
       std::ranges::all_of(stride_bytes, [](Index n) { return 0 < n && n < Index{1} << 40 && n % 16 == 0; });
   require(is_valid, "make_tensor_map: the driver refuses this matrix");
-  return {data, element_bytes, extents, stride_bytes};
+  return {data, element_bytes, extents, stride_bytes, shape};
 }
 
 void start_box_copy(const TensorMap& map, int x, int y, int z, void* shared, std::uint64_t* barrier) {
+  start_copy_to(emulator::this_block(), map, x, y, z, shared, barrier);
+}
+
+void start_box_multicast(const TensorMap& map, int x, int y, int z, void* shared, std::uint64_t* barrier, int cluster) {
+  for (int rank = 0; rank < cluster; ++rank)
+    start_copy_to(emulator::block_of_rank(rank), map, x, y, z, shared, barrier);
+}
+
+void fence_for_box_store() { emulator::this_lane().has_fenced_for_store = true; }
+
+void start_box_store(const TensorMap& map, int x, int y, int z, const void* shared) {
   const std::uint32_t address = shared_address(shared);
   require(address % 128 == 0, "a box is misaligned");
-  std::memset(shared, emulator::poison, box_lines * line_bytes);
-  barrier_at(barrier).copies.emplace_back([=, base = emulator::shared_memory().data()] {
-    for (int line = 0; line < box_lines; ++line) {
-      const bool is_inside = y + line < map.extents[1] && z < map.extents[2];
-      const Index bytes = is_inside ? std::clamp<Index>((map.extents[0] - x) * map.element_bytes, 0, line_bytes) : 0;
-      std::byte run[line_bytes]{};
-      const Index offset = Index{x} * map.element_bytes + (y + line) * map.stride_bytes[0] + z * map.stride_bytes[1];
-      if (bytes > 0) std::memcpy(run, static_cast<const char*>(map.data) + offset, bytes);
+  require(std::exchange(emulator::this_lane().has_fenced_for_store, false), "a box store has no fence before it");
+  emulator::this_lane().stores.add([=, base = emulator::shared_memory().data()] {
+    for (int line = 0; line < map.box.lines; ++line) {
+      std::array<std::byte, line_bytes> run{};
       for (int k = 0; k < line_bytes; k += 16)
-        std::memcpy(base + swizzled(address + line * line_bytes + k) - first_address, run + k, 16);
+        std::memcpy(&run[k], base + (swizzled(address + line * line_bytes + k) - first_address), 16);
+      const std::span<std::byte> to = line_in_matrix(map, x, Index{y} + line, z);
+      std::copy_n(run.begin(), to.size(), to.begin());
     }
   });
+  emulator::this_lane().stores.close();
 }
+
+void model::wait_for_box_stores(int pending) { emulator::this_lane().stores.run_all_but(pending); }
 
 void model::set_registers(int count) {
   require(24 <= count && count <= 256 && count % 8 == 0, "that is no number of registers");
@@ -142,7 +197,7 @@ void wgmma_fence() {
   emulator::this_lane().has_fenced = true;
 }
 
-void model::wgmma(Factor a, Factor b, float* d, int count, bool adds) {
+void model::wgmma(Factor a, Factor b, void* d, int count, bool adds) {
   require(Atoms().lanes() == 32, "this GPU does not have that matrix instruction");
   require(emulator::this_lane().has_fenced, "a wgmma has no fence before it");
   for (const Factor& factor : {a, b}) {

@@ -22,6 +22,7 @@ class Batches {
       for (const Deferred& work : closed_.front()) work();
     }
   }
+  bool is_pending() const { return !closed_.empty(); }
 
  private:
   std::vector<Deferred> open_;
@@ -29,8 +30,10 @@ class Batches {
 };
 
 struct LaneState {
-  Batches copies, products;
+  Batches copies, products, stores;
   bool has_fenced = false;
+  /// Since it last started a box store.
+  bool has_fenced_for_store = false;
 };
 
 struct TransactionBarrier {
@@ -38,10 +41,18 @@ struct TransactionBarrier {
   std::deque<Deferred> copies = {};
 };
 
+/// What the other blocks of a cluster can reach of a block.
+struct BlockMemory {
+  std::span<std::byte> shared;
+  /// By their addresses in shared memory.
+  std::map<std::uint32_t, TransactionBarrier> barriers;
+};
+
 LaneState& this_lane();
-std::span<std::byte> shared_memory();
-/// Those of the block, by their addresses.
-std::map<const void*, TransactionBarrier>& transaction_barriers();
+BlockMemory& this_block();
+/// Throws if that block has ended.
+BlockMemory& block_of_rank(int rank);
+inline std::span<std::byte> shared_memory() { return this_block().shared; }
 
 /// Tells the scheduler that some wait may have come nearer to its end.
 void note_progress();
@@ -50,7 +61,7 @@ void wait_a_while();
 
 /// Up to 32 bytes from each lane of the warp.
 using Offers = std::array<std::array<std::byte, 32>, 64>;
-enum class Collective { barrier, shuffle, ballot, load_matrices, multiply };
+enum class Collective { barrier, shuffle, ballot, maximum, load_matrices, multiply };
 /// Waits until every lane has made its offer. They can be read until this lane next waits.
 const Offers& meet(Collective collective, const void* offer, std::size_t bytes);
 

@@ -1,6 +1,7 @@
 // Running one piece of test code on any device.
 #pragma once
 
+#include <cstdlib>
 #include <cstring>
 #include <list>
 #include <vector>
@@ -28,6 +29,17 @@ class OnGpu : public testing::Test {
  private:
   emulator::Settings saved_ = emulator::settings();
 #endif
+};
+
+/// A real GPU has time for larger problems.
+constexpr Index emulated_or_real(Index emulated, Index real) { return TILEWORK_EMULATED ? emulated : real; }
+
+/// Within its scope the library uses the simple kernel of each kind.
+struct SimpleKernels {
+  SimpleKernels() { setenv("TILEWORK_GPU_KERNELS", "simple", 1); }
+  ~SimpleKernels() { unsetenv("TILEWORK_GPU_KERNELS"); }
+  SimpleKernels(const SimpleKernels&) = delete;
+  SimpleKernels& operator=(const SimpleKernels&) = delete;
 };
 
 inline Context gpu_context(std::uint16_t index = 0) { return Context({.device = Device::gpu(index)}); }

@@ -53,8 +53,45 @@ TYPED_TEST(GpuFactors, LeavesThatAreTooTallForOneBlockTakeMany) {
     const Index n = 9, m = 48 * 1024 / Index{sizeof(T)} / n + dice.between(0, 99);
     Matrix<T> a = random_values<T>(m, n, dice);
     fill(default_context(), a.view().col(6), 0);
+    const SimpleKernels scope;
     EXPECT_EQ(expect_lu(context, a, dice, {}).index(), 6);
     expect_qr(context, scaled(a, hard_scale<T>(dice)), dice, {});
+  });
+}
+
+TYPED_TEST(GpuFactors, LeavesWhoseBlocksCooperateTakeHardMatrices) {
+  using T = TypeParam;
+  for_each_gpu_trial(emulated_or_real(2, 12), [](const Context& context, Dice& dice) {
+    const Index m = dice.between(257, emulated_or_real(560, 2000)), n = dice.between(33, emulated_or_real(42, 200));
+    const Matrix<T> a = scaled(hard_matrix<T>(m, n, dice), hard_scale<T>(dice));
+    (void)expect_lu(context, a, dice, {});
+    expect_qr(context, a, dice, {});
+  });
+}
+
+// More blocks send a message than one warp receives at once.
+TYPED_TEST(GpuFactors, LeavesOfAnyHeightAgreeWithTheHostOnPivots) {
+  using T = TypeParam;
+  Dice dice(0);
+  const Context context = gpu_context();
+  for (const Index m : {emulated_or_real(2500, 20000), emulated_or_real(2600, 80000)}) {
+    const Matrix<T> a = random_values<T>(m, 3, dice);
+    const auto found = lu(context, a), expected = lu(a);
+    const Vector<Index> pivots = to_host(context, found.factors().pivots);
+    for (Index j = 0; j < 3; ++j) EXPECT_EQ(pivots(j), expected.factors().pivots(j));
+    expect_qr(context, a, dice, {});
+  }
+}
+
+TYPED_TEST(GpuFactors, CholeskyOfSeveralLeavesFindsItsFirstBadPivot) {
+  using T = TypeParam;
+  for_each_gpu_trial(emulated_or_real(1, 3), [](const Context& context, Dice& dice) {
+    const Index n = dice.between(129, emulated_or_real(140, 700)), bad = dice.between(n / 2, n - 1);
+    Matrix<T> a = positive_definite<T>(n, dice);
+    const Matrix<T> l = dense(lower(to_host(context, cholesky(context, a).factor().matrix)));
+    EXPECT_TRUE(close(product(l, l.adjoint()), a, norm(a)));
+    a(bad, bad) = 0;
+    EXPECT_EQ(cholesky(context, a).outcome().index(), bad);
   });
 }
 

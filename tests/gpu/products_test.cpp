@@ -40,10 +40,29 @@ TEST_F(GpuProducts, AreExactWithEveryKernelAcrossTilesAndStages) {
     for (const Inputs& inputs : distinct_kernels(context)) {
       const Index depth =
           128 / element_size(inputs.kernel.starts_with("fma") ? *sum_format(inputs.a, inputs.b) : inputs.a);
-      const Index stages = inputs.kernel.starts_with("wgmma") ? 7 : 4;
+      const Index stages = inputs.kernel.starts_with("wgmma") ? 7 : 5;
       try_product(context, dice, inputs, {dice.between(129, 140), dice.between(129, 140), dice.between(1, depth)});
       try_product(context, dice, inputs,
                   {dice.between(20, 64), dice.between(20, 64), stages * depth + dice.between(1, depth)});
+    }
+  });
+}
+
+TEST_F(GpuProducts, FinishAlignedOutputsWithEveryKernel) {
+  for_each_gpu_trial(2 * repeats, [](const Context& context, Dice& dice) {
+    for (const Inputs& inputs : distinct_kernels(context))
+      try_aligned_output(context, dice, inputs, {dice.between(32, 100), dice.between(32, 100), 8},
+                         dice.pick({1, 1, 2}));
+  });
+}
+
+// A block that stays for the whole launch carries its pipeline and its stores from job to job.
+TEST_F(GpuProducts, TakeMoreTilesThanThereAreMultiprocessors) {
+  for_each_gpu_trial(TILEWORK_EMULATED ? 1 : 3, [](const Context& context, Dice& dice) {
+    const Index batch = 2 * gpu_info(context.device()).multiprocessors + 1, side = TILEWORK_EMULATED ? 20 : 40;
+    for (const Inputs& inputs : distinct_kernels(context)) {
+      if (inputs.kernel.starts_with("wgmma") && (!TILEWORK_EMULATED || inputs.a == bf16))
+        try_aligned_output(context, dice, inputs, {side, side, dice.between(1, 70)}, batch);
     }
   });
 }
@@ -105,6 +124,13 @@ TEST_F(GpuProducts, MultiplyAndUpdateTriangles) {
   });
   Dice dice(1);
   try_triangular(gpu_context(), dice, 270, 2);
+}
+
+TEST_F(GpuProducts, SolveWithWideTrianglesAndManyRightHandSides) {
+  for_each_gpu_trial(4 * repeats, [](const Context& context, Dice& dice) {
+    try_triangular(context, dice, dice.between(200, 300), dice.between(3, 9));
+    try_triangular(context, dice, dice.between(33, 70), 8 * gpu_info(context.device()).multiprocessors + 3);
+  });
 }
 
 TEST_F(GpuProducts, HaveAccurateActivations) { check_activations(gpu_context()); }

@@ -24,6 +24,28 @@ TYPED_TEST(GpuEigen, DecomposesHardHermitianMatrices) {
   });
 }
 
+// Several panels, several squares of the product with A, and merges on the GPU.
+TYPED_TEST(GpuEigen, DecomposesLargerMatricesWithDeflation) {
+  using T = TypeParam;
+  for_each_gpu_trial(emulated_or_real(1, 12), [](const Context& context, Dice& dice) {
+    const Index n = dice.between(130, emulated_or_real(134, 600));
+    const auto glued_wilkinson = [](Index i, Index j) {
+      return static_cast<Real<T>>(i == j ? std::abs(i % 21 - 10) : std::abs(i - j) == 1 ? 0.5 : 0);
+    };
+    const bool deflates = TILEWORK_EMULATED ? ComplexScalar<T> : dice.one_in(4);
+    const Matrix<T> half = deflates            ? tabulate<T>(n, n, glued_wilkinson)
+                           : TILEWORK_EMULATED ? random_values<T>(n, n, dice)
+                                               : hard_matrix<T>(n, n, dice);
+    const Matrix<T> a = scaled(hermitian_part(half), hard_scale<T>(dice));
+    const auto found = eigh(context, a, {.subset = {dice.pick<Index>({0, 3}), n}});
+    const Matrix<T> v = to_host(context, found.vectors);
+    const Vector<Real<T>> values = to_host(context, found.values);
+    EXPECT_TRUE(std::is_sorted(values.data(), values.data() + values.size()));
+    EXPECT_TRUE(has_orthonormal_columns(v));
+    EXPECT_TRUE(close(product(a, v), times_diagonal(v, values), norm(a)));
+  });
+}
+
 TYPED_TEST(GpuEigen, SolvesEachPencilForASubset) {
   using T = TypeParam;
   const Context context = gpu_context();
@@ -80,6 +102,22 @@ TEST_F(GpuMixed, RefinesNarrowUpdatesToDoubleWhateverTheScales) {
       EXPECT_TRUE(outcome.updates == updates || updates == Updates::tf32);
       EXPECT_EQ(outcome.steps >= 3, outcome.updates != Updates::exact);
     }
+  }
+}
+
+// The updates of Cholesky leave out the tiles above the diagonal.
+TEST_F(GpuMixed, RefinesUpdatesOfManyTiles) {
+  if (TILEWORK_EMULATED) GTEST_SKIP() << "the emulator would take minutes";
+  const Context context = gpu_context();
+  Dice dice(0);
+  const Matrix<double> a = [&] {
+    Matrix<double> sum = hermitian_part(random_values<double>(3000, 3000, dice));
+    fill(default_context(), sum.view().diagonal(), 200);
+    return sum;
+  }();
+  for (const Updates updates : {Updates::half, Updates::tf32}) {
+    const MixedOptions options{.positive_definite = Triangle::lower, .updates = updates};
+    EXPECT_EQ(expect_solved(context, a, options, dice).fallback, Fallback::none);
   }
 }
 

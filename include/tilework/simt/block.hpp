@@ -5,14 +5,16 @@
 // - lanes(): the threads in a warp. It is 32 or 64, and not a constant expression.
 // - barrier(), warp_barrier(): wait for the block or the warp, and make its writes visible to it.
 // - pause(): belongs in every loop that waits for another block, which must have started. Within a block, only barriers
-//   wait: SYCL may run its warps one after another.
+//   wait: SYCL may run its warps one after another. In a cooperative launch spin() takes its place, and does not sleep.
 // - shuffle_word, ballot: all lanes of the warp take part. count_bits and lowest_bit are of a LaneMask.
 // - atomic_add, atomic_load, atomic_store: whole words, seen by the whole GPU. They order no other access.
 // - start_copy: 16 aligned bytes from global to shared memory, or fewer and then zeros. They are there once this thread
 //   has called wait_for_copies(), or has ended their batch and waited until only later batches are pending.
+// - prefetch: a hint to bring an address into the second-level cache.
 // - expect_aligned: states what a wide access needs.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 
 #include <tilework/base/api.hpp>
@@ -93,6 +95,18 @@ class Warp : Atoms {
       peers &= is_set ? set : ~set;
     }
     return peers;
+  }
+
+  /// Every lane gets the largest. Some GPUs have one instruction for it.
+  template <class Self = Atoms>
+  TILEWORK_DEVICE std::uint32_t maximum(std::uint32_t x) const {
+    if constexpr (requires(const Self& atoms) { atoms.largest_word(x); }) {
+      return static_cast<const Self&>(*this).largest_word(x);
+    } else {
+      TILEWORK_UNROLL
+      for (int step = 1; step < lanes(); step *= 2) x = std::max(x, shuffle(x, lane() ^ step));
+      return x;
+    }
   }
 
   /// Every lane gets the total.

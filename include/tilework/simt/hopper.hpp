@@ -8,8 +8,9 @@ namespace tilework::simt::experimental {
 
 inline constexpr int warpgroup_threads = 128;
 
-/// Stages that one thread fills and some warps use, in turn. Each of them keeps a Turn of its own.
-template <class Stage, int Stages>
+/// Stages that one thread fills and some warps use, in turn. Each of them keeps a Turn of its own. In a cluster, blocks
+/// fill parts of each other's stages, so a stage is free only once all have released it.
+template <class Stage, int Stages, int Cluster = 1>
 struct Pipeline {
   struct Turn {
     int stage = 0, parity = 0;
@@ -22,35 +23,55 @@ struct Pipeline {
   TILEWORK_DEVICE void initialize(Block block, int user_warps) {
     for (int k = 0; k < Stages && block.thread() == 0; ++k) {
       initialize_barrier(&filled[k], 1);
-      initialize_barrier(&released[k], user_warps);
+      initialize_barrier(&released[k], user_warps * Cluster);
     }
+    if constexpr (Cluster > 1) return cluster_barrier();
     block.barrier();
   }
 
-  /// Waits until the stage is free, and returns the barrier for the copies that fill all of it.
-  TILEWORK_DEVICE std::uint64_t* start_filling(Turn turn) {
+  /// And this last: a block must not end while another may still arrive at its barriers.
+  TILEWORK_DEVICE void finish() const {
+    if constexpr (Cluster > 1) cluster_barrier();
+  }
+
+  /// Waits until the stage is free, and returns the barrier for the copies that fill it.
+  TILEWORK_DEVICE std::uint64_t* start_filling(Turn turn, int bytes = sizeof(Stage)) {
     wait_for_phase(&released[turn.stage], turn.parity ^ 1);  // The phase before the first counts as over.
-    arrive_expecting(&filled[turn.stage], sizeof(Stage));
+    arrive_expecting(&filled[turn.stage], bytes);
     return &filled[turn.stage];
   }
 
   TILEWORK_DEVICE void wait_until_filled(Turn turn) { wait_for_phase(&filled[turn.stage], turn.parity); }
+
+  /// All the warp's lanes must have finished reading.
   TILEWORK_DEVICE void release(const Warp& warp, Turn turn) {
-    if (warp.lane() == 0) arrive(&released[turn.stage]);
+    if (warp.lane() >= Cluster) return;
+    Cluster > 1 ? arrive_in_block(&released[turn.stage], warp.lane()) : arrive(&released[turn.stage]);
   }
 
   std::uint64_t filled[Stages], released[Stages];
 };
 
-/// Starts to fill a tile from (row, term) of matrix `number`, with zeros beyond its edges.
-template <class T, int Rows>
+/// The rows of a tile of T that one box holds. It has as many lines.
+template <class T>
+constexpr int box_rows(Major major) {
+  return major == Major::terms ? 64 : 128 / sizeof(T);
+}
+
+/// Starts to fill a tile from (row, term) of matrix `number`, with zeros beyond its edges. If each block of a cluster
+/// wants the same tile, each fetches a share for all.
+template <int Cluster = 1, class T, int Rows>
 TILEWORK_DEVICE void start_tile_copy(const TensorMap& map, Major major, int row, int term, int number,
                                      MatrixTile<T, Rows>& tile, std::uint64_t* barrier) {
-  TILEWORK_UNROLL
-  for (int i = 0; i < Rows; i += 64) {
-    const bool by_terms = major == Major::terms;
-    start_box_copy(map, by_terms ? term : row + i, by_terms ? row + i : term, number, tile.elements + i * tile.depth,
-                   barrier);
+  constexpr int share = Rows / Cluster;
+  const bool by_terms = major == Major::terms;
+  const int first = Cluster > 1 ? cluster_rank() * share : 0;
+  TILEWORK_UNROLL_BY(1)
+  for (int i = first; i < first + share; i += box_rows<T>(major)) {
+    const int x = by_terms ? term : row + i, y = by_terms ? row + i : term;
+    T* const box = tile.elements + i * tile.depth;
+    Cluster > 1 ? start_box_multicast(map, x, y, number, box, barrier, Cluster)
+                : start_box_copy(map, x, y, number, box, barrier);
   }
 }
 
@@ -65,24 +86,25 @@ TILEWORK_DEVICE std::uint64_t descriptor(const Tile& tile, int row, int term) {
 }
 
 /// A warpgroup's 64 rows of a product, in registers. Each warp has 16 of them.
-template <int Cols>
+template <int Cols, class Sum = float>
 struct WarpgroupSums {
-  /// Starts a batch that multiplies A's rows from `row` by all of B's. The sums may not be touched until `wgmma_wait`
-  /// has seen it end, and then `pin` must be called on them. Tiles of bytes may hold either 8-bit float.
+  /// Starts a batch that multiplies A's rows from `row` by B's from `col`. The sums may not be touched until
+  /// `wgmma_wait` has seen it end, and then `pin` must be called on them. Tiles of bytes may hold either 8-bit float.
   template <class A, class B, Major OfA, Major OfB, class TileA, class TileB>
-  TILEWORK_DEVICE void start(const TileA& a, int row, const TileB& b, bool adds) {
+  TILEWORK_DEVICE void start(const TileA& a, int row, const TileB& b, bool adds, int col = 0) {
+    // In units of 16 bytes, a quarter of the terms is two chunks of a line, or 16 lines.
+    constexpr int a_step = OfA == Major::terms ? 2 : 128, b_step = OfB == Major::terms ? 2 : 128;
+    const std::uint64_t left = descriptor<OfA>(a, row, 0), right = descriptor<OfB>(b, col, 0);
     wgmma_fence();
     TILEWORK_UNROLL
-    for (int term = 0; term < TileA::depth; term += TileA::depth / 4) {
-      wgmma<A, B, OfA, OfB>(descriptor<OfA>(a, row, term), descriptor<OfB>(b, 0, term), values, adds || term > 0);
-    }
+    for (int k = 0; k < 4; ++k) wgmma<A, B, OfA, OfB>(left + k * a_step, right + k * b_step, values, adds || k > 0);
     wgmma_commit();
   }
 
   /// Of values[k], among the warp's own rows.
   static constexpr Place place(int lane, int k) { return {lane / 4 + k / 2 % 2 * 8, k / 4 * 8 + lane % 4 * 2 + k % 2}; }
 
-  float values[Cols / 2];
+  Sum values[Cols / 2];
 };
 
 }  // namespace tilework::simt::experimental

@@ -4,6 +4,7 @@
 //     using Block = simt::Block<256>;
 //     struct Shared { float items[256]; };  // Uninitialised; simt::NothingShared if there is none.
 //     static constexpr int resident_blocks = 4;  // Optional: use few enough registers for this many to share a core.
+//     static constexpr int cluster = 2;  // Optional, on Hopper: this many neighbouring blocks run together.
 //     float* data;
 //     TILEWORK_DEVICE void operator()(Block block, Shared& shared) const;
 //   };
@@ -36,8 +37,13 @@ void launch(const Context& context, Index blocks, const Kernel& kernel) {
   }
   if (blocks == 0) return;
   const tilework::detail::CurrentGpu scope(context.device());
-  detail::launch<typename Kernel::Block, typename Kernel::Shared>(context.stream(), static_cast<unsigned>(blocks),
-                                                                  kernel);
+  using Block = typename Kernel::Block;
+  using Shared = typename Kernel::Shared;
+  if constexpr (requires { Kernel::cluster; }) {
+    detail::launch<Block, Shared>(context.stream(), static_cast<unsigned>(blocks), kernel, Kernel::cluster);
+  } else {
+    detail::launch<Block, Shared>(context.stream(), static_cast<unsigned>(blocks), kernel);
+  }
 }
 
 /// The blocks that cover `size` items, `tile` in each.

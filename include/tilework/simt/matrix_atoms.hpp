@@ -41,6 +41,13 @@ struct Complex {
 template <class T>
 using SumOf = std::conditional_t<std::integral<T>, std::int32_t, std::conditional_t<sizeof(T) <= 2, float, T>>;
 
+/// What one of Hopper's bulk copies moves: lines of 128 bytes.
+struct Box {
+  int lines = 64;
+  /// For floats on their way to shared memory. `wgmma` itself would drop their last bits.
+  bool rounds_to_tf32 = false;
+};
+
 }  // namespace tilework::simt::experimental
 
 // Each defines `matrix_units(device)`, which says what this file's kernels can use there; `compiled_units`, the same
@@ -116,10 +123,6 @@ struct Fma {
 };
 
 #if TILEWORK_HAS_MMA
-/// Doubles are read four rows at a time. In these orders the four lie in different banks.
-using RowsAcrossLines = layout::Static<layout::parse("(4,2,2):(2,1,8)")>;
-using RowsAlongLines = layout::Static<layout::parse("(2,2,4):(1,8,2)")>;
-
 /// Two mma.sync of 16×8, on 32 bytes of terms. Floats are rounded to tf32. Bytes must be contiguous along the terms.
 template <class T>
 struct Mma {
@@ -129,48 +132,120 @@ struct Mma {
   static constexpr int team = 32, step = 32 / sizeof(T), side = 16, sums = 8;
 
   static constexpr Place place(int lane, int k) { return {lane / 4 + k / 2 % 2 * 8, lane % 4 * 2 + k % 2 + k / 4 * 8}; }
-  static constexpr int row_of(Major major, int i) {
-    if (sizeof(T) < 8) return i;
-    return static_cast<int>(major == Major::terms ? RowsAcrossLines()(i) : RowsAlongLines()(i));
-  }
+  static constexpr int row_of(Major /*major*/, int i) { return i; }
 
   /// Register r holds rows 8·(r % 2) + lane / 4, and of each the word 4·(r / 2) + lane % 4.
-  using Register = std::conditional_t<sizeof(T) == 8, double, std::uint32_t>;
   struct Fragment {
-    Register registers[sizeof(T) == 8 ? 2 : 4];
+    std::uint32_t registers[4];
   };
 
   template <Major M, bool IsRight, class Block, class Tile>
   TILEWORK_DEVICE static Fragment load(Block /*block*/, int lane, const Tile& tile, int row, int term) {
     Fragment fragment;
-    if constexpr (sizeof(T) < 8 && M == Major::terms) {
+    if constexpr (M == Major::terms) {
       load_matrices<false>(tile.template at<M>(row + lane % 16, term + lane / 16 * (step / 2)), fragment.registers);
     } else if constexpr (sizeof(T) == 2) {
       load_matrices<true>(tile.template at<M>(row + lane / 8 % 2 * 8, term + lane % 8 + lane / 16 * 8),
                           fragment.registers);
     } else {
       TILEWORK_UNROLL
-      for (int r = 0; r < step / 2; ++r) {
-        const T* const element =
-            tile.template at<M>(row + row_of(M, r % 2 * 8 + lane / 4), term + r / 2 * 4 + lane % 4);
+      for (int r = 0; r < 4; ++r) {
+        const T* const element = tile.template at<M>(row + r % 2 * 8 + lane / 4, term + r / 2 * 4 + lane % 4);
         __builtin_memcpy(&fragment.registers[r], element, sizeof(T));
       }
     }
     if constexpr (std::same_as<T, float>) {
       TILEWORK_UNROLL
-      for (Register& x : fragment.registers) x = round_to_tf32(x);
+      for (std::uint32_t& x : fragment.registers) x = round_to_tf32(x);
     }
     return fragment;
   }
 
   TILEWORK_DEVICE static void multiply(const Fragment& a, const Fragment& b, Sum (&d)[sums]) {
     TILEWORK_UNROLL
+    for (int half = 0; half < 2; ++half) mma<T>(a.registers, b.registers[half], b.registers[half + 2], d + 4 * half);
+  }
+};
+
+/// Doubles have no ldmatrix. But a sum may take its rows and terms in any order, and in those below the lanes that read
+/// together meet every bank once, whichever way round the tile lies. They also leave a lane with four neighbours in
+/// each of two rows of the product.
+template <class T>
+struct WideMma {
+  using Element = T;
+  using Sum = T;
+  static constexpr MatrixUnits units = MatrixUnits::mma;
+  static constexpr int team = 32, step = 64 / sizeof(T), side = 16, sums = 8;
+
+  static constexpr Place place(int lane, int k) { return Mma<float>::place(lane, k); }
+  static constexpr int row_of(Major /*major*/, int i) { return i % 8 * 2 + i / 8; }
+
+  /// By term, and then by row.
+  struct Fragment {
+    T values[step / 2];
+  };
+
+ protected:
+  /// Reads `Count` neighbours. Whole squares leave the swizzle alone, so their offset is a constant of the instruction.
+  template <Major M, int Count, class Block, class Tile>
+  TILEWORK_DEVICE static void read(Block block, const Tile& tile, int square, int row, int term, T* to) {
+    const auto word =
+        block.template load_word<Count * sizeof(T)>(tile.template at<M>(row, term) + square * Tile::depth);
+    __builtin_memcpy(to, &word, sizeof(word));
+  }
+};
+
+template <>
+struct Mma<double> : WideMma<double> {
+  /// A lane has term 0, 2, 5 or 7 of the step, and the other one of its chunk.
+  template <Major M, bool IsRight, class Block, class Tile>
+  TILEWORK_DEVICE static Fragment load(Block block, int lane, const Tile& tile, int row, int term) {
+    constexpr int at_once = M == Major::rows ? 2 : 1;
+    const int own = lane % 4 * 2 + lane % 4 / 2;
+    Fragment fragment;
+    TILEWORK_UNROLL
+    for (int k = 0; k < 4; k += at_once)
+      read<M, at_once>(block, tile, row, lane / 4 * 2 + k % 2, term + (own ^ (k / 2)), &fragment.values[k]);
+    return fragment;
+  }
+
+  /// With eight terms in an instruction, B's fragment would have to be moved to other registers.
+  TILEWORK_DEVICE static void multiply(const Fragment& a, const Fragment& b, Sum (&d)[sums]) {
+    TILEWORK_UNROLL
+    for (int k = 0; k < 4; ++k) mma({a.values[k / 2 * 2], a.values[k / 2 * 2 + 1]}, b.values[k], d + k % 2 * 4);
+  }
+};
+struct MmaK8 : Mma<double> {
+  TILEWORK_DEVICE static void multiply(const Fragment& a, const Fragment& b, Sum (&d)[sums]) {
+    TILEWORK_UNROLL
+    for (int half = 0; half < 2; ++half) mma(a.values, b.values[half], b.values[half + 2], d + 4 * half);
+  }
+};
+
+template <>
+struct Mma<Complex<double>> : WideMma<Complex<double>> {
+  /// A lane has term 0, 3, 5 or 6 of the line, and in the second step the one beside it.
+  template <Major M, bool IsRight, class Block, class Tile>
+  TILEWORK_DEVICE static Fragment load(Block block, int lane, const Tile& tile, int row, int term) {
+    const int own = (0x6530 >> (lane % 4 * 4) & 7) ^ (term / step);
+    Fragment fragment;
+    TILEWORK_UNROLL
+    for (int k = 0; k < 2; ++k) read<M, 1>(block, tile, row, lane / 4 * 2 + k, own, &fragment.values[k]);
+    return fragment;
+  }
+
+  /// Four real products, as two of twice the depth.
+  TILEWORK_DEVICE static void multiply(const Fragment& a, const Fragment& b, Sum (&d)[sums]) {
+    const double parts[]{a.values[0].real, a.values[1].real, a.values[0].imag, a.values[1].imag};
+    TILEWORK_UNROLL
     for (int half = 0; half < 2; ++half) {
-      if constexpr (sizeof(T) == 8) {
-        mma(a.registers, b.registers[half], d + 4 * half);
-      } else {
-        mma<T>(a.registers, b.registers[half], b.registers[half + 2], d + 4 * half);
-      }
+      Sum* const own = d + 4 * half;
+      double real[]{own[0].real, own[1].real, own[2].real, own[3].real};
+      double imag[]{own[0].imag, own[1].imag, own[2].imag, own[3].imag};
+      mma(parts, b.values[half].real, -b.values[half].imag, real);
+      mma(parts, b.values[half].imag, b.values[half].real, imag);
+      TILEWORK_UNROLL
+      for (int k = 0; k < 4; ++k) own[k] = {real[k], imag[k]};
     }
   }
 };

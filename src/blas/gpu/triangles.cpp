@@ -1,6 +1,7 @@
 #include "blas/triangles.hpp"
 
 #include "blas/gpu/strided.hpp"
+#include "blas/sharing.hpp"
 
 namespace tilework {
 namespace gpu {
@@ -28,32 +29,118 @@ struct SpellOut {
   }
 };
 
-/// A thread solves for one row of X.
-template <class K>
+/// A team of 32 lanes solves for a few rows of X in its registers. A lane holds every 32nd unknown, and passes each to
+/// the others as it is found. The block only shares the rows of U, which it fetches a few steps ahead.
+template <class K, int Rows>
 struct SubstituteMany {
-  static constexpr int most = gpu_triangle_size;
-  using Block = simt::Block<64>;
+  static constexpr int team = 32, most = gpu_triangle_size<sizeof(K)>, squares = most / team, fetched = 8;
+  using Block = simt::Block<256>;
+  static constexpr int rows_per_block = Block::threads / team * Rows, fetched_each = fetched * most / Block::threads;
+  static constexpr int resident_blocks = is_pair<K> ? 1 : 2;
   struct Shared {
-    K u[most][most];
-    K x[most][Block::threads];
+    /// Two batches of rows alternate. They start at the current square, and are padded against conflicts of banks.
+    K u[2][fetched][most + 2];
   };
   Strided<K> u, b;
   bool is_unit;
 
   TILEWORK_DEVICE void operator()(Block block, Shared& shared) const {
-    const int thread = block.thread(), n = static_cast<int>(b.cols);
-    for (int k = thread; k < n * n; k += Block::threads) {
-      const int i = k % n, j = k / n;
-      if (i < j || (i == j && !is_unit)) shared.u[j][i] = u(i, j);
+    const simt::Warp warp = block.warp();
+    const int lane = block.thread() % team, n = static_cast<int>(b.cols);
+    const Index top = block.index() * rows_per_block + block.thread() / team * Rows;
+    K x[squares][Rows];  // From the current square on.
+    TILEWORK_UNROLL
+    for (int k = 0; k < squares * Rows; ++k) {
+      const int j = k / Rows * team + lane;
+      x[k / Rows][k % Rows] = top + k % Rows < b.rows && j < n ? b.at(top + k % Rows, j) : K();
     }
-    block.barrier();
-    for (Index row = block.index() * Block::threads + thread; row < b.rows; row += block.grid_size() * Block::threads) {
-      for (int j = 0; j < n; ++j) shared.x[j][thread] = b.at(row, j);
-      for (int j = 0; j < n; ++j) {
-        K rest = shared.x[j][thread];
-        for (int p = 0; p < j; ++p) rest = subtract_times(shared.u[j][p], shared.x[p][thread], rest);
-        b.at(row, j) = shared.x[j][thread] = is_unit ? rest : quotient(rest, shared.u[j][j]);
+
+    K ahead[fetched_each];
+    const Share share(u, block.thread());
+    share.fetch(u, 0, ahead);
+    K next_pivot = pivot_at(lane);
+    TILEWORK_UNROLL_BY(1)
+    for (int corner = 0; corner < n; corner += team) {
+      const Divisor pivot(warp, next_pivot, is_unit);
+      next_pivot = pivot_at(corner + team + lane);
+      TILEWORK_UNROLL_BY(1)
+      for (int first = 0; first < team && corner + first < n; first += fetched) {
+        auto& rows = shared.u[first / fetched % 2];
+        share.put(ahead, u.is_conjugated, rows);
+        block.barrier();
+        share.fetch(u, corner + first + fetched, ahead);
+        TILEWORK_UNROLL_BY(2)
+        for (int p = 0; p < fetched; ++p) step(warp, x, pivot, first + p, rows[p], n - corner);
       }
+
+      TILEWORK_UNROLL
+      for (int r = 0; r < Rows; ++r) {
+        if (top + r < b.rows && corner + lane < n) b.at(top + r, corner + lane) = pivot.divide(x[0][r]);
+        TILEWORK_UNROLL
+        for (int q = 1; q < squares; ++q) x[q - 1][r] = x[q][r];
+      }
+    }
+  }
+
+ private:
+  using Place = simt::experimental::Place;
+
+  /// Multiplies by the reciprocal, unless that of some lane would overflow or lose digits.
+  struct Divisor {
+    TILEWORK_DEVICE Divisor(const simt::Warp& warp, K pivot, bool is_one) : is_unit(is_one), value(pivot) {
+      constexpr RealOf<K> least = 4 * std::numeric_limits<RealOf<K>>::min();
+      is_inverted = warp.ballot(!(magnitude(pivot) >= least && magnitude(pivot) <= 1 / least)) == 0;
+      if (is_inverted && !is_unit) value = quotient(number<K>(1), pivot);
+    }
+    TILEWORK_DEVICE K divide(K x) const { return is_unit ? x : is_inverted ? x * value : quotient(x, value); }
+
+    bool is_unit, is_inverted;
+    K value;
+  };
+
+  TILEWORK_DEVICE K pivot_at(int j) const { return is_unit || j >= b.cols ? number<K>(1) : u(j, j); }
+
+  /// A thread's elements of a batch of rows. Neighbouring threads read neighbours in memory.
+  struct Share {
+    TILEWORK_DEVICE Share(const Strided<K>& u, int thread) {
+      const bool goes_down = std::abs(u.row_stride) < std::abs(u.col_stride);
+      first = goes_down ? Place{thread % fetched, thread / fetched} : Place{thread / most, thread % most};
+      step = goes_down ? Place{0, Block::threads / fetched} : Place{Block::threads / most, 0};
+    }
+
+    TILEWORK_DEVICE void fetch(const Strided<K>& u, int top, K (&items)[fetched_each]) const {
+      Place at{top + first.row, top / team * team + first.col};
+      const K* from = u.data + at.row * u.row_stride + at.col * u.col_stride;
+      TILEWORK_UNROLL
+      for (K& item : items) {
+        item = at.row < at.col && at.col < static_cast<int>(u.cols) ? *from : K();
+        at = {at.row + step.row, at.col + step.col};
+        from += step.row * u.row_stride + step.col * u.col_stride;
+      }
+    }
+
+    TILEWORK_DEVICE void put(const K (&items)[fetched_each], bool conjugates, K (&rows)[fetched][most + 2]) const {
+      TILEWORK_UNROLL
+      for (int k = 0; k < fetched_each; ++k)
+        rows[first.row + k * step.row][first.col + k * step.col] = conjugates ? conj(items[k]) : items[k];
+    }
+
+    Place first, step;
+  };
+
+  /// Takes the unknown of lane `source` out of those after it. There are `left` from the start of the square.
+  TILEWORK_DEVICE static void step(const simt::Warp& warp, K (&x)[squares][Rows], const Divisor& pivot, int source,
+                                   const K* row, int left) {
+    const int lane = warp.lane() % team;
+    K found[Rows];
+    TILEWORK_UNROLL
+    for (int r = 0; r < Rows; ++r) found[r] = warp.shuffle(pivot.divide(x[0][r]), warp.lane() - lane + source);
+    TILEWORK_UNROLL
+    for (int q = 0; q < squares; ++q) {
+      if (q == 0 ? lane <= source : q * team >= left) continue;
+      const K coefficient = row[q * team + lane];
+      TILEWORK_UNROLL
+      for (int r = 0; r < Rows; ++r) x[q][r] = subtract_times(coefficient, found[r], x[q][r]);
     }
   }
 };
@@ -101,12 +188,21 @@ void spell_out_on_gpu(const Context& context, const Triangular<const T>& a, Mirr
 
 template <Scalar T>
 void substitute_on_gpu(const Context& context, const Triangular<const T>& u, const MatrixView<T>& b, bool are_few) {
-  using Many = gpu::SubstituteMany<gpu::Number<T>>;
-  using Few = gpu::SubstituteFew<gpu::Number<T>>;
+  using K = gpu::Number<T>;
   const bool is_unit = u.diagonal == Diagonal::unit;
-  if (are_few) return simt::launch(context, b.rows(), Few{gpu::strided(u.matrix), gpu::strided(b), is_unit});
-  simt::launch(context, std::min(simt::blocks_for(b.rows(), Many::Block::threads), detail::most_blocks),
-               Many{gpu::strided(u.matrix), gpu::strided(b), is_unit});
+  if (are_few)
+    return simt::launch(context, b.rows(), gpu::SubstituteFew<K>{gpu::strided(u.matrix), gpu::strided(b), is_unit});
+
+  const auto launch = [&]<int Rows>() {
+    using Kernel = gpu::SubstituteMany<K, Rows>;
+    for_each_block({0, b.rows()}, detail::most_blocks * Kernel::rows_per_block, [&](Range rows) {
+      simt::launch(context, simt::blocks_for(rows.count, Kernel::rows_per_block),
+                   Kernel{gpu::strided(u.matrix), gpu::strided(b.row_range(rows.first, rows.count)), is_unit});
+    });
+  };
+  // With one row for each team the steps are quickest, and with more each element of U is read less often.
+  const Index at_once = Index{gpu_info(context.device()).multiprocessors} * gpu::SubstituteMany<K, 1>::rows_per_block;
+  b.rows() <= at_once ? launch.template operator()<1>() : launch.template operator()<4>();
 }
 
 TILEWORK_INSTANTIATE(spell_out_on_gpu)

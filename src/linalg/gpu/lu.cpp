@@ -4,12 +4,6 @@
 namespace tilework::gpu {
 namespace {
 
-/// Exactly 1 for an element that equals the pivot, so that equal rows cancel.
-template <class K>
-TILEWORK_DEVICE K multiplier(K x, K pivot) {
-  return is_pair<K> && is_zero(x + negated(pivot)) ? number<K>(1) : quotient(x, pivot);
-}
-
 template <Scalar T>
 struct FactorLu {
   using K = Number<T>;

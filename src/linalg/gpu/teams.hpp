@@ -82,11 +82,22 @@ struct Candidate {
   std::uint32_t row;
 };
 
-/// The larger, and of equals the first.
+/// The larger wins, and of equals the first.
+template <class R>
+constexpr bool beats(Candidate<R> x, Candidate<R> y) {
+  return x.size > y.size || (x.size == y.size && x.row < y.row);
+}
+
+/// Exactly 1 for an element that equals the pivot, so that equal rows cancel.
+template <class K>
+TILEWORK_DEVICE K multiplier(K x, K pivot) {
+  return is_pair<K> && is_zero(x + negated(pivot)) ? number<K>(1) : quotient(x, pivot);
+}
+
 struct Better {
   template <class R>
   constexpr Candidate<R> operator()(Candidate<R> x, Candidate<R> y) const {
-    return y.size > x.size || (y.size == x.size && y.row < x.row) ? y : x;
+    return beats(y, x) ? y : x;
   }
 };
 

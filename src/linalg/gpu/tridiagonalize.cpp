@@ -1,72 +1,225 @@
-// The steps of a panel in the reduction to tridiagonal form. ../tridiagonalize.cpp has the method.
+// A panel of the reduction to tridiagonal form, in three launches for each column. ../tridiagonalize.cpp has the
+// method. Each launch leaves partial sums, which the next adds in a fixed order.
 #include <tilework/runtime/scratch.hpp>
 
 #include "linalg/gpu/reflector.hpp"
+#include "linalg/gpu/scaled_sum.hpp"
 
 namespace tilework::gpu {
 namespace {
 
-/// y −= P·w, where w(c) is the partner of c in `weights`: V's columns meet W's, and W's meet V's.
-template <class K>
-struct Correct {
-  Strided<K> p, weights, y;
+constexpr int threads = 256, team = 32, teams = threads / team;
+/// The product with A is cut into squares of this side.
+constexpr int tile = 128;
+static_assert(reduction_width < tile, "every step starts in the first square");
 
-  TILEWORK_DEVICE void operator()(Index i) const {
-    K x = y.at(i);
-    TILEWORK_UNROLL_BY(8)
-    for (Index c = 0; c < p.cols; ++c) x = subtract_times(p.at(i, c), weights(c ^ 1), x);
-    y.at(i) = x;
+/// The step for column j.
+template <class K>
+struct Step {
+  using Block = simt::Block<threads>;
+
+  Strided<K> a, p, scales;
+  int j;
+  /// Of the column below its subdiagonal, from each block of StartColumn.
+  ScaledSum<K>* squares;
+  /// A·v is the sum of these columns, one for each square.
+  Strided<K> parts;
+  /// Pᴴ·v
+  K* projections;
+  Reflector<K>* reflector;
+  /// y = A·v for the matrix as it stands, and from each block of FinishProduct a part of yᴴ·v.
+  K *y, *y_with_v;
+
+  constexpr int size() const { return static_cast<int>(a.rows); }
+  constexpr int starting_blocks() const { return static_cast<int>(simt::blocks_for(a.rows, threads)); }
+  constexpr int finishing_blocks() const { return static_cast<int>(simt::blocks_for(a.rows, team)); }
+
+  TILEWORK_DEVICE K element_of_v(const Reflector<K>& h, int i) const {
+    return i > j + 1 && i < size() ? h.element(a.at(i, j)) : number<K>(i == j + 1 ? 1 : 0);
   }
 };
 
-/// w = Aᴴ·v and weights = Pᴴ·v, with a warp for each column of either. This is where the time goes.
+/// Finishes the w of the step before, takes that step out of column j, and measures the column. A thread has a row.
 template <class K>
-struct Project {
-  using Block = simt::Block<128>;
-  using Shared = simt::NothingShared;
-  Strided<K> a, p, v, w;
-  K* weights;
+struct StartColumn : Step<K> {
+  using Step<K>::a, Step<K>::p, Step<K>::j, Step<K>::y;
+  using typename Step<K>::Block;
+  struct Shared {
+    typename Crew<K, threads>::Totals totals;
+    simt::WarpTotals<ScaledSum<K>, threads> squares;
+  };
 
-  TILEWORK_DEVICE void operator()(Block block, Shared& /*shared*/) const {
+  TILEWORK_DEVICE void operator()(Block block, Shared& shared) const {
+    const int i = static_cast<int>(block.index()) * threads + block.thread();
+    const bool has_row = i >= j && i < this->size(), is_in_panel = 2 * j < p.cols;
+    K x = has_row && is_in_panel ? a.at(i, j) : K();
+    if (j > 0) {  // w = τ·y − ½·|τ|²·(yᴴ·v)·v
+      const K tau = this->scales.at(j - 1), v = has_row ? p.at(i, 2 * j - 2) : K(), own = has_row ? y[i] : K();
+      const K first = y[j];
+      const K product_with_v = Crew<K, threads>{block, shared.totals}.fold({0, this->finishing_blocks()}, K(), Add(),
+                                                                           [&](Index b) { return this->y_with_v[b]; });
+      const K weight = scaled(product_with_v, square(tau) / 2);
+      const K w = subtract_times(weight, v, tau * own), first_w = tau * first + negated(weight);
+      x = subtract_times(v, conj(first_w), x + negated(w));
+      if (has_row) p.at(i, 2 * j - 1) = w;
+      if (has_row && is_in_panel) a.at(i, j) = x;
+    }
+    if (!is_in_panel) return;
+
     const simt::Warp warp = block.warp();
-    for (Index c = block.index() * block.warps() + warp.index(); c < a.cols + p.cols;
-         c += block.grid_size() * block.warps()) {
-      const Strided<K> column = c < a.cols ? a.col(c) : p.col(c - a.cols);
-      const K product = sum_over(warp, {0, v.rows}, [&](Index i) { return conj(column.at(i)) * v.at(i); });
-      if (warp.lane() == 0) (c < a.cols ? w.at(c) : weights[c - a.cols]) = product;
+    const int exponent = largest_exponent(warp, i > j ? x : K());
+    const RealOf<K> sum = warp.reduce(i > j + 1 ? square(scaled(x, power_of_two<RealOf<K>>(-exponent))) : 0, Add());
+    if (warp.lane() == 0) shared.squares[warp.index()] = ScaledSum<K>::of(number<K>(sum), 2 * exponent);
+    block.barrier();
+    if (block.thread() != 0) return;
+    ScaledSum<K> total = shared.squares[0];
+    for (int w = 1; w < block.warps(); ++w) total = total + shared.squares[w];
+    this->squares[block.index()] = total;
+  }
+};
+
+/// Multiplies v by the matrix as it is stored, reading each element of the lower triangle once for both its uses. This
+/// is where the time goes. The first blocks each multiply v by a column of P instead.
+template <class K>
+struct Multiply : Step<K> {
+  using Step<K>::a, Step<K>::p, Step<K>::j;
+  using typename Step<K>::Block;
+  /// A team takes some columns of the square, a few at a time, and a lane some rows.
+  static constexpr int team_cols = tile / teams, at_once = sizeof(K) <= 8 ? 8 : 4, lane_rows = tile / team;
+  static constexpr int resident_blocks = is_pair<K> ? 1 : 2;
+  struct Shared {
+    /// For the square's rows, and then for its columns.
+    K v[2 * tile];
+    K row_sums[teams][tile], col_sums[tile];
+    typename Crew<K, threads>::Totals totals;
+  };
+
+  TILEWORK_DEVICE void operator()(Block block, Shared& shared) const {
+    const int index = static_cast<int>(block.index());
+    if (index < 2 * j) return project(block, shared, index);
+    // The order alternates, so that a step starts with what the last has left in the cache.
+    const int number = j % 2 == 0 ? index - 2 * j : static_cast<int>(block.grid_size()) - 1 - index;
+    int down = static_cast<int>(std::sqrt(2.0F * static_cast<float>(number)));
+    while (down * (down + 1) / 2 > number) --down;
+    multiply_square(block, shared, down, number - down * (down + 1) / 2);
+  }
+
+ private:
+  /// Every warp finds it for itself.
+  TILEWORK_DEVICE Reflector<K> find_reflector(const simt::Warp& warp) const {
+    const K first = a.at(j + 1, j);
+    ScaledSum<K> sum = ScaledSum<K>::zero();
+    for (int b = warp.lane(); b < this->starting_blocks(); b += warp.lanes()) sum = sum + this->squares[b];
+    sum = warp.reduce(sum, Add());
+    return {first, real(sum.value()), power_of_two<RealOf<K>>(-sum.exponent / 2)};
+  }
+
+  TILEWORK_DEVICE void project(Block block, Shared& shared, int c) const {
+    const Reflector<K> h = find_reflector(block.warp());
+    K sum{};
+    TILEWORK_UNROLL_BY(8)
+    for (int i = j + 2 + block.thread(); i < this->size(); i += threads)
+      sum = multiply_add(conj(p.at(i, c)), h.element(a.at(i, j)), sum);
+    sum = simt::reduce(block, sum, Add(), shared.totals.numbers);
+    if (block.thread() == 0) this->projections[c] = sum + conj(p.at(j + 1, c));
+  }
+
+  TILEWORK_DEVICE void multiply_square(Block block, Shared& shared, int down, int across) const {
+    const simt::Warp warp = block.warp();
+    const int thread = block.thread(), lane = thread % team, top = down * tile + lane;
+    K row_sums[lane_rows]{};
+    TILEWORK_UNROLL
+    for (int batch = 0; batch < team_cols; batch += at_once) {
+      const int left = thread / team * team_cols + batch, first_col = across * tile + left;
+      const K* const corner = a.data + top + first_col * a.col_stride;
+      K x[at_once][lane_rows];
+      TILEWORK_UNROLL
+      for (int k = 0; k < at_once * lane_rows; ++k) {
+        const int c = k / lane_rows, r = k % lane_rows, i = top + r * team;
+        x[c][r] = i < this->size() && i >= first_col + c ? corner[c * a.col_stride + r * team] : K();
+      }
+      if (batch == 0) {  // This overlaps the loads.
+        const Reflector<K> h = find_reflector(warp);
+        shared.v[thread] = this->element_of_v(h, (thread < tile ? down : across) * tile + thread % tile);
+        if (down == 0 && thread == 0) *this->reflector = h;
+        block.barrier();
+      }
+
+      TILEWORK_UNROLL
+      for (int k = 0; k < at_once * lane_rows; ++k) {
+        const int c = k / lane_rows, r = k % lane_rows;
+        if (top + r * team == first_col + c) x[c][r] = number<K>(real(x[c][r]) / 2);  // Both uses meet the diagonal.
+        row_sums[r] = multiply_add(x[c][r], shared.v[tile + left + c], row_sums[r]);
+      }
+      const K col_sum = transposed_sums<at_once>(warp, [&](int c) {
+        K sum{};
+        TILEWORK_UNROLL
+        for (int r = 0; r < lane_rows; ++r) sum = multiply_add(conj(x[c][r]), shared.v[lane + r * team], sum);
+        return sum;
+      });
+      if (lane < at_once) shared.col_sums[left + lane] = col_sum;
+    }
+    TILEWORK_UNROLL
+    for (int r = 0; r < lane_rows; ++r) shared.row_sums[thread / team][lane + r * team] = row_sums[r];
+    block.barrier();
+
+    if (thread < tile) {
+      K sum = down == across ? shared.col_sums[thread] : K();
+      TILEWORK_UNROLL
+      for (int t = 0; t < teams; ++t) sum = sum + shared.row_sums[t][thread];
+      this->parts.at(down * tile + thread, across) = sum;
+    } else if (down != across) {
+      this->parts.at(across * tile + thread - tile, down) = shared.col_sums[thread - tile];
     }
   }
 };
 
+/// Stores v, and finds y from the parts and the panel's earlier steps. While it has those it also takes them out of the
+/// next column. A block has 32 rows, and each of its teams adds some of their terms.
 template <class K>
-struct OneBlock {
-  using Block = simt::Block<256>;
-  using Shared = typename Crew<K, Block::threads>::Totals;
-  Strided<K> v, other;
-  K* tau;
-};
+struct FinishProduct : Step<K> {
+  using Step<K>::a, Step<K>::p, Step<K>::j;
+  using typename Step<K>::Block;
+  struct Shared {
+    K products[teams][team], corrections[teams][team];
+  };
 
-/// From the column `other`.
-template <class K>
-struct MakeV : OneBlock<K> {
-  TILEWORK_DEVICE void operator()(typename MakeV::Block block, typename MakeV::Shared& shared) const {
-    const Crew<K, MakeV::Block::threads> crew{block, shared};
-    const K scale = make_reflector(crew, this->other);
-    if (block.thread() == 0) *this->tau = scale;
-    crew.for_each({0, this->v.rows}, [&](Index i) { this->v.at(i) = i == 0 ? number<K>(1) : this->other.at(i); });
-  }
-};
+  TILEWORK_DEVICE void operator()(Block block, Shared& shared) const {
+    const int lane = block.thread() % team, own = block.thread() / team;
+    const int i = static_cast<int>(block.index()) * team + lane;
+    const bool has_row = i > j && i < this->size(), has_next = 2 * j + 2 < p.cols;
+    const Reflector<K> h = *this->reflector;
+    const K v = own == 0 ? this->element_of_v(h, i) : K();
+    K product{}, correction = own == 0 && has_row && has_next ? a.at(i, j + 1) : K();
+    if (has_row) {
+      TILEWORK_UNROLL_BY(8)
+      for (int s = own; s < this->parts.cols; s += teams) product = product + this->parts.at(i, s);
+      TILEWORK_UNROLL_BY(4)
+      for (int c = own; c < 2 * j; c += teams) {  // V's columns meet W's, and W's meet V's.
+        const K x = p.at(i, c);
+        product = subtract_times(x, this->projections[c ^ 1], product);
+        correction = subtract_times(x, conj(p.at(j + 1, c ^ 1)), correction);
+      }
+    }
+    shared.products[own][lane] = product;
+    shared.corrections[own][lane] = correction;
+    block.barrier();
+    if (block.warp().index() != 0) return;
 
-/// w = τ·y − ½·|τ|²·(vᴴ·y)·v, in the place of y = A·v, which is `other`.
-template <class K>
-struct MakeW : OneBlock<K> {
-  TILEWORK_DEVICE void operator()(typename MakeW::Block block, typename MakeW::Shared& shared) const {
-    const Crew<K, MakeW::Block::threads> crew{block, shared};
-    const Strided<K>&x = this->v, &y = this->other;
-    const K scale = *this->tau;
-    const K weight =
-        scaled(crew.fold({0, x.rows}, K(), Add(), [&](Index i) { return conj(y.at(i)) * x.at(i); }), square(scale) / 2);
-    crew.for_each({0, x.rows}, [&](Index i) { y.at(i) = subtract_times(weight, x.at(i), scale * y.at(i)); });
+    if (own == 0 && has_row) {
+      TILEWORK_UNROLL
+      for (int t = 1; t < teams; ++t) {
+        product = product + shared.products[t][lane];
+        correction = correction + shared.corrections[t][lane];
+      }
+      this->y[i] = product;
+      p.at(i, 2 * j) = v;
+      a.at(i, j) = i == j + 1 ? h.beta : v;
+      if (has_next) a.at(i, j + 1) = correction;
+      if (i == j + 1) this->scales.at(j) = h.tau;
+    }
+    const K product_with_v = block.warp().reduce(conj(product) * v, Add(), team);
+    if (block.thread() == 0) this->y_with_v[block.index()] = product_with_v;
   }
 };
 
@@ -75,25 +228,21 @@ struct MakeW : OneBlock<K> {
 template <Scalar T>
 void reduce_panel(const Context& context, const MatrixView<T>& a, const MatrixView<T>& p, const VectorView<T>& scales) {
   using K = Number<T>;
-  const Scratch<T> storage(context, p.cols());
-  const Strided<K> weights = strided(vector_view(storage.data(), p.cols()));
-  for (Index j = 0; j < p.cols() / 2; ++j) {
-    const Index m = a.rows() - j - 1;
-    const MatrixView<T> done = p.col_range(0, 2 * j);
-    if (j > 0)
-      simt::for_each(
-          context, m + 1,
-          Correct<K>{strided(done.rows_from(j)), strided(done.row(j).conjugated()), strided(a.col(j).rows_from(j))});
-    if (m == 0) return;
-
-    const Strided<K> earlier = strided(done.rows_from(j + 1)), v = strided(p.col(2 * j).rows_from(j + 1)),
-                     w = strided(p.col(2 * j + 1).rows_from(j + 1));
-    K* const tau = strided(scales.rows_from(j)).data;
-    simt::launch(context, 1, MakeV<K>{{v, strided(a.col(j).rows_from(j + 1)), tau}});
-    simt::launch(context, simt::blocks_for(m + earlier.cols, Project<K>::Block::most_warps),
-                 Project<K>{strided(a.split(j + 1).bottom_right), earlier, v, w, weights.data});
-    if (j > 0) simt::for_each(context, m, Correct<K>{earlier, weights, w});
-    simt::launch(context, 1, MakeW<K>{{v, w, tau}});
+  const Index m = a.rows(), squares = divide_up(m, Index{tile}), width = p.cols() / 2;
+  const Scratch<ScaledSum<K>> sums(context, divide_up(m, Index{threads}));
+  const Scratch<Reflector<K>> reflector(context, 1);
+  const Scratch<K> parts(context, squares * squares * tile), projections(context, p.cols());
+  const Scratch<K> y(context, m), y_with_v(context, divide_up(m, Index{team}));
+  Step<K> step{strided(a),         strided(p),
+               strided(scales),    0,
+               sums.data(),        {parts.data(), m, squares, 1, squares * tile},
+               projections.data(), reflector.data(),
+               y.data(),           y_with_v.data()};
+  for (;; ++step.j) {
+    simt::launch(context, step.starting_blocks(), StartColumn<K>{step});
+    if (step.j == width || step.j == m - 1) return;
+    simt::launch(context, 2 * step.j + squares * (squares + 1) / 2, Multiply<K>{step});
+    simt::launch(context, step.finishing_blocks(), FinishProduct<K>{step});
   }
 }
 

@@ -35,6 +35,7 @@ inline constexpr auto relaxed_capture = cudaStreamCaptureModeRelaxed;
 inline constexpr auto pinned_allocation = cudaMemAllocationTypePinned;
 inline constexpr auto on_device = cudaMemLocationTypeDevice;
 inline constexpr auto release_threshold = cudaMemPoolAttrReleaseThreshold;
+inline constexpr auto reuse_by_waiting = cudaMemPoolReuseAllowInternalDependencies;
 
 inline constexpr auto take_last_error = cudaGetLastError;
 inline constexpr auto error_text = cudaGetErrorString;

@@ -32,6 +32,7 @@ inline constexpr auto relaxed_capture = hipStreamCaptureModeRelaxed;
 inline constexpr auto pinned_allocation = hipMemAllocationTypePinned;
 inline constexpr auto on_device = hipMemLocationTypeDevice;
 inline constexpr auto release_threshold = hipMemPoolAttrReleaseThreshold;
+inline constexpr auto reuse_by_waiting = hipMemPoolReuseAllowInternalDependencies;
 
 inline constexpr auto take_last_error = hipGetLastError;
 inline constexpr auto error_text = hipGetErrorString;

@@ -56,6 +56,49 @@ std::vector<std::uint64_t> expect_probe(const Expected& expected) {
   TILEWORK_DEVICE std::uint64_t Name::run(simt::Block<threads> block, [[maybe_unused]] std::uint64_t* shared, \
                                           [[maybe_unused]] std::uint64_t* global)
 
+PROBE(Maximum) { return block.warp().maximum(0xfffffff0U - std::abs(block.warp().lane() - 7) - block.warp().index()); }
+TEST_F(Atom, Maximum) {
+  expect_probe<Maximum>([](int /*block*/, int thread, int lanes) { return 0xfffffff0U - thread / lanes; });
+}
+
+#if TILEWORK_HAS_COOPERATIVE_LAUNCH
+/// In each round every block tells every other the sum of what it heard in the last, plus its own number.
+struct Gossip {
+  using Block = simt::Block<64>;
+  using Shared = simt::NothingShared;
+  static constexpr std::uint32_t rounds = 5;
+  simt::Mailbox<std::uint64_t> mail;
+  std::uint64_t* out;
+
+  TILEWORK_DEVICE void operator()(Block block, Shared& /*shared*/) const {
+    if (block.thread() != 0) return;
+    std::uint64_t heard = 1;
+    for (std::uint32_t round = 1; round <= rounds; ++round) {
+      mail.send(block, round, static_cast<int>(block.index()), heard + block.index());
+      heard = 0;
+      for (int other = 0; other < block.grid_size(); ++other) heard += mail.receive(block, round, other);
+    }
+    out[block.index()] = heard;
+  }
+};
+
+TEST_F(Atom, CooperativeLaunchAndMailbox) {
+  for_each_gpu_trial(3, [](const Context& c, Dice& /*dice*/) {
+    using Mail = simt::Mailbox<std::uint64_t>;
+    const auto blocks = static_cast<int>(simt::most_cooperating_blocks<Gossip>(c));
+    Workspace w(c);
+    const auto out = w.room<std::uint64_t>(blocks);
+    const Gossip kernel{Mail(w.room<std::uint64_t>(Mail::words_for(blocks)).data(), blocks), out.data()};
+    simt::launch_cooperatively(c, blocks, kernel);
+    std::uint64_t expected = 1;
+    for (std::uint32_t round = 0; round < Gossip::rounds; ++round)
+      expected = expected * blocks + blocks * (blocks - 1) / 2;
+    EXPECT_THAT(w.get(out), testing::Each(expected));
+    EXPECT_THROW(simt::launch_cooperatively(c, blocks + 1, kernel), Error);
+  });
+}
+#endif
+
 PROBE(Numbers) {
   return ((block.grid_size() * 10 + block.index()) * 10 + block.warp().index()) * 100 + block.warp().lane();
 }

@@ -137,7 +137,7 @@ struct OneBox {
       }
       block.barrier();
       if (fault != Fault::no_wait_for_copy) shared.pipeline.wait_until_filled({});
-      WarpgroupSums<2 * side> sums{};
+      WarpgroupSums<2 * side, SumOf<A>> sums{};
       pin(sums.values);
       sums.template start<A, B, OfA, OfB>(stage.a, 0, stage.b, false);
       if (!TILEWORK_EMULATED || fault != Fault::no_wait_for_product) wgmma_wait<0>();
@@ -170,6 +170,60 @@ TEST_F(Atom, WgmmaFedByTma) {
   expect_wgmma<Half, Half, Major::rows, Major::terms>();
   expect_wgmma<BFloat16, BFloat16, Major::terms, Major::rows>();
   expect_wgmma<Float8E4M3, Float8E5M2, Major::terms, Major::terms>();
+  expect_wgmma<float, float, Major::terms, Major::terms>();
+  expect_wgmma<std::int8_t, std::int8_t, Major::terms, Major::terms>();
+}
+
+/// Each block of a cluster fetches half of a tile for both, and stores all of it as a matrix of its own.
+struct SharedTile {
+  using Block = simt::Block<64>;
+  static constexpr int cluster = 2;
+  struct alignas(1024) Stage {
+    MatrixTile<float, 2 * side> tile;
+  };
+  struct Shared {
+    Stage ring[4];
+    Pipeline<Stage, 1, cluster> pipeline;
+  };
+  TensorMap from, to;
+
+  TILEWORK_DEVICE void operator()([[maybe_unused]] Block block, [[maybe_unused]] Shared& shared) const {
+    if constexpr (is_compiled(MatrixUnits::wgmma)) {
+      auto& tile = shared.ring[0].tile;
+      shared.pipeline.initialize(block, 1);
+      if (block.thread() == 0) {
+        start_tile_copy<cluster>(from, Major::terms, 0, 0, 0, tile, shared.pipeline.start_filling({}));
+        shared.pipeline.wait_until_filled({});
+        fence_for_box_store();
+        start_box_store(to, 0, 0, static_cast<int>(block.index()), &tile);
+        wait_for_box_stores<0>();
+      }
+      block.barrier();
+      shared.pipeline.finish();
+    }
+  }
+};
+
+TEST_F(Atom, ClustersMulticastRoundToTf32AndStoreBoxes) {
+  if (matrix_units(Device::gpu()) != MatrixUnits::wgmma) GTEST_SKIP() << "this GPU has other instructions";
+  for_each_gpu_trial(2, [](const Context& context, Dice& /*dice*/) {
+    constexpr int rows = 2 * side, terms = 32, size = rows * terms, blocks = 4;
+    std::vector<float> source(size);  // Three quarters of a tf32's last place above 1, 2 and so on.
+    for (int k = 0; k < size; ++k) source[k] = std::bit_cast<float>(std::bit_cast<int>(1.0F + k % 997) + 0x1800);
+    Workspace w(context);
+    const auto out = w.room<float>(blocks * size);
+    const std::array<Index, 2> strides{4 * terms, 4 * size};
+    simt::launch(
+        context, blocks,
+        SharedTile{make_tensor_map(w.put(source).data(), 4, {terms, rows, 1}, strides, {side, true}),
+                   make_tensor_map(out.data(), 4, {terms - missing, rows - missing, blocks}, strides, {rows})});
+    const std::vector<float> found = w.get(out);
+    for (int k = 0; k < blocks * size; ++k) {
+      const bool is_inside = k % terms < terms - missing && k % size / terms < rows - missing;
+      ASSERT_EQ(found[k], is_inside ? std::bit_cast<float>(std::bit_cast<int>(1.0F + k % size % 997) + 0x2000) : 0)
+          << k;
+    }
+  });
 }
 
 #if TILEWORK_EMULATED

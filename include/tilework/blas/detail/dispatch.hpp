@@ -16,6 +16,15 @@ TILEWORK_HOST_DEVICE inline bool is_copyable(const AnyMatrix& matrix) {
   return matrix.row_stride == 1 && is_aligned(matrix.cols, matrix.col_stride) && size > 1;
 }
 
+/// Whether a tensor map can describe a direct batch. Its coordinates have 32 bits.
+inline bool has_tensor_map(const AnyMatrix& x) {
+  const auto is_mapped = [](Index extent, Index stride) {
+    return extent <= Index{1} << 30 && (extent == 1 || (stride > 0 && stride < Index{1} << 36));
+  };
+  return is_copyable(x) && is_mapped(x.rows, x.row_stride) && is_mapped(x.cols, x.col_stride) &&
+         is_mapped(x.count, x.batch_stride);
+}
+
 /// With more jobs than this, a block takes several.
 inline constexpr Index most_blocks = Index{1} << 22;
 
@@ -36,16 +45,16 @@ constexpr NumberFormat staged_format(NumberFormat a, NumberFormat b) {
 }
 
 struct GpuKernel {
-  enum class Method { fma, warp, tf32, warpgroup };
+  /// Ordinary multiply-adds; a warp's matrix instructions; or Hopper's, on tiles that tensor maps describe. The last
+  /// two multiply floats as tf32.
+  enum class Method { fma, warp, mapped };
 
   std::string_view name;
   Method method;
   /// What it holds the operands as, in shared memory. e4m3 stands for either 8-bit float.
   NumberFormat format;
-  /// The tile of C in one job.
-  int rows, cols;
-  /// Roughly how many multiply-adds it makes in the time of an ordinary one, by the vendors' peak figures.
-  double speed;
+  /// The tile of C in one job, and the multiprocessors that share it.
+  int rows, cols, cluster;
   bool (*runs_on)(Device device);
   void (*multiply)(const Context& context, const GpuWork& work, const void* functor);
   void (*add_partial_sums)(const Context& context, const GpuWork& work, const void* functor);

@@ -1,8 +1,8 @@
-// The epilogue on a GPU. Sums leave their registers through a small patch of shared memory, after which a thread has
-// runs of neighbours in a row of C, whatever the instruction that made them. So this is written once, as a loop.
+// The epilogue on a GPU, for runs of neighbours in a row of C. Sums that an instruction leaves in another order first
+// pass through a small patch of shared memory.
 #pragma once
 
-#include <tilework/blas/gpu/elements.hpp>
+#include <tilework/blas/gpu/job.hpp>
 
 namespace tilework::detail::gpu {
 
@@ -32,17 +32,89 @@ template <class Sum>
 inline constexpr unsigned output_formats =
     formats_where([](NumberFormat c) { return can_store(kernel_format<Sum>, c); });
 
+/// Where a run of one part of the sum waits for the others.
+template <class Sum>
+TILEWORK_DEVICE Run<Sum>* partial_run(const Problem& problem, void* partial_sums, Index number, Index split, Index row,
+                                      Index col) {
+  const Index runs = simt::blocks_for(problem.c.cols, run_length);
+  return static_cast<Run<Sum>*>(partial_sums) + ((number * problem.splits + split) * problem.c.rows + row) * runs +
+         col / run_length;
+}
+
+/// These move an aligned run in words of up to 16 bytes.
+template <class T>
+TILEWORK_DEVICE Run<T> load_run(const void* from) {
+  Run<T> run;
+  TILEWORK_UNROLL
+  for (unsigned k = 0; k < sizeof(run) / alignof(Run<T>); ++k) {
+    const auto word = static_cast<const simt::Word<alignof(Run<T>)>*>(from)[k];
+    __builtin_memcpy(reinterpret_cast<char*>(&run) + k * sizeof(word), &word, sizeof(word));
+  }
+  return run;
+}
+template <class T>
+TILEWORK_DEVICE void store_run(const Run<T>& run, void* to) {
+  TILEWORK_UNROLL
+  for (unsigned k = 0; k < sizeof(run) / alignof(Run<T>); ++k) {
+    simt::Word<alignof(Run<T>)> word;
+    __builtin_memcpy(&word, reinterpret_cast<const char*>(&run) + k * sizeof(word), sizeof(word));
+    store_global_word(word, static_cast<decltype(word)*>(to) + k);
+  }
+}
+
+template <class Value>
+TILEWORK_DEVICE Value coefficient(const std::complex<double>& x) {
+  if constexpr (is_pair<Value>) {
+    return cast<Value>(Complex<double>{x.real(), x.imag()});
+  } else {
+    return static_cast<Value>(x.real());
+  }
+}
+
+constexpr bool has_alpha(const Problem& problem) { return problem.alpha.real() != 1 || problem.alpha.imag() != 0; }
+constexpr bool reads_c(const Problem& problem) { return problem.beta.real() != 0 || problem.beta.imag() != 0; }
+
+/// The outputs and biases that are common enough to have code of their own.
+template <class Sum>
+inline constexpr unsigned common_formats = formats_where(
+    [](NumberFormat c) { return c == kernel_format<Sum> || (std::same_as<Sum, float> && element_size(c) == 2); });
+
+constexpr bool is_among(unsigned formats, NumberFormat format) {
+  return (formats >> static_cast<int>(format) & 1) != 0;
+}
+
 /// Writes sums of one product of a batch to C.
 template <class Sum, class Functor>
 struct Finisher {
   const Problem& problem;
   const Functor& functor;
   Index number;
+  Index split = 0;
+  void* partial_sums = nullptr;
 
-  /// Whether the sums need nothing but converting.
-  TILEWORK_DEVICE bool only_stores() const {
-    return std::same_as<Functor, NoFunctor> && problem.alpha.real() == 1 && problem.alpha.imag() == 0 && !reads_c() &&
-           !problem.has_epilogue();
+  /// Writes a thread's runs of the rectangle with these extents at (row, col). Run k lies at `place_of(k)` within it.
+  template <int N, class PlaceOf>
+  TILEWORK_DEVICE void write(Run<Sum> (&sums)[N], const PlaceOf& place_of, Index row, Index col, Place extents) const {
+    const AnyMatrix& c = problem.c;
+    if (partial_sums != nullptr) {
+      TILEWORK_UNROLL
+      for (int k = 0; k < N; ++k) {
+        const Index i = row + place_of(k).row, j = col + place_of(k).col;
+        if (i < c.rows && j < c.cols) store_run(sums[k], partial_run<Sum>(problem, partial_sums, number, split, i, j));
+      }
+      return;
+    }
+    if (row >= c.rows || col >= c.cols) return;
+    if (is_linear() && has_aligned_rows() && row + extents.row <= c.rows && col + extents.col <= c.cols &&
+        problem.band.from(row, col).covers(extents.row, extents.col)) {
+      return write_whole(sums, place_of, row, col);
+    }
+    TILEWORK_UNROLL_BY(1)
+    for (int k = 0; k < N; ++k) {
+      (*this)(sums[0], row + place_of(k).row, col + place_of(k).col);
+      TILEWORK_UNROLL
+      for (int e = 1; e < N; ++e) sums[e - 1] = sums[e];  // A register cannot be chosen by a run-time index.
+    }
   }
 
   /// Some of it may lie outside C, or its band.
@@ -67,15 +139,73 @@ struct Finisher {
     constexpr bool has(int k) const { return first <= k && k < end; }
   };
 
-  TILEWORK_DEVICE bool reads_c() const { return problem.beta.real() != 0 || problem.beta.imag() != 0; }
+  /// Whether there is no more than α, β and a bias, in common formats. Integers have those in another type.
+  TILEWORK_DEVICE bool is_linear() const {
+    if (!std::same_as<Functor, NoFunctor> || !is_among(common_formats<Sum>, problem.c.format)) return false;
+    if (std::integral<Sum>) return !has_alpha(problem) && !reads_c(problem) && !problem.has_epilogue();
+    return problem.row_scales.data == nullptr && problem.col_scales.data == nullptr &&
+           problem.activation == Activation::none && !problem.clamps &&
+           (problem.bias.data == nullptr || is_among(common_formats<Sum>, problem.bias.format));
+  }
 
-  template <class Value>
-  TILEWORK_DEVICE static Value coefficient(const std::complex<double>& x) {
-    if constexpr (is_pair<Value>) {
-      return cast<Value>(Complex<double>{x.real(), x.imag()});
-    } else {
-      return static_cast<Value>(x.real());
+  TILEWORK_DEVICE bool has_aligned_rows() const {
+    const AnyMatrix& c = problem.c;
+    const Index size = element_size(c.format), alignment = size < 4 ? run_length * size : 16;
+    const auto address = reinterpret_cast<std::intptr_t>(c.member(number).data);
+    return c.col_stride == 1 && ((address | c.row_stride * size) & (alignment - 1)) == 0;
+  }
+
+  /// With the roundings of `finish`, but with wide accesses, and all of a kind in flight together.
+  template <int N, class PlaceOf>
+  TILEWORK_DEVICE void write_whole(Run<Sum> (&x)[N], const PlaceOf& place_of, Index row, Index col) const {
+    const AnyMatrix &c = problem.c, &bias = problem.bias;
+    const auto address = [&]<class T>(T* first, int k) {
+      return first + (row + place_of(k).row) * c.row_stride + col + place_of(k).col;
+    };
+    if constexpr (!std::integral<Sum>) {
+      if (has_alpha(problem)) {
+        const Sum alpha = coefficient<Sum>(problem.alpha);
+        TILEWORK_UNROLL
+        for (int e = 0; e < N * run_length; ++e)
+          x[e / run_length].items[e % run_length] = alpha * x[e / run_length].items[e % run_length];
+      }
+      if (reads_c(problem)) {
+        visit_format<common_formats<Sum>>(c.format, [&]<class T>(T /*zero*/) {
+          const Sum beta = coefficient<Sum>(problem.beta);
+          T* const first = c.address<T>(number);
+          Run<T> old[N];
+          TILEWORK_UNROLL
+          for (int k = 0; k < N; ++k) old[k] = load_run<T>(address(first, k));
+          TILEWORK_UNROLL
+          for (int e = 0; e < N * run_length; ++e) {
+            Sum& item = x[e / run_length].items[e % run_length];
+            item = item + beta * cast<Sum>(old[e / run_length].items[e % run_length], c.conjugated);
+          }
+        });
+      }
+      if (bias.data != nullptr) {
+        visit_format<common_formats<Sum>>(bias.format, [&]<class T>(T /*zero*/) {
+          const T* const corner = bias.address<const T>(number) + row * bias.row_stride + col * bias.col_stride;
+          TILEWORK_UNROLL
+          for (int k = 0; k < N; ++k) {
+            const T* const from = corner + place_of(k).row * bias.row_stride + place_of(k).col * bias.col_stride;
+            TILEWORK_UNROLL
+            for (int e = 0; e < run_length; ++e)
+              x[k].items[e] = x[k].items[e] + cast<Sum>(from[e * bias.col_stride], bias.conjugated);
+          }
+        });
+      }
     }
+    visit_format<common_formats<Sum>>(c.format, [&]<class T>(T /*zero*/) {
+      T* const first = c.address<T>(number);
+      TILEWORK_UNROLL
+      for (int k = 0; k < N; ++k) {
+        Run<T> run;
+        TILEWORK_UNROLL
+        for (int e = 0; e < run_length; ++e) run.items[e] = cast<T>(x[k].items[e]);
+        store_run(run, address(first, k));
+      }
+    });
   }
 
   template <class Value>
@@ -100,7 +230,7 @@ struct Finisher {
   TILEWORK_DEVICE void finish(const Run<Sum>& sums, const Span& span) const {
     const AnyMatrix& c = problem.c;
     Value x[run_length];
-    const bool scales = problem.alpha.real() != 1 || problem.alpha.imag() != 0;
+    const bool scales = has_alpha(problem);
     TILEWORK_UNROLL
     for (int k = 0; k < run_length; ++k) {
       x[k] = scales ? coefficient<Value>(problem.alpha) * cast<Value>(sums.items[k]) : cast<Value>(sums.items[k]);
@@ -111,7 +241,7 @@ struct Finisher {
                                  : step == 1 ? problem.col_scales
                                  : step == 2 ? c
                                              : problem.bias;
-      if (step == 2 ? !reads_c() : operand.data == nullptr) continue;
+      if (step == 2 ? !reads_c(problem) : operand.data == nullptr) continue;
       const Run<Value> y = read<Value>(operand, span);
       TILEWORK_UNROLL
       for (int k = 0; k < run_length; ++k) {
@@ -140,8 +270,7 @@ struct Finisher {
       for (int k = 0; k < run_length; ++k) run.items[k] = cast<T>(x[k]);
       if (span.end - span.first == run_length && c.col_stride == 1 &&
           reinterpret_cast<std::uintptr_t>(to) % alignof(Run<T>) == 0) {
-        *reinterpret_cast<Run<T>*>(to) = run;
-        return;
+        return store_run(run, to);
       }
       TILEWORK_UNROLL
       for (int k = 0; k < run_length; ++k) {
@@ -150,35 +279,6 @@ struct Finisher {
     });
   }
 };
-
-/// The tile of C, and the terms, that a block works on.
-struct Job {
-  Index number, split, row, col;
-  Range terms;
-};
-
-/// Neighbouring jobs cover a squarish part of C, and so share rows and columns in the second-level cache.
-constexpr Job job_of(const Problem& problem, Index index, int tile_rows, int tile_cols) {
-  constexpr Index strip = 16;
-  const Index down = simt::blocks_for(problem.c.rows, tile_rows);
-  const Index across = simt::blocks_for(problem.c.cols, tile_cols);
-  const Index part = index / (down * across), tile = index % (down * across);
-  const Index top = tile / (strip * across) * strip;
-  const Index height = std::min(down - top, Index{strip});
-  const Index place = tile - top * across;
-  const Index split = part % problem.splits;
-  return {part / problem.splits, split, (top + place % height) * tile_rows, place / height * tile_cols,
-          problem.terms_of(split)};
-}
-
-/// Where a run of one part of the sum waits for the others.
-template <class Sum>
-TILEWORK_DEVICE Run<Sum>& partial_run(const Problem& problem, void* partial_sums, Index number, Index split, Index row,
-                                      Index col) {
-  const Index runs = simt::blocks_for(problem.c.cols, run_length);
-  return static_cast<Run<Sum>*>(
-      partial_sums)[((number * problem.splits + split) * problem.c.rows + row) * runs + col / run_length];
-}
 
 /// Sums on their way out, in shared memory.
 template <class Sum, int Rows, int Cols>
@@ -189,44 +289,23 @@ struct Patch {
 
   /// Each of a team of threads calls this, once the patch at (row, col) of C is full.
   template <int Team, class Functor>
-  TILEWORK_DEVICE void write(const Finisher<Sum, Functor>& finisher, void* partial_sums, Index split, int lane,
-                             Index row, Index col) const {
-    const Problem& problem = finisher.problem;
-    const AnyMatrix& c = problem.c;
-    const auto for_each_run = [&](const auto& visit) {
-      TILEWORK_UNROLL_BY(1)
-      for (int k = lane; k < Rows * across; k += Team)
-        visit(runs[k / across][k % across], row + k / across, col + k % across * run_length);
-    };
-    if (problem.splits > 1) {
-      return for_each_run([&](const Run<Sum>& sums, Index i, Index j) {
-        if (i < c.rows && j < c.cols) partial_run<Sum>(problem, partial_sums, finisher.number, split, i, j) = sums;
-      });
+  TILEWORK_DEVICE void write(const Finisher<Sum, Functor>& finisher, int lane, Index row, Index col) const {
+    constexpr int each = Rows * across / Team, at_once = std::min<int>(each, 64 / sizeof(Run<Sum>));
+    static_assert(Rows * across % Team == 0 && each % at_once == 0);
+    TILEWORK_UNROLL_BY(1)
+    for (int first = 0; first < each; first += at_once) {
+      const auto place_of = [&](int k) {
+        const auto number = static_cast<unsigned>(lane + (first + k) * Team);
+        return Place{static_cast<int>(number / across), static_cast<int>(number % across) * run_length};
+      };
+      Run<Sum> own[at_once];
+      TILEWORK_UNROLL
+      for (int k = 0; k < at_once; ++k) own[k] = runs[place_of(k).row][place_of(k).col / run_length];
+      finisher.write(own, place_of, row, col, {Rows, Cols});
     }
-    bool is_written = false;
-    if (finisher.only_stores() && c.col_stride == 1 && c.row_stride % run_length == 0 && row + Rows <= c.rows &&
-        col + Cols <= c.cols && problem.band.from(row, col).covers(Rows, Cols)) {
-      visit_format<plain_formats>(c.format, [&]<class T>(T /*zero*/) {
-        if (c.format != kernel_format<T>) return;
-        T* const first = c.address<T>(finisher.number);
-        const Index stride = c.row_stride;
-        is_written = reinterpret_cast<std::uintptr_t>(first) % alignof(Run<T>) == 0;
-        if (!is_written) return;
-        for_each_run([&](const Run<Sum> sums, Index i, Index j) {
-          Run<T> run;
-          TILEWORK_UNROLL
-          for (int k = 0; k < run_length; ++k) run.items[k] = cast<T>(sums.items[k]);
-          *reinterpret_cast<Run<T>*>(first + i * stride + j) = run;
-        });
-      });
-    }
-    if (!is_written) for_each_run(finisher);
   }
 
   static constexpr int across = Cols / run_length;
-  /// The outputs that are common enough to have a loop of their own.
-  static constexpr unsigned plain_formats = formats_where(
-      [](NumberFormat c) { return c == kernel_format<Sum> || (std::same_as<Sum, float> && element_size(c) == 2); });
 
   /// One more, so that the rows start in different banks.
   Run<Sum> runs[Rows][across + 1];
@@ -235,7 +314,7 @@ struct Patch {
 /// Adds the parts of each sum in order, and finishes it.
 template <class Sum, class Functor>
 struct AddPartialSums {
-  using Block = simt::Block<256>;
+  using Block = simt::Block<64>;
   using Shared = simt::NothingShared;
   Problem problem;
   void* partial_sums;
@@ -254,9 +333,12 @@ struct AddPartialSums {
     for (Index k = block.index() * Block::threads + block.thread(); k < c.count * c.rows * runs;
          k += block.grid_size() * Block::threads) {
       const Index number = k / runs / c.rows, row = k / runs % c.rows, col = k % runs * run_length;
-      Run<Sum> total = partial_run<Sum>(problem, partial_sums, number, 0, row, col);
+      const Run<Sum>* const first = partial_run<Sum>(problem, partial_sums, number, 0, row, col);
+      Run<Sum> total = load_run<Sum>(first);
+      [[maybe_unused]] constexpr int in_flight = 256 / sizeof(Run<Sum>);
+      TILEWORK_UNROLL_BY(in_flight)
       for (Index split = 1; split < problem.splits; ++split) {
-        const Run<Sum> part = partial_run<Sum>(problem, partial_sums, number, split, row, col);
+        const Run<Sum> part = load_run<Sum>(first + split * c.rows * runs);
         TILEWORK_UNROLL
         for (int e = 0; e < run_length; ++e) {
           if constexpr (std::integral<Sum>) {

@@ -3,19 +3,22 @@
 
 #include <tilework/blas/gpu/staged.hpp>
 #if TILEWORK_HAS_MMA
+#include <tilework/blas/gpu/doubles.hpp>
 #include <tilework/blas/gpu/pipelined.hpp>
 #endif
 
 namespace tilework::detail::gpu {
 
 template <class Kernel, class Functor>
-GpuKernel describe(std::string_view name, GpuKernel::Method method, NumberFormat format, double speed) {
+GpuKernel describe(std::string_view name, GpuKernel::Method method, NumberFormat format) {
+  int cluster = 1;
+  if constexpr (requires { Kernel::cluster; }) cluster = Kernel::cluster;
   return {.name = name,
           .method = method,
           .format = format,
           .rows = Kernel::rows,
           .cols = Kernel::cols,
-          .speed = speed,
+          .cluster = cluster,
           .runs_on = [](Device device) { return include(matrix_units(device), Kernel::units); },
           .multiply = Kernel::launch,
           .add_partial_sums = AddPartialSums<typename Kernel::Sum, Functor>::launch};
@@ -26,7 +29,7 @@ template <NumberFormat Format, class Functor>
 void add_fma_kernels(std::vector<GpuKernel>& kernels) {
   using T = KernelType<Format>;
   const auto add = [&]<Tiling Shape>(std::string_view name) {
-    kernels.push_back(describe<Staged<Fma<T>, Shape, Functor>, Functor>(name, GpuKernel::Method::fma, Format, 1));
+    kernels.push_back(describe<Staged<Fma<T>, Shape, Functor>, Functor>(name, GpuKernel::Method::fma, Format));
   };
 #if defined(__HIPCC__)
   constexpr bool is_short_of_registers = true;  // hipcc keeps far more addresses in them.
@@ -46,29 +49,35 @@ void add_fma_kernels(std::vector<GpuKernel>& kernels) {
 template <NumberFormat Format, class Functor>
 void add_warp_kernels([[maybe_unused]] std::vector<GpuKernel>& kernels) {
   using T = KernelType<Format>;
-  [[maybe_unused]] constexpr double speed = 16.0 / sizeof(T);
+  [[maybe_unused]] const auto add = [&]<class Atom, Tiling Shape>(std::string_view name) {
+    kernels.push_back(describe<Staged<Atom, Shape, Functor>, Functor>(name, GpuKernel::Method::warp, Format));
+  };
 #if TILEWORK_HAS_MMA
-  constexpr auto method = Format == NumberFormat::f32 ? GpuKernel::Method::tf32 : GpuKernel::Method::warp;
-  kernels.push_back(
-      describe<Staged<Mma<T>, Tiling{128, 128, 64, 32, 3}, Functor>, Functor>("mma-128x128", method, Format, speed));
-  kernels.push_back(
-      describe<Staged<Mma<T>, Tiling{64, 64, 32, 32, 4}, Functor>, Functor>("mma-64x64", method, Format, speed));
+  if constexpr (!is_pair<T>) add.template operator()<Mma<T>, Tiling{128, 128, 64, 32, 3}>("mma-128x128");
+  add.template operator()<Mma<T>, Tiling{64, 64, 32, 32, 4}>("mma-64x64");
 #endif
 #if TILEWORK_HAS_MFMA
-  kernels.push_back(describe<Staged<Mfma<T>, Tiling{128, 64, 64, 32, 2}, Functor>, Functor>(
-      "mfma-128x64", GpuKernel::Method::warp, Format, speed));
+  if constexpr (!is_pair<T>) add.template operator()<Mfma<T>, Tiling{128, 64, 64, 32, 2}>("mfma-128x64");
 #endif
 }
 
 template <NumberFormat Format, class Functor>
-void add_warpgroup_kernels([[maybe_unused]] std::vector<GpuKernel>& kernels) {
+void add_mapped_kernels([[maybe_unused]] std::vector<GpuKernel>& kernels) {
 #if TILEWORK_HAS_MMA
   using T = KernelType<Format>;
-  constexpr double speed = 28.0 / sizeof(T);
-  constexpr auto method = GpuKernel::Method::warpgroup;
-  if constexpr (sizeof(T) == 2)
-    kernels.push_back(describe<Pipelined<T, 256, Functor>, Functor>("wgmma-128x256", method, Format, speed));
-  kernels.push_back(describe<Pipelined<T, 128, Functor>, Functor>("wgmma-128x128", method, Format, speed));
+  const auto add = [&]<class Kernel>(std::string_view name) {
+    kernels.push_back(describe<Kernel, Functor>(name, GpuKernel::Method::mapped, Format));
+  };
+  if constexpr (Format == NumberFormat::f64) {
+    add.template operator()<Doubles<Tiling{128, 64, 64, 32, 4}, 2, Functor>>("dmma-128x64");
+    add.template operator()<Doubles<Tiling{128, 64, 64, 32, 4}, 2, Functor, MmaK8>>("dmma-k8");
+    add.template operator()<Doubles<Tiling{128, 128, 64, 32, 6}, 1, Functor>>("dmma-128x128");
+    add.template operator()<Doubles<Tiling{64, 64, 32, 32, 4}, 3, Functor>>("dmma-64x64");
+  } else {
+    add.template operator()<Pipelined<T, 256, 2, Functor>>("wgmma-256x256");
+    add.template operator()<Pipelined<T, 256, 1, Functor>>("wgmma-128x256");
+    add.template operator()<Pipelined<T, 128, 1, Functor>>("wgmma-128x128");
+  }
 #endif
 }
 
@@ -77,8 +86,7 @@ template <NumberFormat A, NumberFormat B, class Functor>
 std::vector<GpuKernel> kernels_for() {
   std::vector<GpuKernel> kernels;
   if constexpr (sum_format(A, B).has_value() && !is_complex_format(A)) {
-    if constexpr (is_float8(A)) add_warpgroup_kernels<NumberFormat::e4m3, Functor>(kernels);
-    if constexpr (A == B && element_size(A) == 2) add_warpgroup_kernels<A, Functor>(kernels);
+    if constexpr (is_float8(A) || A == B) add_mapped_kernels<is_float8(A) ? NumberFormat::e4m3 : A, Functor>(kernels);
     add_warp_kernels<staged_format(A, B), Functor>(kernels);
     add_fma_kernels<*sum_format(A, B), Functor>(kernels);
   }

@@ -1,165 +1,252 @@
-// Hopper's kernel. Each multiprocessor has one block for the whole launch. One of its threads keeps the pipeline full,
-// and runs ahead into the next job while the two warpgroups that multiply are finishing this one.
+// Hopper's kernel for wgmma. Each multiprocessor has one block for the whole launch. One of its threads keeps the
+// pipeline full, and runs ahead into the next job while the two warpgroups that multiply are finishing this one. The
+// blocks of a cluster take tiles one below the other, and fetch their common tile of B once.
 #pragma once
 
-#include <tilework/blas/gpu/finish.hpp>
-#include <tilework/simt/hopper.hpp>
+#include <tilework/blas/gpu/box_epilogue.hpp>
 
 namespace tilework::detail::gpu {
 
-/// T is a 16-bit float, or Float8E4M3 for either 8-bit one. Both operands must be direct, strided and copyable.
-template <class T, int Cols, class Functor>
+/// T is a 16-bit float, float for tf32, int8_t, or Float8E4M3 for either 8-bit float.
+template <class T, int Cols, int Cluster, class Functor>
 struct Pipelined {
-  using Sum = float;
-  static constexpr int rows = 128, cols = Cols, depth = 128 / sizeof(T), user_warps = 8, patch_cols = 64;
+  using Sum = SumOf<T>;
+  using Sums = WarpgroupSums<Cols, Sum>;
+  static constexpr int cluster = Cluster, block_rows = 128, rows = block_rows * cluster, cols = Cols;
+  static constexpr int depth = 128 / sizeof(T), user_warps = 8, patch_cols = 32;
   static constexpr MatrixUnits units = MatrixUnits::wgmma;
 
   using Block = simt::Block<3 * warpgroup_threads>;
-  struct alignas(1024) Stage {
-    MatrixTile<T, rows> a;
+  struct Factors {
+    MatrixTile<T, block_rows> a;
     MatrixTile<T, cols> b;
   };
-  /// What the patches leave of shared memory.
+  /// After a job's terms the old C passes through the ring too, so that it arrives before it is needed.
+  union alignas(1024) Stage {
+    Factors factors;
+    Lines<block_rows> old[2];
+  };
+  union alignas(1024) Outlet {
+    Lines<piece_rows> buffers[2];
+    Patch<Sum, piece_rows, patch_cols> patch;
+  };
+  /// What the outlets leave of shared memory.
   static constexpr int stages = 192 * 1024 / sizeof(Stage);
-  using Turn = typename Pipeline<Stage, stages>::Turn;
+  using Turn = typename Pipeline<Stage, stages, cluster>::Turn;
   struct Shared {
     Stage ring[stages];
-    Patch<float, 16, patch_cols> patches[user_warps];
-    Pipeline<Stage, stages> pipeline;
+    Outlet outlets[user_warps];
+    Pipeline<Stage, stages, cluster> pipeline;
   };
 
-  TensorMap a, b;
+  FactorMaps<T> maps;
+  TensorMap old_c, new_c;
+  bool has_maps_of_c;
   GpuWork work;
   Functor functor;
 
   static void launch(const Context& context, const GpuWork& work, const void* functor) {
-    const Index blocks = std::min<Index>(work.jobs, gpu_info(context.device()).multiprocessors);
+    const Problem& problem = work.problem;
     const CurrentGpu scope(context.device());
-    simt::launch(context, blocks,
-                 Pipelined{map_of(work.problem.a.matrix), map_of(work.problem.b.matrix), work,
-                           *static_cast<const Functor*>(functor)});
+    const bool has_maps = std::same_as<Functor, NoFunctor> && suits_box_epilogue(problem);
+    const Pipelined kernel{FactorMaps<T>(problem),
+                           has_maps && reads_c(problem) ? map_of(problem.c, {block_rows}) : TensorMap(),
+                           has_maps ? map_of(problem.c, {piece_rows}) : TensorMap(),
+                           has_maps,
+                           work,
+                           *static_cast<const Functor*>(functor)};
+    const Index clusters = std::max(gpu_info(context.device()).multiprocessors / cluster, 1);
+    simt::launch(context, std::min(work.jobs, clusters) * cluster, kernel);
   }
 
   TILEWORK_DEVICE void operator()([[maybe_unused]] Block block, [[maybe_unused]] Shared& shared) const {
     if constexpr (is_compiled(units)) {
       shared.pipeline.initialize(block, user_warps);
+      // A shuffle tells the compiler that all lanes agree, so that descriptors can stay in uniform registers.
+      const int warp = block.warp().shuffle(block.warp().index(), 0);
       // The two counts share out the registers that the block was launched with.
-      if (block.thread() < 2 * warpgroup_threads) {
+      if (warp < user_warps) {
         take_registers<232>();
-        Turn turn;
-        for_each_job(block, [&](const Job& job) { consume(block, shared, job, turn); });
+        Consumer self{block.warp(), warp};
+        for_each_job(block, [&](const Job& job, bool by_boxes) { consume(self, shared, job, by_boxes); });
+        wait_for_box_stores<0>();
+        shared.pipeline.finish();
       } else {
         give_up_registers<40>();
         Turn turn;
         if (block.thread() == 2 * warpgroup_threads)
-          for_each_job(block, [&](const Job& job) { produce(shared, job, turn); });
+          for_each_job(block, [&](const Job& job, bool by_boxes) { produce(shared, job, by_boxes, turn); });
+        block.warp().barrier();
+        shared.pipeline.finish();
       }
     }
   }
 
  private:
-  static constexpr Major major_of(const AnyMatrix& matrix) {
-    return matrix.col_stride == 1 ? Major::terms : Major::rows;
-  }
+  /// What a warp that multiplies keeps from job to job.
+  struct Consumer {
+    simt::Warp warp;
+    int index;
+    Turn turn = {};
+    int stores = 0;
 
-  static TensorMap map_of(const AnyMatrix& matrix) {
-    const AnyMatrix x = major_of(matrix) == Major::terms ? matrix.transposed() : matrix;
-    // Even an axis of extent 1 must step over those before it, by a multiple of 16 bytes.
-    constexpr Index size = sizeof(T);
-    const Index col_bytes = x.cols == 1 ? (x.rows * size + 15) / 16 * 16 : x.col_stride * size;
-    return make_tensor_map(x.data, size, {x.rows, x.cols, x.count},
-                           {col_bytes, x.count == 1 ? col_bytes * x.cols : x.batch_stride * size});
-  }
+    /// Within the block's tile: of its warpgroup, and of itself.
+    constexpr int group_row() const { return index / 4 * 64; }
+    constexpr int own_row() const { return index * piece_rows; }
+  };
 
+  /// Calls `visit(job, by_boxes)` with this block's part of each job. A cluster's blocks decide everything alike.
   template <class Visit>
   TILEWORK_DEVICE void for_each_job(Block block, const Visit& visit) const {
-    for (Index index = block.index(); index < work.jobs; index += block.grid_size())
-      visit(job_of(work.problem, index, rows, cols));
+    const Band& band = work.problem.band;
+    for (Index index = block.index() / cluster; index < work.jobs; index += block.grid_size() / cluster) {
+      Job job = job_of(work.problem, index, rows, cols);
+      if (!job.meets(band, rows, cols)) continue;
+      const bool by_boxes = has_maps_of_c && band.from(job.row, job.col).covers(rows, cols);
+      job.row += block.index() % cluster * block_rows;
+      visit(job, by_boxes);
+    }
   }
 
-  TILEWORK_DEVICE void produce(Shared& shared, const Job& job, Turn& turn) const {
-    const auto start_copy = [&](const TensorMap& map, const AnyMatrix& matrix, Index row, int term, auto& tile,
-                                std::uint64_t* barrier) {
-      start_tile_copy(map, major_of(matrix), static_cast<int>(row), term,
-                      matrix.count == 1 ? 0 : static_cast<int>(job.number), tile, barrier);
-    };
+  /// The columns of C in one of a stage's two boxes.
+  TILEWORK_DEVICE int old_box_cols() const { return element_size(work.problem.c.format) == 2 ? 64 : 32; }
+
+  TILEWORK_DEVICE void produce(Shared& shared, const Job& job, bool by_boxes, Turn& turn) const {
     for (auto term = static_cast<int>(job.terms.first); term < job.terms.end(); term += depth, turn = turn.next()) {
-      std::uint64_t* const barrier = shared.pipeline.start_filling(turn);
-      start_copy(a, work.problem.a.matrix, job.row, term, shared.ring[turn.stage].a, barrier);
-      start_copy(b, work.problem.b.matrix, job.col, term, shared.ring[turn.stage].b, barrier);
+      maps.template start_filling<cluster>(work.problem, job.number, job.row, job.col, term,
+                                           shared.ring[turn.stage].factors, shared.pipeline.start_filling(turn));
+    }
+    if (!by_boxes || !reads_c(work.problem)) return;
+    for (int col = 0; col < cols; turn = turn.next()) {
+      std::uint64_t* const barrier = shared.pipeline.start_filling(turn, sizeof(Stage::old));
+      for (Lines<block_rows>& box : shared.ring[turn.stage].old) {
+        start_box_copy(old_c, static_cast<int>(job.col) + col, static_cast<int>(job.row), static_cast<int>(job.number),
+                       &box, barrier);
+        col += old_box_cols();
+      }
     }
   }
 
   /// One batch is always running, and a stage is released once the batch after it has started.
   template <Major OfA, Major OfB>
-  TILEWORK_DEVICE static void multiply_halves(Block block, Shared& shared, int tiles, Turn& turn,
-                                              WarpgroupSums<cols>& sums) {
+  TILEWORK_DEVICE static void multiply(Consumer& self, Shared& shared, int tiles, Sums& sums) {
+    Turn& turn = self.turn;
     Turn previous = turn;
     pin(sums.values);
     TILEWORK_UNROLL_BY(1)
     for (int k = 0; k < tiles; ++k, previous = turn, turn = turn.next()) {
       shared.pipeline.wait_until_filled(turn);
-      const Stage& stage = shared.ring[turn.stage];
-      sums.template start<T, T, OfA, OfB>(stage.a, block.thread() / warpgroup_threads * 64, stage.b, k > 0);
+      const Factors& stage = shared.ring[turn.stage].factors;
+      sums.template start<T, T, OfA, OfB>(stage.a, self.group_row(), stage.b, k > 0);
       wgmma_wait<1>();
-      if (k > 0) shared.pipeline.release(block.warp(), previous);
+      if (k > 0) shared.pipeline.release(self.warp, previous);
     }
     wgmma_wait<0>();
     pin(sums.values);
-    shared.pipeline.release(block.warp(), previous);
+    shared.pipeline.release(self.warp, previous);
   }
 
-  /// The tensor cores keep only some 14 bits of a sum of 8-bit products, so each tile's is added to a float of our own.
+  /// The tensor cores keep only some 14 bits of a sum of 8-bit floats' products, so each tile's is added to a float of
+  /// our own. Meanwhile the other warpgroup keeps them busy.
   template <class A, class B>
-  TILEWORK_DEVICE static void multiply_bytes(Block block, Shared& shared, int tiles, Turn& turn,
-                                             WarpgroupSums<cols>& sums) {
-    WarpgroupSums<cols> part{};
+  TILEWORK_DEVICE static void multiply_and_promote(Consumer& self, Shared& shared, int tiles, Sums& sums) {
+    Turn& turn = self.turn;
+    constexpr int part_cols = 128;
+    WarpgroupSums<part_cols> part{};
     TILEWORK_UNROLL_BY(1)
     for (int k = 0; k < tiles; ++k, turn = turn.next()) {
       shared.pipeline.wait_until_filled(turn);
-      const Stage& stage = shared.ring[turn.stage];
-      pin(part.values);
-      part.template start<A, B, Major::terms, Major::terms>(stage.a, block.thread() / warpgroup_threads * 64, stage.b,
-                                                            false);
-      wgmma_wait<0>();
-      pin(part.values);
-      shared.pipeline.release(block.warp(), turn);
+      const Factors& stage = shared.ring[turn.stage].factors;
       TILEWORK_UNROLL
-      for (int e = 0; e < cols / 2; ++e) sums.values[e] += part.values[e];
+      for (int col = 0; col < cols; col += part_cols) {
+        pin(part.values);
+        part.template start<A, B, Major::terms, Major::terms>(stage.a, self.group_row(), stage.b, false, col);
+        wgmma_wait<0>();
+        pin(part.values);
+        if (col + part_cols == cols) shared.pipeline.release(self.warp, turn);
+        TILEWORK_UNROLL
+        for (int e = 0; e < part_cols / 2; ++e) sums.values[col / 2 + e] += part.values[e];
+      }
     }
   }
 
-  TILEWORK_DEVICE void consume(Block block, Shared& shared, const Job& job, Turn& turn) const {
+  TILEWORK_DEVICE void consume(Consumer& self, Shared& shared, const Job& job, bool by_boxes) const {
     const Problem& problem = work.problem;
     const auto tiles = static_cast<int>(simt::blocks_for(job.terms.count, depth));
-    WarpgroupSums<cols> sums{};
+    Sums sums{};
     if constexpr (sizeof(T) == 2) {
       with_majors(major_of(problem.a.matrix), major_of(problem.b.matrix), [&](auto of_a, auto of_b) {
-        multiply_halves<decltype(of_a)::value, decltype(of_b)::value>(block, shared, tiles, turn, sums);
+        multiply<decltype(of_a)::value, decltype(of_b)::value>(self, shared, tiles, sums);
       });
-    } else {
+    } else if constexpr (std::same_as<T, Float8E4M3>) {
       visit_format<float8_formats>(problem.a.matrix.format, [&]<class A>(A /*zero*/) {
         visit_format<float8_formats>(problem.b.matrix.format, [&]<class B>(B /*zero*/) {
-          multiply_bytes<A, B>(block, shared, tiles, turn, sums);
+          multiply_and_promote<A, B>(self, shared, tiles, sums);
         });
       });
+    } else {
+      multiply<Major::terms, Major::terms>(self, shared, tiles, sums);
     }
+    if constexpr (std::same_as<Functor, NoFunctor>) {
+      if (by_boxes) return finish_by_boxes(self, shared, job, sums);
+    }
+    finish_by_patches(self, shared, job, sums);
+  }
 
-    const simt::Warp warp = block.warp();
-    auto& patch = shared.patches[warp.index()];
+  /// Calls `visit(k, sum)` for the lane's sums in `Width` columns from `col`.
+  template <int Width, class Visit>
+  TILEWORK_DEVICE static void for_each_sum(const Sums& sums, int col, const Visit& visit) {
+    // A register cannot be chosen by a run-time index.
+    TILEWORK_UNROLL
+    for (int j = 0; j < cols; j += Width) {
+      if (j != col) continue;
+      TILEWORK_UNROLL
+      for (int k = 0; k < Width / 2; ++k) visit(k, sums.values[j / 2 + k]);
+    }
+  }
+
+  TILEWORK_DEVICE void finish_by_boxes(Consumer& self, Shared& shared, const Job& job, const Sums& sums) const {
+    const simt::Warp& warp = self.warp;
+    Turn& turn = self.turn;
+    const Problem& problem = work.problem;
+    const int first_row = self.own_row();
+    const bool keeps_bits = problem.c.format == NumberFormat::i32;
+    TILEWORK_UNROLL_BY(1)
+    for (int col = 0; col < cols; col += piece_cols) {
+      Piece x{};
+      for_each_sum<piece_cols>(sums, col, [&](int k, Sum sum) { x[k] = std::bit_cast<float>(sum); });
+      if (std::integral<Sum> && !keeps_bits) {
+        TILEWORK_UNROLL
+        for (float& item : x) item = static_cast<float>(std::bit_cast<Sum>(item));
+      }
+      const BoxEpilogue epilogue{problem, warp, job.number, job.row + first_row, job.col + col};
+      epilogue.scale(x);
+      if (reads_c(problem)) {
+        const int stage_cols = 2 * old_box_cols();
+        shared.pipeline.wait_until_filled(turn);
+        epilogue.add_old(x, &shared.ring[turn.stage].old[(col & (stage_cols - 1)) / piece_cols], first_row);
+        if (((col + piece_cols) & (stage_cols - 1)) == 0) {
+          warp.barrier();
+          shared.pipeline.release(warp, turn);
+          turn = turn.next();
+        }
+      }
+      epilogue.add_bias_and_activate(x);
+      epilogue.store(x, new_c, shared.outlets[self.index].buffers, self.stores);
+    }
+  }
+
+  TILEWORK_DEVICE void finish_by_patches(const Consumer& self, Shared& shared, const Job& job, const Sums& sums) const {
+    const simt::Warp& warp = self.warp;
+    const Finisher<Sum, Functor> finisher{work.problem, functor, job.number, job.split, work.partial_sums};
+    auto& patch = shared.outlets[self.index].patch;
+    wait_for_box_stores<0>();
     TILEWORK_UNROLL_BY(1)
     for (int col = 0; col < cols; col += patch_cols) {
       warp.barrier();
-      // A register cannot be chosen by a run-time index.
-      TILEWORK_UNROLL
-      for (int j = 0; j < cols; j += patch_cols) {
-        if (j != col) continue;
-        TILEWORK_UNROLL
-        for (int k = 0; k < patch_cols / 2; ++k) patch[sums.place(warp.lane(), k)] = sums.values[j / 2 + k];
-      }
+      for_each_sum<patch_cols>(sums, col, [&](int k, Sum sum) { patch[Sums::place(warp.lane(), k)] = sum; });
       warp.barrier();
-      patch.template write<32>(Finisher<float, Functor>{problem, functor, job.number}, work.partial_sums, job.split,
-                               warp.lane(), job.row + 16 * warp.index(), job.col + col);
+      patch.template write<32>(finisher, warp.lane(), job.row + self.own_row(), job.col + col);
     }
   }
 

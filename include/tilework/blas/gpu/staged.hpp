@@ -7,13 +7,6 @@
 
 namespace tilework::detail::gpu {
 
-/// A block's tile of C, a team's part of that, and the length of the ring.
-struct Tiling {
-  int rows, cols;
-  int team_rows, team_cols;
-  int stages;
-};
-
 template <class Atom, Tiling Shape, class Functor>
 struct Staged {
   using T = typename Atom::Element;
@@ -77,7 +70,7 @@ struct Staged {
     const Problem& problem = shared.problem;
     const Source<T> a(problem, problem.a, job.number, job.row);
     const Source<T> b(problem, problem.b, job.number, job.col);
-    const bool meets_band = problem.band.from(job.row, job.col).rows_met(rows, {0, cols}).count > 0;
+    const bool meets_band = job.meets(problem.band, rows, cols);
     const Index tiles = meets_band ? simt::blocks_for(job.terms.count, depth) : 0;
     const int team = block.thread() / Atom::team;
     const Place corner{team / teams_across * Sums::rows, team % teams_across * Sums::cols};
@@ -123,9 +116,9 @@ struct Staged {
         }
       }
       block.barrier();
-      patch.template write<Atom::team>(Finisher<Sum, Functor>{problem, functor, job.number}, work.partial_sums,
-                                       job.split, Sums::lane_of(block), job.row + corner.row + band * Atom::side,
-                                       job.col + corner.col);
+      patch.template write<Atom::team>(
+          Finisher<Sum, Functor>{problem, functor, job.number, job.split, work.partial_sums}, Sums::lane_of(block),
+          job.row + corner.row + band * Atom::side, job.col + corner.col);
     }
     block.barrier();
   }

@@ -18,9 +18,13 @@ struct Atoms {
   __device__ void barrier() const { __syncthreads(); }
   __device__ void warp_barrier() const { __syncwarp(); }
   __device__ void pause() const { __nanosleep(100); }
+  __device__ void spin() const {}
 
   __device__ std::uint32_t shuffle_word(std::uint32_t word, int lane) const { return __shfl_sync(~0U, word, lane); }
   __device__ LaneMask ballot(bool vote) const { return __ballot_sync(~0U, vote); }
+#if __CUDA_ARCH__ >= 800
+  __device__ std::uint32_t largest_word(std::uint32_t word) const { return __reduce_max_sync(~0U, word); }
+#endif
   __device__ int count_bits(LaneMask mask) const { return __popc(mask); }
   __device__ int lowest_bit(LaneMask mask) const { return __ffs(static_cast<int>(mask)) - 1; }
 
@@ -67,6 +71,7 @@ struct Atoms {
 #endif
   }
 
+  __device__ void prefetch(const void* global) const { asm volatile("prefetch.L2 [%0];" : : "l"(global)); }
   __device__ void expect_aligned(const void* /*pointer*/, int /*bytes*/) const {}
 };
 
@@ -95,16 +100,44 @@ __global__ void __launch_bounds__(Block::threads, resident_blocks<Kernel>)
 }
 
 template <class Block, class Shared, class Kernel>
-void launch(void* stream, unsigned blocks, const Kernel& kernel) {
+const void* prepared_entry() {
   const void* const entry = reinterpret_cast<const void*>(&enter<Block, Shared, Kernel>);
   if constexpr (dynamic_bytes<Shared> > 0) {
     tilework::detail::check_launch(
         cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, dynamic_bytes<Shared>));
   }
+  return entry;
+}
+
+template <class Block, class Shared, class Kernel>
+void launch(void* stream, unsigned blocks, const Kernel& kernel, int cluster = 1, bool is_cooperative = false) {
+  cudaLaunchAttribute attribute{};
+  if (is_cooperative) {
+    attribute.id = cudaLaunchAttributeCooperative;
+    attribute.val.cooperative = 1;
+  } else if (cluster > 1) {
+    attribute.id = cudaLaunchAttributeClusterDimension;
+    attribute.val.clusterDim = {static_cast<unsigned>(cluster), 1, 1};
+  }
+  const cudaLaunchConfig_t configuration{dim3(blocks),
+                                         dim3(Block::threads),
+                                         dynamic_bytes<Shared>,
+                                         static_cast<cudaStream_t>(stream),
+                                         &attribute,
+                                         is_cooperative || cluster > 1 ? 1U : 0U};
   // After <<<>>>, the last error could be an old one of the caller's.
   void* arguments[]{const_cast<Kernel*>(&kernel)};
-  tilework::detail::check_launch(cudaLaunchKernel(entry, dim3(blocks), dim3(Block::threads), arguments,
-                                                  dynamic_bytes<Shared>, static_cast<cudaStream_t>(stream)));
+  tilework::detail::check_launch(
+      cudaLaunchKernelExC(&configuration, prepared_entry<Block, Shared, Kernel>(), arguments));
+}
+
+/// On the current GPU.
+template <class Block, class Shared, class Kernel>
+int blocks_per_multiprocessor() {
+  int blocks = 0;
+  tilework::detail::check_launch(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+      &blocks, prepared_entry<Block, Shared, Kernel>(), Block::threads, dynamic_bytes<Shared>));
+  return blocks;
 }
 
 }  // namespace detail

@@ -50,6 +50,22 @@ __device__ To convert_quickly(From x) {
   return y;
 }
 
+/// One store of a word to global memory. The compiler would split an ordinary assignment into its parts.
+template <int Bytes>
+__device__ void store_global_word(const Word<Bytes>& word, Word<Bytes>* to) {
+  using Vector = std::conditional_t<Bytes == 16, uint4, std::conditional_t<Bytes == 8, uint2, unsigned>>;
+  __stwb(reinterpret_cast<Vector*>(to), std::bit_cast<Vector>(word));
+}
+
+/// Two 16-bit floats in a word, with the first in its lower half.
+template <class To>
+__device__ std::uint32_t convert_pair(float first, float second) {
+  std::uint32_t word;
+  if constexpr (std::same_as<To, Half>) asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(second), "f"(first));
+  if constexpr (std::same_as<To, BFloat16>) asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(second), "f"(first));
+  return word;
+}
+
 __device__ inline std::uint32_t shared_address(const void* pointer) {
   return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
 }
@@ -101,6 +117,31 @@ __device__ inline void mma(const double (&a)[2], double b, double* d) {
 #endif
 }
 
+/// Two of those, on eight terms.
+__device__ inline void mma(const double (&a)[4], double b0, double b1, double* d) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile(
+      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
+      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b0), "d"(b1));
+#else
+  mma({a[0], a[1]}, b0, d);
+  mma({a[2], a[3]}, b1, d);
+#endif
+}
+
+// Hopper's clusters of blocks.
+
+__device__ inline int cluster_rank() {
+  int rank;
+  asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
+  return rank;
+}
+/// For every thread of the cluster.
+__device__ inline void cluster_barrier() {
+  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" : : : "memory");
+}
+
 // Hopper's barriers, which count arrivals and bytes.
 
 __device__ inline void initialize_barrier(std::uint64_t* barrier, int arrivals) {
@@ -111,6 +152,14 @@ __device__ inline void initialize_barrier(std::uint64_t* barrier, int arrivals) 
 }
 __device__ inline void arrive(std::uint64_t* barrier) {
   asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" : : "r"(shared_address(barrier)) : "memory");
+}
+/// At the same barrier of another block of the cluster, or of this one.
+__device__ inline void arrive_in_block(std::uint64_t* barrier, int rank) {
+  asm volatile(
+      "{ .reg .b32 there; mapa.shared::cluster.u32 there, %0, %1; mbarrier.arrive.shared::cluster.b64 _, [there]; }"
+      :
+      : "r"(shared_address(barrier)), "r"(rank)
+      : "memory");
 }
 __device__ inline void arrive_expecting(std::uint64_t* barrier, int bytes) {
   asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
@@ -129,9 +178,9 @@ __device__ inline void wait_for_phase(std::uint64_t* barrier, int parity) {
 
 using TensorMap = CUtensorMap;
 
-/// Three axes, of which the first is contiguous. A box is 128 bytes by 64 by 1, and is swizzled as a MatrixTile is.
+/// Three axes, of which the first is contiguous. A box is 128 bytes by some lines by 1, swizzled as a MatrixTile is.
 inline TensorMap make_tensor_map(const void* data, int element_bytes, std::array<Index, 3> extents,
-                                 std::array<Index, 2> stride_bytes) {
+                                 std::array<Index, 2> stride_bytes, Box shape = {}) {
   static const auto encode = [] {
     void* found = nullptr;
     tilework::detail::check_launch(
@@ -140,13 +189,17 @@ inline TensorMap make_tensor_map(const void* data, int element_bytes, std::array
   }();
   const auto sizes = std::bit_cast<std::array<cuuint64_t, 3>>(extents);
   const auto strides = std::bit_cast<std::array<cuuint64_t, 2>>(stride_bytes);
-  const cuuint32_t box[]{128 / static_cast<cuuint32_t>(element_bytes), 64, 1};
+  const cuuint32_t box[]{128 / static_cast<cuuint32_t>(element_bytes), static_cast<cuuint32_t>(shape.lines), 1};
   const cuuint32_t steps[]{1, 1, 1};
+  const CUtensorMapDataType type = shape.rounds_to_tf32 ? CU_TENSOR_MAP_DATA_TYPE_TFLOAT32
+                                   : element_bytes == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8
+                                   : element_bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
+                                   : element_bytes == 4 ? CU_TENSOR_MAP_DATA_TYPE_UINT32
+                                                        : CU_TENSOR_MAP_DATA_TYPE_UINT64;
   TensorMap map;
   if (encode == nullptr ||
-      encode(&map, element_bytes == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8 : CU_TENSOR_MAP_DATA_TYPE_UINT16, 3,
-             const_cast<void*>(data), sizes.data(), strides.data(), box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
-             CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
+      encode(&map, type, 3, const_cast<void*>(data), sizes.data(), strides.data(), box, steps,
+             CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
              CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
     throw Error("make_tensor_map: the driver refuses this matrix");
   }
@@ -160,6 +213,36 @@ __device__ inline void start_box_copy(const TensorMap& map, int x, int y, int z,
       :
       : "r"(shared_address(shared)), "l"(&map), "r"(x), "r"(y), "r"(z), "r"(shared_address(barrier))
       : "memory");
+}
+
+/// The same to every block of a cluster of this size. The box and the barrier have the same place in each.
+__device__ inline void start_box_multicast(const TensorMap& map, int x, int y, int z, void* shared,
+                                           std::uint64_t* barrier, int cluster) {
+  asm volatile(
+      "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster "
+      "[%0], [%1, {%2, %3, %4}], [%5], %6;"
+      :
+      : "r"(shared_address(shared)), "l"(&map), "r"(x), "r"(y), "r"(z), "r"(shared_address(barrier)),
+        "h"(static_cast<std::uint16_t>((1 << cluster) - 1))
+      : "memory");
+}
+
+/// Lets a box store, after a barrier, see what this thread has written to shared memory.
+__device__ inline void fence_for_box_store() { asm volatile("fence.proxy.async.shared::cta;" : : : "memory"); }
+
+/// What lies beyond the matrix is left out.
+__device__ inline void start_box_store(const TensorMap& map, int x, int y, int z, const void* shared) {
+  asm volatile(
+      "cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group [%0, {%1, %2, %3}], [%4]; cp.async.bulk.commit_group;"
+      :
+      : "l"(&map), "r"(x), "r"(y), "r"(z), "r"(shared_address(shared))
+      : "memory");
+}
+
+/// Until all but the last few of this thread's stores have read their shared memory.
+template <int Pending>
+__device__ void wait_for_box_stores() {
+  asm volatile("cp.async.bulk.wait_group.read %0;" : : "n"(Pending) : "memory");
 }
 
 // For a warpgroup of four warps.
@@ -187,13 +270,19 @@ __device__ void pin(float (&d)[Count]) {
   for (float& sum : d) asm volatile("" : "+f"(sum) : : "memory");
 }
 
+template <int Count>
+__device__ void pin(std::int32_t (&d)[Count]) {
+  TILEWORK_UNROLL
+  for (std::int32_t& sum : d) asm volatile("" : "+r"(sum) : : "memory");
+}
+
 // The sums are operands 3 and up, so that the list for 128 columns begins that for 256.
-#define TILEWORK_SUMS_8(k)                                                                                    \
-  "+f"(d[k]), "+f"(d[k + 1]), "+f"(d[k + 2]), "+f"(d[k + 3]), "+f"(d[k + 4]), "+f"(d[k + 5]), "+f"(d[k + 6]), \
-      "+f"(d[k + 7])
-#define TILEWORK_SUMS_32(k) TILEWORK_SUMS_8(k), TILEWORK_SUMS_8(k + 8), TILEWORK_SUMS_8(k + 16), TILEWORK_SUMS_8(k + 24)
-#define TILEWORK_SUMS_N128 TILEWORK_SUMS_32(0), TILEWORK_SUMS_32(32)
-#define TILEWORK_SUMS_N256 TILEWORK_SUMS_N128, TILEWORK_SUMS_32(64), TILEWORK_SUMS_32(96)
+#define TILEWORK_SUMS_8(as, k) \
+  as(d[k]), as(d[k + 1]), as(d[k + 2]), as(d[k + 3]), as(d[k + 4]), as(d[k + 5]), as(d[k + 6]), as(d[k + 7])
+#define TILEWORK_SUMS_32(as, k) \
+  TILEWORK_SUMS_8(as, k), TILEWORK_SUMS_8(as, k + 8), TILEWORK_SUMS_8(as, k + 16), TILEWORK_SUMS_8(as, k + 24)
+#define TILEWORK_SUMS_N128(as) TILEWORK_SUMS_32(as, 0), TILEWORK_SUMS_32(as, 32)
+#define TILEWORK_SUMS_N256(as) TILEWORK_SUMS_N128(as), TILEWORK_SUMS_32(as, 64), TILEWORK_SUMS_32(as, 96)
 #define TILEWORK_NAMES_N128                                                          \
   "%3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, "        \
   "%19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, " \
@@ -206,32 +295,39 @@ __device__ void pin(float (&d)[Count]) {
   "%83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, "                \
   "%99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, " \
   "%115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, %130"
-#define TILEWORK_WGMMA(n, form, tail)                                                                  \
+#define TILEWORK_WGMMA_OF(n, form, as, tail)                                                           \
   asm volatile("{ .reg .pred adds; setp.ne.b32 adds, %2, 0; wgmma.mma_async.sync.aligned.m64n" #n form \
-               " {" TILEWORK_NAMES_N##n "}, %0, %1, adds, 1, 1" tail "; }"                             \
-               : "+l"(a), "+l"(b), "+r"(adds), TILEWORK_SUMS_N##n                                      \
+               " {" TILEWORK_NAMES_N##n "}, %0, %1, adds" tail "; }"                                   \
+               : "+l"(a), "+l"(b), "+r"(adds), TILEWORK_SUMS_N##n(as)                                  \
                : "n"(int{OfA == Major::rows}), "n"(int{OfB == Major::rows}))
+#define TILEWORK_WGMMA(form, as, tail_128, tail_256)                     \
+  if constexpr (Count == 64) TILEWORK_WGMMA_OF(128, form, as, tail_128); \
+  if constexpr (Count == 128) TILEWORK_WGMMA_OF(256, form, as, tail_256)
 
 /// 64 rows by 2·Count columns, on 32 bytes of terms. `a` and `b` are descriptors. Unless it `adds`, d is not read.
 template <class A, class B, Major OfA, Major OfB, int Count>
-__device__ void wgmma(std::uint64_t a, std::uint64_t b, float (&d)[Count], int adds) {
+__device__ void wgmma(std::uint64_t a, std::uint64_t b, SumOf<A> (&d)[Count], int adds) {
+  static_assert(Count == 64 || Count == 128);
   constexpr bool a_is_e4m3 = std::same_as<A, Float8E4M3>, b_is_e4m3 = std::same_as<B, Float8E4M3>;
-  if constexpr (Count == 128) {
-    if constexpr (std::same_as<A, Half>) TILEWORK_WGMMA(256, "k16.f32.f16.f16", ", %131, %132");
-    if constexpr (std::same_as<A, BFloat16>) TILEWORK_WGMMA(256, "k16.f32.bf16.bf16", ", %131, %132");
-  } else if constexpr (sizeof(A) == 2) {
-    if constexpr (std::same_as<A, Half>) TILEWORK_WGMMA(128, "k16.f32.f16.f16", ", %67, %68");
-    if constexpr (std::same_as<A, BFloat16>) TILEWORK_WGMMA(128, "k16.f32.bf16.bf16", ", %67, %68");
+  if constexpr (std::same_as<A, Half>) {
+    TILEWORK_WGMMA("k16.f32.f16.f16", "+f", ", 1, 1, %67, %68", ", 1, 1, %131, %132");
+  } else if constexpr (std::same_as<A, BFloat16>) {
+    TILEWORK_WGMMA("k16.f32.bf16.bf16", "+f", ", 1, 1, %67, %68", ", 1, 1, %131, %132");
+  } else if constexpr (std::same_as<A, float>) {
+    TILEWORK_WGMMA("k8.f32.tf32.tf32", "+f", ", 1, 1", ", 1, 1");
+  } else if constexpr (std::same_as<A, std::int8_t>) {
+    TILEWORK_WGMMA("k32.s32.s8.s8", "+r", "", "");
   } else {
-    if constexpr (a_is_e4m3 && b_is_e4m3) TILEWORK_WGMMA(128, "k32.f32.e4m3.e4m3", "");
-    if constexpr (a_is_e4m3 && !b_is_e4m3) TILEWORK_WGMMA(128, "k32.f32.e4m3.e5m2", "");
-    if constexpr (!a_is_e4m3 && b_is_e4m3) TILEWORK_WGMMA(128, "k32.f32.e5m2.e4m3", "");
-    if constexpr (!a_is_e4m3 && !b_is_e4m3) TILEWORK_WGMMA(128, "k32.f32.e5m2.e5m2", "");
+    static_assert(Count == 64);
+    if constexpr (a_is_e4m3 && b_is_e4m3) TILEWORK_WGMMA_OF(128, "k32.f32.e4m3.e4m3", "+f", ", 1, 1");
+    if constexpr (a_is_e4m3 && !b_is_e4m3) TILEWORK_WGMMA_OF(128, "k32.f32.e4m3.e5m2", "+f", ", 1, 1");
+    if constexpr (!a_is_e4m3 && b_is_e4m3) TILEWORK_WGMMA_OF(128, "k32.f32.e5m2.e4m3", "+f", ", 1, 1");
+    if constexpr (!a_is_e4m3 && !b_is_e4m3) TILEWORK_WGMMA_OF(128, "k32.f32.e5m2.e5m2", "+f", ", 1, 1");
   }
-  static_assert(Count == 64 || (Count == 128 && sizeof(A) == 2));
 }
 
 #undef TILEWORK_WGMMA
+#undef TILEWORK_WGMMA_OF
 #undef TILEWORK_NAMES_N256
 #undef TILEWORK_NAMES_N128
 #undef TILEWORK_SUMS_N256

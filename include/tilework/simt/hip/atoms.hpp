@@ -23,6 +23,7 @@ struct Atoms {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
   }
   __device__ void pause() const { __builtin_amdgcn_s_sleep(2); }
+  __device__ void spin() const {}
 
   __device__ std::uint32_t shuffle_word(std::uint32_t word, int lane) const { return __shfl(word, lane); }
   __device__ LaneMask ballot(bool vote) const { return __ballot(vote) & (~LaneMask{0} >> (64 - lanes())); }
@@ -52,6 +53,7 @@ struct Atoms {
   __device__ void wait_for_batches() const {}
   __device__ void wait_for_copies() const {}
 
+  __device__ void prefetch(const void* /*global*/) const {}
   __device__ void expect_aligned(const void* /*pointer*/, int /*bytes*/) const {}
 };
 

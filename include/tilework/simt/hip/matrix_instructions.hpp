@@ -16,6 +16,11 @@ inline MatrixUnits matrix_units(Device device) {
 }
 
 /// `tilework::convert`, by one instruction where there is one.
+template <int Bytes>
+__device__ void store_global_word(const Word<Bytes>& word, Word<Bytes>* to) {
+  *to = word;
+}
+
 template <class To, class From>
 __device__ To convert_quickly(From x) {
   if constexpr (std::same_as<From, Half> && std::same_as<To, float>) {

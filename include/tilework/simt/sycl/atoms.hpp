@@ -17,6 +17,7 @@ struct Atoms {
   void barrier() const { sycl::group_barrier(item().get_group()); }
   void warp_barrier() const { sycl::group_barrier(item().get_sub_group()); }
   void pause() const {}
+  void spin() const {}
 
   std::uint32_t shuffle_word(std::uint32_t word, int lane) const {
     return sycl::select_from_group(item().get_sub_group(), word, lane);
@@ -49,6 +50,7 @@ struct Atoms {
   void wait_for_batches() const {}
   void wait_for_copies() const {}
 
+  void prefetch(const void* /*global*/) const {}
   void expect_aligned(const void* /*pointer*/, int /*bytes*/) const {}
 
  private:
