@@ -1,5 +1,5 @@
 # Thin wrappers over tools/setup and the CMake presets. CONTRIBUTING.md describes each.
-.PHONY: run build test bench sweep lint install dist gpu-bundle clean
+.PHONY: run build test bench sweep lint install dist gpu-bundle gpu-audit clean
 .PHONY: check-all check-emulated check-cuda check-hip check-sycl check-mpi check-sanitize check-threads check-neon
 .PHONY: check-fuzz check-large check-packages compile-cuda compile-hip
 .NOTPARALLEL:
@@ -53,7 +53,7 @@ lint:
 	tools/lint
 
 check-all: test lint check-emulated check-cuda check-hip check-sycl check-mpi check-sanitize check-threads check-neon
-check-all: check-fuzz check-large check-packages
+check-all: gpu-audit check-fuzz check-large check-packages
 
 # Python itself is not instrumented, so the sanitizer must be loaded first, and cannot tell Python's leaks from ours.
 check-emulated:
@@ -95,6 +95,18 @@ check-sycl:
 	$(WITH_ITS_RUNTIME) ctest --preset sycl -L 'gpu|mpi'
 	TILEWORK_BUILD=build/sycl $(WITH_ITS_RUNTIME) $(PYTHON) -m pytest -o pythonpath=build/sycl/python \
 	  tests/cli/test_on_gpu.py tests/python/test_gpu*.py tests/mpi/test_command.py::test_each_rank_may_have_a_gpu
+
+# The plans and layouts need the emulated build, and the machine code a CUDA build that includes sm_90a.
+gpu-audit:
+	@tools/setup build test emulated audit cutlass
+	$(MAKE) compile-cuda
+	$(CONFIGURE) emulated $(WITH_ALL)
+	cmake --build --preset emulated --target audit_plans audit_layouts
+	build/emulated/bin/audit_plans --gtest_brief=1
+	build/emulated/bin/audit_layouts --gtest_brief=1
+	cmake --build --preset cuda --target cutlass_kernels
+	$(PYTHON) tools/gpu_audit.py build/cuda/lib/libtilework.so build/cuda/cutlass_kernels.cubin
+	TILEWORK_BUILD=build/cuda $(PYTHON) -m pytest tests/gpu/test_audit.py
 
 gpu-bundle: check-$(GPU)
 	tools/gpu-bundle build/$(GPU) build/gpu-bundle

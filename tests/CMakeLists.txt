@@ -87,6 +87,7 @@ if(NOT tilework_gpu STREQUAL "none")
     endif()
   endif()
   tilework_add_gpu_sources(test_gpu ${kernels})
+  add_subdirectory(gpu/audit)
 
   foreach(example longest_streak gated_layer)
     add_executable(${example})

@@ -52,7 +52,7 @@ std::string sweep_panels(const Context& context, Index largest, Table& table) {
     for (const Kind kind : {Kind::lu, Kind::cholesky, Kind::qr}) {
       std::optional<RandomFactorization> problem;
       std::map<double, Index> widths_by_time;
-      for (const Index width : {128, 256, 512, 1024}) {
+      for (const Index width : {128, 256, 384, 512, 1024}) {
         const std::string title = fmt::format("Panels of {}, {} {}", width, RandomFactorization::names[kind], n);
         table.row(title, RandomFactorization::teraflops(kind, n), [&] {
           if (!problem) problem.emplace(context, kind, n);

@@ -55,6 +55,8 @@ struct Plan {
   Index splits = 1;
   /// In microseconds.
   double time = std::numeric_limits<double>::infinity();
+  /// As in `GpuWork`.
+  Index streamed = 0, sharers = 0;
 };
 
 /// Several problems are one launch, with no partial sums.
@@ -93,7 +95,18 @@ Plan estimate(const GpuKernel& kernel, std::span<const Problem> problems, Index 
     const Index splits = std::min(waves * at_once / tiles, first.depth() / least_split_depth);
     if (const Plan plan = plan_for(std::max<Index>(splits, 1)); plan.time < best.time) best = plan;
   }
-  return best;
+
+  const Index streamed = tiles % at_once;
+  if (kernel.add_shares == nullptr || streamed == 0 || streamed * first.depth() < at_once * least_split_depth)
+    return best;
+  const double share = static_cast<double>(streamed * first.depth()) / static_cast<double>(at_once);
+  const double whole =
+      static_cast<double>((tiles - streamed) * (first.depth() + terms_per_epilogue)) / static_cast<double>(at_once);
+  const auto shared_bytes =
+      static_cast<double>((at_once + streamed) * kernel.rows * kernel.cols * element_size(sums_of(first)));
+  const double time = (whole + share + static_cast<double>(2 * terms_per_epilogue)) * per_term + launch_time +
+                      shared_bytes / partial_bytes_per_microsecond;
+  return time < best.time ? Plan{&kernel, 1, time, streamed, at_once} : best;
 }
 
 Plan choose(const Context& context, std::span<const Problem> problems, const KernelChoice& choice) {
@@ -156,11 +169,16 @@ void run_alone(const Context& context, const Problem& given, const KernelChoice&
   const Prepared a(context, kernel, problem.a, c.cols / kernel.cols);
   const Prepared b(context, kernel, problem.b, c.rows / kernel.rows);
   const Indices<4> parts{round_up(c.cols, 4), c.rows, c.count, problem.splits > 1 ? problem.splits : 0};
-  const ScratchBytes partial_sums(context, detail::array_bytes(parts, element_size(sums_of(problem))));
+  const Indices<4> shares{kernel.cols, kernel.rows, 2, plan.sharers};
+  const ScratchBytes partial_sums(
+      context, detail::array_bytes(plan.streamed > 0 ? shares : parts, element_size(sums_of(problem))));
+  work.streamed = plan.streamed;
+  work.sharers = plan.sharers;
   work.jobs = count_tiles(kernel, problem) * problem.splits;
   work.partial_sums = partial_sums.data();
   kernel.multiply(context, work, functor_of(choice));
   if (problem.splits > 1) kernel.add_partial_sums(context, work, functor_of(choice));
+  if (work.streamed > 0) kernel.add_shares(context, work, kernel.rows, kernel.cols, functor_of(choice));
 }
 
 void run_together(const Context& context, std::span<Problem> problems, const KernelChoice& choice) {

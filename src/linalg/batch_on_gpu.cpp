@@ -122,7 +122,11 @@ Outcomes Batched<T>::lu_factor(const Batch<T>& a, const Batch<Index>& pivots) co
   const Table rows(context, pivots);
   return deferred_outcomes(context, Status::singular, a.size(), [&](FailureSlot slots) {
     by_size(
-        context, a, [&](const Selection& chosen) { factor_lu<T>(context, chosen, matrices, rows, slots); },
+        context, a,
+        [&](const Selection& chosen) {
+          if (!factor_lu_by_leaves<T>(context, chosen, matrices, rows, slots))
+            factor_lu<T>(context, chosen, matrices, rows, slots);
+        },
         [&](Index k) { queue_lu(context, matrices[k], rows[k].col(0), slots.of_member(k)); });
   });
 }

@@ -27,6 +27,10 @@ inline constexpr Index cholesky_leaf_size = sizeof(T) <= 8 ? 128 : 64;
 template <Scalar T>
 void factor_lu(const Context& context, const Selection& chosen, const Members<T>& a, const Members<Index>& pivots,
                FailureSlot failures, Index first_row = 0);
+/// The same with a thread for each row. Returns false, and does nothing, unless the members' size suits that.
+template <Scalar T>
+bool factor_lu_by_leaves(const Context& context, const Selection& chosen, const Members<T>& a,
+                         const Members<Index>& pivots, FailureSlot failures);
 template <Scalar T>
 void factor_lu_leaf(const Context& context, const MatrixView<T>& a, const Exchanges<Index>& exchanges,
                     FailureSlot failure);

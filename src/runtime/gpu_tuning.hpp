@@ -58,7 +58,7 @@ inline constexpr PanelWidths panel_widths[]{
     {2048, 256, 256, 128},
     {4096, 256, 256, 128},
     {8192, 512, 512, 256},
-    {16384, 512, 512, 256},
+    {16384, 512, 512, 512},
 };
 
 constexpr const PanelWidths& panel_widths_for(Index size) {

@@ -170,7 +170,7 @@ void try_aligned_output(const Context& context, Dice& dice, const Inputs& inputs
   Epilogue& epilogue = product.epilogue;
   const NumberFormat sums = *sum_format(inputs.a, inputs.b);
   if (element_size(epilogue.output) == 1) epilogue.output = sums == i32 ? f32 : sums;
-  epilogue.options.split_k = 1;
+  epilogue.options.split_k = 0;
   do {
     product.c = Numbers(context, epilogue.output, product.c.extents(), dice, epilogue.old_values(dice));
   } while (!detail::is_copyable(product.c.matrix()));

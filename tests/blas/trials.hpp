@@ -22,7 +22,7 @@ void try_weights(const Context& context, Dice& dice, const Inputs& inputs, Indic
 void try_group(const Context& context, Dice& dice, const Inputs& inputs, std::span<const Indices<3>> shapes);
 void try_convolution(const Context& context, Dice& dice, const Inputs& inputs, Index most_channels);
 
-/// With an aligned C of a common type, and sums in one part, so that a GPU finishes them in wide words.
+/// With an aligned C of a common type, which a GPU finishes in wide words. The library chooses how to split the sums.
 void try_aligned_output(const Context& context, Dice& dice, const Inputs& inputs, Indices<3> shape, Index batch = 1);
 
 /// Nothing but a product of two aligned n×n matrices, which takes the shortest ways.

@@ -83,6 +83,7 @@ class EmulatedDriver final : public Driver {
   void synchronize(Stream stream) const override { wait(record_event(stream).get()); }
   void synchronize_all() const override {
     const Lock lock(lock_);
+    ++counts().host_waits;
     for (const auto& queue : queues_) queue->run_until(queue->end());
   }
 
@@ -103,6 +104,7 @@ class EmulatedDriver final : public Driver {
   void wait(void* event) const override {
     const Lock lock(lock_);
     const auto& [queue, place] = *static_cast<Mark*>(event);
+    ++counts().host_waits;
     if (settings().stream_order == 0) return queue->run_until(place);
     auto ranked = queues_;
     std::shuffle(ranked.begin(), ranked.end(), std::mt19937(settings().stream_order));
@@ -167,9 +169,14 @@ class EmulatedDriver final : public Driver {
   }
   void copy_between(const void* from, int /*from_gpu*/, Index bytes, void* to, int /*to_gpu*/,
                     Stream stream) const override {
+    const Lock lock(lock_);
+    const bool reads = locate(to).is_host();
+    reads || locate(from).is_host() ? counts().transferred_bytes += bytes : ++counts().launches;
+    if (settings().only_counts) return make_up(to, reads ? bytes : 0);
     add(stream, [=, this] { memory_.expose(std::nullopt, [&] { std::memcpy(to, from, bytes); }); });
   }
   void zero(void* to, Index bytes, Stream stream) const override {
+    if (count_launch()) return;
     add(stream, [=, this, gpu = chosen_gpu] { memory_.expose(gpu, [&] { std::memset(to, 0, bytes); }); });
   }
 
@@ -182,10 +189,25 @@ class EmulatedDriver final : public Driver {
     if (launch.is_cooperative && launch.blocks > cooperating_per_multiprocessor * settings().live_blocks)
       throw Error(fmt::format("{} blocks cannot all be resident", launch.blocks));
     if (launch.blocks % launch.cluster != 0) throw Error("the blocks do not fill their clusters");
+    if (count_launch()) return;
     add(stream, [this, gpu = chosen_gpu, grid = std::move(launch)] { memory_.expose(gpu, [&] { run_grid(grid); }); });
   }
 
  private:
+  /// Returns whether that is all.
+  bool count_launch() const {
+    const Lock lock(lock_);
+    ++counts().launches;
+    return settings().only_counts;
+  }
+
+  /// Doubles of an ordinary size, no two alike, so that the host finds no shortcut in them.
+  static void make_up(void* to, Index bytes) {
+    static std::mt19937_64 dice;
+    std::generate_n(static_cast<double*>(to), bytes / 8,
+                    [] { return std::uniform_real_distribution(0.25, 1.0)(dice); });
+  }
+
   /// The null stream is the current GPU's default one. So is CUDA's handle 1.
   Queue& queue_of(Stream stream) const {
     Queue& queue = reinterpret_cast<std::uintptr_t>(stream) > 1 ? *static_cast<Queue*>(stream) : *defaults_[chosen_gpu];
@@ -216,6 +238,11 @@ Settings& settings() {
   const auto lanes = [](const char* text) { return text != nullptr && std::string_view(text) == "64" ? 64 : 32; };
   static Settings chosen{.lanes = lanes(std::getenv("TILEWORK_EMULATED_LANES"))};
   return chosen;
+}
+
+Counts& counts() {
+  static Counts all;
+  return all;
 }
 
 void enqueue(void* stream, Launch launch) { emulated_driver().enqueue(stream, std::move(launch)); }

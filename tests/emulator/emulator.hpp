@@ -27,7 +27,20 @@ struct Settings {
   unsigned stream_order = 0;
   /// Counts down with each wait of one stream for another. The wait that finds it at zero is left out.
   Index waits_until_fault = -1;
+  /// Work is counted and not done, so a problem may have any size. What the host reads from a GPU is then made up.
+  bool only_counts = false;
 };
+
+/// Of all that has been queued. A test may set them back.
+struct Counts {
+  /// Of kernels, and of copies and fills within a GPU.
+  Index launches = 0;
+  Index host_waits = 0;
+  /// That copies have moved between the host and a GPU, either way.
+  Index transferred_bytes = 0;
+};
+
+TILEWORK_API Counts& counts();
 
 TILEWORK_API Settings& settings();
 /// Chooses the schedules from now on.

@@ -38,11 +38,12 @@ void* Memory::allocate(Index bytes, Location location) {
     used_[location.gpu] += bytes;
   }
   const Index page_bytes = round_up(bytes, page());
-  void* const mapped = mmap(nullptr, page_bytes + 2 * page(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* const mapped =
+      mmap(nullptr, page_bytes + 2 * page(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapped == MAP_FAILED) throw std::bad_alloc();
   char* const pages = static_cast<char*>(mapped) + page();
   mprotect(pages, page_bytes, PROT_READ | PROT_WRITE);
-  std::memset(pages, poison, page_bytes);
+  if (!settings().only_counts) std::memset(pages, poison, page_bytes);
   char* const data = pages + page_bytes - round_up(bytes, alignment);
   renew_margin(pages, data - pages);
   renew_margin(data + bytes, round_up(bytes, alignment) - bytes);
@@ -56,7 +57,9 @@ std::shared_ptr<void> Memory::release(void* memory) {
   if (!region.location.is_host()) used_[region.location.gpu] -= region.bytes;
   return {memory, [this, region](void* data) {
             regions_.erase(static_cast<char*>(data));
-            ASAN_UNPOISON_MEMORY_REGION(region.pages, region.page_bytes);
+            char* const end = static_cast<char*>(data) + region.bytes;
+            ASAN_UNPOISON_MEMORY_REGION(region.pages, static_cast<char*>(data) - region.pages);
+            ASAN_UNPOISON_MEMORY_REGION(end, region.pages + region.page_bytes - end);
             munmap(region.pages - page(), region.page_bytes + 2 * page());
           }};
 }

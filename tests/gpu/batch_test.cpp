@@ -64,6 +64,29 @@ TYPED_TEST(GpuBatches, LuSolvesMembersOfManySizesAndSparesTheRestOfABadOne) {
   }
 }
 
+// With a thread for each row, and with the simple kernel, whose steps go in groups.
+TYPED_TEST(GpuBatches, LuOfLargerMembersIsBlocked) {
+  using T = TypeParam;
+  int trial = 0;
+  for_each_gpu_trial(emulated_or_real(2, 12), [&](const Context& c, Dice& dice) {
+    std::optional<SimpleKernels> scope;
+    if (++trial % 2 == 0) scope.emplace();
+    Listed<T> a;
+    Listed<Index> pivots;
+    const Index most = emulated_or_real(75, 300), zero_column = dice.between(0, 32);
+    for (Index k = 0; k < emulated_or_real(3, 12); ++k) {
+      const Index m = dice.between(33, most), n = k == 0 ? m : dice.between(20, most);
+      Matrix<T> member = k == 0 ? random_values<T>(m, n, dice) : hard_matrix<T>(m, n, dice);
+      if (k == 0) fill(default_context(), member.view().col(zero_column), 0);
+      a.add(c, std::move(member), dice);
+      pivots.add(c, Matrix<Index>(std::min(m, n), 1), dice);
+    }
+    EXPECT_EQ(batched::lu_factor<T>(c, a.views, pivots.views)[0].index(), zero_column);
+    for (Index k = 0; k < std::ssize(a.views); ++k)
+      expect_factors_of(a.first[k], lu_factors(a[k], pivots[k].view().col(0)));
+  });
+}
+
 TYPED_TEST(GpuBatches, CholeskyReadsOneTriangleAndReportsEachFailure) {
   using T = TypeParam;
   const Context c = gpu_context();

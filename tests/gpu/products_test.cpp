@@ -67,6 +67,19 @@ TEST_F(GpuProducts, TakeMoreTilesThanThereAreMultiprocessors) {
   });
 }
 
+// One more tile than there are multiprocessors would leave the others idle for as long again, so its terms are shared.
+TEST_F(GpuProducts, ShareTheTermsOfTheLastTiles) {
+  for_each_gpu_trial(emulated_or_real(1, 4), [](const Context& context, Dice& dice) {
+    const Index units = gpu_info(context.device()).multiprocessors, depth = dice.between(4400, 4600);
+    for (const std::string_view kernel : gemm_kernels(context, bf16, bf16)) {
+      if (!kernel.starts_with("wgmma") || (TILEWORK_EMULATED && kernel != "wgmma-256x256")) continue;
+      const Index at_once = kernel == "wgmma-256x256" ? units / 2 : units,
+                  batch = at_once + at_once / 3 + (at_once < 3 ? 1 : 0);
+      try_aligned_output(context, dice, {bf16, bf16, kernel}, {dice.between(5, 9), dice.between(5, 9), depth}, batch);
+    }
+  });
+}
+
 TEST_F(GpuProducts, TakeEachFactorEitherWayRound) {
   const Context context = gpu_context();
   constexpr Index n = 80;

@@ -39,6 +39,17 @@ TEST_F(GpuRuntime, QueuesOnTheCallersStream) {
   EXPECT_THAT([&] { Context({.stream = owner.stream()}); }, refuses("its device must be a GPU"));
 }
 
+TEST_F(GpuRuntime, DestroyingAnArrayWaitsForTheWorkOnIt) {
+  const Context c = gpu_context();
+  Event done;
+  {
+    auto x = Vector<int>::zeros({emulated_or_real(1000, Index{1} << 28)}, c.device());
+    for (int k = 0; k < 20; ++k) fill(c, x, k);
+    done = Event(c);
+  }
+  EXPECT_TRUE(done.has_happened());
+}
+
 TEST_F(GpuRuntime, ReplaysAGraphOnNewData) {
   const Context c = gpu_context();
   Workspace w(c);

@@ -15,7 +15,10 @@ struct Pipeline {
   struct Turn {
     int stage = 0, parity = 0;
 
-    constexpr Turn next() const { return stage + 1 < Stages ? Turn{stage + 1, parity} : Turn{0, parity ^ 1}; }
+    constexpr Turn next() const {
+      const auto count = static_cast<unsigned>(stage + 1);
+      return {static_cast<int>(count % Stages), parity ^ static_cast<int>(count / Stages)};
+    }
   };
 
   /// The whole block calls this first.
@@ -85,6 +88,11 @@ TILEWORK_DEVICE std::uint64_t descriptor(const Tile& tile, int row, int term) {
   return start >> 4 | next_64_rows >> 4 << 16 | next_8_lines >> 4 << 32 | swizzle_128_bytes << 62;
 }
 
+/// The address lies in the lower word, so no carry is needed.
+constexpr std::uint64_t advanced(std::uint64_t descriptor, std::uint32_t chunks) {
+  return descriptor >> 32 << 32 | (static_cast<std::uint32_t>(descriptor) + chunks);
+}
+
 /// A warpgroup's 64 rows of a product, in registers. Each warp has 16 of them.
 template <int Cols, class Sum = float>
 struct WarpgroupSums {
@@ -97,7 +105,8 @@ struct WarpgroupSums {
     const std::uint64_t left = descriptor<OfA>(a, row, 0), right = descriptor<OfB>(b, col, 0);
     wgmma_fence();
     TILEWORK_UNROLL
-    for (int k = 0; k < 4; ++k) wgmma<A, B, OfA, OfB>(left + k * a_step, right + k * b_step, values, adds || k > 0);
+    for (int k = 0; k < 4; ++k)
+      wgmma<A, B, OfA, OfB>(advanced(left, k * a_step), advanced(right, k * b_step), values, adds || k > 0);
     wgmma_commit();
   }
 

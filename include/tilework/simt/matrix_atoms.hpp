@@ -19,7 +19,7 @@ enum class MatrixUnits {
   none,
   mma,    ///< NVIDIA's for a warp, from sm_80 on.
   wgmma,  ///< Those, and sm_90a's for four warps, with its copies of whole tiles.
-  mfma,   ///< Those of AMD's gfx90a.
+  mfma,   ///< Those of AMD's gfx90a and gfx942.
 };
 
 constexpr bool include(MatrixUnits present, MatrixUnits wanted) {
@@ -134,23 +134,29 @@ struct Mma {
   static constexpr Place place(int lane, int k) { return {lane / 4 + k / 2 % 2 * 8, lane % 4 * 2 + k % 2 + k / 4 * 8}; }
   static constexpr int row_of(Major /*major*/, int i) { return i; }
 
-  /// Register r holds rows 8·(r % 2) + lane / 4, and of each the word 4·(r / 2) + lane % 4.
+  /// A register holds row lane / 4 and word lane % 4 of one quarter. They are in the order that the instruction needs
+  /// them in: A's quarters go down and then across, and B's across and then down.
   struct Fragment {
     std::uint32_t registers[4];
   };
 
   template <Major M, bool IsRight, class Block, class Tile>
   TILEWORK_DEVICE static Fragment load(Block /*block*/, int lane, const Tile& tile, int row, int term) {
+    const auto quarter = [&](int r) {
+      return Place{row + (IsRight ? r / 2 : r % 2) * 8, term + (IsRight ? r % 2 : r / 2) * (step / 2)};
+    };
+    const Place own = quarter(lane / 8);
     Fragment fragment;
-    if constexpr (M == Major::terms) {
-      load_matrices<false>(tile.template at<M>(row + lane % 16, term + lane / 16 * (step / 2)), fragment.registers);
+    if constexpr (M == Major::terms) {  // Whole squares leave the swizzle alone.
+      load_matrices<false>(tile.template at<M>(own.row - row + lane % 8, own.col) + row * Tile::depth,
+                           fragment.registers);
     } else if constexpr (sizeof(T) == 2) {
-      load_matrices<true>(tile.template at<M>(row + lane / 8 % 2 * 8, term + lane % 8 + lane / 16 * 8),
+      load_matrices<true>(tile.template at<M>(own.row, own.col - term + lane % 8) + term * Tile::depth,
                           fragment.registers);
     } else {
       TILEWORK_UNROLL
       for (int r = 0; r < 4; ++r) {
-        const T* const element = tile.template at<M>(row + r % 2 * 8 + lane / 4, term + r / 2 * 4 + lane % 4);
+        const T* const element = tile.template at<M>(quarter(r).row + lane / 4, quarter(r).col + lane % 4);
         __builtin_memcpy(&fragment.registers[r], element, sizeof(T));
       }
     }
@@ -163,7 +169,8 @@ struct Mma {
 
   TILEWORK_DEVICE static void multiply(const Fragment& a, const Fragment& b, Sum (&d)[sums]) {
     TILEWORK_UNROLL
-    for (int half = 0; half < 2; ++half) mma<T>(a.registers, b.registers[half], b.registers[half + 2], d + 4 * half);
+    for (int half = 0; half < 2; ++half)
+      mma<T>(a.registers, b.registers[2 * half], b.registers[2 * half + 1], d + 4 * half);
   }
 };
 
@@ -234,16 +241,17 @@ struct Mma<Complex<double>> : WideMma<Complex<double>> {
     return fragment;
   }
 
-  /// Four real products, as two of twice the depth.
   TILEWORK_DEVICE static void multiply(const Fragment& a, const Fragment& b, Sum (&d)[sums]) {
-    const double parts[]{a.values[0].real, a.values[1].real, a.values[0].imag, a.values[1].imag};
+    const double a_real[]{a.values[0].real, a.values[1].real}, a_imag[]{a.values[0].imag, a.values[1].imag};
     TILEWORK_UNROLL
     for (int half = 0; half < 2; ++half) {
       Sum* const own = d + 4 * half;
       double real[]{own[0].real, own[1].real, own[2].real, own[3].real};
       double imag[]{own[0].imag, own[1].imag, own[2].imag, own[3].imag};
-      mma(parts, b.values[half].real, -b.values[half].imag, real);
-      mma(parts, b.values[half].imag, b.values[half].real, imag);
+      mma(a_real, b.values[half].real, real);
+      mma(a_real, b.values[half].imag, imag);
+      mma(a_imag, -b.values[half].imag, real);
+      mma(a_imag, b.values[half].real, imag);
       TILEWORK_UNROLL
       for (int k = 0; k < 4; ++k) own[k] = {real[k], imag[k]};
     }

@@ -44,18 +44,28 @@ struct MatrixTile {
     return elements + offset<M>(row, term);
   }
 
+  /// Where chunk k starts. They are counted line by line.
+  template <Major M>
+  static constexpr Place chunk_of(unsigned k) {
+    const int along = static_cast<int>(k % 8) * chunk;
+    const unsigned line = k / 8;
+    return M == Major::terms ? Place{static_cast<int>(line), along}
+                             : Place{static_cast<int>(line / depth) * depth + along, static_cast<int>(line % depth)};
+  }
+
+  /// Of a place in a matrix that lies the same way round, with this stride along its other axis.
+  template <Major M>
+  static constexpr Index offset_in(Place place, Index stride) {
+    return M == Major::terms ? place.row * stride + place.col : place.col * stride + place.row;
+  }
+
   /// Shares the chunks among the block: `visit(place, pointer)` gets the first element of each.
   template <Major M, int Unroll = 16, class Block, class Visit>
   TILEWORK_DEVICE void for_each_chunk(Block block, const Visit& visit) {
     static_assert(8 * Rows % Block::threads == 0);
-    const auto thread = static_cast<unsigned>(block.thread());
-    const auto along = static_cast<int>(thread % 8) * chunk;
     TILEWORK_UNROLL_BY(Unroll)
-    for (unsigned first = 0; first < Rows; first += Block::threads / 8) {
-      const unsigned line = first + thread / 8;
-      const Place place = M == Major::terms
-                              ? Place{static_cast<int>(line), along}
-                              : Place{static_cast<int>(line / depth) * depth + along, static_cast<int>(line % depth)};
+    for (unsigned first = 0; first < 8 * Rows; first += Block::threads) {
+      const Place place = chunk_of<M>(first + block.thread());
       visit(place, at<M>(place.row, place.col));
     }
   }
@@ -68,8 +78,8 @@ struct MatrixTile {
       const Place left{row_count - place.row, term_count - place.col};
       const int count =
           left.row <= 0 || left.col <= 0 ? 0 : std::min(M == Major::terms ? left.col : left.row, int{chunk});
-      const Index offset = M == Major::terms ? place.row * stride + place.col : place.col * stride + place.row;
-      block.start_copy(count == 0 ? source : source + offset, to, count * static_cast<int>(sizeof(T)));
+      block.start_copy(count == 0 ? source : source + offset_in<M>(place, stride), to,
+                       count * static_cast<int>(sizeof(T)));
     });
   }
 

@@ -6,7 +6,7 @@ namespace tilework::gpu {
 namespace {
 
 template <class K, int Size>
-struct FactorLeaf {
+struct FactorCholeskyLeaf {
   static constexpr int side = 16, each = Size / side;
   using Block = simt::Block<side * side>;
   static constexpr int resident_blocks = 2;
@@ -77,7 +77,7 @@ struct FactorLeaf {
 
 template <Scalar T>
 void factor_cholesky_leaf(const Context& context, const MatrixView<T>& a, FailureSlot failure) {
-  simt::launch(context, 1, FactorLeaf<Number<T>, cholesky_leaf_size<T>>{strided(a), failure});
+  simt::launch(context, 1, FactorCholeskyLeaf<Number<T>, cholesky_leaf_size<T>>{strided(a), failure});
 }
 
 TILEWORK_INSTANTIATE(factor_cholesky_leaf)

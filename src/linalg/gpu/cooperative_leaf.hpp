@@ -18,8 +18,10 @@ struct LeafRow {
 
   /// With zeros beyond the matrix.
   TILEWORK_DEVICE LeafRow(const Strided<K>& a, Index i) {
+    const int count = i < a.rows ? static_cast<int>(a.cols) : 0;
+    Index offset = i * a.row_stride;
     TILEWORK_UNROLL
-    for (int c = 0; c < size; ++c) items[c] = i < a.rows && c < a.cols ? a.at(i, c) : K();
+    for (int c = 0; c < size; ++c, offset += a.col_stride) items[c] = c < count ? a.data[offset] : K();
   }
 
   /// Drops the first item, and puts `last` at the end.
@@ -48,9 +50,10 @@ struct LeafRow {
   }
 
   TILEWORK_DEVICE void store(const Strided<K>& a, Index i) const {
+    Index offset = i * a.row_stride;
     TILEWORK_UNROLL
-    for (int c = 0; c < size; ++c) {
-      if (c < a.cols) a.at(i, c) = items[c];
+    for (int c = 0; c < size; ++c, offset += a.col_stride) {
+      if (c < static_cast<int>(a.cols)) a.data[offset] = items[c];
     }
   }
 

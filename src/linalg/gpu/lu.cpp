@@ -62,7 +62,9 @@ struct FactorLu {
       crew.for_each({0, panel.cols}, [&](Index c) {
         for (Index p = 0; p < done; ++p) exchange(panel.at(p, c), panel.at(pivots.at(p) - first_row, c));
       });
-      for (Index p = 0; p < done; ++p) crew.eliminate(a.col(p), p, panel);
+      for (Index p = 0; p < done; p += steps_at_once)
+        apply_steps(crew, a.block(p, p, a.rows - p, std::min(done - p, Index{steps_at_once})),
+                    panel.block(p, 0, a.rows - p, panel.cols));
 
       for (Index j = first; j < std::min(first + panel.cols, a.rows); ++j) {
         const Strided<K> column = panel.col(j - first);
@@ -79,9 +81,38 @@ struct FactorLu {
         crew.for_each(between(j + 1, a.rows), [&](Index i) {
           if (!is_zero(pivot)) column.at(i) = multiplier(column.at(i), pivot);
         });
-        crew.eliminate(column, j, panel.cols_from(j - first + 1));
+        // A step goes only as far as the end of its group, and the whole group is then applied to the rest.
+        const Index c = j - first, group = c / steps_at_once * steps_at_once;
+        const Index end = std::min(group + steps_at_once, std::min(panel.cols, a.rows - first));
+        crew.eliminate(column, j, panel.block(0, c + 1, a.rows, end - c - 1));
+        if (c + 1 < end || end == panel.cols) continue;
+        const Strided<K> below = panel.block(first + group, 0, a.rows - first - group, panel.cols);
+        apply_steps(crew, below.block(0, group, below.rows, end - group), below.cols_from(end));
       }
       return true;
+    });
+  }
+
+ private:
+  static constexpr int steps_at_once = 8;
+
+  /// Applies the steps whose multipliers are below the diagonal of `l` to other columns of the same rows.
+  TILEWORK_DEVICE static void apply_steps(const PanelCrew<K>& crew, const Strided<K>& l, const Strided<K>& right) {
+    crew.for_each({0, right.cols}, [&](Index c) {  // U12 = L11⁻¹·A12
+      for (Index i = 1; i < l.cols; ++i) {
+        for (Index p = 0; p < i; ++p) right.at(i, c) = subtract_times(l.at(i, p), right.at(p, c), right.at(i, c));
+      }
+    });
+    crew.for_each(between(l.cols, l.rows), [&](Index i) {  // A22 −= L21·U12
+      K multipliers[steps_at_once];
+      TILEWORK_UNROLL
+      for (int p = 0; p < steps_at_once; ++p) multipliers[p] = p < l.cols ? l.at(i, p) : K();
+      for (Index c = 0; c < right.cols; ++c) {
+        K x = right.at(i, c);
+        TILEWORK_UNROLL
+        for (int p = 0; p < steps_at_once; ++p) x = p < l.cols ? subtract_times(multipliers[p], right.at(p, c), x) : x;
+        right.at(i, c) = x;
+      }
     });
   }
 };

@@ -10,7 +10,7 @@ namespace {
 /// A step needs one exchange: of the inner products, below the diagonal, of its column with every column. Those with
 /// later columns give the update, that with itself the reflector, and those with finished ones Vᴴ·V.
 template <class K>
-struct FactorLeaf {
+struct FactorQrLeaf {
   using R = RealOf<K>;
   using Row = LeafRow<K>;
   using Sum = ScaledSum<K>;
@@ -133,7 +133,7 @@ struct FactorLeaf {
 
 template <Scalar T>
 bool factor_qr_panel(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales) {
-  using Kernel = FactorLeaf<Number<T>>;
+  using Kernel = FactorQrLeaf<Number<T>>;
   using Mail = decltype(Kernel::mail);
   if (!can_cooperate<Kernel>(context, a.rows())) return false;
   const int slots = (leaf_blocks(a.rows()) + 1) * leaf_cols;

@@ -21,6 +21,7 @@ using Graph = cudaGraph_t;
 using Executable = cudaGraphExec_t;
 using Pool = cudaMemPool_t;
 using PoolProperties = cudaMemPoolProps;
+using PoolAccess = cudaMemAccessDesc;
 using Properties = cudaDeviceProp;
 using CaptureStatus = cudaStreamCaptureStatus;
 
@@ -34,6 +35,7 @@ inline constexpr auto not_capturing = cudaStreamCaptureStatusNone;
 inline constexpr auto relaxed_capture = cudaStreamCaptureModeRelaxed;
 inline constexpr auto pinned_allocation = cudaMemAllocationTypePinned;
 inline constexpr auto on_device = cudaMemLocationTypeDevice;
+inline constexpr auto read_and_write = cudaMemAccessFlagsProtReadWrite;
 inline constexpr auto release_threshold = cudaMemPoolAttrReleaseThreshold;
 inline constexpr auto reuse_by_waiting = cudaMemPoolReuseAllowInternalDependencies;
 
@@ -62,6 +64,9 @@ inline constexpr auto destroy_executable = cudaGraphExecDestroy;
 inline constexpr auto launch_executable = cudaGraphLaunch;
 inline constexpr auto create_pool = cudaMemPoolCreate;
 inline constexpr auto set_pool_attribute = cudaMemPoolSetAttribute;
+inline constexpr auto set_pool_access = cudaMemPoolSetAccess;
+inline constexpr auto can_reach_peer = cudaDeviceCanAccessPeer;
+inline constexpr auto enable_peer = cudaDeviceEnablePeerAccess;
 inline constexpr auto trim_pool = cudaMemPoolTrimTo;
 inline constexpr auto release = cudaFree;
 inline constexpr auto release_pinned = cudaFreeHost;

@@ -18,6 +18,7 @@ using Graph = hipGraph_t;
 using Executable = hipGraphExec_t;
 using Pool = hipMemPool_t;
 using PoolProperties = hipMemPoolProps;
+using PoolAccess = hipMemAccessDesc;
 using Properties = hipDeviceProp_t;
 using CaptureStatus = hipStreamCaptureStatus;
 
@@ -31,6 +32,7 @@ inline constexpr auto not_capturing = hipStreamCaptureStatusNone;
 inline constexpr auto relaxed_capture = hipStreamCaptureModeRelaxed;
 inline constexpr auto pinned_allocation = hipMemAllocationTypePinned;
 inline constexpr auto on_device = hipMemLocationTypeDevice;
+inline constexpr auto read_and_write = hipMemAccessFlagsProtReadWrite;
 inline constexpr auto release_threshold = hipMemPoolAttrReleaseThreshold;
 inline constexpr auto reuse_by_waiting = hipMemPoolReuseAllowInternalDependencies;
 
@@ -59,6 +61,9 @@ inline constexpr auto destroy_executable = hipGraphExecDestroy;
 inline constexpr auto launch_executable = hipGraphLaunch;
 inline constexpr auto create_pool = hipMemPoolCreate;
 inline constexpr auto set_pool_attribute = hipMemPoolSetAttribute;
+inline constexpr auto set_pool_access = hipMemPoolSetAccess;
+inline constexpr auto can_reach_peer = hipDeviceCanAccessPeer;
+inline constexpr auto enable_peer = hipDeviceEnablePeerAccess;
 inline constexpr auto trim_pool = hipMemPoolTrimTo;
 inline constexpr auto release = hipFree;
 inline constexpr auto release_pinned = hipHostFree;

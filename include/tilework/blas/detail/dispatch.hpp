@@ -37,6 +37,10 @@ struct GpuWork {
   /// These take the place of `problem`, if there are any.
   const Problem* group = nullptr;
   Index group_size = 0;
+  /// Stream-K (Osama et al., 2023). The last `streamed` jobs would leave most of the GPU idle, so their terms are laid
+  /// end to end and cut into equal shares, one for each of `sharers` blocks or clusters. A share meets at most two
+  /// tiles, and `partial_sums` then has room for two tiles for each share.
+  Index streamed = 0, sharers = 0;
 };
 
 /// The narrowest type with matrix instructions of its own that holds both.
@@ -58,6 +62,8 @@ struct GpuKernel {
   bool (*runs_on)(Device device);
   void (*multiply)(const Context& context, const GpuWork& work, const void* functor);
   void (*add_partial_sums)(const Context& context, const GpuWork& work, const void* functor);
+  /// Null unless it takes Stream-K.
+  void (*add_shares)(const Context& context, const GpuWork& work, int rows, int cols, const void* functor);
 };
 
 /// The caller's own last step.

@@ -66,21 +66,28 @@ struct Doubles {
     constexpr int tiles_after_prefetch = 4;
     const auto tiles = static_cast<int>(simt::blocks_for(job.terms.count, depth));
     Turn filling, turn;
-    TILEWORK_UNROLL_BY(1)
-    for (int k = -ahead; k < tiles; ++k) {
-      if (k + ahead < tiles && block.thread() == 0) {
-        maps.start_filling(work.problem, job.number, job.row, job.col, job.terms.first + (k + ahead) * depth,
-                           shared.ring[filling.stage], shared.pipeline.start_filling(filling));
+    const auto fill = [&](int k) {
+      if (k < tiles && block.thread() == 0) {
+        maps.start_filling(work.problem, job, OfA, OfB, job.terms.first + k * depth, shared.ring[filling.stage],
+                           shared.pipeline.start_filling(filling));
       }
       filling = filling.next();
-      if (k == std::max(tiles - tiles_after_prefetch, -1)) prefetch_c(block, job);
-      if (k < 0) continue;
       block.warp().barrier();
-      shared.pipeline.wait_until_filled(turn);
-      sums.template add<OfA, OfB>(block, shared.ring[turn.stage].a, shared.ring[turn.stage].b, corner);
-      block.warp().barrier();
-      shared.pipeline.release(block.warp(), turn);
-      turn = turn.next();
+    };
+    TILEWORK_UNROLL_BY(1)
+    for (int k = 0; k < ahead; ++k) fill(k);
+
+    TILEWORK_UNROLL_BY(1)
+    for (int k = 0, end = tiles - tiles_after_prefetch; k < tiles; end = tiles) {
+      TILEWORK_UNROLL_BY(1)
+      for (; k < end; ++k, turn = turn.next()) {
+        fill(k + ahead);
+        shared.pipeline.wait_until_filled(turn);
+        sums.template add<OfA, OfB>(block, shared.ring[turn.stage].a, shared.ring[turn.stage].b, corner);
+        block.warp().barrier();
+        shared.pipeline.release(block.warp(), turn);
+      }
+      if (end != tiles) prefetch_c(block, job);
     }
   }
 
@@ -98,7 +105,8 @@ struct Doubles {
   /// The atom has left each lane with runs, so they need no patch.
   TILEWORK_DEVICE void finish(Block block, const Job& job, Place corner, Sums& sums) const {
     constexpr int down = Sums::rows / Atom::side, across = Sums::cols / Atom::side;
-    const Finisher<double, Functor> finisher{work.problem, functor, job.number, job.split, work.partial_sums};
+    const Finisher<double, Functor> finisher{work.problem, functor, job.number,
+                                             PartialSums::of_split(work, job.number, job.split)};
     const int lane = block.warp().lane();
     const auto place_of = [&](int k) {
       return Place{lane / 4 * 2 + k % 2, k / 2 * Atom::side + lane % 4 * run_length};

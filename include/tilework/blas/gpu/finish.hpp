@@ -9,8 +9,6 @@ namespace tilework::detail::gpu {
 /// The functor of a product that has none.
 struct NoFunctor {};
 
-inline constexpr int run_length = 4;
-
 template <class T>
 struct alignas(sizeof(T) < 4 ? run_length * sizeof(T) : 16) Run {
   T items[run_length];
@@ -31,15 +29,6 @@ TILEWORK_DEVICE R activated(const Problem& problem, R x) {
 template <class Sum>
 inline constexpr unsigned output_formats =
     formats_where([](NumberFormat c) { return can_store(kernel_format<Sum>, c); });
-
-/// Where a run of one part of the sum waits for the others.
-template <class Sum>
-TILEWORK_DEVICE Run<Sum>* partial_run(const Problem& problem, void* partial_sums, Index number, Index split, Index row,
-                                      Index col) {
-  const Index runs = simt::blocks_for(problem.c.cols, run_length);
-  return static_cast<Run<Sum>*>(partial_sums) + ((number * problem.splits + split) * problem.c.rows + row) * runs +
-         col / run_length;
-}
 
 /// These move an aligned run in words of up to 16 bytes.
 template <class T>
@@ -89,18 +78,17 @@ struct Finisher {
   const Problem& problem;
   const Functor& functor;
   Index number;
-  Index split = 0;
-  void* partial_sums = nullptr;
+  PartialSums partial = {};
 
   /// Writes a thread's runs of the rectangle with these extents at (row, col). Run k lies at `place_of(k)` within it.
   template <int N, class PlaceOf>
   TILEWORK_DEVICE void write(Run<Sum> (&sums)[N], const PlaceOf& place_of, Index row, Index col, Place extents) const {
     const AnyMatrix& c = problem.c;
-    if (partial_sums != nullptr) {
+    if (partial.data != nullptr) {
       TILEWORK_UNROLL
       for (int k = 0; k < N; ++k) {
         const Index i = row + place_of(k).row, j = col + place_of(k).col;
-        if (i < c.rows && j < c.cols) store_run(sums[k], partial_run<Sum>(problem, partial_sums, number, split, i, j));
+        if (i < c.rows && j < c.cols) store_run(sums[k], static_cast<Run<Sum>*>(partial.data) + partial.run_at(i, j));
       }
       return;
     }
@@ -117,12 +105,12 @@ struct Finisher {
     }
   }
 
-  /// Some of it may lie outside C, or its band.
+  /// Some or all of it may lie outside C, or its band. Even then it does not return early: after such a branch nvcc no
+  /// longer trusts a warp to be together, and Hopper's main loop grows by a third.
   TILEWORK_DEVICE void operator()(const Run<Sum>& sums, Index row, Index col) const {
-    const Range cols = problem.band.transposed().rows_met(problem.c.cols, {row, 1});
-    if (row >= problem.c.rows || col >= cols.end() || col + run_length <= cols.first) return;
-    const Span span{row, col, static_cast<int>(std::max<Index>(cols.first - col, 0)),
-                    static_cast<int>(std::min<Index>(cols.end() - col, run_length))};
+    const Range cols = problem.band.transposed().rows_met(row < problem.c.rows ? problem.c.cols : 0, {row, 1});
+    const auto place = [&](Index j) { return static_cast<int>(std::clamp<Index>(j - col, 0, Index{run_length})); };
+    const Span span{row, col, place(cols.first), place(cols.end())};
     if constexpr (std::integral<Sum>) {
       problem.c.format == NumberFormat::i32 ? finish<double>(sums, span) : finish<float>(sums, span);
     } else {
@@ -309,48 +297,6 @@ struct Patch {
 
   /// One more, so that the rows start in different banks.
   Run<Sum> runs[Rows][across + 1];
-};
-
-/// Adds the parts of each sum in order, and finishes it.
-template <class Sum, class Functor>
-struct AddPartialSums {
-  using Block = simt::Block<64>;
-  using Shared = simt::NothingShared;
-  Problem problem;
-  void* partial_sums;
-  Functor functor;
-
-  static void launch(const Context& context, const GpuWork& work, const void* functor) {
-    const AnyMatrix& c = work.problem.c;
-    const Index blocks = simt::blocks_for(c.count * c.rows * simt::blocks_for(c.cols, run_length), Block::threads);
-    simt::launch(context, std::min(blocks, most_blocks),
-                 AddPartialSums{work.problem, work.partial_sums, *static_cast<const Functor*>(functor)});
-  }
-
-  TILEWORK_DEVICE void operator()(Block block, Shared& /*shared*/) const {
-    const AnyMatrix& c = problem.c;
-    const Index runs = simt::blocks_for(c.cols, run_length);
-    for (Index k = block.index() * Block::threads + block.thread(); k < c.count * c.rows * runs;
-         k += block.grid_size() * Block::threads) {
-      const Index number = k / runs / c.rows, row = k / runs % c.rows, col = k % runs * run_length;
-      const Run<Sum>* const first = partial_run<Sum>(problem, partial_sums, number, 0, row, col);
-      Run<Sum> total = load_run<Sum>(first);
-      [[maybe_unused]] constexpr int in_flight = 256 / sizeof(Run<Sum>);
-      TILEWORK_UNROLL_BY(in_flight)
-      for (Index split = 1; split < problem.splits; ++split) {
-        const Run<Sum> part = load_run<Sum>(first + split * c.rows * runs);
-        TILEWORK_UNROLL
-        for (int e = 0; e < run_length; ++e) {
-          if constexpr (std::integral<Sum>) {
-            total.items[e] = multiply_add(1, part.items[e], total.items[e]);
-          } else {
-            total.items[e] = total.items[e] + part.items[e];
-          }
-        }
-      }
-      Finisher<Sum, Functor>{problem, functor, number}(total, row, col);
-    }
-  }
 };
 
 }  // namespace tilework::detail::gpu

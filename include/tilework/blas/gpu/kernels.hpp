@@ -1,6 +1,7 @@
 // The GPU's kernels, and the tiles that each is compiled with.
 #pragma once
 
+#include <tilework/blas/gpu/partial_sums.hpp>
 #include <tilework/blas/gpu/staged.hpp>
 #if TILEWORK_HAS_MMA
 #include <tilework/blas/gpu/doubles.hpp>
@@ -12,7 +13,11 @@ namespace tilework::detail::gpu {
 template <class Kernel, class Functor>
 GpuKernel describe(std::string_view name, GpuKernel::Method method, NumberFormat format) {
   int cluster = 1;
-  if constexpr (requires { Kernel::cluster; }) cluster = Kernel::cluster;
+  decltype(GpuKernel::add_shares) add_shares = nullptr;
+  if constexpr (requires { Kernel::cluster; }) {
+    cluster = Kernel::cluster;
+    add_shares = AddShares<typename Kernel::Sum, Functor>::launch;
+  }
   return {.name = name,
           .method = method,
           .format = format,
@@ -21,7 +26,8 @@ GpuKernel describe(std::string_view name, GpuKernel::Method method, NumberFormat
           .cluster = cluster,
           .runs_on = [](Device device) { return include(matrix_units(device), Kernel::units); },
           .multiply = Kernel::launch,
-          .add_partial_sums = AddPartialSums<typename Kernel::Sum, Functor>::launch};
+          .add_partial_sums = AddPartialSums<typename Kernel::Sum, Functor>::launch,
+          .add_shares = add_shares};
 }
 
 /// These fit the 64 KiB of shared memory that every GPU has.

@@ -56,7 +56,7 @@ struct Pipelined {
                            work,
                            *static_cast<const Functor*>(functor)};
     const Index clusters = std::max(gpu_info(context.device()).multiprocessors / cluster, 1);
-    simt::launch(context, std::min(work.jobs, clusters) * cluster, kernel);
+    simt::launch(context, (work.streamed > 0 ? work.sharers : std::min(work.jobs, clusters)) * cluster, kernel);
   }
 
   TILEWORK_DEVICE void operator()([[maybe_unused]] Block block, [[maybe_unused]] Shared& shared) const {
@@ -68,14 +68,14 @@ struct Pipelined {
       if (warp < user_warps) {
         take_registers<232>();
         Consumer self{block.warp(), warp};
-        for_each_job(block, [&](const Job& job, bool by_boxes) { consume(self, shared, job, by_boxes); });
+        for_each_job(block, [&](const Task& job) { consume(self, shared, job); });
         wait_for_box_stores<0>();
         shared.pipeline.finish();
       } else {
         give_up_registers<40>();
         Turn turn;
         if (block.thread() == 2 * warpgroup_threads)
-          for_each_job(block, [&](const Job& job, bool by_boxes) { produce(shared, job, by_boxes, turn); });
+          for_each_job(block, [&](const Task& job) { produce(shared, job, turn); });
         block.warp().barrier();
         shared.pipeline.finish();
       }
@@ -95,28 +95,43 @@ struct Pipelined {
     constexpr int own_row() const { return index * piece_rows; }
   };
 
-  /// Calls `visit(job, by_boxes)` with this block's part of each job. A cluster's blocks decide everything alike.
+  /// This block's part of a job.
+  struct Task : Job {
+    PartialSums partial;
+    bool by_boxes;
+  };
+
+  /// The whole jobs, and then this cluster's share of the streamed ones. A cluster's blocks decide everything alike.
   template <class Visit>
   TILEWORK_DEVICE void for_each_job(Block block, const Visit& visit) const {
     const Band& band = work.problem.band;
-    for (Index index = block.index() / cluster; index < work.jobs; index += block.grid_size() / cluster) {
-      Job job = job_of(work.problem, index, rows, cols);
-      if (!job.meets(band, rows, cols)) continue;
-      const bool by_boxes = has_maps_of_c && band.from(job.row, job.col).covers(rows, cols);
+    const auto own = static_cast<int>(block.index()) / cluster,
+               clusters = static_cast<int>(block.grid_size()) / cluster;
+    const Index whole = work.jobs - work.streamed;
+    for (Index index = own; index < whole + 2 * work.sharers; index += clusters) {
+      const bool is_shared = index >= whole;
+      const Index tile = is_shared ? Shares(work).first_tile_of(own) + (index - whole >= clusters ? 1 : 0) : 0;
+      Task job{job_of(work.problem, is_shared ? whole + tile : index, rows, cols), {}, false};
+      if (is_shared) job.terms = Shares(work).terms_of(own, tile);
+      if (job.terms.count <= 0 || !job.meets(band, rows, cols)) continue;
+      job.partial = is_shared ? Shares(work).place_of(own, tile, job, rows, cols)
+                              : PartialSums::of_split(work, job.number, job.split);
+      job.by_boxes = has_maps_of_c && !is_shared && band.from(job.row, job.col).covers(rows, cols);
       job.row += block.index() % cluster * block_rows;
-      visit(job, by_boxes);
+      visit(job);
     }
   }
 
   /// The columns of C in one of a stage's two boxes.
   TILEWORK_DEVICE int old_box_cols() const { return element_size(work.problem.c.format) == 2 ? 64 : 32; }
 
-  TILEWORK_DEVICE void produce(Shared& shared, const Job& job, bool by_boxes, Turn& turn) const {
+  TILEWORK_DEVICE void produce(Shared& shared, const Task& job, Turn& turn) const {
     for (auto term = static_cast<int>(job.terms.first); term < job.terms.end(); term += depth, turn = turn.next()) {
-      maps.template start_filling<cluster>(work.problem, job.number, job.row, job.col, term,
-                                           shared.ring[turn.stage].factors, shared.pipeline.start_filling(turn));
+      maps.template start_filling<cluster>(work.problem, job, major_of(work.problem.a.matrix),
+                                           major_of(work.problem.b.matrix), term, shared.ring[turn.stage].factors,
+                                           shared.pipeline.start_filling(turn));
     }
-    if (!by_boxes || !reads_c(work.problem)) return;
+    if (!job.by_boxes || !reads_c(work.problem)) return;
     for (int col = 0; col < cols; turn = turn.next()) {
       std::uint64_t* const barrier = shared.pipeline.start_filling(turn, sizeof(Stage::old));
       for (Lines<block_rows>& box : shared.ring[turn.stage].old) {
@@ -170,7 +185,7 @@ struct Pipelined {
     }
   }
 
-  TILEWORK_DEVICE void consume(Consumer& self, Shared& shared, const Job& job, bool by_boxes) const {
+  TILEWORK_DEVICE void consume(Consumer& self, Shared& shared, const Task& job) const {
     const Problem& problem = work.problem;
     const auto tiles = static_cast<int>(simt::blocks_for(job.terms.count, depth));
     Sums sums{};
@@ -188,7 +203,7 @@ struct Pipelined {
       multiply<Major::terms, Major::terms>(self, shared, tiles, sums);
     }
     if constexpr (std::same_as<Functor, NoFunctor>) {
-      if (by_boxes) return finish_by_boxes(self, shared, job, sums);
+      if (job.by_boxes) return finish_by_boxes(self, shared, job, sums);
     }
     finish_by_patches(self, shared, job, sums);
   }
@@ -205,7 +220,7 @@ struct Pipelined {
     }
   }
 
-  TILEWORK_DEVICE void finish_by_boxes(Consumer& self, Shared& shared, const Job& job, const Sums& sums) const {
+  TILEWORK_DEVICE void finish_by_boxes(Consumer& self, Shared& shared, const Task& job, const Sums& sums) const {
     const simt::Warp& warp = self.warp;
     Turn& turn = self.turn;
     const Problem& problem = work.problem;
@@ -236,17 +251,19 @@ struct Pipelined {
     }
   }
 
-  TILEWORK_DEVICE void finish_by_patches(const Consumer& self, Shared& shared, const Job& job, const Sums& sums) const {
+  TILEWORK_DEVICE void finish_by_patches(const Consumer& self, Shared& shared, const Task& job,
+                                         const Sums& sums) const {
     const simt::Warp& warp = self.warp;
-    const Finisher<Sum, Functor> finisher{work.problem, functor, job.number, job.split, work.partial_sums};
+    const Finisher<Sum, Functor> finisher{work.problem, functor, job.number, job.partial};
     auto& patch = shared.outlets[self.index].patch;
     wait_for_box_stores<0>();
+    warp.barrier();
     TILEWORK_UNROLL_BY(1)
     for (int col = 0; col < cols; col += patch_cols) {
-      warp.barrier();
       for_each_sum<patch_cols>(sums, col, [&](int k, Sum sum) { patch[Sums::place(warp.lane(), k)] = sum; });
       warp.barrier();
       patch.template write<32>(finisher, warp.lane(), job.row + self.own_row(), job.col + col);
+      warp.barrier();
     }
   }
 

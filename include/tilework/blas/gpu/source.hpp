@@ -15,6 +15,28 @@ inline constexpr unsigned source_formats = formats_where([](NumberFormat x) {
          (own == bf16 && x == i8);
 });
 
+/// Copies whole tiles that follow each other along the terms. A thread keeps only the address of its first chunk.
+template <class T, Major M>
+struct WholeTiles {
+  const T* next;
+  /// Between lines.
+  Index stride;
+
+  /// The chunks are those of `MatrixTile::for_each_chunk`.
+  template <class Block, class Tile>
+  TILEWORK_DEVICE void start_copy(Block block, Tile& tile) {
+    constexpr int lines = Block::threads / 8;  // That the block copies at once.
+    const Place own = Tile::template chunk_of<M>(block.thread());
+    T* const to = tile.template at<M>(own.row, own.col);
+    TILEWORK_UNROLL
+    for (int line = 0; line < Tile::rows; line += lines) {
+      const Place further = Tile::template chunk_of<M>(8 * line);
+      block.start_copy(next + Tile::template offset_in<M>(further, stride), to + line * Tile::depth);
+    }
+    next += M == Major::terms ? Tile::depth : Tile::depth * stride;
+  }
+};
+
 /// The rows of an operand from `row` on.
 template <class T>
 class Source {
@@ -30,6 +52,20 @@ class Source {
   }
 
   TILEWORK_DEVICE Major major() const { return major_; }
+
+  TILEWORK_DEVICE bool has_whole_tiles(int rows) const {
+    return is_copied_ && operand_.kind == Operand::Kind::strided && row_ + rows <= operand_.matrix.rows;
+  }
+
+  /// From `term` on.
+  template <Major M, class Block>
+  TILEWORK_DEVICE WholeTiles<T, M> whole_tiles(Block block, Index term) const {
+    using Tile = MatrixTile<T, 64>;
+    const Index stride = M == Major::terms ? operand_.matrix.row_stride : operand_.matrix.col_stride;
+    const T* const corner =
+        static_cast<const T*>(data_) + (M == Major::terms ? row_ * stride + term : term * stride + row_);
+    return {corner + Tile::template offset_in<M>(Tile::template chunk_of<M>(block.thread()), stride), stride};
+  }
 
   /// With zeros beyond these terms. The tile is whole once every thread has waited for its copies.
   template <class Block, class Tile>

@@ -15,6 +15,9 @@ struct Staged {
   static constexpr int rows = Shape.rows, cols = Shape.cols, stages = Shape.stages, depth = 128 / sizeof(T);
   static constexpr int teams_across = cols / Sums::cols, teams = rows / Sums::rows * teams_across;
   static constexpr MatrixUnits units = Atom::units;
+  /// Whether whole tiles that need only copying get a loop of their own, without checks. It doubles the code, so only
+  /// the kernels for large products have it.
+  static constexpr bool has_steady_loop = units == MatrixUnits::mma && rows == 128;
 
   using Block = simt::Block<teams * Atom::team>;
   struct Stage {
@@ -78,27 +81,55 @@ struct Staged {
     // At each turn the stage that was multiplied last is filled again, and the next is multiplied.
     Sums sums;
     int stage = 0;
-    TILEWORK_UNROLL_BY(1)
-    for (Index k = 1 - stages; k < tiles; ++k) {
+    const auto take_turn = [&](const auto& fill) -> const Stage& {
       block.template wait_for_batches<stages - 2>();
       block.barrier();
-      if (const Index done = (k + stages - 1) * depth; k + stages - 1 < tiles) {
-        const Range terms{job.terms.first + done, job.terms.count - done};
-        a.start_filling(block, shared.ring[stage].a, terms);
-        b.start_filling(block, shared.ring[stage].b, terms);
-      }
+      fill(shared.ring[stage]);
       block.end_batch_of_copies();
       stage = stage + 1 < stages ? stage + 1 : 0;
-      if (k < 0) continue;
-      const Stage& ready = shared.ring[stage];
-      const auto multiply = [&](auto of_a, auto of_b) {
-        sums.template add<decltype(of_a)::value, decltype(of_b)::value>(block, ready.a, ready.b, corner);
-      };
+      return shared.ring[stage];
+    };
+    const auto multiply = [&](auto of_a, auto of_b, const Stage& ready) {
+      sums.template add<decltype(of_a)::value, decltype(of_b)::value>(block, ready.a, ready.b, corner);
+    };
+    const auto with_own_majors = [&](const auto& visit) {
       if constexpr (sizeof(T) == 1) {
-        multiply(MajorIs<Major::terms>(), MajorIs<Major::terms>());
+        visit(MajorIs<Major::terms>(), MajorIs<Major::terms>());
       } else {
-        with_majors(a.major(), b.major(), multiply);
+        with_majors(a.major(), b.major(), visit);
       }
+    };
+
+    TILEWORK_UNROLL_BY(1)
+    for (Index k = 1 - stages; k < tiles; ++k) {
+      if constexpr (has_steady_loop) {
+        const Index turns = k == 0 && tiles > 0 && a.has_whole_tiles(rows) && b.has_whole_tiles(cols)
+                                ? std::min<Index>(job.terms.count / depth - (stages - 1), 1 << 30)
+                                : 0;
+        if (turns > 0) {
+          with_own_majors([&](auto of_a, auto of_b) {
+            const Index first = job.terms.first + (stages - 1) * depth;
+            auto left = a.template whole_tiles<decltype(of_a)::value>(block, first);
+            auto right = b.template whole_tiles<decltype(of_b)::value>(block, first);
+            TILEWORK_UNROLL_BY(1)
+            for (auto turn = static_cast<int>(turns); turn > 0; --turn) {
+              multiply(of_a, of_b, take_turn([&](Stage& next) {
+                         left.start_copy(block, next.a);
+                         right.start_copy(block, next.b);
+                       }));
+            }
+          });
+          k += turns;
+        }
+      }
+      const Stage& ready = take_turn([&](Stage& next) {
+        if (k + stages - 1 >= tiles) return;
+        const Index done = (k + stages - 1) * depth;
+        const Range terms{job.terms.first + done, job.terms.count - done};
+        a.start_filling(block, next.a, terms);
+        b.start_filling(block, next.b, terms);
+      });
+      if (k >= 0) with_own_majors([&](auto of_a, auto of_b) { multiply(of_a, of_b, ready); });
     }
 
     auto& patch = shared.patches[team];
@@ -117,8 +148,8 @@ struct Staged {
       }
       block.barrier();
       patch.template write<Atom::team>(
-          Finisher<Sum, Functor>{problem, functor, job.number, job.split, work.partial_sums}, Sums::lane_of(block),
-          job.row + corner.row + band * Atom::side, job.col + corner.col);
+          Finisher<Sum, Functor>{problem, functor, job.number, PartialSums::of_split(work, job.number, job.split)},
+          Sums::lane_of(block), job.row + corner.row + band * Atom::side, job.col + corner.col);
     }
     block.barrier();
   }

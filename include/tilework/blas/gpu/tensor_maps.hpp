@@ -1,7 +1,7 @@
 // Operands as Hopper's bulk copies see them. Each must be direct, strided and copyable.
 #pragma once
 
-#include <tilework/blas/gpu/elements.hpp>
+#include <tilework/blas/gpu/job.hpp>
 #include <tilework/simt/hopper.hpp>
 
 namespace tilework::detail::gpu {
@@ -22,15 +22,14 @@ template <class T>
 struct FactorMaps {
   explicit FactorMaps(const Problem& problem) : a(map_for(problem.a.matrix)), b(map_for(problem.b.matrix)) {}
 
-  /// Starts to fill a stage with the terms from `term`, for the tile of C at (row, col). A cluster shares B's tile.
+  /// Starts to fill a stage with the job's terms from `term`. The blocks of a cluster share B's tile.
   template <int Cluster = 1, class Stage>
-  TILEWORK_DEVICE void start_filling(const Problem& problem, Index number, Index row, Index col, Index term,
+  TILEWORK_DEVICE void start_filling(const Problem& problem, const Job& job, Major of_a, Major of_b, Index term,
                                      Stage& stage, std::uint64_t* barrier) const {
-    const auto member = [&](const AnyMatrix& matrix) { return matrix.count == 1 ? 0 : static_cast<int>(number); };
-    const AnyMatrix &left = problem.a.matrix, &right = problem.b.matrix;
-    start_tile_copy(a, major_of(left), static_cast<int>(row), static_cast<int>(term), member(left), stage.a, barrier);
-    start_tile_copy<Cluster>(b, major_of(right), static_cast<int>(col), static_cast<int>(term), member(right), stage.b,
-                             barrier);
+    const auto member = [&](const Operand& x) { return x.matrix.count == 1 ? 0 : static_cast<int>(job.number); };
+    const auto first = static_cast<int>(term);
+    start_tile_copy(a, of_a, static_cast<int>(job.row), first, member(problem.a), stage.a, barrier);
+    start_tile_copy<Cluster>(b, of_b, static_cast<int>(job.col), first, member(problem.b), stage.b, barrier);
   }
 
   TensorMap a, b;

@@ -87,7 +87,8 @@ inline constexpr int resident_blocks<Kernel> = Kernel::resident_blocks;
 template <class Shared>
 inline constexpr int dynamic_bytes = sizeof(Shared) > 48 * 1024 ? sizeof(Shared) : 0;
 
-template <class Block, class Shared, class Kernel>
+/// The size is part of its name, so that tools which read machine code can see it.
+template <class Block, class Shared, class Kernel, int SharedBytes = sizeof(Shared)>
 __global__ void __launch_bounds__(Block::threads, resident_blocks<Kernel>)
     enter(const __grid_constant__ Kernel kernel) {
   if constexpr (dynamic_bytes<Shared> == 0) {

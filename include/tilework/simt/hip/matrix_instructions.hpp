@@ -1,9 +1,9 @@
-// AMD's matrix instructions. The CDNA2 manual defines them.
+// AMD's matrix instructions. The CDNA2 and CDNA3 manuals define them.
 #pragma once
 
 namespace tilework::simt::experimental {
 
-#if defined(__gfx90a__)
+#if defined(__gfx90a__) || defined(__gfx942__)
 inline constexpr MatrixUnits compiled_units = MatrixUnits::mfma;
 #else
 inline constexpr MatrixUnits compiled_units = MatrixUnits::none;
@@ -12,15 +12,17 @@ inline constexpr MatrixUnits compiled_units = MatrixUnits::none;
 constexpr bool is_compiled(MatrixUnits units) { return include(compiled_units, units); }
 
 inline MatrixUnits matrix_units(Device device) {
-  return gpu_info(device).architecture.starts_with("gfx90a") ? MatrixUnits::mfma : MatrixUnits::none;
+  const std::string architecture = gpu_info(device).architecture;
+  return architecture.starts_with("gfx90a") || architecture.starts_with("gfx942") ? MatrixUnits::mfma
+                                                                                  : MatrixUnits::none;
 }
 
-/// `tilework::convert`, by one instruction where there is one.
 template <int Bytes>
 __device__ void store_global_word(const Word<Bytes>& word, Word<Bytes>* to) {
   *to = word;
 }
 
+/// `tilework::convert`, by one instruction where there is one.
 template <class To, class From>
 __device__ To convert_quickly(From x) {
   if constexpr (std::same_as<From, Half> && std::same_as<To, float>) {
@@ -38,7 +40,7 @@ using Four __attribute__((ext_vector_type(4))) = T;
 template <class T, int Terms>
 __device__ void mfma([[maybe_unused]] const T (&a)[Terms], [[maybe_unused]] const T (&b)[Terms],
                      [[maybe_unused]] SumOf<T> (&d)[4]) {
-#if defined(__gfx90a__)
+#if defined(__gfx90a__) || defined(__gfx942__)
   using Operand = std::conditional_t<
       Terms == 1, T,
       std::conditional_t<sizeof(T) == 1, int, Four<std::conditional_t<std::same_as<T, Half>, _Float16, short>>>>;
@@ -50,7 +52,12 @@ __device__ void mfma([[maybe_unused]] const T (&a)[Terms], [[maybe_unused]] cons
   if constexpr (std::same_as<T, float>) sums = __builtin_amdgcn_mfma_f32_16x16x4f32(x, y, sums, 0, 0, 0);
   if constexpr (std::same_as<T, Half>) sums = __builtin_amdgcn_mfma_f32_16x16x16f16(x, y, sums, 0, 0, 0);
   if constexpr (std::same_as<T, BFloat16>) sums = __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(x, y, sums, 0, 0, 0);
+#if defined(__gfx942__)  // It takes eight bytes from each lane. The last four are zeros.
+  if constexpr (std::same_as<T, std::int8_t>)
+    sums = __builtin_amdgcn_mfma_i32_16x16x32_i8(static_cast<unsigned>(x), static_cast<unsigned>(y), sums, 0, 0, 0);
+#else
   if constexpr (std::same_as<T, std::int8_t>) sums = __builtin_amdgcn_mfma_i32_16x16x16i8(x, y, sums, 0, 0, 0);
+#endif
   TILEWORK_UNROLL
   for (int k = 0; k < 4; ++k) d[k] = sums[k];
 #endif
