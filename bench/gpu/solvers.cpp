@@ -53,7 +53,8 @@ Times race_eigenvectors(const Context& context, Index size) {
   const int n = static_cast<int>(size), runs = n > 8192 ? 1 : 2;  // A smaller size has loaded the kernels.
   Matrix<double> work = random_on(context, n, n), values = room<double>(context, n);
   const Matrix<double> a = [&] {
-    Matrix<double> sum = to_array(context, work.transposed()), identity = Matrix<double>::zeros({n, n}, context.device());
+    Matrix<double> sum = to_array(context, work.transposed()),
+                   identity = Matrix<double>::zeros({n, n}, context.device());
     fill(context, identity.view().diagonal(), 1);
     gemm(context, work, identity, sum, {.beta = 1});
     return sum;
@@ -112,7 +113,11 @@ Times race_mixed(const Context& context, Index n, Updates updates) {
     copy(context, b, x);
     lu_solve(context, lu_factors(work, pivots.view().col(0)), x);
   });
-  const double ours = time_in_place(context, b, x, [&] { solve_mixed(context, a, b, x, {.updates = updates}).require_ok(); }, 2);
+  const Work solve = [&] {
+    const MixedOutcome outcome = solve_mixed(context, a, b, x, {.updates = updates});
+    require(outcome.ok() && outcome.fallback == Fallback::none, "it fell back to double precision");
+  };
+  const double ours = time_in_place(context, b, x, solve, 2);
   require_accurate(context, a, x, b);
   return {ours, plain};
 }

@@ -28,6 +28,10 @@ std::span<const GpuKernel> built_in_kernels() {
   return *all;
 }
 
+std::span<const GpuKernel> kernels_of(const KernelChoice& choice) {
+  return choice.custom != nullptr ? choice.custom->gpu_kernels : built_in_kernels();
+}
+
 bool takes(const GpuKernel& kernel, NumberFormat a, NumberFormat b, bool tf32) {
   if (kernel.method == Method::fma) return kernel.format == sum_format(a, b);
   if (kernel.format == NumberFormat::f32 && !tf32) return false;
@@ -113,7 +117,7 @@ Plan choose(const Context& context, std::span<const Problem> problems, const Ker
   const Index multiprocessors = gpu_info(context.device()).multiprocessors;
   const Problem& first = problems[0];
   Plan best;
-  for (const GpuKernel& kernel : choice.custom != nullptr ? choice.custom->gpu_kernels : built_in_kernels()) {
+  for (const GpuKernel& kernel : kernels_of(choice)) {
     if (!takes(kernel, first.a.matrix.format, first.b.matrix.format, choice.tf32) || !kernel.runs_on(context.device()))
       continue;
     if (kernel.method == Method::mapped && (problems.size() > 1 || !has_tensor_maps(first))) continue;
@@ -122,6 +126,22 @@ Plan choose(const Context& context, std::span<const Problem> problems, const Ker
     if (plan.time < best.time) best = plan;
   }
   return best;
+}
+
+/// A copy of an operand repays itself if this many tiles read it.
+constexpr Index least_readers = 4;
+
+/// Hopper's kernel for doubles would need a copy of an awkward operand. If that would not repay, a staged kernel takes
+/// its place. That adds the same terms in the same order, so this choice alone may follow from an address.
+const GpuKernel& avoiding_copies(const GpuKernel& kernel, const Problem& problem, const KernelChoice& choice) {
+  if (kernel.method != Method::mapped || kernel.format != NumberFormat::f64 || kernel.name == choice.name)
+    return kernel;
+  const bool suits_a = detail::has_tensor_map(problem.a.matrix) || problem.c.cols >= least_readers * kernel.cols;
+  const bool suits_b = detail::has_tensor_map(problem.b.matrix) || problem.c.rows >= least_readers * kernel.rows;
+  if (suits_a && suits_b) return kernel;
+  return *std::ranges::find_if(kernels_of(choice), [](const GpuKernel& other) {
+    return other.format == NumberFormat::f64 && other.name == "mma-64x64";
+  });
 }
 
 /// Replaces an awkward operand by an aligned copy, if the kernel needs one or would read it often enough to repay it.
@@ -145,7 +165,6 @@ class Prepared {
     const AnyMatrix& x = operand.matrix;
     if (kernel.method == Method::mapped)  // wgmma can transpose only 16-bit operands.
       return !detail::has_tensor_map(x) || (x.format == NumberFormat::f32 && x.col_stride != 1);
-    constexpr Index least_readers = 4;
     return operand.kind == Operand::Kind::strided && !x.indirect && x.format == kernel.format &&
            readers >= least_readers && !detail::is_copyable(x);
   }
@@ -161,7 +180,7 @@ const void* functor_of(const KernelChoice& choice) {
 
 void run_alone(const Context& context, const Problem& given, const KernelChoice& choice) {
   const Plan plan = choose(context, {&given, 1}, choice);
-  const GpuKernel& kernel = *plan.kernel;
+  const GpuKernel& kernel = avoiding_copies(*plan.kernel, given, choice);
   GpuWork work{given, 0};
   Problem& problem = work.problem;
   const AnyMatrix& c = problem.c;

@@ -167,7 +167,7 @@ void start_box_multicast(const TensorMap& map, int x, int y, int z, void* shared
     start_copy_to(emulator::block_of_rank(rank), map, x, y, z, shared, barrier);
 }
 
-void fence_for_box_store() { emulator::this_lane().has_fenced_for_store = true; }
+void fence_for_boxes() { emulator::this_lane().has_fenced_for_store = true; }
 
 void start_box_store(const TensorMap& map, int x, int y, int z, const void* shared) {
   const std::uint32_t address = shared_address(shared);
@@ -179,7 +179,7 @@ void start_box_store(const TensorMap& map, int x, int y, int z, const void* shar
       for (int k = 0; k < line_bytes; k += 16)
         std::memcpy(&run[k], base + (swizzled(address + line * line_bytes + k) - first_address), 16);
       const std::span<std::byte> to = line_in_matrix(map, x, Index{y} + line, z);
-      std::copy_n(run.begin(), to.size(), to.begin());
+      std::copy_n(run.begin(), (to.size() + 15) / 16 * 16, to.data());  // A store is cut off only between chunks.
     }
   });
   emulator::this_lane().stores.close();

@@ -71,6 +71,7 @@ TILEWORK_API int cluster_rank();
 TILEWORK_API void cluster_barrier();
 
 TILEWORK_API void initialize_barrier(std::uint64_t* barrier, int arrivals);
+inline void publish_barriers() {}
 TILEWORK_API void arrive_expecting(std::uint64_t* barrier, int bytes);
 inline void arrive(std::uint64_t* barrier) { arrive_expecting(barrier, 0); }
 TILEWORK_API void arrive_in_block(std::uint64_t* barrier, int rank);
@@ -89,7 +90,7 @@ TILEWORK_API TensorMap make_tensor_map(const void* data, int element_bytes, std:
 TILEWORK_API void start_box_copy(const TensorMap& map, int x, int y, int z, void* shared, std::uint64_t* barrier);
 TILEWORK_API void start_box_multicast(const TensorMap& map, int x, int y, int z, void* shared, std::uint64_t* barrier,
                                       int cluster);
-TILEWORK_API void fence_for_box_store();
+TILEWORK_API void fence_for_boxes();
 TILEWORK_API void start_box_store(const TensorMap& map, int x, int y, int z, const void* shared);
 template <int Pending>
 void wait_for_box_stores() {

@@ -87,6 +87,22 @@ TYPED_TEST(GpuBatches, LuOfLargerMembersIsBlocked) {
   });
 }
 
+TYPED_TEST(GpuBatches, LuOfALargerMemberWithEqualRowsIsExactlySingular) {
+  using T = TypeParam;
+  const Context c = gpu_context();
+  Dice dice(0);
+  Listed<T> a;
+  Listed<Index> pivots;
+  for (Index k = 0; k < 3; ++k) {
+    Matrix<T> member = random_values<T>(40, 40, dice);
+    for (Index j = 0; j < 40; ++j) member(39, j) = member(k, j);
+    a.add(c, std::move(member), dice);
+    pivots.add(c, Matrix<Index>(40, 1), dice);
+  }
+  const auto outcomes = batched::lu_factor<T>(c, a.views, pivots.views);
+  for (Index k = 0; k < 3; ++k) EXPECT_EQ(outcomes[k].index(), 39);
+}
+
 TYPED_TEST(GpuBatches, CholeskyReadsOneTriangleAndReportsEachFailure) {
   using T = TypeParam;
   const Context c = gpu_context();

@@ -1,4 +1,5 @@
 // The trials of blas/trials.hpp on a GPU. The shapes are just large enough to cross tiles and go round each ring.
+#include <tilework/array/random.hpp>
 #include <tilework/blas/custom_epilogue.hpp>
 
 #include "blas/trials.hpp"
@@ -50,16 +51,16 @@ TEST_F(GpuProducts, AreExactWithEveryKernelAcrossTilesAndStages) {
 
 TEST_F(GpuProducts, FinishAlignedOutputsWithEveryKernel) {
   for_each_gpu_trial(2 * repeats, [](const Context& context, Dice& dice) {
+    const auto any_side = [&] { return 8 * dice.between(4, 12) + (dice.one_in(4) ? dice.between(1, 7) : 0); };
     for (const Inputs& inputs : distinct_kernels(context))
-      try_aligned_output(context, dice, inputs, {dice.between(32, 100), dice.between(32, 100), 8},
-                         dice.pick({1, 1, 2}));
+      try_aligned_output(context, dice, inputs, {any_side(), any_side(), 8}, dice.pick({1, 1, 2}));
   });
 }
 
 // A block that stays for the whole launch carries its pipeline and its stores from job to job.
 TEST_F(GpuProducts, TakeMoreTilesThanThereAreMultiprocessors) {
   for_each_gpu_trial(TILEWORK_EMULATED ? 1 : 3, [](const Context& context, Dice& dice) {
-    const Index batch = 2 * gpu_info(context.device()).multiprocessors + 1, side = TILEWORK_EMULATED ? 20 : 40;
+    const Index batch = 2 * gpu_info(context.device()).multiprocessors + 1, side = emulated_or_real(16, 40);
     for (const Inputs& inputs : distinct_kernels(context)) {
       if (inputs.kernel.starts_with("wgmma") && (!TILEWORK_EMULATED || inputs.a == bf16))
         try_aligned_output(context, dice, inputs, {side, side, dice.between(1, 70)}, batch);
@@ -144,6 +145,21 @@ TEST_F(GpuProducts, SolveWithWideTrianglesAndManyRightHandSides) {
     try_triangular(context, dice, dice.between(200, 300), dice.between(3, 9));
     try_triangular(context, dice, dice.between(33, 70), 8 * gpu_info(context.device()).multiprocessors + 3);
   });
+}
+
+TEST_F(GpuProducts, HaveTheSameBitsAtAnyAddressAndCopyNoMatrixForOneVector) {
+  const Context context({.device = Device::gpu(), .scratch = std::pmr::null_memory_resource()});
+  constexpr Index n = 100;
+  const Matrix<double> a = random_matrix<double>(n, n), x = to_array(context, random_matrix<double>(n, 2));
+  std::vector<Matrix<double>> found;
+  for (const Index offset : {0, 1}) {
+    auto memory = Matrix<double>::zeros({n + 2, n}, context.device());
+    const MatrixView<double> there = memory.view().row_range(offset, n);
+    copy(gpu_context(), a, there);
+    synchronize(context.device());
+    found.push_back(to_host(context, matmul(context, there, x)));
+  }
+  EXPECT_TRUE(std::equal(found[0].data(), found[0].data() + 2 * n, found[1].data()));
 }
 
 TEST_F(GpuProducts, HaveAccurateActivations) { check_activations(gpu_context()); }

@@ -28,6 +28,7 @@ struct Pipeline {
       initialize_barrier(&filled[k], 1);
       initialize_barrier(&released[k], user_warps * Cluster);
     }
+    if (block.thread() == 0) publish_barriers();
     if constexpr (Cluster > 1) return cluster_barrier();
     block.barrier();
   }
@@ -46,7 +47,7 @@ struct Pipeline {
 
   TILEWORK_DEVICE void wait_until_filled(Turn turn) { wait_for_phase(&filled[turn.stage], turn.parity); }
 
-  /// All the warp's lanes must have finished reading.
+  /// What the warp's lanes have loaded from it must have arrived: they have used it, or passed a fence for boxes.
   TILEWORK_DEVICE void release(const Warp& warp, Turn turn) {
     if (warp.lane() >= Cluster) return;
     Cluster > 1 ? arrive_in_block(&released[turn.stage], warp.lane()) : arrive(&released[turn.stage]);

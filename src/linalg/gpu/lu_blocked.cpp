@@ -26,7 +26,8 @@ struct FactorByLeaves {
   TILEWORK_DEVICE void operator()(Block block, Shared& shared) const {
     const Index k = chosen[start + block.index()];
     for (int first = 0;; first += size) {
-      const Strided<K> a = member(matrices, k);  // Read anew, or addresses that follow from it would fill the registers.
+      const Strided<K> a =
+          member(matrices, k);  // Read anew, or addresses that follow from it would fill the registers.
       const auto diagonal = static_cast<int>(std::min(a.rows, a.cols));
       if (first >= diagonal) return;
       const Strided<K> panel = a.block(first, 0, a.rows - first, a.cols);
@@ -47,14 +48,16 @@ struct FactorByLeaves {
   template <class Element>
   TILEWORK_DEVICE static void fill_square(Block block, Shared& shared, const Element& element) {
     TILEWORK_UNROLL_BY(4)
-    for (int e = block.thread(); e < size * size; e += Threads) shared.square[e / size][e % size] = element(e % size, e / size);
+    for (int e = block.thread(); e < size * size; e += Threads)
+      shared.square[e / size][e % size] = element(e % size, e / size);
     block.barrier();
   }
 
   /// U12 = L11⁻¹·A12, with a thread for each column.
   TILEWORK_DEVICE static void solve_for_u(Block block, Shared& shared, const Strided<K>& l, const Strided<K>& right) {
     const auto steps = static_cast<int>(l.cols);
-    fill_square(block, shared, [&](int i, int j) { return i + j < steps ? l.at(i + j, j) : K(); });  // From the diagonal.
+    fill_square(block, shared,
+                [&](int i, int j) { return i + j < steps ? l.at(i + j, j) : K(); });  // From the diagonal.
     if (block.thread() < right.cols) {
       const Strided<K> columns = right.block(0, 0, steps, right.cols).transposed();
       Row x(columns, block.thread());
@@ -82,7 +85,8 @@ struct FactorByLeaves {
         TILEWORK_UNROLL
         for (int e = 0; e < size * at_once; ++e) {
           const int p = e / at_once, c = e % at_once;
-          x[c] = subtract_times(multipliers.items[p], shared.square[j + c][p], x[c]);
+          // In the order of `solve_for_u`, so that equal complex rows round alike, and cancel.
+          x[c] = subtract_times(shared.square[j + c][p], multipliers.items[p], x[c]);
         }
         TILEWORK_UNROLL
         for (int c = 0; c < at_once; ++c) {

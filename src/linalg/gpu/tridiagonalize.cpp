@@ -128,7 +128,8 @@ struct Multiply : Step<K> {
     const simt::Warp warp = block.warp();
     const int thread = block.thread(), lane = thread % team, top = down * tile + lane;
     K row_sums[lane_rows]{};
-    TILEWORK_UNROLL
+    [[maybe_unused]] constexpr int unrolled = sizeof(K) <= 8 ? 2 : 1;
+    TILEWORK_UNROLL_BY(unrolled)
     for (int batch = 0; batch < team_cols; batch += at_once) {
       const int left = thread / team * team_cols + batch, first_col = across * tile + left;
       const K* const corner = a.data + top + first_col * a.col_stride;

@@ -194,7 +194,7 @@ struct SharedTile {
       if (block.thread() == 0) {
         start_tile_copy<cluster>(from, Major::terms, 0, 0, 0, tile, shared.pipeline.start_filling({}));
         shared.pipeline.wait_until_filled({});
-        fence_for_box_store();
+        fence_for_boxes();
         start_box_store(to, 0, 0, static_cast<int>(block.index()), &tile);
         wait_for_box_stores<0>();
       }
@@ -213,13 +213,12 @@ TEST_F(Atom, ClustersMulticastRoundToTf32AndStoreBoxes) {
     Workspace w(context);
     const auto out = w.room<float>(blocks * size);
     const std::array<Index, 2> strides{4 * terms, 4 * size};
-    simt::launch(
-        context, blocks,
-        SharedTile{make_tensor_map(w.put(source).data(), 4, {terms, rows, 1}, strides, {side, true}),
-                   make_tensor_map(out.data(), 4, {terms - missing, rows - missing, blocks}, strides, {rows})});
+    simt::launch(context, blocks,
+                 SharedTile{make_tensor_map(w.put(source).data(), 4, {terms, rows, 1}, strides, {side, true}),
+                            make_tensor_map(out.data(), 4, {terms - 4, rows - missing, blocks}, strides, {rows})});
     const std::vector<float> found = w.get(out);
     for (int k = 0; k < blocks * size; ++k) {
-      const bool is_inside = k % terms < terms - missing && k % size / terms < rows - missing;
+      const bool is_inside = k % terms < terms - 4 && k % size / terms < rows - missing;
       ASSERT_EQ(found[k], is_inside ? std::bit_cast<float>(std::bit_cast<int>(1.0F + k % size % 997) + 0x2000) : 0)
           << k;
     }

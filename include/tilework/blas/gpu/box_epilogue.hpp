@@ -87,7 +87,7 @@ struct BoxEpilogue {
             *to = {std::bit_cast<std::uint32_t>(x[first + k]), std::bit_cast<std::uint32_t>(x[first + k + 1])};
           }
         }
-        fence_for_box_store();
+        fence_for_boxes();
         warp.barrier();
         if (warp.lane() == 0) {
           start_box_store(map, static_cast<int>(col) + 2 * first, static_cast<int>(row), static_cast<int>(number),

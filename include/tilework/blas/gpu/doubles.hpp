@@ -1,6 +1,6 @@
-// Hopper's kernel for doubles, which have no wgmma. Bulk copies fill the ring, so that the loop holds little but loads
-// of fragments and mma.sync. A block takes one job. Several share a multiprocessor, so that one's epilogue overlaps
-// another's products, and a factorization's panel soon finds room beside its update.
+// Hopper's kernel for doubles, which have no wgmma. One warp keeps the ring full with bulk copies, so the loop of the
+// four that multiply holds little but loads of fragments and mma.sync. A block takes one job. Two share a
+// multiprocessor, so that one's epilogue overlaps the other's products, and a factorization's panel soon finds room.
 #pragma once
 
 #include <tilework/blas/gpu/finish.hpp>
@@ -8,16 +8,17 @@
 
 namespace tilework::detail::gpu {
 
-template <Tiling Shape, int ResidentBlocks, class Functor, class Atom = Mma<double>>
+template <Tiling Shape, class Functor, class Atom = Mma<double>>
 struct Doubles {
   using Sum = double;
   using Sums = TeamSums<Atom, Shape.team_rows / Atom::side, Shape.team_cols / Atom::side>;
   static constexpr int rows = Shape.rows, cols = Shape.cols, stages = Shape.stages, depth = 16;
   static constexpr int warps_across = cols / Sums::cols, warps = rows / Sums::rows * warps_across;
-  static constexpr int resident_blocks = ResidentBlocks;
+  static constexpr int resident_blocks = 2;
   static constexpr MatrixUnits units = MatrixUnits::wgmma;
 
-  using Block = simt::Block<warps * Atom::team>;
+  using Block = simt::Block<2 * warpgroup_threads>;
+  static_assert(warps * Atom::team == warpgroup_threads);
   struct alignas(1024) Stage {
     MatrixTile<double, rows> a;
     MatrixTile<double, cols> b;
@@ -47,58 +48,57 @@ struct Doubles {
       if (!job.meets(problem.band, rows, cols)) return;
       shared.pipeline.initialize(block, warps);
 
-      const int warp = block.warp().index();
-      const Place corner{warp / warps_across * Sums::rows, warp % warps_across * Sums::cols};
-      Sums sums;
-      with_majors(major_of(problem.a.matrix), major_of(problem.b.matrix), [&](auto of_a, auto of_b) {
-        multiply<decltype(of_a)::value, decltype(of_b)::value>(block, shared, job, corner, sums);
-      });
-      finish(block, job, corner, sums);
+      const int own = block.warp().shuffle(block.warp().index(), 0);  // Then the compiler knows that all lanes agree.
+      // The two counts share out the registers that the block was launched with.
+      if (own < warps) {
+        take_registers<216>();
+        const Place corner{own / warps_across * Sums::rows, own % warps_across * Sums::cols};
+        Sums sums;
+        with_majors(major_of(problem.a.matrix), major_of(problem.b.matrix), [&](auto of_a, auto of_b) {
+          multiply<decltype(of_a)::value, decltype(of_b)::value>(block, shared, job, corner, sums);
+        });
+        finish(block, job, corner, sums);
+      } else {
+        give_up_registers<40>();
+        if (own == warps) produce(block, shared, job);
+      }
     }
   }
 
  private:
-  template <Major OfA, Major OfB>
-  TILEWORK_DEVICE void multiply(Block block, Shared& shared, const Job& job, Place corner, Sums& sums) const {
-    // A refill takes the stage that was used two turns ago, which the other warps have almost surely released.
-    constexpr int ahead = stages > 3 ? stages - 2 : stages - 1;
-    // The old C is fetched so late that it is still in the cache when it is needed.
-    constexpr int tiles_after_prefetch = 4;
-    const auto tiles = static_cast<int>(simt::blocks_for(job.terms.count, depth));
-    Turn filling, turn;
-    const auto fill = [&](int k) {
-      if (k < tiles && block.thread() == 0) {
-        maps.start_filling(work.problem, job, OfA, OfB, job.terms.first + k * depth, shared.ring[filling.stage],
-                           shared.pipeline.start_filling(filling));
-      }
-      filling = filling.next();
-      block.warp().barrier();
-    };
-    TILEWORK_UNROLL_BY(1)
-    for (int k = 0; k < ahead; ++k) fill(k);
+  TILEWORK_DEVICE void produce(Block block, Shared& shared, const Job& job) const {
+    const Problem& problem = work.problem;
+    const simt::Warp warp = block.warp();
+    Turn turn;
+    for (auto term = static_cast<int>(job.terms.first); term < job.terms.end() && warp.lane() == 0; term += depth) {
+      maps.start_filling(problem, job, major_of(problem.a.matrix), major_of(problem.b.matrix), term,
+                         shared.ring[turn.stage], shared.pipeline.start_filling(turn));
+      turn = turn.next();
+    }
+    warp.barrier();
 
+    // The old C is fetched while the last stages are multiplied, so it is still in the cache when it is needed.
+    constexpr int line = 16, lines_across = cols / line;
+    const AnyMatrix& c = problem.c;
+    if (!reads_c(problem) || problem.splits > 1 || c.format != NumberFormat::f64) return;
+    const double* const first = c.address<double>(job.number);
     TILEWORK_UNROLL_BY(1)
-    for (int k = 0, end = tiles - tiles_after_prefetch; k < tiles; end = tiles) {
-      TILEWORK_UNROLL_BY(1)
-      for (; k < end; ++k, turn = turn.next()) {
-        fill(k + ahead);
-        shared.pipeline.wait_until_filled(turn);
-        sums.template add<OfA, OfB>(block, shared.ring[turn.stage].a, shared.ring[turn.stage].b, corner);
-        block.warp().barrier();
-        shared.pipeline.release(block.warp(), turn);
-      }
-      if (end != tiles) prefetch_c(block, job);
+    for (int k = warp.lane(); k < rows * lines_across; k += Atom::team) {
+      const Index i = job.row + k / lines_across, j = job.col + k % lines_across * line;
+      if (i < c.rows && j < c.cols) block.prefetch(first + i * c.row_stride + j * c.col_stride);
     }
   }
 
-  TILEWORK_DEVICE void prefetch_c(Block block, const Job& job) const {
-    constexpr int line = 16, lines_across = cols / line;
-    const AnyMatrix& c = work.problem.c;
-    if (!reads_c(work.problem) || work.partial_sums != nullptr || c.format != NumberFormat::f64) return;
+  template <Major OfA, Major OfB>
+  TILEWORK_DEVICE static void multiply(Block block, Shared& shared, const Job& job, Place corner, Sums& sums) {
+    const auto tiles = static_cast<int>(simt::blocks_for(job.terms.count, depth));
+    Turn turn, previous;
     TILEWORK_UNROLL_BY(1)
-    for (int k = block.thread(); k < rows * lines_across; k += Block::threads) {
-      const Index i = job.row + k / lines_across, j = job.col + k % lines_across * line;
-      if (i < c.rows && j < c.cols) block.prefetch(c.address<double>(job.number) + i * c.row_stride + j * c.col_stride);
+    for (int k = 0; k < tiles; ++k, previous = turn, turn = turn.next()) {
+      shared.pipeline.wait_until_filled(turn);
+      // Only now has every load from the last stage been used, and so arrived.
+      if (k > 0) shared.pipeline.release(block.warp(), previous);
+      sums.template add<OfA, OfB>(block, shared.ring[turn.stage].a, shared.ring[turn.stage].b, corner);
     }
   }
 

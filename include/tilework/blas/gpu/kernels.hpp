@@ -75,10 +75,9 @@ void add_mapped_kernels([[maybe_unused]] std::vector<GpuKernel>& kernels) {
     kernels.push_back(describe<Kernel, Functor>(name, GpuKernel::Method::mapped, Format));
   };
   if constexpr (Format == NumberFormat::f64) {
-    add.template operator()<Doubles<Tiling{128, 64, 64, 32, 4}, 2, Functor>>("dmma-128x64");
-    add.template operator()<Doubles<Tiling{128, 64, 64, 32, 4}, 2, Functor, MmaK8>>("dmma-k8");
-    add.template operator()<Doubles<Tiling{128, 128, 64, 32, 6}, 1, Functor>>("dmma-128x128");
-    add.template operator()<Doubles<Tiling{64, 64, 32, 32, 4}, 3, Functor>>("dmma-64x64");
+    add.template operator()<Doubles<Tiling{128, 64, 64, 32, 4}, Functor>>("dmma-128x64");
+    add.template operator()<Doubles<Tiling{128, 64, 64, 32, 4}, Functor, MmaK8>>("dmma-k8");
+    add.template operator()<Doubles<Tiling{64, 64, 32, 32, 4}, Functor>>("dmma-64x64");
   } else {
     add.template operator()<Pipelined<T, 256, 2, Functor>>("wgmma-256x256");
     add.template operator()<Pipelined<T, 256, 1, Functor>>("wgmma-128x256");

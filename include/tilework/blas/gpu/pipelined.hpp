@@ -41,7 +41,8 @@ struct Pipelined {
 
   FactorMaps<T> maps;
   TensorMap old_c, new_c;
-  bool has_maps_of_c;
+  /// Tiles that end within so many columns are finished by boxes.
+  Index boxed_cols;
   GpuWork work;
   Functor functor;
 
@@ -49,10 +50,12 @@ struct Pipelined {
     const Problem& problem = work.problem;
     const CurrentGpu scope(context.device());
     const bool has_maps = std::same_as<Functor, NoFunctor> && suits_box_epilogue(problem);
+    // A bulk store would write on to the end of a chunk.
+    const bool has_whole_chunks = problem.c.cols * element_size(problem.c.format) % 16 == 0;
     const Pipelined kernel{FactorMaps<T>(problem),
                            has_maps && reads_c(problem) ? map_of(problem.c, {block_rows}) : TensorMap(),
                            has_maps ? map_of(problem.c, {piece_rows}) : TensorMap(),
-                           has_maps,
+                           has_maps ? problem.c.cols + (has_whole_chunks ? cols : 0) : 0,
                            work,
                            *static_cast<const Functor*>(functor)};
     const Index clusters = std::max(gpu_info(context.device()).multiprocessors / cluster, 1);
@@ -116,7 +119,7 @@ struct Pipelined {
       if (job.terms.count <= 0 || !job.meets(band, rows, cols)) continue;
       job.partial = is_shared ? Shares(work).place_of(own, tile, job, rows, cols)
                               : PartialSums::of_split(work, job.number, job.split);
-      job.by_boxes = has_maps_of_c && !is_shared && band.from(job.row, job.col).covers(rows, cols);
+      job.by_boxes = job.col + cols <= boxed_cols && !is_shared && band.from(job.row, job.col).covers(rows, cols);
       job.row += block.index() % cluster * block_rows;
       visit(job);
     }
@@ -241,6 +244,7 @@ struct Pipelined {
         shared.pipeline.wait_until_filled(turn);
         epilogue.add_old(x, &shared.ring[turn.stage].old[(col & (stage_cols - 1)) / piece_cols], first_row);
         if (((col + piece_cols) & (stage_cols - 1)) == 0) {
+          fence_for_boxes();
           warp.barrier();
           shared.pipeline.release(warp, turn);
           turn = turn.next();

@@ -145,10 +145,11 @@ __device__ inline void cluster_barrier() {
 // Hopper's barriers, which count arrivals and bytes.
 
 __device__ inline void initialize_barrier(std::uint64_t* barrier, int arrivals) {
-  asm volatile("mbarrier.init.shared::cta.b64 [%0], %1; fence.proxy.async;"
-               :
-               : "r"(shared_address(barrier)), "r"(arrivals)
-               : "memory");
+  asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" : : "r"(shared_address(barrier)), "r"(arrivals) : "memory");
+}
+/// After the last of them, and before a barrier of the block or the cluster.
+__device__ inline void publish_barriers() {
+  asm volatile("fence.mbarrier_init.release.cluster; fence.proxy.async.shared::cta;" : : : "memory");
 }
 __device__ inline void arrive(std::uint64_t* barrier) {
   asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" : : "r"(shared_address(barrier)) : "memory");
@@ -227,10 +228,10 @@ __device__ inline void start_box_multicast(const TensorMap& map, int x, int y, i
       : "memory");
 }
 
-/// Lets a box store, after a barrier, see what this thread has written to shared memory.
-__device__ inline void fence_for_box_store() { asm volatile("fence.proxy.async.shared::cta;" : : : "memory"); }
+/// Orders this thread's ordinary accesses to shared memory before the bulk copies that start after a barrier.
+__device__ inline void fence_for_boxes() { asm volatile("fence.proxy.async.shared::cta;" : : : "memory"); }
 
-/// What lies beyond the matrix is left out.
+/// What lies beyond the matrix is left out, but only in whole chunks of 16 bytes.
 __device__ inline void start_box_store(const TensorMap& map, int x, int y, int z, const void* shared) {
   asm volatile(
       "cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group [%0, {%1, %2, %3}], [%4]; cp.async.bulk.commit_group;"
