@@ -35,7 +35,7 @@ def product(title: str, pattern: str, longest_loop: float, rival: str = "") -> H
 UPDATE = "f64 dmma-128x64"
 BF16 = r"SmallFloat<unsigned short, 8>"
 HOT = [
-    product(UPDATE, r"Doubles<\S*Tiling\{128, 64,[^>]*Mma<double>", 3.2, r"GemmShape<128, 64, 16>"),
+    product(UPDATE, r"Doubles<\S*Tiling\{128, 64,", 3.2, r"GemmShape<128, 64, 16>"),
     product("f64 mma-128x128", r"Staged<\S*Mma<double>, \S*Tiling\{128", 3.6, r"GemmShape<128, 128, 16>"),
     product("bf16 mma-128x128", rf"Staged<\S*{BF16} >, \S*Tiling\{{128", 2.6, r"GemmShape<128, 128, 64>"),
     product("bf16 wgmma-256x256", rf"Pipelined<\S*{BF16}, 256, 2", 13.8, "MainloopSm90TmaGmma"),
@@ -101,7 +101,7 @@ def faults(hot: Hot, kernel: Kernel, update: Kernel, rival: Kernel | None = None
         yield "it lacks bulk stores or multicast"
     length = loop_length(kernel)
     if hot.longest_loop > 0 and not 0 < length <= hot.longest_loop:
-        yield f"its main loop has {length:.2f} instructions for each matrix instruction, and may have {hot.longest_loop}"
+        yield f"its main loop has {length:.2f} instructions for each matrix one, and may have {hot.longest_loop}"
     if rival is not None and length > MOST_OF_CUTLASS * loop_length(rival):
         yield f"its main loop is {length / loop_length(rival):.2f} times as long as CUTLASS's"
     if hot.runs_beside_update and (

@@ -60,7 +60,9 @@ def list_kernels(binary: Path) -> list[Kernel]:
         symbol: (int(registers), int(stack))
         for symbol, registers, stack in USAGE.findall(cuobjdump("-res-usage", binary))
     }
-    names = subprocess.run(["c++filt", "--no-recurse-limit"], input="\n".join(usages), capture_output=True, text=True, check=True).stdout
+    names = subprocess.run(
+        ["c++filt", "--no-recurse-limit"], input="\n".join(usages), capture_output=True, text=True, check=True
+    ).stdout
     return [Kernel(symbol, name, *usages[symbol]) for symbol, name in zip(usages, names.splitlines(), strict=True)]
 
 

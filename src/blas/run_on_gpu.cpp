@@ -34,7 +34,7 @@ std::span<const GpuKernel> kernels_of(const KernelChoice& choice) {
 
 bool takes(const GpuKernel& kernel, NumberFormat a, NumberFormat b, bool tf32) {
   if (kernel.method == Method::fma) return kernel.format == sum_format(a, b);
-  if (kernel.format == NumberFormat::f32 && !tf32) return false;
+  if (kernel.rounds_to_tf32 && !tf32) return false;
   if (kernel.method == Method::warp) return kernel.format == detail::staged_format(a, b);
   if (gpu_tuning::wants_simple_kernels()) return false;
   return is_float8(a) ? is_float8(kernel.format) : a == kernel.format && b == a;

@@ -9,6 +9,7 @@
 #include "runtime/context_state.hpp"
 #include "runtime/dispatch.hpp"
 #include "runtime/driver.hpp"
+#include "runtime/pending_work.hpp"
 #include "runtime/staging.hpp"
 
 namespace tilework {
@@ -28,7 +29,7 @@ Context::Context(const ContextOptions& options) {
     if (options.stream) {
       driver().adopt(*options.stream);
     } else {
-      own_stream = driver().create_stream(StreamKind::ordinary);
+      own_stream = create_own_stream(options.device, StreamKind::ordinary);
     }
   }
   state_.reset(new State{.device = options.device,
@@ -56,7 +57,7 @@ const Context& urgent_side(const Context& context) {
   const Context::State& state = context.state();
   std::call_once(state.urgent_once, [&] {
     const detail::CurrentGpu scope(state.device);
-    state.urgent_stream = driver().create_stream(StreamKind::urgent);
+    state.urgent_stream = create_own_stream(state.device, StreamKind::urgent);
     state.urgent.emplace(ContextOptions{state.device, state.threads, state.isa, nullptr, state.urgent_stream.get()});
   });
   return *state.urgent;

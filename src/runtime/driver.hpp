@@ -59,7 +59,7 @@ class Driver {
   virtual void* allocate(Index bytes) const = 0;
   virtual void* allocate_pooled(Index bytes, Stream stream) const = 0;
   virtual void* allocate_pinned(Index bytes) const = 0;
-  /// Waits for all the GPU's work.
+  /// These two need not wait for any work.
   virtual void release(void* memory) const noexcept = 0;
   virtual void release_pinned(void* memory) const noexcept = 0;
   virtual void release_pooled(void* memory, Stream stream) const = 0;

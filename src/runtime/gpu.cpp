@@ -5,6 +5,7 @@
 #include <tilework/runtime/memory.hpp>
 
 #include "runtime/driver.hpp"
+#include "runtime/pending_work.hpp"
 
 namespace tilework {
 
@@ -76,6 +77,7 @@ std::pmr::memory_resource* pinned_memory() {
       return memory;
     }
     void do_deallocate(void* memory, std::size_t /*bytes*/, std::size_t /*alignment*/) override {
+      wait_for_pending_work(Device::cpu());
       driver().release_pinned(memory);
     }
     bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
@@ -132,6 +134,7 @@ Graph::Graph(const Context& context, FunctionRef<void()> work) : context_(contex
 void Graph::launch() const {
   const detail::CurrentGpu scope(context_.device());
   driver().launch_graph(handle_.get(), context_.stream());
+  detail::note_queued_work(context_);
 }
 
 bool is_recording(const Context& context) {
@@ -158,11 +161,13 @@ void detail::check_launch(int status) {
 void detail::copy_within(const Context& context, const void* from, Index bytes, void* to) {
   const CurrentGpu scope(context.device());
   if (bytes > 0) driver().copy(from, bytes, to, context.stream());
+  note_queued_work(context);
 }
 
 void detail::zero_bytes(const Context& context, void* to, Index bytes) {
   const CurrentGpu scope(context.device());
   if (bytes > 0) driver().zero(to, bytes, context.stream());
+  note_queued_work(context);
 }
 
 }  // namespace tilework

@@ -1,4 +1,5 @@
-// What the GPU's code takes from measurement. `tools/gpu-check` prints the rows of both tables in its sweep.
+// What the GPU's code should take from measurement. The sweep of `tools/gpu-check` prints the rows of both tables.
+// Until it has run, they are estimates from an H100's peak rates.
 #pragma once
 
 #include <cstdlib>
@@ -21,7 +22,6 @@ struct KernelRate {
 // clang-format off
 inline constexpr KernelRate kernel_rates[]{
     {NumberFormat::f64, "dmma-128x64", 58},
-    {NumberFormat::f64, "dmma-k8", 30},
     {NumberFormat::f64, "dmma-64x64", 50},
     {NumberFormat::f64, "mma-128x128", 40},
     {NumberFormat::f64, "mma-64x64", 35},

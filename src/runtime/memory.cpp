@@ -14,6 +14,7 @@
 
 #include "base/arithmetic.hpp"
 #include "runtime/driver.hpp"
+#include "runtime/pending_work.hpp"
 #include "runtime/system_limits.hpp"
 
 namespace tilework {
@@ -107,6 +108,7 @@ detail::Allocation detail::allocate(Device device, Index bytes, Contents content
 
 void detail::Release::operator()(std::byte* memory) const noexcept {
   if (device.is_gpu()) {
+    wait_for_pending_work(device);
     attempt_on(device, [&] { driver().release(memory); });
   } else if (bytes >= least_mapped) {
     munmap(memory, round_up(bytes, huge_page));

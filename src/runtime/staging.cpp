@@ -75,7 +75,7 @@ PinnedBytes::~PinnedBytes() {
   const std::lock_guard lock(shelf().lock);
   shelf().idle.emplace(bytes_, data_);
   if (shelf().idle.size() <= Shelf::capacity) return;
-  driver().release_pinned(shelf().idle.begin()->second);
+  pinned_memory()->deallocate(shelf().idle.begin()->second, shelf().idle.begin()->first);
   shelf().idle.erase(shelf().idle.begin());
 }
 
@@ -84,6 +84,7 @@ void queue_copy(const Context& context, const void* from, Device source, Index b
   source.is_cpu() || target.is_cpu() || source == target
       ? driver().copy(from, bytes, to, context.stream())
       : driver().copy_between(from, source.index(), bytes, to, target.index(), context.stream());
+  detail::note_queued_work(context);
 }
 
 void require_able_to_wait(const Context& context) {
@@ -131,7 +132,7 @@ void detail::copy_bytes(const Context& context, const void* from, Index bytes, v
       std::memcpy(static_cast<std::byte*>(to) + first, piece, count);
     });
   } else if (source.device() == target.device() && !source.is_host()) {
-    driver().copy(from, bytes, to, context.stream());
+    copy_within(context, from, bytes, to);
   } else {
     require_able_to_wait(context);
     queue_copy(context, from, source.device(), bytes, to, target.device());

@@ -144,10 +144,9 @@ class EmulatedDriver final : public Driver {
     const Lock lock(lock_);
     return memory_.allocate(bytes, {Location::Kind::pinned});
   }
-  /// No caller could catch a fault from here, so it ends the process.
+  /// It does not wait, so work that still needs the memory ends the process.
   void release(void* memory) const noexcept override {  // NOLINT(bugprone-exception-escape)
     const Lock lock(lock_);
-    synchronize_all();
     memory_.release(memory);
   }
   void release_pinned(void* memory) const noexcept override { release(memory); }  // NOLINT(bugprone-exception-escape)

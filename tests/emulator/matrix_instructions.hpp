@@ -55,10 +55,6 @@ void mma(const std::uint32_t (&a)[4], std::uint32_t b0, std::uint32_t b1, SumOf<
   model::mma(format_of<T>, a, b, d);
 }
 inline void mma(const double (&a)[2], double b, double* d) { model::mma(NumberFormat::f64, a, &b, d); }
-inline void mma(const double (&a)[4], double b0, double b1, double* d) {
-  model::mma(NumberFormat::f64, a, &b0, d);
-  model::mma(NumberFormat::f64, a + 2, &b1, d);
-}
 
 template <class T, int Terms>
 void mfma(const T (&a)[Terms], const T (&b)[Terms], SumOf<T> (&d)[4]) {

@@ -40,14 +40,17 @@ TEST_F(GpuRuntime, QueuesOnTheCallersStream) {
 }
 
 TEST_F(GpuRuntime, DestroyingAnArrayWaitsForTheWorkOnIt) {
-  const Context c = gpu_context();
-  Event done;
-  {
-    auto x = Vector<int>::zeros({emulated_or_real(1000, Index{1} << 28)}, c.device());
-    for (int k = 0; k < 20; ++k) fill(c, x, k);
-    done = Event(c);
+  for (const bool is_callers_stream : {false, true}) {
+    std::optional x = Vector<int>::zeros({emulated_or_real(1000, Index{1} << 28)}, Device::gpu());
+    auto last = Vector<int>::zeros({1}, Device::gpu());
+    {  // The context goes first. The null stream is the GPU's default one.
+      const Context c = is_callers_stream ? Context({.device = Device::gpu(), .stream = nullptr}) : gpu_context();
+      for (int k = 1; k <= 20; ++k) fill(c, *x, k);
+      copy(c, x->view().row_range(0, 1), last);
+    }
+    x.reset();
+    EXPECT_EQ(to_host(gpu_context(), last)(0), 20);
   }
-  EXPECT_TRUE(done.has_happened());
 }
 
 TEST_F(GpuRuntime, ReplaysAGraphOnNewData) {

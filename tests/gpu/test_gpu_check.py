@@ -68,9 +68,17 @@ def test_each_benchmark_checks_its_rows(check, build, tilework, tmp_path):
         pytest.skip("there is no GPU, or no benchmark")
     for name in "bench_gpu", "bench_gpu_products", "bench_gpu_solvers", "bench_gpu_sweep":
         (tmp_path / "bin" / name).symlink_to(build / "bin" / name)
-    result, files = check("primitives", "products:f64", "products:bf16 to", "solvers", "sweep:Kernel dmma", "sweep:Panels")
+    result, files = check(
+        "primitives", "products:f64", "products:bf16 to", "solvers", "sweep:Kernel dmma", "sweep:Panels"
+    )
     assert result.returncode == 0, result.stdout
-    for line in "| i32 sort |", "| Unpack 32 bytes", "| Eigenvectors 64 |", '{NumberFormat::f64, "dmma-64x64", ', "    {64, ":
+    for line in (
+        "| i32 sort |",
+        "| Unpack 32 bytes",
+        "| Eigenvectors 64 |",
+        '{NumberFormat::f64, "dmma-64x64", ',
+        "    {64, ",
+    ):
         assert line in files["gpu-report.md"]
     assert check("solvers:Nothing")[0].returncode == 1
 

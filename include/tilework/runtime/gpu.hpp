@@ -91,6 +91,9 @@ class TILEWORK_API CurrentGpu {
 /// Throws for a status of the vendor's runtime that is not success.
 TILEWORK_API void check_launch(int status);
 
+/// Follows each launch or copy, with its GPU current, so that freeing memory can wait for it.
+TILEWORK_API void note_queued_work(const Context& context);
+
 // These are queued on a GPU context, and take its own memory.
 
 TILEWORK_API void zero_bytes(const Context& context, void* to, Index bytes);

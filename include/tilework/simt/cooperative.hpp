@@ -27,6 +27,7 @@ void launch_cooperatively(const Context& context, Index blocks, const Kernel& ke
   const tilework::detail::CurrentGpu scope(context.device());
   detail::launch<typename Kernel::Block, typename Kernel::Shared>(context.stream(), static_cast<unsigned>(blocks),
                                                                   kernel, 1, true);
+  tilework::detail::note_queued_work(context);
 }
 #endif
 

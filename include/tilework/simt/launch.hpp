@@ -44,6 +44,7 @@ void launch(const Context& context, Index blocks, const Kernel& kernel) {
   } else {
     detail::launch<Block, Shared>(context.stream(), static_cast<unsigned>(blocks), kernel);
   }
+  tilework::detail::note_queued_work(context);
 }
 
 /// The blocks that cover `size` items, `tile` in each.

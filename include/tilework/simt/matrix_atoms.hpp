@@ -222,12 +222,6 @@ struct Mma<double> : WideMma<double> {
     for (int k = 0; k < 4; ++k) mma({a.values[k / 2 * 2], a.values[k / 2 * 2 + 1]}, b.values[k], d + k % 2 * 4);
   }
 };
-struct MmaK8 : Mma<double> {
-  TILEWORK_DEVICE static void multiply(const Fragment& a, const Fragment& b, Sum (&d)[sums]) {
-    TILEWORK_UNROLL
-    for (int half = 0; half < 2; ++half) mma(a.values, b.values[half], b.values[half + 2], d + 4 * half);
-  }
-};
 
 template <>
 struct Mma<Complex<double>> : WideMma<Complex<double>> {

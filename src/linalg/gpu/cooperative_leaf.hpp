@@ -73,9 +73,8 @@ bool can_cooperate(const Context& context, Index rows) {
 }
 template <class Kernel>
 void launch_leaf(const Context& context, Index rows, const Kernel& kernel) {
-  static const bool plain = std::getenv("PLAIN_LAUNCH") != nullptr;
-  rows <= leaf_threads || plain ? simt::launch(context, leaf_blocks(rows), kernel)
-                                : simt::launch_cooperatively(context, leaf_blocks(rows), kernel);
+  rows <= leaf_threads ? simt::launch(context, leaf_blocks(rows), kernel)
+                       : simt::launch_cooperatively(context, leaf_blocks(rows), kernel);
 }
 #else
 template <class Kernel>

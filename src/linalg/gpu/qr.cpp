@@ -15,15 +15,27 @@ struct FactorQr {
   TILEWORK_DEVICE void in_registers(const Lanes<N, K>& team, Index k) const {
     const Strided<K> a = member(matrices, k);
     const int c = team.lane, rows = static_cast<int>(a.rows), steps = static_cast<int>(std::min(a.rows, a.cols));
+    const int own_rows = c < a.cols ? rows : 0;
+    const Index stride = a.row_stride;
+    K* own = a.data + (own_rows > 0 ? c * a.col_stride : 0);
     K column[N];
     TILEWORK_UNROLL
-    for (int i = 0; i < N; ++i) column[i] = i < rows && c < a.cols ? a.at(i, c) : K();
+    for (int i = 0; i < N; ++i) column[i] = i < own_rows ? own[i * stride] : K();
 
     // Each step retires the first row and moves the others up, so that this loop need not be unrolled.
     TILEWORK_UNROLL_BY(1)
     for (int j = 0; j < team.side; ++j) {
-      if (c == j && j < steps) member(all_scales, k).at(j) = team.board[0] = reflect(column, team.board);
+      if (c == j && j < steps) {
+        TILEWORK_UNROLL
+        for (int i = 0; i < N; ++i) team.board[i] = column[i];
+      }
       team.warp.barrier();
+      const K tau = reflect(team, j < steps);
+      if (c == j && j < steps) {
+        member(all_scales, k).at(j) = tau;
+        TILEWORK_UNROLL
+        for (int i = 0; i < N; ++i) column[i] = team.board[i];
+      }
       K product = column[0];
       if (c > j && j < steps) {
         TILEWORK_UNROLL
@@ -31,31 +43,27 @@ struct FactorQr {
       }
       if (sizeof(column) > 256) team.warp.barrier();  // Or the compiler would keep v in registers too, and spill.
       if (c > j && j < steps) {
-        const K weight = conj(team.board[0]) * product;
+        const K weight = conj(tau) * product;
         column[0] = column[0] + negated(weight);
         TILEWORK_UNROLL
         for (int i = 1; i < N; ++i) column[i] = subtract_times(team.board[i], weight, column[i]);
       }
       team.warp.barrier();
-      if (j < rows && c < a.cols) a.at(j, c) = column[0];
+      if (j < own_rows) *own = column[0];
+      own += stride;
       TILEWORK_UNROLL
       for (int i = 0; i < N; ++i) column[i] = i + 1 < N ? column[(i + 1) % N] : K();
     }
   }
 
-  /// Overwrites x with β and the rest of v, which it also copies, and returns τ.
+  /// Overwrites the column on the board with β and the rest of v, and returns τ. Here a lane takes one element.
   template <int N>
-  TILEWORK_DEVICE static K reflect(K (&x)[N], K* copy) {
-    Real<T> largest = 0, squares = 0;
-    TILEWORK_UNROLL
-    for (int i = 0; i < N; ++i) largest = Larger()(largest, larger_part(x[i]));
-    const Real<T> unit = unit_for(largest);
-    TILEWORK_UNROLL
-    for (int i = 1; i < N; ++i) squares += square(scaled(x[i], unit));
-    const Reflector<K> h(x[0], squares, unit);
-    x[0] = h.beta;
-    TILEWORK_UNROLL
-    for (int i = 1; i < N; ++i) copy[i] = x[i] = h.element(x[i]);
+  TILEWORK_DEVICE static K reflect(const Lanes<N, K>& team, bool has_column) {
+    const K x = has_column ? team.board[team.lane] : K();
+    const Real<T> unit = unit_for(team.reduce(larger_part(x), Larger()));
+    const Reflector<K> h(team.shuffle(x, 0), team.reduce(team.lane > 0 ? square(scaled(x, unit)) : 0, Add()), unit);
+    team.board[team.lane] = team.lane == 0 ? h.beta : h.element(x);
+    team.warp.barrier();
     return h.tau;
   }
 

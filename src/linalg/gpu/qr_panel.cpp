@@ -24,7 +24,7 @@ struct FactorQrLeaf {
     alignas(16) K diagonal_row[Row::size];
     alignas(16) K weights[Row::size];
     simt::Slots<Reflector<K>, 1> reflector;
-    /// Row j has the inner products of the earlier vectors with vector j, and then its scale.
+    /// Row j has the scale of vector j, then its inner products with the later vectors, and then zeros.
     alignas(16) K gram[Row::size][Row::size];
   };
 
@@ -107,10 +107,13 @@ struct FactorQrLeaf {
     const K with_v = multiply_add(conj(h.factor), product.value(), shared.diagonal_row[c]);  // vᴴ·column
     if (warp.lane() >= Row::size) return;
     shared.weights[c] = c < unfinished ? conj(h.tau) * with_v : K();
-    if (c >= unfinished) shared.gram[j][c - unfinished] = conj(with_v);
+    if (const int earlier = c - unfinished; earlier >= 0) {
+      shared.gram[earlier][j - earlier] = conj(with_v);
+      shared.gram[j][c] = K();
+    }
     if (c != 0) return;
     shared.reflector[0] = h;
-    shared.gram[j][j] = h.tau;
+    shared.gram[j][0] = h.tau;
     if (block.index() == 0) scales.at(j) = h.tau;
   }
 
@@ -119,11 +122,10 @@ struct FactorQrLeaf {
     TILEWORK_UNROLL
     for (int c = 0; c < Row::size; ++c) row.items[c] = c < i ? row.items[c] : number<K>(c == i ? 1 : 0);
     row.store(v, i);
-    TILEWORK_UNROLL
-    for (int j = 0; j < Row::size; ++j) {
-      TILEWORK_UNROLL
-      for (int k = 0; k < j; ++k) row.items[j] = subtract_times(row.items[k], shared.gram[j][k], row.items[j]);
-      row.items[j] = row.items[j] * shared.gram[j][j];
+    TILEWORK_UNROLL_BY(1)
+    for (const auto& products : shared.gram) {
+      const K element = row.items[0] * products[0];
+      row.subtract_and_rotate(element, products, element);
     }
     row.store(y, i);
   }

@@ -63,7 +63,11 @@ struct SweepKernel {
   /// The more keys a tile has with each digit, the longer the stretches that it writes. Registers set the limit.
   static constexpr int per_thread = std::max(sizeof(Code), sizeof(Value)) <= 4 ? (has_values ? 16 : 20) : 10;
   static constexpr int tile = per_thread * Block::threads;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1000
+  static constexpr int resident_blocks = 1;  // Blackwell's code takes a few more registers than two would leave.
+#else
   static constexpr int resident_blocks = 2;
+#endif
   struct Shared {
     union {
       simt::Tile<Code, tile> keys;

@@ -49,14 +49,14 @@ constexpr NumberFormat staged_format(NumberFormat a, NumberFormat b) {
 }
 
 struct GpuKernel {
-  /// Ordinary multiply-adds; a warp's matrix instructions; or Hopper's, on tiles that tensor maps describe. The last
-  /// two multiply floats as tf32.
+  /// Ordinary multiply-adds; a warp's matrix instructions; or Hopper's, on tiles that tensor maps describe.
   enum class Method { fma, warp, mapped };
 
   std::string_view name;
   Method method;
   /// What it holds the operands as, in shared memory. e4m3 stands for either 8-bit float.
   NumberFormat format;
+  bool rounds_to_tf32;
   /// The tile of C in one job, and the multiprocessors that share it.
   int rows, cols, cluster;
   bool (*runs_on)(Device device);

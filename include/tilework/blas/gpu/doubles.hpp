@@ -8,9 +8,10 @@
 
 namespace tilework::detail::gpu {
 
-template <Tiling Shape, class Functor, class Atom = Mma<double>>
+template <Tiling Shape, class Functor>
 struct Doubles {
   using Sum = double;
+  using Atom = Mma<double>;
   using Sums = TeamSums<Atom, Shape.team_rows / Atom::side, Shape.team_cols / Atom::side>;
   static constexpr int rows = Shape.rows, cols = Shape.cols, stages = Shape.stages, depth = 16;
   static constexpr int warps_across = cols / Sums::cols, warps = rows / Sums::rows * warps_across;

@@ -21,6 +21,7 @@ GpuKernel describe(std::string_view name, GpuKernel::Method method, NumberFormat
   return {.name = name,
           .method = method,
           .format = format,
+          .rounds_to_tf32 = format == NumberFormat::f32 && include(Kernel::units, MatrixUnits::mma),
           .rows = Kernel::rows,
           .cols = Kernel::cols,
           .cluster = cluster,
@@ -76,7 +77,6 @@ void add_mapped_kernels([[maybe_unused]] std::vector<GpuKernel>& kernels) {
   };
   if constexpr (Format == NumberFormat::f64) {
     add.template operator()<Doubles<Tiling{128, 64, 64, 32, 4}, Functor>>("dmma-128x64");
-    add.template operator()<Doubles<Tiling{128, 64, 64, 32, 4}, Functor, MmaK8>>("dmma-k8");
     add.template operator()<Doubles<Tiling{64, 64, 32, 32, 4}, Functor>>("dmma-64x64");
   } else {
     add.template operator()<Pipelined<T, 256, 2, Functor>>("wgmma-256x256");

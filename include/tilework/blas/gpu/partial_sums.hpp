@@ -17,7 +17,7 @@ TILEWORK_DEVICE Run<Sum> total_of_runs(Index count, const Address& address) {
     TILEWORK_UNROLL
     for (int e = 0; e < run_length; ++e) {
       if constexpr (std::integral<Sum>) {
-        total.items[e] = multiply_add(1, part.items[e], total.items[e]);
+        total.items[e] = static_cast<Sum>(static_cast<std::uint32_t>(total.items[e]) + part.items[e]);  // It wraps.
       } else {
         total.items[e] = total.items[e] + part.items[e];
       }

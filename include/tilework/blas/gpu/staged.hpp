@@ -16,8 +16,8 @@ struct Staged {
   static constexpr int teams_across = cols / Sums::cols, teams = rows / Sums::rows * teams_across;
   static constexpr MatrixUnits units = Atom::units;
   /// Whether whole tiles that need only copying get a loop of their own, without checks. It doubles the code, so only
-  /// the kernels for large products have it.
-  static constexpr bool has_steady_loop = units == MatrixUnits::mma && rows == 128;
+  /// the kernels for large products have it. With tf32 it would spill on sm_80.
+  static constexpr bool has_steady_loop = units == MatrixUnits::mma && rows == 128 && !std::same_as<T, float>;
 
   using Block = simt::Block<teams * Atom::team>;
   struct Stage {

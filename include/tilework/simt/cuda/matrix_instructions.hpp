@@ -117,19 +117,6 @@ __device__ inline void mma(const double (&a)[2], double b, double* d) {
 #endif
 }
 
-/// Two of those, on eight terms.
-__device__ inline void mma(const double (&a)[4], double b0, double b1, double* d) {
-#if __CUDA_ARCH__ >= 900
-  asm volatile(
-      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-      : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
-      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b0), "d"(b1));
-#else
-  mma({a[0], a[1]}, b0, d);
-  mma({a[2], a[3]}, b1, d);
-#endif
-}
-
 // Hopper's clusters of blocks.
 
 __device__ inline int cluster_rank() {

@@ -15,7 +15,12 @@ struct Atoms {
   __device__ Index grid_size() const { return gridDim.x; }
   __device__ int lanes() const { return warpSize; }
 
-  __device__ void barrier() const { __syncthreads(); }
+  /// HIP 5's `__syncthreads` calls a function that newer device libraries lack.
+  __device__ void barrier() const {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+  }
   /// A wavefront runs in step, so only the compiler must be kept from reordering.
   __device__ void warp_barrier() const {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
