@@ -32,7 +32,7 @@ class OnGpu : public testing::Test {
 };
 
 /// A real GPU has time for larger problems.
-constexpr Index emulated_or_real(Index emulated, Index real) { return TILEWORK_EMULATED ? emulated : real; }
+inline Index emulated_or_real(Index emulated, Index real) { return gpu_back_end() == "emulated" ? emulated : real; }
 
 /// Within its scope the library uses the simple kernel of each kind.
 struct SimpleKernels {
