@@ -36,15 +36,13 @@ inline double time_in_place(const Context& context, const Matrix<double>& fresh,
   return best;
 }
 
-inline void require_accurate(const Context& context, const auto& a, const Matrix<double>& x,
-                             const Matrix<double>& b) {
+inline void require_accurate(const Context& context, const auto& a, const Matrix<double>& x, const Matrix<double>& b) {
   const double error = backward_error(context, a, x, b);
   require(error < 30 * unit_roundoff<double>, fmt::format("the backward error is {:.3g}", error));
 }
 
 /// Solves a random system with the factors of `a`.
-inline void check_solve(const Context& context, const auto& a,
-                        const std::function<void(Matrix<double>&)>& solve) {
+inline void check_solve(const Context& context, const auto& a, const std::function<void(Matrix<double>&)>& solve) {
   const Matrix<double> b = random_on(context, a.rows(), 1);
   Matrix<double> x = to_array(context, b);
   solve(x);

@@ -55,7 +55,8 @@ void race_primitives(const Context& c, const std::string& type, int size, Table&
   };
 
   table.row(type + " reduce", billions, [&] {
-    const auto [times, found] = race_and_fetch([&] { reduce(c, x, T(), Sum(), y.view().row_range(0, 1)); }, rivals[0], 1);
+    const auto [times, found] =
+        race_and_fetch([&] { reduce(c, x, T(), Sum(), y.view().row_range(0, 1)); }, rivals[0], 1);
     RunningSum<T> sum;
     for (Index i = 0; i < size; ++i) sum.add(item(i));
     require(sum.is_near(found(0), size), "the sum is wrong");
@@ -71,7 +72,8 @@ void race_primitives(const Context& c, const std::string& type, int size, Table&
     return times;
   });
   table.row(type + " select", billions, [&] {
-    const auto [times, found] = race_and_fetch([&] { select_positive(c, x.view(), y.view(), count.view()); }, rivals[2], size);
+    const auto [times, found] =
+        race_and_fetch([&] { select_positive(c, x.view(), y.view(), count.view()); }, rivals[2], size);
     Index kept = 0, wrong = 0;
     for (Index i = 0; i < size; ++i) {
       const bool is_kept = item(i) > 0;

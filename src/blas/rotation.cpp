@@ -8,7 +8,7 @@ namespace {
 template <Scalar T>
 int exponent_of(T x) {
   const Real<T> size = std::max(std::abs(std::real(x)), std::abs(std::imag(x)));
-  return std::isfinite(size) ? std::ilogb(size) : 0;
+  return std::isfinite(size) && size > 0 ? std::ilogb(size) : 0;  // A NaN in one part can leave the size 0.
 }
 
 /// x·2ⁿ

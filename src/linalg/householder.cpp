@@ -14,7 +14,7 @@ T make_reflector(const Context& context, Index n, T* x) {
     const Real<T> rest = largest_part<T>(column_major(x + 1, n - 1, 1));
     if (rest == 0 && std::imag(x[0]) == 0) return 0;
     const Real<T> largest = std::max({rest, std::abs(std::real(x[0])), std::abs(std::imag(x[0]))});
-    exponent = std::isfinite(largest) ? std::ilogb(largest) : 0;
+    exponent = std::isfinite(largest) && largest > 0 ? std::ilogb(largest) : 0;
     shift_exponents(column_major(x, n, 1), -exponent);
     squares = std::real(columns.inner(n - 1, x + 1, x + 1));
   }

@@ -134,7 +134,7 @@ TEST_F(EmulatedSchedule, ARemovedWaitBetweenStreamsIsExposed) {
       return close(to_host(context, found.factors().matrix), expected.factors().matrix, norm(a));
     };
     const auto is_right_in_any_order = [&](Index removed) {
-      for (settings.stream_order = 0; settings.stream_order < 5; ++settings.stream_order) {
+      for (settings.stream_order = 0; settings.stream_order < 9; ++settings.stream_order) {
         settings.waits_until_fault = removed;
         if (!is_right()) return false;
       }

@@ -22,10 +22,10 @@ fi
 def check(root, tmp_path):
     """Returns the result, and what was written to the folder."""
 
-    def run(*parts):
+    def run(*parts, **variables):
         command = [root / "tools/gpu-check", tmp_path, tmp_path / "out", *parts]
         small = {"GPU_CHECK_LOG2_ITEMS": "10", "GPU_CHECK_SIDE": "64", "GPU_CHECK_TEST_SECONDS": "5"}
-        result = subprocess.run(command, capture_output=True, text=True, env={**os.environ, **small})
+        result = subprocess.run(command, capture_output=True, text=True, env={**os.environ, **small, **variables})
         return result, {file.name: file.read_text() for file in tmp_path.glob("out/*")}
 
     return run
@@ -54,6 +54,13 @@ def test_names_a_test_that_hangs_or_crashes_and_runs_the_rest(check):
         assert line in files["gpu-report.md"]
     assert "GpuRuntime.Works: passed" in files["gpu-tests.log"]
     assert "".join(f"{k}\n" for k in range(1, 1001)) in files["gpu-tests.log"]
+
+
+@pytest.mark.usefixtures("stand_ins")
+@pytest.mark.parametrize("variable", ["GPU_CHECK_TEST_SECONDS", "GPU_CHECK_SIDE", "GPU_CHECK_LOG2_ITEMS"])
+def test_refuses_a_setting_that_is_no_number(check, variable):
+    result, _ = check("atoms", **{variable: "8k"})
+    assert (result.returncode, variable in result.stderr) == (2, True)
 
 
 @pytest.mark.usefixtures("stand_ins")

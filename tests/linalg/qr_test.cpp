@@ -34,6 +34,12 @@ TYPED_TEST(Orthogonal, QrFactorsAnyMatrixInPlace) {
   });
 }
 
+TYPED_TEST(Orthogonal, QrOfANanAloneIsNan) {
+  using T = TypeParam;
+  const auto a = Matrix<T>::from_rows({{scalar<T>(nan<T>, nan<T>)}});
+  EXPECT_TRUE(std::isnan(std::real(qr(a).r()(0, 0))));
+}
+
 TYPED_TEST(Orthogonal, QIsAppliedFromEitherSideAnyWayRound) {
   using T = TypeParam;
   for_each_trial(20, [](const Context& context, Dice& dice) {
