@@ -102,20 +102,20 @@ struct SubstituteMany {
 
   /// A thread's elements of a batch of rows. Neighbouring threads read neighbours in memory.
   struct Share {
-    TILEWORK_DEVICE Share(const Strided<K>& u, int thread) {
-      const bool goes_down = std::abs(u.row_stride) < std::abs(u.col_stride);
+    TILEWORK_DEVICE Share(const Strided<K>& triangle, int thread) {
+      const bool goes_down = std::abs(triangle.row_stride) < std::abs(triangle.col_stride);
       first = goes_down ? Place{thread % fetched, thread / fetched} : Place{thread / most, thread % most};
       step = goes_down ? Place{0, Block::threads / fetched} : Place{Block::threads / most, 0};
     }
 
-    TILEWORK_DEVICE void fetch(const Strided<K>& u, int top, K (&items)[fetched_each]) const {
+    TILEWORK_DEVICE void fetch(const Strided<K>& triangle, int top, K (&items)[fetched_each]) const {
       Place at{top + first.row, top / team * team + first.col};
-      const K* from = u.data + at.row * u.row_stride + at.col * u.col_stride;
+      const K* from = triangle.data + at.row * triangle.row_stride + at.col * triangle.col_stride;
       TILEWORK_UNROLL
       for (K& item : items) {
-        item = at.row < at.col && at.col < static_cast<int>(u.cols) ? *from : K();
+        item = at.row < at.col && at.col < static_cast<int>(triangle.cols) ? *from : K();
         at = {at.row + step.row, at.col + step.col};
-        from += step.row * u.row_stride + step.col * u.col_stride;
+        from += step.row * triangle.row_stride + step.col * triangle.col_stride;
       }
     }
 

@@ -7,7 +7,7 @@
 
 // CuTe's descriptors need addresses in shared memory, which on the host only the emulator has.
 namespace cute {
-using ::tilework::simt::experimental::shared_address;
+using ::tilework::simt::experimental::shared_address;  // NOLINT(misc-unused-using-decls)
 }
 #define cast_smem_ptr_to_uint shared_address  // NOLINT(readability-identifier-naming)
 #include <cute/tensor.hpp>
