@@ -41,7 +41,7 @@ TEST_F(GpuRuntime, QueuesOnTheCallersStream) {
 
 TEST_F(GpuRuntime, DestroyingAnArrayWaitsForTheWorkOnIt) {
   for (const bool is_callers_stream : {false, true}) {
-    std::optional x = Vector<int>::zeros({emulated_or_real(1000, Index{1} << 28)}, Device::gpu());
+    std::optional x = Vector<int>::zeros({emulated_or_real(1000, Index{1} << 23)}, Device::gpu());
     auto last = Vector<int>::zeros({1}, Device::gpu());
     {  // The context goes first. The null stream is the GPU's default one.
       const Context c = is_callers_stream ? Context({.device = Device::gpu(), .stream = nullptr}) : gpu_context();

@@ -91,8 +91,9 @@ void expect_qr_of(const Matrix<T>& a, const Matrix<T>& factors, const Matrix<T>&
     q_r = tabulate<T>(a.rows(), a.cols(),
                       [&](Index i, Index j) { return q_r(i, j) - scales(k, 0) * v(i, 0) * weights(0, j); });
     // H is unitary if τ + τ̄ = |τ|²·vᴴ·v.
-    EXPECT_NEAR(2 * std::real(scales(k, 0)), std::norm(scales(k, 0)) * std::real(product(v.adjoint(), v)(0, 0)),
-                2 * tolerance<T>);
+    long double squares = 0;  // A plain sum over thousands of rows would lose more than the factorization does.
+    for (Index i = 0; i < v.rows(); ++i) squares += std::norm(v(i, 0));
+    EXPECT_NEAR(2 * std::real(scales(k, 0)), std::norm(scales(k, 0)) * static_cast<double>(squares), 2 * tolerance<T>);
   }
   EXPECT_TRUE(close(q_r, a, norm(a)));
 }

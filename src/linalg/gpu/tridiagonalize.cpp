@@ -54,7 +54,9 @@ struct StartColumn : Step<K> {
     const bool has_row = i >= j && i < this->size(), is_in_panel = 2 * j < p.cols;
     K x = has_row && is_in_panel ? a.at(i, j) : K();
     if (j > 0) {  // w = τ·y − ½·|τ|²·(yᴴ·v)·v
-      const K tau = this->scales.at(j - 1), v = has_row ? p.at(i, 2 * j - 2) : K(), own = has_row ? y[i] : K();
+      // Intel's runtime for CPUs makes a load that all threads share even where none reaches it, hence the bound.
+      const K tau = this->scales.at((j + p.cols / 2 - 1) % (p.cols / 2)), v = has_row ? p.at(i, 2 * j - 2) : K(),
+              own = has_row ? y[i] : K();
       const K first = y[j];
       const K product_with_v = Crew<K, threads>{block, shared.totals}.fold({0, this->finishing_blocks()}, K(), Add(),
                                                                            [&](Index b) { return this->y_with_v[b]; });
@@ -96,7 +98,8 @@ struct Multiply : Step<K> {
 
   TILEWORK_DEVICE void operator()(Block block, Shared& shared) const {
     const int index = static_cast<int>(block.index());
-    if (index < 2 * j) return project(block, shared, index);
+    if (index < 2 * j)
+      return project(block, shared, std::min(index, static_cast<int>(p.cols) - 1));  // Bound, as above.
     // The order alternates, so that a step starts with what the last has left in the cache.
     const int number = j % 2 == 0 ? index - 2 * j : static_cast<int>(block.grid_size()) - 1 - index;
     int down = static_cast<int>(std::sqrt(2.0F * static_cast<float>(number)));

@@ -55,7 +55,7 @@ void add_fma_kernels(std::vector<GpuKernel>& kernels) {
 /// NVIDIA's fit the 99 KiB that the least of those GPUs has.
 template <NumberFormat Format, class Functor>
 void add_warp_kernels([[maybe_unused]] std::vector<GpuKernel>& kernels) {
-  using T = KernelType<Format>;
+  using T [[maybe_unused]] = KernelType<Format>;
   [[maybe_unused]] const auto add = [&]<class Atom, Tiling Shape>(std::string_view name) {
     kernels.push_back(describe<Staged<Atom, Shape, Functor>, Functor>(name, GpuKernel::Method::warp, Format));
   };
