@@ -28,7 +28,7 @@ std::string sweep_kernels(const Context& context, Index n, Table& table) {
       const bool is_fma = kernel.starts_with("fma");
       const NumberFormat sums = *sum_format(input, input);
       const Index side = element_size(input) <= 2 && !is_fma ? n / 2 : n / 4;
-      const ProductCase what{input, sums, side, side, side, 0, input != f64, input == f32 && !is_fma};
+      const ProductCase what{input, sums, side, side, side, 0, input != f64, (input == f32 || input == c64) && !is_fma};
       table.row(fmt::format("Kernel {}, {}", kernel, what.title()), what.teraflops(), [&] {
         RandomProduct product(context, what);
         const Work work = [&] { product.multiply(kernel); };

@@ -37,6 +37,7 @@ inline constexpr KernelRate kernel_rates[]{
     {NumberFormat::c128, "mma-64x64", 50},
     {NumberFormat::c128, "fma-64x64", 20},
     {NumberFormat::c128, "fma-32x32", 15},
+    {NumberFormat::c64, "mma-64x64", 120},
     {NumberFormat::c64, "fma-128x64", 40},
     {NumberFormat::c64, "fma-32x32", 30},
     {NumberFormat::f16, "wgmma-256x256", 750},

@@ -23,7 +23,7 @@ struct GemmOptions {
   Activation activation = Activation::none;
   double lowest = -std::numeric_limits<double>::infinity();
   double highest = std::numeric_limits<double>::infinity();
-  /// Allows a GPU to round f32 inputs to 11 significant bits.
+  /// Allows a GPU to round f32 and c64 inputs to 11 significant bits.
   bool tf32 = false;
   /// The sum is cut into at most this many parts, which are added in order. 0 leaves the choice to the library.
   int split_k = 0;

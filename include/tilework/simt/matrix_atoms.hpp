@@ -174,6 +174,55 @@ struct Mma {
   }
 };
 
+/// Four real products in tf32.
+template <>
+struct Mma<Complex<float>> {
+  using Part = Mma<float>;
+  using Element = Complex<float>;
+  using Sum = Element;
+  static constexpr MatrixUnits units = MatrixUnits::mma;
+  static constexpr int team = Part::team, step = Part::step, side = Part::side, sums = Part::sums;
+
+  static constexpr Place place(int lane, int k) { return Part::place(lane, k); }
+  static constexpr int row_of(Major /*major*/, int i) { return i; }
+
+  struct Fragment {
+    Part::Fragment real, imag;
+  };
+
+  template <Major M, bool IsRight, class Block, class Tile>
+  TILEWORK_DEVICE static Fragment load(Block block, int lane, const Tile& tile, int row, int term) {
+    Fragment fragment;
+    TILEWORK_UNROLL
+    for (int r = 0; r < 4; ++r) {
+      const Place quarter{(IsRight ? r / 2 : r % 2) * 8, (IsRight ? r % 2 : r / 2) * 4};
+      const Word<8> word = block.template load_word<8>(
+          tile.template at<M>(quarter.row + lane / 4, term + quarter.col + lane % 4) + row * Tile::depth);
+      fragment.real.registers[r] = round_to_tf32(word.parts[0]);
+      fragment.imag.registers[r] = round_to_tf32(word.parts[1]);
+    }
+    return fragment;
+  }
+
+  TILEWORK_DEVICE static void multiply(const Fragment& a, const Fragment& b, Sum (&d)[sums]) {
+    Part::Fragment negated = b.imag;
+    TILEWORK_UNROLL
+    for (std::uint32_t& bits : negated.registers) bits ^= 1U << 31;
+    float real[sums], imag[sums];
+    TILEWORK_UNROLL
+    for (int k = 0; k < sums; ++k) {
+      real[k] = d[k].real;
+      imag[k] = d[k].imag;
+    }
+    Part::multiply(a.real, b.real, real);
+    Part::multiply(a.real, b.imag, imag);
+    Part::multiply(a.imag, negated, real);
+    Part::multiply(a.imag, b.real, imag);
+    TILEWORK_UNROLL
+    for (int k = 0; k < sums; ++k) d[k] = {real[k], imag[k]};
+  }
+};
+
 /// Doubles have no ldmatrix. But a sum may take its rows and terms in any order, and in those below the lanes that read
 /// together meet every bank once, whichever way round the tile lies. They also leave a lane with four neighbours in
 /// each of two rows of the product.

@@ -21,7 +21,8 @@ GpuKernel describe(std::string_view name, GpuKernel::Method method, NumberFormat
   return {.name = name,
           .method = method,
           .format = format,
-          .rounds_to_tf32 = format == NumberFormat::f32 && include(Kernel::units, MatrixUnits::mma),
+          .rounds_to_tf32 =
+              (format == NumberFormat::f32 || format == NumberFormat::c64) && include(Kernel::units, MatrixUnits::mma),
           .rows = Kernel::rows,
           .cols = Kernel::cols,
           .cluster = cluster,
