@@ -75,6 +75,7 @@ compile-cuda compile-hip: compile-%:
 	build/$*/bin/tilework solve --random 200
 
 check-cuda check-hip: check-%: compile-%
+	@tools/setup audit
 	cmake --build --preset $* --target test_gpu bench_gpu
 	build/$*/bin/test_gpu --gtest_brief=1 --gtest_filter='-Large*'
 	build/$*/bin/test_magma
