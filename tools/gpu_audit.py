@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from machine_code import Kernel, count_matrix_instructions, disassemble, list_kernels
+from machine_code import Kernel, count_matrix_instructions, cuobjdump, disassemble, list_kernels
 
 MOST_OF_CUTLASS = 1.15
 # Of one of Hopper's multiprocessors. Each block also takes a KiB of shared memory for the driver.
@@ -111,6 +111,11 @@ def faults(hot: Hot, kernel: Kernel, update: Kernel, rival: Kernel | None = None
         yield "it does not fit on a multiprocessor beside a block of the update"
 
 
+def trapping(listing: str) -> list[str]:
+    """The kernels that can stop the GPU. nvcc compiles a use of the host's memory to a trap, and says nothing."""
+    return [part.split("\n", 1)[0] for part in listing.split("Function : ")[1:] if "BPT.TRAP" in part]
+
+
 def row(title: str, kernel: Kernel, rival: Kernel | None) -> str:
     def widths(operation: str, bulk: str) -> str:
         bits = [str(bits) for bits in sorted(kernel.widths(operation), reverse=True)]
@@ -148,6 +153,7 @@ def main() -> int:
         for hot in HOT
         for fault in faults(hot, ours[hot.title], ours[UPDATE], theirs.get(hot.title))
     ]
+    found += [f"{name}: it has a trap" for name in trapping(cuobjdump("-sass", arguments.library))]
     print("\n" + "\n".join(found or ["No kernel has a fault."]))
     return len(found) > 0
 

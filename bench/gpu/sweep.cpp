@@ -34,7 +34,7 @@ std::string sweep_kernels(const Context& context, Index n, Table& table) {
         const Work work = [&] { product.multiply(kernel); };
         product.check(work);
         const Times times = race(context, work);
-        rows += fmt::format("    {{NumberFormat::{}, \"{}\", {:.3g}}},\n", to_string(is_fma ? sums : input), kernel,
+        rows += fmt::format("    {{NumberFormat::{}, \"{}\", {:.4g}}},\n", to_string(is_fma ? sums : input), kernel,
                             what.teraflops() / times.ours);
         return times;
       });

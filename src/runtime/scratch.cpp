@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include <tilework/base/error.hpp>
+#include <tilework/runtime/gpu.hpp>
 #include <tilework/runtime/scratch.hpp>
 
 #include "base/arithmetic.hpp"
@@ -59,7 +60,9 @@ void ScratchBytes::borrow(const Context& context, Index bytes) {
     }
   } else if (state.device.is_gpu()) {
     const detail::CurrentGpu scope(state.device);
-    data_ = driver().allocate_pooled(bytes, state.stream);
+    // A pool that tried for more than there is would take all the GPU's memory from other programs before it failed.
+    if (bytes < 1024 * mib || bytes <= gpu_info(state.device).memory_bytes)
+      data_ = driver().allocate_pooled(bytes, state.stream);
     if (data_ == nullptr) detail::refuse_allocation(state.device, bytes);
   } else {
     return borrow_from_thread(bytes);

@@ -1,4 +1,6 @@
 // The trials of blas/trials.hpp on a GPU. The shapes are just large enough to cross tiles and go round each ring.
+#include <future>
+
 #include <tilework/array/random.hpp>
 #include <tilework/blas/custom_epilogue.hpp>
 
@@ -174,6 +176,15 @@ TEST_F(GpuProducts, RoundToTf32OnlyOnRequest) {
     EXPECT_EQ(to_host(context, matmul(context, a, a, {.tf32 = true, .kernel = best}))(0, 0), 1);
     EXPECT_THAT([&] { matmul(context, a, a, {.kernel = best}); }, refuses("for these inputs gpu:0 has fma"));
   }
+}
+
+TEST_F(GpuProducts, MayBeTheFirstThingThatAThreadDoes) {
+  const Context context = gpu_context();
+  const Matrix<double> a = to_array(context, Matrix<double>::from_rows({{1, 2}, {3, 4}}));
+  auto c = Matrix<double>::zeros({2, 2}, context.device());
+  const std::string_view kernel = gemm_kernels(context, f64, f64).front();
+  std::async(std::launch::async, [&] { gemm(context, a, a, c, {.kernel = kernel}); }).get();
+  EXPECT_EQ(to_host(context, c)(1, 0), 15);
 }
 
 TEST_F(GpuProducts, CanBeRecordedAsAGroup) {

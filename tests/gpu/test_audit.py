@@ -60,6 +60,12 @@ def test_a_fault_planted_in_the_instructions_is_found(kernels, faults, title, pa
     assert complaint in "".join(faults(title, rewritten(kernels[title], pattern, *replacements)))
 
 
+def test_no_kernel_has_a_trap(audit, build):
+    listing = audit.cuobjdump("-sass", build / "lib/libtilework.so")
+    assert audit.trapping(listing) == []
+    assert len(audit.trapping(listing.replace(" EXIT ", " BPT.TRAP 0x1 ", 1))) == 1
+
+
 def test_a_leaf_that_cannot_run_beside_an_update_is_found(kernels, faults):
     assert "beside" in "".join(faults("QR leaf", dataclasses.replace(kernels["QR leaf"], registers=168)))
 

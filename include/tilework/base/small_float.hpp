@@ -57,7 +57,8 @@ struct SmallFloat {
     const Bits dropped =
         std::min<Bits>(wide_fraction_bits - fraction_bits + std::max(exponent, one) - exponent, wide_fraction_bits + 2);
     const Bits kept = (significand + (one << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped;
-    const Bits number = std::min<Bits>(((std::max(exponent, one) - 1) << fraction_bits) + kept, overflow_bits);
+    // A reference to `overflow_bits` itself would become a trap in a GPU's code.
+    const Bits number = std::min<Bits>(((std::max(exponent, one) - 1) << fraction_bits) + kept, Bits{overflow_bits});
     const bool is_nan = magnitude > std::bit_cast<Bits>(std::numeric_limits<Wide>::infinity());
     return static_cast<Storage>(sign | number | (is_nan ? one << (fraction_bits - 1) : 0));
   }

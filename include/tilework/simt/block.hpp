@@ -89,12 +89,19 @@ class Warp : Atoms {
   TILEWORK_DEVICE LaneMask match(unsigned value) const {
     LaneMask peers = ~LaneMask{0} >> (8 * sizeof(LaneMask) - lanes());
     TILEWORK_UNROLL
-    for (int bit = 0; bit < Bits; ++bit) {
-      const bool is_set = (value >> bit & 1) != 0;
-      const LaneMask set = ballot(is_set);
-      peers &= is_set ? set : ~set;
-    }
+    for (int bit = 0; bit < Bits; ++bit) peers &= agreeing(value, 1U << bit);
     return peers;
+  }
+
+  /// The lanes whose value has this bit set if this one's has, and clear if not.
+  template <class Self = Atoms>
+  TILEWORK_DEVICE LaneMask agreeing(unsigned value, unsigned bit) const {
+    if constexpr (requires(const Self& atoms) { atoms.agreeing_lanes(value, bit); }) {
+      return static_cast<const Self&>(*this).agreeing_lanes(value, bit);
+    } else {
+      const LaneMask set = ballot((value & bit) != 0);
+      return (value & bit) != 0 ? set : ~set;
+    }
   }
 
   /// Every lane gets the largest. Some GPUs have one instruction for it.

@@ -25,8 +25,8 @@ class LookBack {
   /// A total travels in halves of words, each beside the status. So it needs no fence, whatever its size.
   static constexpr int parts = (sizeof(T) + 3) / 4;
   /// Tiles that each lane watches. A running total moves on by at most the window in each trip to memory, and an H100
-  /// at full speed finishes about 60 tiles in that time.
-  static constexpr int depth = parts <= 2 ? 4 : 1;
+  /// at full speed finishes about 40 tiles in that time. A wider window only adds to the traffic.
+  static constexpr int depth = parts <= 2 ? 2 : 1;
   enum Status : std::uint32_t { unknown, own_total, running_total };
 
  public:

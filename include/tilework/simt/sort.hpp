@@ -24,31 +24,27 @@ struct DigitRange {
   std::uint32_t count;
 };
 
-/// Replaces each warp-striped digit by its place in a stable sort of the tile. Thread d gets the range of digit d.
-template <int Threads, int N>
-TILEWORK_DEVICE DigitRange radix_rank(Block<Threads> block, Slots<std::uint32_t, N>& digits,
-                                      RankShared<Threads>& shared) {
+/// The first half of `radix_rank`, for the warp-striped digits `digit_of(k)`. Thread d gets the range of digit d, and
+/// before that `on_count` of its length.
+template <int N, int Threads, class DigitOf, class OnCount>
+TILEWORK_DEVICE DigitRange count_digits(Block<Threads> block, const DigitOf& digit_of, RankShared<Threads>& shared,
+                                        const OnCount& on_count) {
   static_assert(Threads >= radix);
   const Warp warp = block.warp();
   std::uint32_t* const own = shared.counts[warp.index()];
   warp.barrier();  // An earlier call may still be reading the counts.
   for (int d = warp.lane(); d < radix; d += warp.lanes()) own[d] = 0;
   warp.barrier();
-
-  // The lanes with one digit count themselves through one of them. A rank within the warp waits above its digit.
   TILEWORK_UNROLL
-  for (int k = 0; k < N; ++k) {
-    const LaneMask peers = warp.match<radix_bits>(digits[k]);
-    const int below = warp.count_below(peers);
-    const std::uint32_t seen =
-        below == 0 ? block.atomic_add(&own[digits[k]], static_cast<std::uint32_t>(warp.count(peers))) : 0;
-    digits[k] |= (warp.shuffle(seen, warp.lowest(peers)) + below) << radix_bits;
-  }
+  for (int k = 0; k < N; ++k) block.atomic_add(&own[digit_of(k)], 1U);
   block.barrier();
 
   const int digit = block.thread();
   DigitRange range{0, 0};
-  for (int w = 0; digit < radix && w < block.warps(); ++w) range.count += shared.counts[w][digit];
+  if (digit < radix) {
+    for (int w = 0; w < block.warps(); ++w) range.count += shared.counts[w][digit];
+    on_count(range.count);
+  }
   const std::uint32_t before = scan(block, range.count, std::plus<>(), shared.totals).before;
   range.first = digit > 0 ? before : 0;
   for (std::uint32_t next = range.first, w = 0; digit < radix && static_cast<int>(w) < block.warps(); ++w) {
@@ -57,9 +53,31 @@ TILEWORK_DEVICE DigitRange radix_rank(Block<Threads> block, Slots<std::uint32_t,
     next += count;
   }
   block.barrier();
+  return range;
+}
 
+/// The second half, for each of a thread's digits in turn: its place in a stable sort of the tile.
+template <int Threads>
+TILEWORK_DEVICE std::uint32_t take_place(Block<Threads> block, std::uint32_t digit, RankShared<Threads>& shared) {
+  const Warp warp = block.warp();
+  const LaneMask peers = warp.match<radix_bits>(digit);
+  const int below = warp.count_below(peers);
+  std::uint32_t& next = shared.counts[warp.index()][digit];
+  const std::uint32_t first = next;
+  warp.barrier();
+  if (below == 0) next = first + warp.count(peers);
+  warp.barrier();
+  return first + below;
+}
+
+/// Replaces each warp-striped digit by its place in a stable sort of the tile. Thread d gets the range of digit d.
+template <int Threads, int N>
+TILEWORK_DEVICE DigitRange radix_rank(Block<Threads> block, Slots<std::uint32_t, N>& digits,
+                                      RankShared<Threads>& shared) {
+  const DigitRange range = count_digits<N>(
+      block, [&](int k) { return digits[k]; }, shared, [](std::uint32_t) {});
   TILEWORK_UNROLL
-  for (int k = 0; k < N; ++k) digits[k] = own[digits[k] % radix] + (digits[k] >> radix_bits);
+  for (int k = 0; k < N; ++k) digits[k] = take_place(block, digits[k], shared);
   return range;
 }
 

@@ -1,5 +1,6 @@
 // Cholesky of a diagonal block in the registers of one block of threads. They form a square, and the elements are dealt
-// to it cyclically, so all stay busy until the end. A step takes one barrier.
+// to it cyclically, so all stay busy until the end. A step takes one barrier and one reciprocal: the square roots wait
+// until the end, when they are all taken at once.
 #include "linalg/gpu/teams.hpp"
 
 namespace tilework::gpu {
@@ -13,6 +14,7 @@ struct FactorCholeskyLeaf {
   struct Shared {
     /// The current column, not yet divided. Two alternate, so that one can be written while the other is still read.
     K columns[2][Size];
+    RealOf<K> pivots[Size];
   };
   Strided<K> a;
   FailureSlot failure;
@@ -38,14 +40,21 @@ struct FactorCholeskyLeaf {
           if (col == within) column[row + p * side] = x[p][square];
         }
         block.barrier();
+        if (block.thread() == 0) shared.pivots[square * side + within] = real(column[square * side + within]);
         if (!eliminate(x, column, square, within, row, col)) steps = square * side + within;
       }
     }
 
+    block.barrier();
     TILEWORK_UNROLL
-    for (int k = 0; k < each * each; ++k) {
-      const int p = k / each, q = k % each;
-      if (q <= p && is_stored(p, q)) a.at(row + p * side, col + q * side) = x[p][q];
+    for (int q = 0; q < each; ++q) {
+      const int j = col + q * side;
+      const RealOf<K> root = std::sqrt(j < steps ? shared.pivots[j] : 1), inverse = 1 / root;
+      TILEWORK_UNROLL
+      for (int p = q; p < each; ++p) {
+        const int i = row + p * side;
+        if (is_stored(p, q)) a.at(i, j) = i == j && j < steps ? number<K>(root) : scaled(x[p][q], inverse);
+      }
     }
     if (block.thread() == 0 && steps < n) failure.record(steps);
   }
@@ -55,20 +64,18 @@ struct FactorCholeskyLeaf {
   TILEWORK_DEVICE static bool eliminate(K (&x)[each][each], const K* column, int square, int within, int row, int col) {
     const RealOf<K> pivot = real(column[square * side + within]);
     if (!(pivot > 0)) return false;
-    const RealOf<K> root = std::sqrt(pivot), inverse = 1 / root;
+    const RealOf<K> lift = pivot < std::numeric_limits<RealOf<K>>::min() ? 0x1p60F : 1;  // Or the reciprocal overflows.
+    const RealOf<K> inverse = 1 / (pivot * lift);
     K l[each];
     TILEWORK_UNROLL
-    for (int p = square; p < each; ++p) l[p] = scaled(column[row + p * side], inverse);
+    for (int p = square; p < each; ++p) l[p] = column[row + p * side];
     TILEWORK_UNROLL
     for (int q = square; q < each; ++q) {
       if (q == square && col <= within) continue;
-      const K right = conj(scaled(column[col + q * side], inverse));
+      const K right = conj(scaled(scaled(column[col + q * side], lift), inverse));
       TILEWORK_UNROLL
       for (int p = q; p < each; ++p) x[p][q] = subtract_times(l[p], right, x[p][q]);
     }
-    if (col != within) return true;
-    TILEWORK_UNROLL
-    for (int p = square; p < each; ++p) x[p][square] = p == square && row == within ? number<K>(root) : l[p];
     return true;
   }
 };

@@ -14,6 +14,44 @@ namespace tilework::parallel {
 using simt::radix;
 using simt::radix_bits;
 
+/// A `KeyCode` in the width of its keys, for the digit of one pass. Integers need only a shift and a mask.
+template <class Code>
+class Digit {
+  using Word = std::conditional_t<sizeof(Code) <= 4, std::uint32_t, std::uint64_t>;
+
+ public:
+  Digit(const KeyCode& code, int pass)
+      : is_floating(code.is_floating()),
+        flip_(static_cast<Code>(code.flip)),
+        magnitude_(static_cast<Code>(code.magnitude)),
+        nans_(static_cast<Code>(code.nans)),
+        lower_zero_(code.lower_zero<Code>()),
+        first_nan_(static_cast<Code>(code.first_nan)),
+        shift_(code.first_bit + pass * radix_bits),
+        mask_(static_cast<std::uint64_t>(code.rank_mask) >> pass * radix_bits & (radix - 1)),
+        toggled_(static_cast<std::uint32_t>(word_of(std::numeric_limits<Code>::min() ^ (is_floating ? 0 : flip_)) >>
+                                            shift_)) {}
+
+  template <bool IsFloating>
+  TILEWORK_DEVICE std::uint32_t of(Code key) const {
+    if constexpr (IsFloating) {
+      key ^= flip_;
+      key = static_cast<Code>(word_of(key ^ (key >> (8 * sizeof(Code) - 1) & magnitude_)) - word_of(nans_));
+      key = std::min<Code>(key + (key == lower_zero_), Code{first_nan_});
+    }
+    return (static_cast<std::uint32_t>(word_of(key) >> shift_) ^ toggled_) & mask_;
+  }
+
+  bool is_floating;
+
+ private:
+  static constexpr Word word_of(Code code) { return static_cast<std::make_unsigned_t<Code>>(code); }
+
+  Code flip_, magnitude_, nans_, lower_zero_, first_nan_;
+  int shift_;
+  std::uint32_t mask_, toggled_;
+};
+
 template <class Code>
 struct CountDigitsKernel {
   using Block = simt::Block<radix>;
@@ -59,15 +97,11 @@ struct NoValue {};
 template <class Code, class Value>
 struct SweepKernel {
   static constexpr bool has_values = !std::same_as<Value, NoValue>;
-  using Block = simt::Block<384>;
+  using Block = simt::Block<radix>;
   /// The more keys a tile has with each digit, the longer the stretches that it writes. Registers set the limit.
-  static constexpr int per_thread = std::max(sizeof(Code), sizeof(Value)) <= 4 ? (has_values ? 16 : 20) : 10;
+  static constexpr int per_thread = std::max(sizeof(Code), sizeof(Value)) <= 4 ? (has_values ? 24 : 40) : 16;
   static constexpr int tile = per_thread * Block::threads;
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1000
-  static constexpr int resident_blocks = 1;  // Blackwell's code takes a few more registers than two would leave.
-#else
   static constexpr int resident_blocks = 2;
-#endif
   struct Shared {
     union {
       simt::Tile<Code, tile> keys;
@@ -86,7 +120,7 @@ struct SweepKernel {
   Code* keys_out;
   Value* values_out;
   Index size;
-  KeyCode code;
+  Digit<Code> digit;
   int pass;
   /// Of each digit, in this pass.
   const std::uint64_t* totals;
@@ -95,45 +129,66 @@ struct SweepKernel {
   std::uint64_t* counts;
 
   TILEWORK_DEVICE void operator()(Block block, Shared& shared) const {
-    constexpr auto warp_striped = simt::Arrangement::warp_striped;
+    digit.is_floating ? sweep<true>(block, shared) : sweep<false>(block, shared);
+  }
+
+ private:
+  enum Status { own_count = 1, running_count };
+  static constexpr int count_bits = 56;
+  static constexpr auto warp_striped = simt::Arrangement::warp_striped;
+
+  /// A byte for each of a thread's keys.
+  struct Digits {
+    TILEWORK_DEVICE void set(int k, std::uint32_t value) { words[k / 4] |= value << k % 4 * radix_bits; }
+    TILEWORK_DEVICE std::uint32_t operator()(int k) const { return (words[k / 4] >> k % 4 * radix_bits) % radix; }
+
+    std::uint32_t words[per_thread / 4]{};
+  };
+
+  template <bool IsFloating>
+  TILEWORK_DEVICE void sweep(Block block, Shared& shared) const {
     const Index number = simt::take_ticket(block, tickets, shared.ticket);
     const simt::TileRange range(size, tile, number);
-
     simt::Slots<Code, per_thread> x;
-    simt::Slots<std::uint32_t, per_thread> ranks;
     simt::load<warp_striped>(block, keys + range.first, range.count, x);
+    Digits digits;
     TILEWORK_UNROLL
-    for (int k = 0; k < per_thread; ++k) {  // What lies past the end is ranked last.
-      ranks[k] = simt::place_of<warp_striped, per_thread>(block, k) < range.count ? digit_of(x[k]) : radix - 1;
+    for (int k = 0; k < per_thread; ++k) digits.set(k, digit.template of<IsFloating>(x[k]));
+    if (range.count < tile) {  // What lies past the end is ranked last.
+      TILEWORK_UNROLL
+      for (int k = 0; k < per_thread; ++k) {
+        if (simt::place_of<warp_striped, per_thread>(block, k) >= range.count) digits.set(k, radix - 1);
+      }
     }
-    const simt::DigitRange own = simt::radix_rank(block, ranks, shared.rank);
-    const int digit = block.thread();
-    if (digit < radix && number > 0) publish(block, number, own_count, own.count);
-    TILEWORK_UNROLL
-    for (int k = 0; k < per_thread; ++k) shared.keys[ranks[k]] = x[k];
 
-    Index start = 0;
-    if (number == 0) {
-      const Index before =
-          simt::scan(block, static_cast<Index>(totals[digit % radix]), std::plus<>(), shared.totals).before;
-      start = digit > 0 ? before : 0;
-    }
-    if (digit < radix) {
-      start += look_back(block, number);
-      publish(block, number, running_count, start + own.count);
-      shared.shifts[digit] = start - own.first;
-    }
-    block.barrier();
-
-    std::uint32_t digits[(per_thread + 3) / 4]{};  // A byte for each key, which tells its value where to go.
+    // Later tiles wait for the counts, so those go out before the keys are ranked.
+    const simt::DigitRange own = simt::count_digits<per_thread>(block, digits, shared.rank, [&](std::uint32_t count) {
+      if (number > 0) publish(block, number, own_count, count);
+    });
+    simt::Slots<std::uint32_t, per_thread> ranks;
     TILEWORK_UNROLL
     for (int k = 0; k < per_thread; ++k) {
-      const int i = k * Block::threads + block.thread();
-      const Code key = shared.keys[i];
-      digits[k / 4] |= digit_of(key) << k % 4 * radix_bits;
-      if (i < range.count) keys_out[shared.shifts[digit_of(key)] + i] = key;
+      ranks[k] = simt::take_place(block, digits(k), shared.rank);
+      shared.keys[ranks[k]] = x[k];
     }
 
+    Index start = look_back(block, number);
+    if (number == 0) {
+      const Index before =
+          simt::scan(block, static_cast<Index>(totals[block.thread()]), std::plus<>(), shared.totals).before;
+      start = block.thread() > 0 ? before : 0;
+    }
+    publish(block, number, running_count, start + own.count);
+    shared.shifts[block.thread()] = start - own.first;
+    block.barrier();
+
+    Digits sorted;
+    for_each_place(block, range.count, [&](int k, int i) {
+      const Code key = shared.keys[i];
+      const std::uint32_t its = digit.template of<IsFloating>(key);
+      if (has_values) sorted.set(k, its);
+      (keys_out + i)[shared.shifts[its]] = key;
+    });
     if constexpr (has_values) {
       simt::Slots<Value, per_thread> y;
       if (values != nullptr) {
@@ -145,21 +200,23 @@ struct SweepKernel {
       TILEWORK_UNROLL
       for (int k = 0; k < per_thread; ++k) shared.values[ranks[k]] = y[k];
       block.barrier();
-      TILEWORK_UNROLL
-      for (int k = 0; k < per_thread; ++k) {
-        const int i = k * Block::threads + block.thread();
-        if (i < range.count)
-          values_out[shared.shifts[(digits[k / 4] >> k % 4 * radix_bits) % radix] + i] = shared.values[i];
-      }
+      for_each_place(block, range.count,
+                     [&](int k, int i) { (values_out + i)[shared.shifts[sorted(k)]] = shared.values[i]; });
     }
   }
 
- private:
-  enum Status { own_count = 1, running_count };
-  static constexpr int count_bits = 56;
-
-  TILEWORK_DEVICE std::uint32_t digit_of(Code key) const {
-    return (static_cast<std::make_unsigned_t<Code>>(code.rank(key)) >> pass * radix_bits) % radix;
+  /// Calls `visit(k, i)` for this thread's places i of the ranked tile. A whole tile has no branches.
+  template <class Visit>
+  TILEWORK_DEVICE static void for_each_place(Block block, int count, const Visit& visit) {
+    if (count == tile) {
+      TILEWORK_UNROLL
+      for (int k = 0; k < per_thread; ++k) visit(k, k * Block::threads + block.thread());
+      return;
+    }
+    TILEWORK_UNROLL
+    for (int k = 0; k < per_thread; ++k) {
+      if (const int i = k * Block::threads + block.thread(); i < count) visit(k, i);
+    }
   }
 
   TILEWORK_DEVICE void publish(Block block, Index number, Status status, std::uint64_t count) const {
@@ -169,16 +226,24 @@ struct SweepKernel {
 
   /// Where this thread's digit has got to in the output after all earlier tiles.
   TILEWORK_DEVICE Index look_back(Block block, Index number) const {
+    constexpr int in_flight = 4;
     Index sum = 0;
     while (number > 0) {
-      const std::uint64_t word = block.atomic_load(&counts[(number - 1) * radix + block.thread()]);
-      const int status = static_cast<int>(word >> count_bits) - 2 * pass;
-      if (status < own_count) {
-        block.pause();
-        continue;
+      std::uint64_t words[in_flight];
+      TILEWORK_UNROLL
+      for (int k = 0; k < in_flight; ++k)
+        words[k] = block.atomic_load(&counts[std::max<Index>(number - 1 - k, 0) * radix + block.thread()]);
+      TILEWORK_UNROLL
+      for (const std::uint64_t word : words) {
+        const int status = static_cast<int>(word >> count_bits) - 2 * pass;
+        if (status < own_count) {
+          block.pause();
+          break;
+        }
+        sum += static_cast<Index>(word & ((std::uint64_t{1} << count_bits) - 1));
+        if (status == running_count) return sum;
+        --number;
       }
-      sum += static_cast<Index>(word & ((std::uint64_t{1} << count_bits) - 1));
-      number = status == running_count ? 0 : number - 1;
     }
     return sum;
   }

@@ -31,8 +31,16 @@ void sweep(const Context& context, const KeyOrder& order, const Code* keys, Code
     Code* const next_keys = writes_output ? keys_out : spare_keys.data();
     Value* const next_values = writes_output ? values_out : spare_values.data();
     simt::launch(context, tiles,
-                 Sweep{keys, values, next_keys, next_values, size, code, pass, totals + pass * simt::radix,
-                       tickets.data() + pass, totals + passes * simt::radix});
+                 Sweep{keys,
+                       values,
+                       next_keys,
+                       next_values,
+                       size,
+                       {code, pass},
+                       pass,
+                       totals + pass * simt::radix,
+                       tickets.data() + pass,
+                       totals + passes * simt::radix});
     keys = next_keys, values = next_values;
   }
   if (keys == keys_out) return;

@@ -45,20 +45,17 @@ struct BoxEpilogue {
       combine(x, step == 0 ? problem.row_scales : problem.col_scales, std::multiplies<>());
   }
 
-  /// The piece of C starts at row `first_row` of `old[0]`. One of floats goes on in `old[1]`.
-  template <int Rows>
-  TILEWORK_DEVICE void add_old(Piece& x, const Lines<Rows>* old, int first_row) const {
-    const auto beta = coefficient<float>(problem.beta);
-    visit_format<common_formats<float>>(problem.c.format, [&]<class T>(T /*zero*/) {
-      TILEWORK_UNROLL
-      for (int k = 0; k < piece_items; k += 2) {
-        T pair[2];
-        const auto word = *reinterpret_cast<const simt::Word<sizeof(pair)>*>(address<T>(old, k) + first_row * 128);
-        __builtin_memcpy(static_cast<void*>(pair), &word, sizeof(pair));
-        x[k] += beta * cast<float>(pair[0]);
-        x[k + 1] += beta * cast<float>(pair[1]);
-      }
-    });
+  /// The piece of C, a matrix of T, starts at row `first_row` of `old[0]`. One of floats goes on in `old[1]`.
+  template <class T, int Rows>
+  TILEWORK_DEVICE void add_old(Piece& x, float beta, const Lines<Rows>* old, int first_row) const {
+    TILEWORK_UNROLL
+    for (int k = 0; k < piece_items; k += 2) {
+      T pair[2];
+      const auto word = *reinterpret_cast<const simt::Word<sizeof(pair)>*>(address<T>(old, k) + first_row * 128);
+      __builtin_memcpy(static_cast<void*>(pair), &word, sizeof(pair));
+      x[k] += beta * cast<float>(pair[0]);
+      x[k + 1] += beta * cast<float>(pair[1]);
+    }
   }
 
   TILEWORK_DEVICE void add_bias_and_activate(Piece& x) const {
@@ -69,32 +66,30 @@ struct BoxEpilogue {
   }
 
   /// The warp's two buffers alternate, and `stores` counts their uses. An i32 passes as the float with its bits.
+  template <class T>
   TILEWORK_DEVICE void store(const Piece& x, const TensorMap& map, Lines<piece_rows> (&buffers)[2], int& stores) const {
-    const NumberFormat format = problem.c.format == NumberFormat::i32 ? NumberFormat::f32 : problem.c.format;
-    visit_format<common_formats<float>>(format, [&]<class T>(T /*zero*/) {
-      constexpr int box_cols = 128 / sizeof(T), per_box = box_cols / 2;
+    constexpr int box_cols = 128 / sizeof(T), per_box = box_cols / 2;
+    TILEWORK_UNROLL
+    for (int first = 0; first < piece_items; first += per_box) {
+      Lines<piece_rows>* const buffer = &buffers[stores++ % 2];
+      if (warp.lane() == 0) wait_for_box_stores<1>();
+      warp.barrier();
       TILEWORK_UNROLL
-      for (int first = 0; first < piece_items; first += per_box) {
-        Lines<piece_rows>* const buffer = &buffers[stores++ % 2];
-        if (warp.lane() == 0) wait_for_box_stores<1>();
-        warp.barrier();
-        TILEWORK_UNROLL
-        for (int k = 0; k < per_box; k += 2) {
-          auto* const to = reinterpret_cast<simt::Word<2 * sizeof(T)>*>(address<T>(buffer, k));
-          if constexpr (sizeof(T) == 2) {
-            *to = {convert_pair<T>(x[first + k], x[first + k + 1])};
-          } else {
-            *to = {std::bit_cast<std::uint32_t>(x[first + k]), std::bit_cast<std::uint32_t>(x[first + k + 1])};
-          }
-        }
-        fence_for_boxes();
-        warp.barrier();
-        if (warp.lane() == 0) {
-          start_box_store(map, static_cast<int>(col) + 2 * first, static_cast<int>(row), static_cast<int>(number),
-                          buffer);
+      for (int k = 0; k < per_box; k += 2) {
+        auto* const to = reinterpret_cast<simt::Word<2 * sizeof(T)>*>(address<T>(buffer, k));
+        if constexpr (sizeof(T) == 2) {
+          *to = {convert_pair<T>(x[first + k], x[first + k + 1])};
+        } else {
+          *to = {std::bit_cast<std::uint32_t>(x[first + k]), std::bit_cast<std::uint32_t>(x[first + k + 1])};
         }
       }
-    });
+      fence_for_boxes();
+      warp.barrier();
+      if (warp.lane() == 0) {
+        start_box_store(map, static_cast<int>(col) + 2 * first, static_cast<int>(row), static_cast<int>(number),
+                        buffer);
+      }
+    }
   }
 
  private:

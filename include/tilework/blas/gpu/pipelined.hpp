@@ -43,6 +43,9 @@ struct Pipelined {
   TensorMap old_c, new_c;
   /// Tiles that end within so many columns are finished by boxes.
   Index boxed_cols;
+  /// What the epilogue asks for each piece, worked out once.
+  float alpha, beta;
+  bool has_old, is_plain;
   GpuWork work;
   Functor functor;
 
@@ -56,6 +59,10 @@ struct Pipelined {
                            has_maps && reads_c(problem) ? map_of(problem.c, {block_rows}) : TensorMap(),
                            has_maps ? map_of(problem.c, {piece_rows}) : TensorMap(),
                            has_maps ? problem.c.cols + (has_whole_chunks ? cols : 0) : 0,
+                           static_cast<float>(problem.alpha.real()),
+                           static_cast<float>(problem.beta.real()),
+                           reads_c(problem),
+                           !problem.has_epilogue(),
                            work,
                            *static_cast<const Functor*>(functor)};
     const Index clusters = std::max(gpu_info(context.device()).multiprocessors / cluster, 1);
@@ -134,7 +141,7 @@ struct Pipelined {
                                            major_of(work.problem.b.matrix), term, shared.ring[turn.stage].factors,
                                            shared.pipeline.start_filling(turn));
     }
-    if (!job.by_boxes || !reads_c(work.problem)) return;
+    if (!job.by_boxes || !has_old) return;
     for (int col = 0; col < cols; turn = turn.next()) {
       std::uint64_t* const barrier = shared.pipeline.start_filling(turn, sizeof(Stage::old));
       for (Lines<block_rows>& box : shared.ring[turn.stage].old) {
@@ -223,12 +230,42 @@ struct Pipelined {
     }
   }
 
+  /// Adds β times the piece of the old C that starts at `col` of the tile.
+  template <class C>
+  TILEWORK_DEVICE static void add_old(Consumer& self, Shared& shared, const BoxEpilogue& epilogue, int col, float beta,
+                                      Piece& x) {
+    constexpr int stage_cols = 2 * 128 / sizeof(C);
+    if (col % stage_cols == 0) shared.pipeline.wait_until_filled(self.turn);
+    epilogue.add_old<C>(x, beta, &shared.ring[self.turn.stage].old[col % stage_cols / piece_cols], self.own_row());
+    if ((col + piece_cols) % stage_cols != 0) return;
+    fence_for_boxes();
+    self.warp.barrier();
+    shared.pipeline.release(self.warp, self.turn);
+    self.turn = self.turn.next();
+  }
+
+  /// With only α and β. The tensor cores are idle meanwhile, so this has no loop, and few branches.
+  template <class C>
+  TILEWORK_DEVICE void finish_plainly(Consumer& self, Shared& shared, const Task& job, const Sums& sums) const {
+    TILEWORK_UNROLL
+    for (int col = 0; col < cols; col += piece_cols) {
+      Piece x;
+      TILEWORK_UNROLL
+      for (int k = 0; k < piece_items; ++k) x[k] = alpha * sums.values[col / 2 + k];
+      const BoxEpilogue epilogue{work.problem, self.warp, job.number, job.row + self.own_row(), job.col + col};
+      if (has_old) add_old<C>(self, shared, epilogue, col, beta, x);
+      epilogue.store<C>(x, new_c, shared.outlets[self.index].buffers, self.stores);
+    }
+  }
+
   TILEWORK_DEVICE void finish_by_boxes(Consumer& self, Shared& shared, const Task& job, const Sums& sums) const {
-    const simt::Warp& warp = self.warp;
-    Turn& turn = self.turn;
     const Problem& problem = work.problem;
-    const int first_row = self.own_row();
+    if constexpr (!std::integral<Sum>) {
+      using Usual = std::conditional_t<sizeof(T) == 1, BFloat16, T>;
+      if (is_plain && problem.c.format == kernel_format<Usual>) return finish_plainly<Usual>(self, shared, job, sums);
+    }
     const bool keeps_bits = problem.c.format == NumberFormat::i32;
+    const NumberFormat format = keeps_bits ? NumberFormat::f32 : problem.c.format;
     TILEWORK_UNROLL_BY(1)
     for (int col = 0; col < cols; col += piece_cols) {
       Piece x{};
@@ -237,21 +274,16 @@ struct Pipelined {
         TILEWORK_UNROLL
         for (float& item : x) item = static_cast<float>(std::bit_cast<Sum>(item));
       }
-      const BoxEpilogue epilogue{problem, warp, job.number, job.row + first_row, job.col + col};
+      const BoxEpilogue epilogue{problem, self.warp, job.number, job.row + self.own_row(), job.col + col};
       epilogue.scale(x);
-      if (reads_c(problem)) {
-        const int stage_cols = 2 * old_box_cols();
-        shared.pipeline.wait_until_filled(turn);
-        epilogue.add_old(x, &shared.ring[turn.stage].old[(col & (stage_cols - 1)) / piece_cols], first_row);
-        if (((col + piece_cols) & (stage_cols - 1)) == 0) {
-          fence_for_boxes();
-          warp.barrier();
-          shared.pipeline.release(warp, turn);
-          turn = turn.next();
-        }
+      if (has_old) {
+        visit_format<common_formats<float>>(
+            format, [&]<class C>(C /*zero*/) { add_old<C>(self, shared, epilogue, col, beta, x); });
       }
       epilogue.add_bias_and_activate(x);
-      epilogue.store(x, new_c, shared.outlets[self.index].buffers, self.stores);
+      visit_format<common_formats<float>>(format, [&]<class C>(C /*zero*/) {
+        epilogue.store<C>(x, new_c, shared.outlets[self.index].buffers, self.stores);
+      });
     }
   }
 

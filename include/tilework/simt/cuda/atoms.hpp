@@ -22,6 +22,16 @@ struct Atoms {
 
   __device__ std::uint32_t shuffle_word(std::uint32_t word, int lane) const { return __shfl_sync(~0U, word, lane); }
   __device__ LaneMask ballot(bool vote) const { return __ballot_sync(~0U, vote); }
+  /// From C++, nvcc makes twice the instructions.
+  __device__ LaneMask agreeing_lanes(std::uint32_t word, std::uint32_t bit) const {
+    LaneMask lanes;
+    asm volatile(
+        "{ .reg .pred is_set; .reg .b32 own; and.b32 own, %1, %2; setp.ne.u32 is_set, own, 0;"
+        "vote.sync.ballot.b32 %0, is_set, 0xffffffff; @!is_set not.b32 %0, %0; }"
+        : "=r"(lanes)
+        : "r"(word), "r"(bit));
+    return lanes;
+  }
 #if __CUDA_ARCH__ >= 800
   __device__ std::uint32_t largest_word(std::uint32_t word) const { return __reduce_max_sync(~0U, word); }
 #endif

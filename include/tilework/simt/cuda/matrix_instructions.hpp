@@ -184,13 +184,22 @@ inline TensorMap make_tensor_map(const void* data, int element_bytes, std::array
                                    : element_bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
                                    : element_bytes == 4 ? CU_TENSOR_MAP_DATA_TYPE_UINT32
                                                         : CU_TENSOR_MAP_DATA_TYPE_UINT64;
+  if (encode == nullptr) throw Error("make_tensor_map: the driver is too old");
   TensorMap map;
-  if (encode == nullptr ||
-      encode(&map, type, 3, const_cast<void*>(data), sizes.data(), strides.data(), box, steps,
-             CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
-             CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
-    throw Error("make_tensor_map: the driver refuses this matrix");
+  const auto attempt = [&] {
+    return encode(&map, type, 3, const_cast<void*>(data), sizes.data(), strides.data(), box, steps,
+                  CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
+                  CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  };
+  CUresult status = attempt();
+  if (status == CUDA_ERROR_INVALID_CONTEXT) {  // The runtime gives a thread its context only when it needs one itself.
+    int device = 0;
+    tilework::detail::check_launch(cudaGetDevice(&device));
+    tilework::detail::check_launch(cudaSetDevice(device));
+    status = attempt();
   }
+  if (status != CUDA_SUCCESS)
+    throw Error("make_tensor_map: the driver refuses this matrix, with error " + std::to_string(status));
   return map;
 }
 

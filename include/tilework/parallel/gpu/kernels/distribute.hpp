@@ -52,7 +52,9 @@ struct DistributeKernel {
   using Tiles = Shape<T, 128>;
   using Block = typename Tiles::Block;
   using Counts = Tally<kinds>;
-  static constexpr int resident_blocks = Tiles::resident_blocks;
+  static constexpr int resident_blocks = kinds == 1 && std::same_as<Others, Discarded>
+                                             ? std::min(int{Tiles::most_resident_blocks}, 5)
+                                             : Tiles::resident_blocks;
   struct Shared {
     typename Tiles::Tile tile;
     int warp_counts[kinds][Block::most_warps];

@@ -12,7 +12,8 @@ struct ScanKernel {
   /// Large tiles keep the look-back short.
   using Tiles = Shape<T, 128>;
   using Block = typename Tiles::Block;
-  static constexpr int resident_blocks = Tiles::resident_blocks;
+  static constexpr int resident_blocks =
+      std::same_as<Fold, FixedFold<T, Operation::sum>> ? Tiles::most_resident_blocks : Tiles::resident_blocks;
   struct Shared {
     typename Tiles::Tile tile;
     simt::WarpTotals<T, Block::threads> warps;
@@ -45,10 +46,17 @@ struct ScanKernel {
       T* const own = &shared.tile[share.first];
       T running = has_carry || block.thread() > 0 ? fold(carry, own[0]) : own[0];
       own[0] = seed ? carry : running;
-      for (int k = 1; k < share.count; ++k) {
+      const bool is_exclusive = seed.has_value();
+      const auto step = [&](int k) {
         const T next = fold(running, own[k]);
-        own[k] = seed ? running : next;
+        own[k] = is_exclusive ? running : next;
         running = next;
+      };
+      if (std::is_arithmetic_v<T> && share.count == Tiles::per_thread) {
+        TILEWORK_UNROLL
+        for (int k = 1; k < Tiles::per_thread; ++k) step(k);
+      } else {
+        for (int k = 1; k < share.count; ++k) step(k);
       }
     }
     write_tile(block, shared.tile, range, out);

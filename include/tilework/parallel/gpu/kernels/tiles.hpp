@@ -18,6 +18,12 @@ struct Shape {
   static constexpr int size = threads * per_thread;
   /// Some tiles load while others wait for their look-back. Larger items need the registers more.
   static constexpr int resident_blocks = sizeof(T) <= 4 ? 4 : sizeof(T) <= 16 ? 2 : 1;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
+  /// Hopper has room for more tiles, if a kernel needs few registers.
+  static constexpr int most_resident_blocks = sizeof(T) <= 4 ? 6 : resident_blocks;
+#else
+  static constexpr int most_resident_blocks = resident_blocks;
+#endif
 
   using Block = simt::Block<threads>;
   using Tile = simt::Tile<T, size>;
