@@ -76,9 +76,17 @@ CLI::App& add_matrix_command(CLI::App& app, const char* name, const char* help, 
   command.add_flag_callback(
       "--no-header", [&] { options.reading.header = false; },
       "A table names neither its columns nor its rows with numbers");
+  command.add_flag_callback(
+      "--triplets", [&] { options.reading.triplets = true; }, "The rows of A's table are 'i j value'");
+  command.add_flag_callback(
+      "--no-triplets", [&] { options.reading.triplets = false; }, "A table of three columns is the matrix itself");
   command.add_flag("--json", options.json, "Report as one JSON object");
   command.footer("Exit status: 0 for a result; 1 if this matrix has none; 2 for bad usage or input.");
   return command;
+}
+
+void add_symmetry(CLI::App& command, MatrixOptions& options) {
+  command.add_flag("--symmetric,--hermitian", options.hermitian, "Take the matrix to be so, from its lower triangle");
 }
 
 void add_solve(CLI::App& app, SolveOptions& options, const Program& program) {
@@ -91,12 +99,14 @@ void add_solve(CLI::App& app, SolveOptions& options, const Program& program) {
               {"cholesky", Method::cholesky},
               {"ldl", Method::ldl},
               {"qr", Method::qr}},
-             "By default QR if A is not square; Cholesky, and then LDL, if it is Hermitian; else LU");
+             "By default the quickest that suits A");
   command
       .add_option("--cutoff", options.cutoff,
                   "In least squares, singular values up to this times the largest count as zero")
       ->type_name("X");
-  command.add_flag("--refine", options.refine, "Equilibrate A and refine X, for a badly scaled system");
+  add_symmetry(command, options);
+  command.add_flag("--allow-singular", options.allow_singular, "Answer even if A is singular to working precision");
+  command.add_flag("--refine", options.refine, "Refine X until each equation holds to its last digits");
   command.add_option("--gpus", options.gpus, "Share the factorization among this many GPUs")
       ->check(CLI::Range(1, 1 << 10).description(""))
       ->type_name("N");
@@ -136,7 +146,7 @@ void add_eig(CLI::App& app, EigOptions& options) {
       ->excludes(left)
       ->excludes("--smallest")
       ->excludes("--largest");
-  command.add_flag("--hermitian", options.hermitian, "Make the random matrix symmetric")->needs("--random");
+  add_symmetry(command, options);
   command.callback([&] { eig(options); });
 }
 

@@ -9,14 +9,15 @@
 
 #include <tilework/io/read.hpp>
 #include <tilework/layout/picture.hpp>
+#include <tilework/linalg/solve.hpp>
 
 namespace tilework::cli {
 
-enum class Method { automatic, lu, cholesky, ldl, qr };
+using Method = SolveMethod;
 enum class Precision { f64, f32, mixed };
 
 constexpr std::string_view title_of(Method method) {
-  return std::array{"auto", "LU", "Cholesky", "LDL", "QR"}[static_cast<std::size_t>(method)];
+  return std::array{"auto", "LU", "Cholesky", "LDL", "QR", "substitution", "SVD"}[static_cast<std::size_t>(method)];
 }
 
 /// Those of every command on a matrix.
@@ -29,6 +30,8 @@ struct MatrixOptions {
   Precision precision = Precision::f64;
   ContextOptions context;
   ReadOptions reading;
+  /// Whether A is taken to be the Hermitian matrix that has its lower triangle.
+  bool hermitian = false;
   bool json = false;
 
   /// To begin a message with.
@@ -40,6 +43,7 @@ struct SolveOptions : MatrixOptions {
   Method method = Method::automatic;
   std::optional<double> cutoff;
   bool refine = false;
+  bool allow_singular = false;
   /// For a GPU.
   bool hybrid = false;
   int gpus = 1;
@@ -52,8 +56,6 @@ struct EigOptions : MatrixOptions {
   std::optional<std::string> b, vectors, left;
   std::optional<Index> smallest, largest;
   std::optional<std::array<double, 2>> between;
-  /// Of a random matrix.
-  bool hermitian = false;
 };
 
 struct SvdOptions : MatrixOptions {

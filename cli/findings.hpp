@@ -1,32 +1,15 @@
 // What `solve` finds out, on one rank or many, and how it is told.
 #pragma once
 
-#include <tilework/linalg/ldl.hpp>
-#include <tilework/linalg/refine.hpp>
-
 #include "job.hpp"
 
 namespace tilework::cli {
 
-struct Findings {
-  Method method = Method::automatic;
-  /// Of the type.
-  double roundoff = 0;
-  Outcome outcome = {};
-  /// Of the factorization and the solve alone.
-  double seconds = 0;
-  double condition = 0;
-  double backward_error = 0;
-
-  // What only some methods and options give.
-  std::optional<Inertia> inertia = std::nullopt;
-  std::optional<Index> rank = std::nullopt;
-  std::optional<MixedOutcome> mixed = std::nullopt;
-  std::optional<Refinement> refinement = std::nullopt;
+/// The library's report, and the measures that the command adds on the system as it was given.
+struct Findings : SolveReport {
+  double normwise_error = 0;
   std::optional<double> residual = std::nullopt, forward_error = std::nullopt, hpl_residual = std::nullopt;
   bool by_tournament = false;
-
-  bool singular_to_working_precision() const { return !rank && !(condition * roundoff < 1); }
 };
 
 struct SystemShape {
@@ -35,8 +18,11 @@ struct SystemShape {
   bool is_complex;
 };
 
-/// Throws Unsolvable unless the factorization succeeded and X is finite.
-void require_solved(const SolveOptions& options, const SystemShape& shape, const Findings& findings, bool is_finite);
+/// What the command's options ask of the library.
+tilework::SolveOptions policy_for(const SolveOptions& options, Progress* progress);
+
+/// Throws Unsolvable, with the remedy, unless the system was solved.
+void require_solved(const SolveOptions& options, const SystemShape& shape, const SolveReport& report, int ranks = 1);
 
 /// All but the line for X.
 Report describe(const Job& job, const SolveOptions& options, const SystemShape& shape, const Findings& findings);

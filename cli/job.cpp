@@ -25,8 +25,25 @@ Job::Job(const char* command, const MatrixOptions& options, std::initializer_lis
   progress_.emplace().begin("reading");
 }
 
+Precision Job::precision_for(MatrixSource& a, std::optional<MatrixSource>& b) {
+  if (options_.precision != Precision::f32) return options_.precision;
+  const bool is_complex = a.info().is_complex || (b && b->info().is_complex);
+  if (a.fits_single(is_complex, true) && (!b || b->fits_single(is_complex, false))) return Precision::f32;
+  note_ += "tilework: note: the input does not fit the range of single precision, so double precision was used\n";
+  return Precision::f64;
+}
+
+std::string describe(const Asymmetry& asymmetry, bool is_complex) {
+  const auto [row, col, size] = asymmetry;
+  if (row == col)
+    return fmt::format("the matrix is not Hermitian: ({0}, {0}) has an imaginary part of {1:.2g}", row + 1, size / 2);
+  return fmt::format("the matrix is not {0}: ({1}, {2}) and {3}({2}, {1}) differ by {4:.2g}",
+                     is_complex ? "Hermitian" : "symmetric", row + 1, col + 1, is_complex ? "the conjugate of " : "",
+                     size);
+}
+
 void Job::stay_on_cpu(std::string_view result) {
-  if (worker_.device().is_gpu()) note_ = fmt::format("tilework: note: {} are found on the CPU\n", result);
+  if (worker_.device().is_gpu()) note_ += fmt::format("tilework: note: {} are found on the CPU\n", result);
   worker_ = context_;
 }
 

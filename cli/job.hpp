@@ -9,6 +9,7 @@
 #include "commands.hpp"
 #include "progress.hpp"
 #include "report.hpp"
+#include "source.hpp"
 
 namespace tilework::cli {
 
@@ -36,11 +37,23 @@ class Job {
   /// For the report, if this is one of several.
   void set_ranks(std::array<int, 2> grid, Index block) { grid_ = grid, block_ = block; }
 
+  /// The one asked for, unless single precision cannot hold the matrices. Then the user is told.
+  Precision precision_for(MatrixSource& a, std::optional<MatrixSource>& b);
+
+  /// No file is replaced until `commit`.
   template <class A>
   void write(const std::optional<std::string>& path, const A& array) {
     if (!path) return;
     if (progress_) *path == "/dev/stdout" ? progress_.reset() : progress_->begin("writing");
-    write_matrix(*path, array);
+    const auto matrix = as_matrix(array);
+    const auto writer =
+        std::make_shared<MatrixWriter<ValueOf<A>>>(*path, matrix.extents(), WriterOptions{ViewOf<A>::rank == 1});
+    writer->append(writer->is_by_columns() ? matrix : matrix.transposed());
+    writer->finish();
+    commits_.emplace_back([writer] { writer->commit(); });
+  }
+  void commit() const {
+    for (const auto& commit_one : commits_) commit_one();
   }
 
   Report begin_report(Indices<2> extents, std::string_view type) const;
@@ -70,8 +83,12 @@ class Job {
   Index block_ = 0;
   std::string note_;
   bool uses_stdout_ = false;
+  std::vector<std::function<void()>> commits_;
   std::optional<Progress> progress_;
 };
+
+/// "the matrix is not symmetric: (3, 1) and (1, 3) differ by 0.5"
+std::string describe(const Asymmetry& asymmetry, bool is_complex);
 
 /// Calls `run(T())` for the type that the options and the input ask for.
 template <class Run>

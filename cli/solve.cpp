@@ -1,7 +1,8 @@
+#include <tilework/blas/gemm.hpp>
 #include <tilework/blas/vector.hpp>
 
-#include "job.hpp"
-#include "methods.hpp"
+#include "findings.hpp"
+#include "system.hpp"
 
 namespace tilework::cli {
 namespace {
@@ -18,23 +19,28 @@ double largest_residual(const Context& context, const System<T>& system, const M
 
 template <Scalar T>
 void solve_in(Job& job, const SolveOptions& options, SystemSource& source) {
-  const System<T> system = source.load<T>(job.context(), job.progress());
+  const Context& context = job.context();
+  const System<T> system = source.load<T>(context, job.progress());
   const SystemShape shape{system.a.rows(), system.a.cols(), system.b.cols(), scalar_name<T>, ComplexScalar<T>};
-  Solution<T> solution = solve_system(options, job, shape, system);
-  const Matrix<T>& x = solution.x;
-  require_solved(options, shape, solution, std::all_of(x.data(), x.data() + x.size(), is_finite<T>));
-  if (solution.method == Method::ldl) job.stay_on_cpu("the factors of LDL");
+  Matrix<T> x(shape.cols, shape.sides);
+  Findings findings{solve_system(job.worker(), system.a, system.b, x, policy_for(options, &job.progress()))};
+  require_solved(options, shape, findings);
+  if (findings.method == Method::ldl) job.stay_on_cpu("the factors of LDL");
+  if (findings.band || findings.method == Method::triangular) job.stay_on_cpu("solutions with bands and triangles");
   source.b_is_vector() ? job.write(options.output, x.view().col(0)) : job.write(options.output, x);
+  job.commit();
 
-  if (solution.rank) solution.residual = largest_residual(job.context(), system, x);
-  if (!options.b && solution.rank.value_or(shape.cols) == shape.cols) {
-    double& error = solution.forward_error.emplace();
+  findings.normwise_error = findings.rank ? least_squares_error(context, system.a, x, system.b)
+                                          : backward_error(context, system.a, x, system.b);
+  if (findings.rank) findings.residual = largest_residual(context, system, x);
+  if (!options.b && findings.rank.value_or(shape.cols) == shape.cols) {
+    double& error = findings.forward_error.emplace();
     for (Index i = 0; i < shape.cols; ++i) error = std::max<double>(error, std::abs(x(i, 0) - T{1}));
   }
-  Report report = describe(job, options, shape, solution);
-  job.add_result(report, "solution", options.output, x.view());
+  Report report = describe(job, options, shape, findings);
+  job.add_result<T>(report, "solution", options.output, x.view());
   job.print(report);
-  print_warnings(options, shape, solution, source.assumption());
+  print_warnings(options, shape, findings, source.assumption());
 }
 
 }  // namespace
@@ -44,7 +50,9 @@ void solve(const SolveOptions& options) {
     throw Error("--grid needs as many ranks: start the command with mpiexec or srun");
   Job job("solve", options, {options.output});
   SystemSource source(options);
-  with_scalar(options.precision, source.is_complex(), [&]<Scalar T>(T) { solve_in<T>(job, options, source); });
+  source.require_room();
+  with_scalar(job.precision_for(source.a(), source.b()), source.is_complex(),
+              [&]<Scalar T>(T) { solve_in<T>(job, options, source); });
 }
 
 }  // namespace tilework::cli

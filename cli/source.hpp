@@ -1,5 +1,7 @@
 #pragma once
 
+#include <variant>
+
 #include <tilework/array/random.hpp>
 
 #include "commands.hpp"
@@ -41,6 +43,13 @@ class MatrixSource {
   /// Unless it is square; `reason` ends the message.
   void require_square(std::string_view reason = "");
 
+  /// Refuses a table that could as well be triplets, unless only the table has the rows of the right-hand side.
+  void require_unambiguous(std::optional<Index> rows_of_b = std::nullopt) const;
+
+  /// Whether no column, and with `by_rows` no row, would overflow or lose its digits. It reads the file in double
+  /// precision to find out.
+  bool fits_single(bool is_complex, bool by_rows);
+
   template <Scalar T>
   Matrix<T> load(const Context& context, Progress& progress, Structure if_random = Structure::general);
 
@@ -51,6 +60,25 @@ class MatrixSource {
   std::optional<MatrixReader> reader_;
   MatrixInfo info_;
   std::uint64_t seed_ = 0;
+  /// What `fits_single` has read.
+  std::variant<std::monostate, Matrix<double>, Matrix<std::complex<double>>> wide_;
 };
+
+/// Whether single precision can hold a row or column of this size. A zero one it can.
+constexpr bool suits_single(double size) { return size == 0 || (size > 0x1p-120 && size < 0x1.fffffep127); }
+
+/// Overwrites the upper triangle with the mirror image of the lower one, or the reverse if that is all zeros.
+template <Scalar T>
+void make_hermitian(Matrix<T>& a) {
+  bool has_lower = false;
+  for (Index j = 0; j < a.cols(); ++j) {
+    for (Index i = j + 1; i < a.rows() && !has_lower; ++i) has_lower = a(i, j) != T{};
+  }
+  const MatrixView<T> lower = has_lower ? a.view() : a.transposed();
+  for (Index j = 0; j < a.cols(); ++j) {
+    lower(j, j) = std::real(lower(j, j));
+    for (Index i = j + 1; i < a.rows(); ++i) lower(j, i) = conjugate(lower(i, j));
+  }
+}
 
 }  // namespace tilework::cli

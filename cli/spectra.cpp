@@ -3,6 +3,7 @@
 #include <tilework/linalg/diagnostics.hpp>
 #include <tilework/linalg/eigen.hpp>
 #include <tilework/linalg/hermitian_eigen.hpp>
+#include <tilework/linalg/least_squares.hpp>
 #include <tilework/linalg/svd.hpp>
 
 #include "job.hpp"
@@ -78,7 +79,9 @@ void find_hermitian(Job& job, const EigOptions& options, const Matrix<T>& a, con
   const double seconds = stopwatch.seconds();
   require_finite(job, values);
 
-  job.write(options.output, values), job.write(options.vectors, vectors);
+  job.write(options.output, values);
+  job.write(options.vectors, vectors);
+  job.commit();
   Report report = job.begin_report(a.extents(), scalar_name<T>);
   report.add("problem",
              fmt::format("{}{}", RealScalar<T> ? "symmetric" : "Hermitian",
@@ -102,7 +105,10 @@ void find_general(Job& job, const EigOptions& options, const Matrix<T>& a) {
   const double seconds = stopwatch.seconds();
   require_finite(job, values);
 
-  job.write(options.output, values), job.write(options.vectors, right), job.write(options.left, left);
+  job.write(options.output, values);
+  job.write(options.vectors, right);
+  job.write(options.left, left);
+  job.commit();
   Report report = job.begin_report(a.extents(), scalar_name<T>);
   report.add("problem", "general", {{"method", std::string("general")}});
   job.add_run(report, seconds);
@@ -115,16 +121,24 @@ void find_general(Job& job, const EigOptions& options, const Matrix<T>& a) {
 template <Scalar T>
 void find_eigenvalues(Job& job, const EigOptions& options, MatrixSource& first, std::optional<MatrixSource>& second) {
   require_room<T>(first.info(), "eigenvalues", (second ? 5 : 2) + (options.vectors ? 5 : 0) + (options.left ? 5 : 0));
-  const Matrix<T> a =
+  Matrix<T> a =
       first.load<T>(job.context(), job.progress(), options.hermitian ? Structure::hermitian : Structure::general);
-  const Matrix<T> b = second ? second->load<T>(job.context(), job.progress()) : Matrix<T>();
+  Matrix<T> b = second ? second->load<T>(job.context(), job.progress()) : Matrix<T>();
   job.progress().begin("finding eigenvalues");
-  const char* const kind = RealScalar<T> ? "symmetric" : "Hermitian";
-  if (second && !is_hermitian(job.context(), b))
-    throw Unsolvable(fmt::format("{}: B must be {} and positive definite", *options.b, kind));
-  if (!options.left && is_hermitian(job.context(), a)) return find_hermitian(job, options, a, second ? &b : nullptr);
-  if (second || options.smallest || options.largest || options.between) {
-    throw Unsolvable(fmt::format("{}: the matrix is not {}, so neither B nor a subset can be given", job.name(), kind));
+  const auto settle = [&](Matrix<T>& matrix) {
+    std::optional<Asymmetry> asymmetry = options.hermitian ? std::nullopt : find_asymmetry(job.context(), matrix);
+    if (options.hermitian) make_hermitian(matrix);
+    return asymmetry;
+  };
+  constexpr std::string_view remedy = "--symmetric takes the lower triangle";
+  if (const std::optional<Asymmetry> asymmetry = settle(b))
+    throw Unsolvable(
+        fmt::format("{}: {}, but B must be; {}", *options.b, describe(*asymmetry, ComplexScalar<T>), remedy));
+  const std::optional<Asymmetry> asymmetry = settle(a);
+  if (!options.left && !asymmetry) return find_hermitian(job, options, a, second ? &b : nullptr);
+  if (asymmetry && (second || options.smallest || options.largest || options.between)) {
+    throw Unsolvable(fmt::format("{}: {}, so neither B nor a subset can be given; {}", job.name(),
+                                 describe(*asymmetry, ComplexScalar<T>), remedy));
   }
   find_general(job, options, a);
 }
@@ -144,12 +158,15 @@ void find_singular_values(Job& job, const SvdOptions& options, MatrixSource& sou
   const double seconds = stopwatch.seconds();
   require_finite(job, values);
 
-  job.write(options.output, values), job.write(options.u, u), job.write(options.vh, vh);
+  job.write(options.output, values);
+  job.write(options.u, u);
+  job.write(options.vh, vh);
+  job.commit();
   Report report = job.begin_report(a.extents(), scalar_name<T>);
   job.add_run(report, seconds);
   if (wants_vectors) add_residual(report, job.context(), a, vh.adjoint().col_range(0, shorter), u.view(), values);
   const double largest = shorter > 0 ? values(0) : 1, smallest = shorter > 0 ? values(shorter - 1) : 1;
-  const double cutoff = 2 * unit_roundoff<T> * static_cast<double>(longer) * largest;
+  const double cutoff = default_cutoff<T>(shorter, longer) * largest;
   const Index rank =
       std::count_if(values.data(), values.data() + shorter, [&](double value) { return value > cutoff; });
   const double condition = smallest > 0 ? largest / smallest : std::numeric_limits<double>::infinity();
@@ -167,19 +184,21 @@ void eig(const EigOptions& options) {
   if (options.between && !((*options.between)[0] < (*options.between)[1]))
     throw Error("--between needs the lower bound first");
   MatrixSource a(options);
+  a.require_unambiguous();
   a.require_square();
   std::optional<MatrixSource> b;
   if (options.b) {
     ReadOptions reading = options.reading;
     reading.square = true;
     const MatrixInfo& info = b.emplace(*options.b, reading).info();
+    b->require_unambiguous();
     if (info.rows != a.info().rows || info.cols != a.info().cols) {
       b->refuse_shape(
           fmt::format("{0}: B is {1}×{2}, but A is {3}×{3}", info.location, info.rows, info.cols, a.info().rows));
     }
   }
   try {
-    with_scalar(options.precision, a.info().is_complex || (b && b->info().is_complex),
+    with_scalar(job.precision_for(a, b), a.info().is_complex || (b && b->info().is_complex),
                 [&]<Scalar T>(T) { find_eigenvalues<T>(job, options, a, b); });
   } catch (const NumericalError& error) {
     const bool is_of_b = error.outcome().status() == Status::not_positive_definite;
@@ -191,7 +210,10 @@ void svd(const SvdOptions& options) {
   Job job("svd", options, {options.output, options.u, options.vh});
   job.stay_on_cpu("singular values");
   MatrixSource a(options);
-  with_scalar(options.precision, a.info().is_complex, [&]<Scalar T>(T) { find_singular_values<T>(job, options, a); });
+  a.require_unambiguous();
+  std::optional<MatrixSource> none;
+  with_scalar(job.precision_for(a, none), a.info().is_complex,
+              [&]<Scalar T>(T) { find_singular_values<T>(job, options, a); });
 }
 
 }  // namespace tilework::cli

@@ -5,6 +5,8 @@
 #include <tilework/blas/gemm.hpp>
 #include <tilework/runtime/gpu.hpp>
 
+#include "job.hpp"
+
 namespace tilework::cli {
 namespace {
 
@@ -35,6 +37,8 @@ SystemSource::SystemSource(const SolveOptions& options) : options_(options), a_(
   if (options.refine && options.method == Method::qr) throw Error("--refine does not work with --method qr");
   if (options.cutoff && !(*options.cutoff >= 0))
     throw Error(fmt::format("--cutoff is {}, but may not be negative", *options.cutoff));
+  if (!options.b) a_.require_unambiguous();
+  if (options.hermitian) a_.require_square(" for --symmetric");
   if (is_mixed || options.refine) a_.require_square(is_mixed ? " for --precision mixed" : " for --refine");
   if (options.method != Method::automatic && options.method != Method::qr)
     a_.require_square(fmt::format(" for {}", title_of(options.method)));
@@ -47,6 +51,7 @@ void SystemSource::open_b(const std::string& path) {
   const MatrixInfo& a = a_.info();
   ReadOptions reading = options_.reading;
   reading.rows = a.rows;
+  reading.triplets = false;
   // The two were likely saved alike. But decimal points say nothing of B's commas unless A has commas too.
   const bool follows_a =
       reading.decimal == DecimalMark::unknown && (a.decimal == DecimalMark::comma || a.delimiter == ',');
@@ -58,28 +63,34 @@ void SystemSource::open_b(const std::string& path) {
         "{} could be read in two ways, and was read with decimal {}s, like {}; if that is wrong, give --decimal {}",
         path, comma ? "comma" : "point", *options_.a, comma ? "point" : "comma");
   }
+  a_.require_unambiguous(b.rows);
   if (b.rows == a.rows) return;
   (a.rows == a.cols ? *b_ : a_)
       .refuse_shape(fmt::format("{}: the right-hand side is {}×{}, but the matrix in {} is {}×{}; {}", b.location,
                                 b.rows, b.cols, *options_.a, a.rows, a.cols, remedy_for_rows(a, b)));
 }
 
-template <Scalar T>
-System<T> SystemSource::load(const Context& context, Progress& progress) {
+void SystemSource::require_room() const {
   const MatrixInfo& a = a_.info();
   const Index sides = b_ ? b_->info().cols : 1;
-  // A and its factors; B, X and the residual; and for least squares of deficient rank, an SVD.
+  // A and its factors; B and X, twice each, and the residual; and for least squares of deficient rank, an SVD.
   const double m = static_cast<double>(a.rows), n = static_cast<double>(a.cols);
   const double svd = a.rows != a.cols || options_.method == Method::qr ? 4 * std::pow(std::min(m, n), 2) : 0;
-  require_memory(
-      fmt::format("{}: solving a {}×{} {} system{}", (b_ && sides > a.cols ? b_->info() : a).location, a.rows, a.cols,
-                  scalar_name<T>, sides > 1 ? fmt::format(" for {} right-hand sides", sides) : ""),
-      (2 * m * n + 3 * std::max(m, n) * static_cast<double>(sides) + svd) * sizeof(T));
+  with_scalar(options_.precision, is_complex(), [&]<Scalar T>(T) {
+    require_memory(
+        fmt::format("{}: solving a {}×{} {} system{}", (b_ && sides > a.cols ? b_->info() : a).location, a.rows, a.cols,
+                    scalar_name<T>, sides > 1 ? fmt::format(" for {} right-hand sides", sides) : ""),
+        (2 * m * n + 5 * std::max(m, n) * static_cast<double>(sides) + svd) * sizeof(T));
+  });
+}
 
+template <Scalar T>
+System<T> SystemSource::load(const Context& context, Progress& progress) {
   System<T> system{.a = a_.load<T>(context, progress, structure_for(options_.method)), .b = {}};
+  if (options_.hermitian) make_hermitian(system.a);
   const T one = 1;
-  system.b =
-      b_ ? b_->load<T>(context, progress) : matmul(context, system.a, MatrixView<const T>(&one, {a.cols, 1}, {0, 0}));
+  system.b = b_ ? b_->load<T>(context, progress)
+                : matmul(context, system.a, MatrixView<const T>(&one, {system.a.cols(), 1}, {0, 0}));
   return system;
 }
 

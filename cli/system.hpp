@@ -29,7 +29,9 @@ class SystemSource {
   MatrixSource& a() { return a_; }
   std::optional<MatrixSource>& b() { return b_; }
 
-  /// Refuses first if there is no room for the system and for the copies of it that a solver works on.
+  /// Refuses if there is no room for the system and for the copies of it that a solver works on.
+  void require_room() const;
+
   template <Scalar T>
   System<T> load(const Context& context, Progress& progress);
 

@@ -8,7 +8,8 @@
 #include <tilework/dist.hpp>
 #include <tilework/runtime/gpu.hpp>
 
-#include "methods.hpp"
+#include "findings.hpp"
+#include "system.hpp"
 
 namespace tilework::cli {
 namespace {
@@ -58,19 +59,39 @@ class SpreadSystem {
         a_(matrix(shape.rows, shape.cols)),
         b_(matrix(shape.rows, shape.sides)) {
     const auto read = [&](MatrixSource* source, const dist::View<T>& to) {
-      dist::MatrixReader(grid.everyone(), source != nullptr ? source->take_reader() : std::nullopt).read(to);
+      std::array is_single{source != nullptr && source->info().is_single};
+      grid.everyone().broadcast(is_single, 0);
+      dist::MatrixReader reader(grid.everyone(), source != nullptr ? source->take_reader() : std::nullopt);
+      DoubleScalar<T> || is_single[0] ? reader.read(to) : read_and_narrow(reader, to, &to == &a_);
     };
     options.a ? read(leader != nullptr ? &leader->source.a() : nullptr, a_) : generate();
+    if (options.hermitian) dist::make_hermitian(a_);
     options.b ? read(leader != nullptr ? &*leader->source.b() : nullptr, b_) : add_up_rows();
   }
 
   SpreadSolution<T> solve() const {
-    return by_best_method(
-        options_, shape_, false, [&] { return dist::is_hermitian(a_); }, [&](Method method) { return by(method); });
+    dist::Matrix<T> x = matrix(shape_.cols, shape_.sides);
+    SpreadSolution<T> solution{{dist::solve_system<T>(a_, b_, x, policy_for(options_, nullptr), worker_)}, {}};
+    solution.by_tournament = grid_.rows() > 1;
+    if (solution.ok()) measure(solution.x.emplace(std::move(x)), dist::one_norm(a_), solution);
+    return solution;
   }
 
  private:
   dist::Matrix<T> matrix(Index rows, Index cols) const { return {grid_, {rows, cols}, block_}; }
+
+  /// Refuses what would overflow single precision, or lose its digits there.
+  void read_and_narrow(dist::MatrixReader& reader, const dist::View<T>& to, bool is_matrix) const {
+    using Wide = std::conditional_t<ComplexScalar<T>, std::complex<double>, double>;
+    const dist::Matrix<Wide> wide(grid_, to.row_axis(), to.col_axis());
+    reader.read(wide);
+    if (!std::ranges::all_of(dist::column_lengths(wide), suits_single) ||
+        (is_matrix && !std::ranges::all_of(dist::column_lengths(wide.transposed()), suits_single))) {
+      throw Unsolvable(fmt::format("{}: the input does not fit the range of single precision", options_.name()));
+    }
+    const Wide* const first = wide.local().data();
+    std::transform(first, first + wide.local().size(), to.local().data(), [](Wide x) { return static_cast<T>(x); });
+  }
 
   void generate() const {
     dist::together(grid_.everyone(), [&] {
@@ -86,32 +107,6 @@ class SpreadSystem {
     dist::gemm(a_, ones, b_);
   }
 
-  SpreadSolution<T> by(Method method) const {
-    SpreadSolution<T> solution{{.method = method, .roundoff = unit_roundoff<T>, .by_tournament = grid_.rows() > 1}, {}};
-    const dist::Matrix<T> work = dist::to_array(a_, worker_),
-                          x(grid_.on(worker_), {std::max(shape_.rows, shape_.cols), shape_.sides}, block_);
-    dist::redistribute(b_, x.row_range(0, shape_.rows));
-    Vector<Index> pivots(method == Method::lu ? shape_.rows : 0);
-
-    const Stopwatch stopwatch;
-    solution.outcome = method == Method::lu         ? dist::lu_factor(work, pivots)
-                       : method == Method::cholesky ? dist::cholesky_factor(lower(work))
-                                                    : dist::solve_full_rank(work, x);
-    if (!solution.outcome.ok()) return solution;
-    if (method == Method::lu) dist::lu_solve(work, pivots, x);
-    if (method == Method::cholesky) dist::cholesky_solve(lower(work), x);
-    solution.seconds = stopwatch.seconds();
-
-    const double norm = dist::one_norm(a_);
-    const dist::View<T> tall = shape_.rows < shape_.cols ? work.transposed() : dist::View<T>(work);
-    solution.condition = method == Method::lu ? dist::lu_condition(work, pivots, norm)
-                         : method == Method::cholesky
-                             ? dist::cholesky_condition(lower(work), norm)
-                             : dist::triangular_condition(upper(tall.row_range(0, tall.cols())));
-    measure(solution.x.emplace(dist::to_array(x.row_range(0, shape_.cols), grid_.context())), norm, solution);
-    return solution;
-  }
-
   /// The measures of `backward_error` and `least_squares_error`.
   void measure(const dist::View<T>& x, long double one_norm, Findings& findings) const {
     const dist::Matrix<T> residual = dist::to_array(b_);
@@ -120,19 +115,19 @@ class SpreadSystem {
       return size == 0 ? 0 : std::isinf(scale) ? std::nan("") : static_cast<double>(size / scale);
     };
     const auto n = static_cast<long double>(std::max(shape_.rows, shape_.cols));
-    if (findings.method == Method::qr) {
+    if (findings.rank) {
       const std::vector<double> lengths = dist::column_lengths(residual);
       findings.residual = lengths.empty() ? 0 : std::ranges::max(lengths);
       const double unit = std::isnormal(static_cast<Real<T>>(*findings.residual)) ? *findings.residual : 1;
       transform_local(residual, [&](T r) { return r / static_cast<Real<T>>(unit); });  // Or Aᴴ·R might overflow.
       const dist::Matrix<T> gradient = matrix(shape_.cols, shape_.sides);
       dist::gemm(a_.adjoint(), residual, gradient);
-      findings.backward_error =
+      findings.normwise_error =
           quotient(dist::one_norm(gradient), n * one_norm * (one_norm * dist::one_norm(x) + dist::one_norm(b_)) / unit);
     } else {
       const long double size = dist::infinity_norm(residual),
                         scale = static_cast<long double>(dist::infinity_norm(a_)) * dist::infinity_norm(x);
-      findings.backward_error = quotient(size, n * scale);
+      findings.normwise_error = quotient(size, n * scale);
       findings.hpl_residual = quotient(size, unit_roundoff<T> * n * (scale + dist::infinity_norm(b_)));
     }
     if (options_.b || shape_.rows < shape_.cols) return;
@@ -188,7 +183,7 @@ class Cluster {
 
     const SpreadSolution<T> solution =
         SpreadSystem<T>(options_, shape, grid, *worker_, block, leader_ ? &*leader_ : nullptr).solve();
-    require_solved(options_, shape, solution, solution.x && std::isfinite(dist::infinity_norm(*solution.x)));
+    require_solved(options_, shape, solution, world_.size());
     if (options_.output) dist::write_matrix(*options_.output, *solution.x, {.is_vector = facts_[0].b_is_vector});
 
     Matrix<T> start(std::min<Index>(shape.cols, 9), std::min<Index>(shape.sides, 2));  // More than a report shows.

@@ -1,10 +1,12 @@
 // LAPACK's solvers for general matrices: full, triangular, band and tridiagonal.
 #include <numeric>
 
+#include <tilework/blas/norm.hpp>
 #include <tilework/linalg/band.hpp>
 #include <tilework/linalg/triangular.hpp>
 
 #include "lapack.hpp"
+#include "linalg/condition.hpp"
 
 namespace tilework::netlib {
 namespace {
@@ -62,17 +64,27 @@ void getri(const Caller& caller, Int n, T* a, Int lda, const Int* ipiv, T* work,
   });
 }
 
-/// Exchanging rows changes neither norm of the inverse, so the estimate needs no pivots.
+/// Exchanging rows changes neither norm of the inverse, so the estimate needs no pivots. LAPACK's own `latdf` reads the
+/// solution that grew most from the second n elements of `work`.
 template <Scalar T>
 void gecon(const Caller& caller, Option<0, '1', 'O', 'I'> norm, Int n, const T* a, Int lda, Real<T> anorm,
-           Real<T>* rcond, T* /*work*/, void* /*more_work*/, Int* info) {
+           Real<T>* rcond, T* work, void* /*more_work*/, Int* info) {
   *info = caller.run({{1, norm.is_valid()}, {2, n >= 0}, {4, caller.spans(lda, n, n)}, {5, !(anorm < 0)}},
                      [&](const Context& context) {
                        Vector<Index> pivots(n);
                        std::iota(pivots.data(), pivots.data() + n, 0);
                        const LuFactors<T> factors = lu_factors(column_major(a, n, n, lda), pivots);
-                       *rcond = 1 / lu_condition(context, factors, anorm,
-                                                 norm == 'I' ? Transpose::adjoint : Transpose::none);
+                       Real<T> most_growth = 0;
+                       const auto solve = [&](const MatrixView<T>& x, Transpose transpose) {
+                         const bool is_adjoint = (transpose == Transpose::none) == (norm == 'I');
+                         const Real<T> before = one_norm(context, x);
+                         unchecked::lu_solve(context, factors, x, is_adjoint ? Transpose::adjoint : Transpose::none);
+                         const Real<T> growth = one_norm(context, x) / before;
+                         if (transpose != Transpose::none || growth <= most_growth) return;
+                         most_growth = growth;
+                         std::copy_n(x.data(), n, work + n);
+                       };
+                       *rcond = 1 / estimate_condition<T>(n, anorm, solve);
                        return 0;
                      });
 }

@@ -87,7 +87,7 @@ Int solve_ldl(const Context& context, const Triangular<const T>& a, const Int* i
 
 template <Scalar T, Symmetry Kind>
 void sytrf(const Caller& caller, Uplo uplo, Int n, T* a, Int lda, Int* ipiv, T* work, Int lwork, Int* info) {
-  *info = run(caller, {{1, uplo.is_valid()}, {2, n >= 0}, {4, caller.spans(lda, n, n)}}, {{7, work, lwork, 1}},
+  *info = run(caller, {{1, uplo.is_valid()}, {2, n >= 0}, {4, caller.spans(lda, n, n)}}, {{7, work, lwork, 1, n}},
               [&](const Context& context) {
                 return factor_ldl(context, triangle_of(column_major(a, n, n, lda), uplo), ipiv, Kind);
               });
@@ -116,7 +116,7 @@ void sysv(const Caller& caller, Uplo uplo, Int n, Int nrhs, T* a, Int lda, Int* 
                {3, nrhs >= 0},
                {5, caller.spans(lda, n, n)},
                {8, caller.spans(ldb, n, nrhs)}},
-              {{10, work, lwork, 1}}, [&](const Context& context) {
+              {{10, work, lwork, 1, n}}, [&](const Context& context) {
                 const Triangular<T> triangle = triangle_of(column_major(a, n, n, lda), uplo);
                 if (const Int failure = factor_ldl(context, triangle, ipiv, Kind)) return failure;
                 return solve_ldl<T>(context, triangle, ipiv, Kind, column_major(b, n, nrhs, ldb));

@@ -90,7 +90,7 @@ void gels(const Caller& caller, Trans trans, Int m, Int n, Int nrhs, T* a, Int l
 }
 
 template <Scalar T, class... Work>
-void gelsd(const Caller& caller, Int m, Int n, Int nrhs, const T* a, Int lda, T* b, Int ldb, Real<T>* s, Real<T> rcond,
+void gelsd(const Caller& caller, Int m, Int n, Int nrhs, T* a, Int lda, T* b, Int ldb, Real<T>* s, Real<T> rcond,
            Int* rank, T* work, Int lwork, Work*... more, Int* info) {
   const Index k = std::min(m, n);
   *info = run(caller,
@@ -102,8 +102,8 @@ void gelsd(const Caller& caller, Int m, Int n, Int nrhs, const T* a, Int lda, T*
               {{12, work, lwork, k == 0 ? 1 : 2 * k + nrhs}}, [&](const Context& context) {
                 const MatrixView<T> sides = column_major(b, std::max(m, n), nrhs, ldb);
                 const CountedOutcome outcome =
-                    solve_least_squares(context, column_major(a, m, n, lda), sides.row_range(0, m), sides,
-                                        vector_view(s, k), {0 < rcond && rcond < 1 ? rcond : unit_roundoff<T>});
+                    unchecked::solve_least_squares(context, column_major(a, m, n, lda), sides, vector_view(s, k),
+                                                   {0 < rcond && rcond < 1 ? rcond : unit_roundoff<T>});
                 *rank = static_cast<Int>(outcome.count);
                 return outcome.ok() ? 0 : spoil(vector_view(s, k), 1);
               });

@@ -72,20 +72,26 @@ class Call : public netlib::Caller {
 };
 
 /// Takes the workspaces and their sizes, and tells whether the call only asks for those. None is used, but programs
-/// pass them on to LAPACK, so the answer is a block of columns for a matrix with this side.
-template <class... Spaces>
-bool answers_query(Index side, Spaces... spaces) {
-  [[maybe_unused]] const auto asks = []<class S>(S size) {
-    if constexpr (std::same_as<S, Int>) return size == -1;
-    return false;
-  };
-  [[maybe_unused]] const auto answer = [&]<class S>([[maybe_unused]] S work) {
-    if constexpr (std::is_pointer_v<S>)
-      netlib::Workspace::report<std::remove_pointer_t<S>>(work,
-                                                          netlib::Workspace::fitted((side + 1) * (block_size + 2)));
-  };
-  return (asks(spaces) || ...) && (answer(spaces), ..., true);
-}
+/// pass them on to LAPACK, so the answer is a block of columns for a matrix with this side, or `least` if more.
+struct Query {
+  Index side;
+  Index least = 0;
+
+  template <class... Spaces>
+  bool is_answered(Spaces... spaces) const {
+    [[maybe_unused]] const auto asks = []<class S>(S size) {
+      if constexpr (std::same_as<S, Int>) return size == -1;
+      return false;
+    };
+    [[maybe_unused]] const auto answer = [&]<class S>([[maybe_unused]] S work) {
+      if constexpr (std::is_pointer_v<S>) {
+        const Index size = std::max((side + 1) * (block_size + 2), std::same_as<S, Int*> ? 0 : least);
+        netlib::Workspace::report<std::remove_pointer_t<S>>(work, netlib::Workspace::fitted(size));
+      }
+    };
+    return (asks(spaces) || ...) && (answer(spaces), ..., true);
+  }
+};
 
 /// A batch that pointers on the context's device describe.
 template <class T>

@@ -12,7 +12,7 @@ template <Scalar T, class... Rest>
 Int geqrf(const Call& call, Int m, Int n, T* a, Int lda, T* tau, Rest... rest) {
   return call.drive(
       std::min(m, n), {{1, m >= 0}, {2, n >= 0}, {4, call.spans(lda, m, n)}}, [&](const Context& context) {
-        if (!answers_query(std::max(m, n), rest...))
+        if (!Query{std::max(m, n)}.is_answered(rest...))
           qr_factor(context, call.matrix(a, m, n, lda), vector_view(tau, std::min(m, n)), call.factoring());
         return 0;
       });
@@ -38,7 +38,7 @@ Int ormqr(const Call& call, Hand side, Trans trans, Int m, Int n, Int k, const T
                      {7, call.spans(lda, order, k)},
                      {10, call.spans(ldc, m, n)}},
                     [&](const Context& context) {
-                      if (answers_query(std::max(m, n), work, lwork)) return 0;
+                      if (Query{std::max(m, n)}.is_answered(work, lwork)) return 0;
                       return apply_q(context, reflectors(call.matrix(a, order, k, lda), vector_view(tau, k)),
                                      call.matrix(c, m, n, ldc),
                                      {side == 'L' ? Side::left : Side::right, transpose_of(trans)}),
@@ -53,7 +53,7 @@ Int geqrs(const Call& call, Int m, Int n, Int nrhs, const T* a, Int lda, const T
       n,
       {{1, m >= 0}, {2, 0 <= n && n <= m}, {3, nrhs >= 0}, {5, call.spans(lda, m, n)}, {9, call.spans(ldb, m, nrhs)}},
       [&](const Context& context) {
-        if (answers_query(std::max(m, n), work, lwork)) return 0;
+        if (Query{std::max(m, n)}.is_answered(work, lwork)) return 0;
         apply_q(context, reflectors(call.matrix(a, m, n, lda), vector_view(tau, n)), call.matrix(b, m, nrhs, ldb),
                 {.transpose = Transpose::adjoint});
         return solve_triangular(context, upper(call.matrix(a, n, n, lda)), call.matrix(b, n, nrhs, ldb)), 0;
@@ -73,7 +73,7 @@ Int gels(const Call& call, Trans trans, Int m, Int n, Int nrhs, T* a, Int lda, T
        {6, call.spans(lda, m, n)},
        {8, call.spans(ldb, rows, nrhs)}},
       [&](const Context& context) {
-        return answers_query(std::max(m, n), work, lwork)
+        return Query{std::max(m, n)}.is_answered(work, lwork)
                    ? 0
                    : info_of(solve_full_rank(context, call.matrix(a, m, n, lda), call.matrix(b, rows, nrhs, ldb)));
       });
@@ -85,7 +85,7 @@ template <Scalar T>
 Int geqp3(const Call& call, Int m, Int n, T* a, Int lda, Int* jpvt, T* tau, T* work, Int lwork, auto... /*unused*/) {
   return call.drive(0, {{1, m >= 0}, {2, n >= 0}, {4, call.spans(lda, m, n)}}, [&](const Context& context) {
     T unused{};
-    if (answers_query(std::max(m, n), call.has_device_data() ? &unused : work, lwork)) return 0;
+    if (Query{std::max(m, n)}.is_answered(call.has_device_data() ? &unused : work, lwork)) return 0;
     Matrix<T> factors = to_host(context, call.matrix(a, m, n, lda));
     Vector<T> scales(std::min(m, n));
     Int info = 0;

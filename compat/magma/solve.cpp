@@ -1,4 +1,6 @@
 // LU and Cholesky.
+#include <numeric>
+
 #include <tilework/linalg/cholesky.hpp>
 #include <tilework/linalg/triangular.hpp>
 
@@ -71,9 +73,19 @@ Int posv(const Call& call, Uplo uplo, Int n, Int nrhs, T* a, Int lda, T* b, Int 
       });
 }
 
+/// Row i of A is moved to row `moves[i]`, counted from 1.
+void export_moves(const Call& call, const Context& context, const Int* ipiv, Int n, Int* moves) {
+  std::vector<Int> rows(n), places(n);
+  std::iota(rows.begin(), rows.end(), 0);
+  for (Int i = 0; i < n; ++i) std::swap(rows[i], rows[ipiv[i] - 1]);
+  for (Int i = 0; i < n; ++i) places[rows[i]] = i + 1;
+  copy(context, column_major(places.data(), n, 1), call.matrix(moves, n, 1, n));
+  context.synchronize();
+}
+
 /// After a fallback, A holds its factors in double precision.
 template <bool InHalf, Scalar T>
-Int gesv_mixed(const Call& call, Trans trans, Int n, Int nrhs, T* a, Int lda, Int* ipiv, Int* /*dipiv*/, const T* b,
+Int gesv_mixed(const Call& call, Trans trans, Int n, Int nrhs, T* a, Int lda, Int* ipiv, Int* dipiv, const T* b,
                Int ldb, T* x, Int ldx, T* /*work*/, Single<T>* /*single_work*/, Int* iter) {
   *iter = 0;
   return call.drive(
@@ -94,9 +106,16 @@ Int gesv_mixed(const Call& call, Trans trans, Int n, Int nrhs, T* a, Int lda, In
                                            {.pivots = pivots, .updates = updates}, iter);
           return Outcome();
         });
-        if (is_solved) return 0;
-        const Int info = factor_lu(call, context, stored, ipiv);
-        return info != 0 ? info : getrs(call, trans, n, nrhs, a, lda, ipiv, x, ldx);
+        Int info = 0;
+        if (!is_solved) {
+          info = factor_lu(call, context, stored, ipiv);
+          if (info == 0) info = getrs(call, trans, n, nrhs, a, lda, ipiv, x, ldx);
+        } else if (!(trans == 'N')) {  // The pivots must be those of A itself.
+          Matrix<T> factors = to_array(context, stored);
+          factor_lu(call, context, factors.view(), ipiv);
+        }
+        if (dipiv != nullptr) export_moves(call, context, ipiv, n, dipiv);
+        return info;
       });
 }
 

@@ -45,7 +45,7 @@ struct HermitianProblem {
          {bounds + 2, !by_place || (1 <= il && il <= std::max(n, 1))},
          {bounds + 3, !by_place || (std::min(n, il) <= iu && iu <= n)}},
         [&](const Context& context) {
-          if (answers_query(n, spaces...)) return 0;
+          if (Query{n, jobz == 'V' ? 1 + (6 + Index{2} * n) * n : 0}.is_answered(spaces...)) return 0;
           const Subset subset = by_place ? Subset{il - 1, iu} : by_value ? Subset{.above = vl, .up_to = vu} : Subset{};
           const Triangular<T> first = triangle_of(call.matrix(a, n, n, lda), uplo);
           const MatrixView<T> vectors = first.matrix.col_range(0, jobz == 'V' ? n : 0);

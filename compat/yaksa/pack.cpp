@@ -56,8 +56,15 @@ struct Copy {
 
   [[gnu::always_inline]] uintptr_t start(const Context& context) const {
     const Datatype& datatype = type_of(type);
+    if (count == 0) return 0;
     const std::span whole(static_cast<std::byte*>(const_cast<void*>(packed)),
                           whole_elements(datatype, count, offset, bytes));
+    if (op == YAKSA_OP__REPLACE) return move(context, datatype, whole);
+    return move(context, tilework::detail::with_pairs_split(datatype), whole);  // Each member is combined.
+  }
+
+  [[gnu::always_inline]] uintptr_t move(const Context& context, const Datatype& datatype,
+                                        std::span<std::byte> whole) const {
     const tilework::PackOptions options{clamped(offset), operation_for(datatype, op)};
     return is_pack ? tilework::pack(context, {items, clamped(count), datatype}, whole, options)
                    : tilework::unpack(context, whole, {const_cast<void*>(items), clamped(count), datatype}, options);

@@ -28,6 +28,7 @@
 #include <tilework/linalg/lu.hpp>
 #include <tilework/linalg/qr.hpp>
 #include <tilework/linalg/refine.hpp>
+#include <tilework/linalg/solve.hpp>
 #include <tilework/linalg/svd.hpp>
 #include <tilework/linalg/triangular.hpp>
 #include <tilework/parallel.hpp>

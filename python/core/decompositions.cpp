@@ -31,7 +31,7 @@ void form_all_q(const Output& a, const Input& scales) {
 }
 
 /// Returns the rank.
-Index fit(const Input& a, const Input& b, double cutoff, const Output& x, const Output& values) {
+Index fit(const Input& a, const Input& b, std::optional<double> cutoff, const Output& x, const Output& values) {
   CountedOutcome outcome;
   with_scalar_of(a, [&]<class T>(T) {
     outcome = solve_least_squares(context_of(a), matrix_at<const T>(a), matrix_at<const T>(b), matrix_at<T>(x),
@@ -99,7 +99,8 @@ void factor_svd(const Input& a, const Optional& expendable, const Output& values
 void bind_decompositions(nb::module_& core) {
   core.def("factor_qr", factor_qr);
   core.def("form_q", form_all_q);
-  core.def("fit", fit);
+  core.def("fit", fit, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+  core.def("default_cutoff", default_cutoff<double>);
   core.def("decompose_hermitian", decompose_hermitian);
   core.def("decompose_pencil", decompose_pencil);
   core.def("decompose_general", decompose_general);

@@ -20,10 +20,19 @@ Stack<T> copied(const Input& from, const Output& to) {
   return destination;
 }
 
-void solve(const Input& a, const Input& b, const Output& x) {
+/// Returns the first matrix whose solution is in doubt, or −1. Only a zero pivot is an error.
+Index solve(const Input& a, const Input& b, const Output& x) {
+  Index doubtful = -1;
   with_scalar_of(a, [&]<class T>(T) {
-    require_ok(batched::solve<T>(context_of(a), Stack<const T>(a), Stack<const T>(b), Stack<T>(x)));
+    const auto outcomes = batched::checked_solve<T>(context_of(a), Stack<const T>(a), Stack<const T>(b), Stack<T>(x));
+    for (Index k = outcomes.first_failed(); 0 <= k && k < outcomes.size(); ++k) {
+      const Status status = outcomes[k].status();
+      if (status == Status::singular) require_ok(outcomes[k], k, outcomes.size());
+      if (doubtful < 0 && !outcomes[k].ok() && status != Status::not_finite && status != Status::out_of_range)
+        doubtful = k;
+    }
   });
+  return doubtful;
 }
 
 void invert(const Input& a, const Output& inverse) {

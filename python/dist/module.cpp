@@ -159,14 +159,19 @@ void bind_solvers(nb::module_& native) {
       dist::apply_q(view_of<T>(factors), vector_of<T>(scales), c, static_cast<Transpose>(transpose));
     });
   });
-  native.def("solve_full_rank", [](const Target& matrix, const Target& sides) {
-    double condition = 0;
-    with_view(matrix, [&]<class T>(const dist::View<T>& a) {
-      dist::solve_full_rank(a, view_of<T>(sides)).require_ok();
-      const dist::View<T> tall = a.rows() < a.cols() ? a.transposed() : a;
-      condition = dist::triangular_condition(upper(tall.row_range(0, tall.cols())));
+  // Returns whether A is singular to working precision.
+  native.def("solve", [](const Source& a, const Source& b, bool is_definite, bool is_fit, const Target& solution) {
+    SolveReport report;
+    with_view(solution, [&]<class T>(const dist::View<T>& x) {
+      const dist::View<const T> stored = view_of<T>(a);
+      const SolveMethod method = is_fit        ? SolveMethod::qr
+                                 : is_definite ? SolveMethod::cholesky
+                                               : SolveMethod::automatic;
+      report = dist::solve_system<T>(is_definite ? stored.adjoint() : stored, view_of<T>(b), x,
+                                     {.method = method, .hermitian = is_definite, .allows_singular = !is_fit});
     });
-    return condition;
+    report.require_ok();
+    return report.is_nearly_singular;
   });
 }
 

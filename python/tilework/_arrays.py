@@ -35,6 +35,8 @@ def as_array(x: Any) -> Array:
     """A NumPy array over the memory of `x`, if it has any."""
     if type(x) is np.ndarray:
         return x
+    if isinstance(x, np.ndarray) and isinstance(x, np.ma.MaskedArray):
+        raise TypeError("the array's mask would be ignored; pass its compressed() or filled() items")
     if is_on_gpu(x):
         raise TypeError("this function takes arrays on the host, but one is on a GPU")
     dtype = getattr(x, "dtype", None)

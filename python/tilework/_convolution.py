@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._arrays import Operand
-from ._devices import as_either, gpu_of
+from ._devices import as_either, beside, gpu_of
 from ._products import Activation, Epilogue, Strided, Work
 
 _LIBRARY_AXES = {"NCHW": (1, 3, 2, 0), "NHWC": (3, 2, 1, 0)}
@@ -22,6 +22,19 @@ def _x_and_y(name: str, setting: int | Sequence[int]) -> list[int]:
     return list(np.broadcast_to(setting, 2).tolist()[::-1])
 
 
+def _padded_to_same(images: Any, kernels: Any, axes: Sequence[int], dilation: int | Sequence[int]) -> tuple[Any, list[int]]:
+    """The images and the padding that keep their size. Where that is odd, the images get the zeros left over."""
+    reaches = [step * (kernels.shape[axis] - 1) for step, axis in zip(_x_and_y("dilation", dilation), axes[1:3], strict=True)]
+    shape = list(images.shape)
+    for reach, axis in zip(reaches, axes[1:3], strict=True):
+        shape[axis] += reach % 2
+    padded = images
+    if tuple(shape) != images.shape:
+        padded = beside(images, np.zeros(shape, images.dtype))
+        padded[tuple(slice(extent) for extent in images.shape)] = images
+    return padded, [reach // 2 for reach in reversed(reaches)]
+
+
 def conv2d(
     x: Operand,
     filters: Operand,
@@ -31,7 +44,7 @@ def conv2d(
     out: Operand | None = None,
     *,
     stride: int | Sequence[int] = 1,
-    padding: int | Sequence[int] = 0,
+    padding: int | Sequence[int] | Literal["same", "valid"] = 0,
     dilation: int | Sequence[int] = 1,
     groups: int = 1,
     layout: Literal["NCHW", "NHWC"] = "NCHW",
@@ -46,6 +59,10 @@ def conv2d(
     images, kernels, axes = as_either(x), as_either(filters), _LIBRARY_AXES[layout]
     if images.ndim != 4 or kernels.ndim != 4:
         raise ValueError(f"conv2d: x has shape {images.shape} and filters {kernels.shape}, but each needs four axes")
+    if isinstance(padding, str):
+        if padding not in ("same", "valid") or (padding == "same" and _x_and_y("stride", stride) != [1, 1]):
+            raise ValueError(f"conv2d: padding is {padding!r}, but must be numbers, 'valid', or with stride 1 'same'")
+        images, padding = _padded_to_same(images, kernels, axes, dilation) if padding == "same" else (images, 0)
 
     def ours(numbers: Sequence[int]) -> list[int]:
         return [numbers[axis] for axis in axes]

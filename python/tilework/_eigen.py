@@ -9,7 +9,7 @@ import numpy as np
 from . import _core
 from ._arrays import Array, Operand, converted
 from ._devices import computed_on_host, empty_beside, together
-from ._matrices import expendable, in_c_order, real_of, square
+from ._matrices import expendable, in_c_order, keeps_matrix, real_of, square
 
 
 class EighResult(NamedTuple):
@@ -34,6 +34,7 @@ def _bounds(n: int, by_index: Sequence[int] | None, by_value: Sequence[float] | 
     return first, last + 1, above, up_to
 
 
+@keeps_matrix(0, "a")
 def eigh(
     a: Operand,
     b: Operand | Literal["L", "U"] | None = None,
@@ -99,6 +100,7 @@ def _general(call: str, a: Operand, wants_vectors: bool) -> list[Array]:
     return [x.real.copy() for x in results] if a.dtype.kind == "f" and not values.imag.any() else results
 
 
+@keeps_matrix(0, "a")
 @computed_on_host
 def eig(a: Operand) -> EigResult:
     """The eigenvalues, in no order, and right eigenvectors of length 1. Both are real if A and all the values are."""
@@ -112,13 +114,13 @@ def eigvals(a: Operand) -> Array:
 
 
 @computed_on_host
-def schur(a: Operand, output: Literal["real", "complex"] = "real", *, overwrite_a: bool = False) -> tuple[Array, Array]:
+def schur(a: Operand, output: Literal["real", "complex", "r", "c"] = "real", *, overwrite_a: bool = False) -> tuple[Array, Array]:
     """T and Z, where A = Z·T·Zᴴ. A real T has a 2×2 block on its diagonal for each conjugate pair."""
-    if output not in ("real", "complex"):
+    if output not in ("real", "complex", "r", "c"):
         raise ValueError(f"schur: output is {output!r}, but must be 'real' or 'complex'")
     a = square("schur", a)
     values = np.empty((*a.shape[:-1], 1), np.promote_types(a.dtype, np.complex64))
-    t = expendable(converted(a, values.dtype) if output == "complex" else a, overwrite_a)
+    t = expendable(converted(a, values.dtype) if output[0] == "c" else a, overwrite_a)
     z = np.empty(t.shape, t.dtype)
     _core.factor_schur(t, values, z)
     return np.ascontiguousarray(t), z

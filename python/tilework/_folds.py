@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._arrays import Array, DType, Operand, is_usable
 from ._devices import as_either_output, beside, empty_beside, finish, gpu_of, on_host, shaped
-from ._lanes import Axes, Lanes, as_numbers, as_type, as_unmasked, bits, flat, lanes_along, segments_of, type_of, typed
+from ._lanes import Axes, Lanes, as_numbers, as_type, bits, flat, lanes_along, segments_of, type_of, typed
 from ._sorts import run_length_encode, searchsorted, sort
 
 Op: TypeAlias = Literal[
@@ -123,7 +123,7 @@ def scan(
 
     An exclusive scan leaves out each item from its own total, and starts with the operation's identity.
     """
-    x = as_unmasked("scan", x)
+    x = as_either(x)
     moved, lanes = lanes_along("scan", x, axis)
     target = None if out is None else _checked_output(out, x, moved.shape if axis is None or x.ndim == 0 else x.shape)
     if target is not None and dtype is None:

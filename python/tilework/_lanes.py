@@ -27,15 +27,8 @@ def type_of(call: str, dtype: DType) -> _core.NumberType:
     raise TypeError(f"{call}: arrays of {dtype} are not supported; only booleans, integers and real numbers are")
 
 
-def as_unmasked(call: str, x: Operand) -> Array:
-    if type(x) is not np.ndarray and isinstance(x, np.ma.MaskedArray):
-        raise TypeError(f"{call}: the array's mask would be ignored; pass its compressed() or filled() items")
-    array: Array = as_either(x)
-    return array
-
-
 def as_numbers(call: str, x: Operand) -> Array:
-    array = as_unmasked(call, x)
+    array = as_either(x)
     dtype = array.dtype if array.dtype.isnative else array.dtype.newbyteorder()
     type_of(call, dtype)
     return converted(array, dtype)

@@ -24,7 +24,10 @@ class Weights:
     def __init__(
         self, b: Operand, scales: Operand | None = None, *, group_size: int = 0, bits: int = 8, gpu: int | None = None
     ) -> None:
-        matrix = readable("Weights", as_either(b))
+        given = as_either(b)
+        if given.dtype != np.int8 and scales is not None:
+            raise ValueError(f"Weights: b is {given.dtype}, but only int8 takes scales; subtract any zero point first")
+        matrix = readable("Weights", given)
         factors = None if scales is None else Strided.of(readable("Weights", as_either(scales)))
         while factors is not None and len(factors.shape) < 2:
             factors = factors.with_axis(len(factors.shape))
@@ -115,6 +118,7 @@ def _plan(
 def matmul(
     a: Operand,
     b: Operand | Weights,
+    *ambiguous: object,
     bias: Operand | None = None,
     activation: Activation = None,
     out_dtype: DTypeLike | None = None,
@@ -127,12 +131,16 @@ def matmul(
     `out_dtype`. The other options are keywords: `alpha`, `beta`, `row_scales`, `col_scales`, `clamp=(lowest, highest)`,
     `tf32` and `split_k`.
     """
+    if ambiguous:
+        raise TypeError("matmul: a third argument needs its name: out= for the result's memory, or bias= for a term")
     is_bare = bias is None and activation is None and out_dtype is None and out is None and not options
     if is_bare and type(a) is type(b) is np.ndarray and (product := _core.plain_product(a, b)) is not None:
         return product
     work, products = _plan("matmul", a, b, out_dtype, out, Epilogue(bias, activation, **options))
     _core.multiply_group(products)
-    return work.result()
+    result = work.result()
+    is_matrix = isinstance(a, np.matrix) or isinstance(b, np.matrix)
+    return result.view(np.matrix) if is_matrix and out is None and type(result) is np.ndarray and result.ndim <= 2 else result
 
 
 def grouped_matmul(

@@ -1,6 +1,8 @@
 """Checking and converting the matrices that `tilework.linalg` is given."""
 
-from typing import Literal, TypeAlias
+import functools
+from collections.abc import Callable
+from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.linalg import LinAlgError
@@ -10,6 +12,7 @@ from ._arrays import Array, DType, Operand, converted
 from ._devices import as_either, empty_beside
 
 Transpose: TypeAlias = Literal[0, 1, 2, "N", "T", "C"]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 _TRANSPOSES = {0: 0, 1: 1, 2: 2, "N": 0, "T": 1, "C": 2}
 
 
@@ -25,6 +28,31 @@ def inexact(call: str, dtype: DType) -> DType:
     if dtype.kind in "biu":
         return np.dtype(np.float64)
     raise TypeError(f"{call}: arrays of {dtype} are not supported")
+
+
+def widened(a: Array) -> Array:
+    """In double precision, in which NumPy computes even for single."""
+    return converted(a, np.promote_types(a.dtype, np.float64))
+
+
+def keeps_matrix(position: int, name: str) -> Callable[[_Function], _Function]:
+    """If that argument is a `numpy.matrix`, then so is each result with two axes, as in NumPy."""
+
+    def wrap(result: Any) -> Any:
+        if isinstance(result, tuple):
+            return getattr(result, "_make", tuple)(map(wrap, result))
+        return result.view(np.matrix) if isinstance(result, np.ndarray) and result.ndim == 2 else result
+
+    def decorate(function: _Function) -> _Function:
+        @functools.wraps(function)
+        def call(*arguments: Any, **options: Any) -> Any:
+            result = function(*arguments, **options)
+            given = arguments[position] if position < len(arguments) else options[name]
+            return wrap(result) if isinstance(given, np.matrix) else result
+
+        return cast(_Function, call)
+
+    return decorate
 
 
 def real_of(dtype: DType) -> DType:

@@ -9,7 +9,7 @@ from . import _core
 from ._arrays import Array, Operand, converted
 from ._devices import beside, computed_on_host, empty_beside, on_host, together
 from ._eigen import eigh, eigvalsh
-from ._matrices import adjoint, expendable, inexact, rectangular
+from ._matrices import adjoint, expendable, inexact, keeps_matrix, real_of, rectangular
 
 
 class QRResult(NamedTuple):
@@ -23,6 +23,7 @@ class SVDResult(NamedTuple):
     Vh: Array
 
 
+@keeps_matrix(0, "a")
 def qr(
     a: Operand,
     mode: Literal["reduced", "economic", "complete", "r", "raw"] = "reduced",
@@ -55,22 +56,24 @@ def qr(
     return (q, r, *extra) if extra else QRResult(q, r)
 
 
+@keeps_matrix(1, "b")
 def lstsq(a: Any, b: Any, rcond: float | None = None) -> tuple[Array, Array, int, Array]:
     """The shortest x that minimises ‖b − A·x‖, the squared residuals, the rank and the singular values.
 
-    Values up to `rcond` times the largest count as zero. There are residuals only for a tall A of full rank.
+    Values up to `rcond` times the largest count as zero. By default the rank is judged on scaled columns. There are
+    residuals only for a tall A of full rank. As in NumPy, single precision is computed in double.
     """
     a, b = together(a, b)
     if a.ndim != 2 or b.ndim not in (1, 2) or a.shape[0] != b.shape[0]:
         raise LinAlgError(f"lstsq: a has shape {a.shape} and b {b.shape}, but they must be matrices with equal rows")
     dtype = np.promote_types(inexact("lstsq", a.dtype), inexact("lstsq", b.dtype))
-    (m, n), limits = a.shape, np.finfo(dtype)
-    cutoff = limits.eps * max(m, n) if rcond is None else limits.eps / 2 if rcond < 0 else rcond
-    x, values = empty_beside(a, (max(m, n), *b.shape[1:]), dtype), empty_beside(a, (min(m, n),), limits.dtype)
-    x[:m] = converted(b, dtype)
-    rank = _core.fit(converted(a, dtype), x[:m], float(cutoff), x, values)
+    (m, n), wide = a.shape, np.promote_types(dtype, np.float64)
+    cutoff = None if rcond is None else float(np.finfo(wide).eps / 2 if rcond <= 0 or rcond >= 1 else rcond)
+    x, values = empty_beside(a, (max(m, n), *b.shape[1:]), wide), empty_beside(a, (min(m, n),), np.float64)
+    x[:m] = converted(b, wide)
+    rank = _core.fit(converted(a, wide), x[:m], cutoff, x, values)
     residuals = beside(a, np.sum(np.abs(on_host(x[n:])) ** 2, axis=0).reshape(-1)) if rank == n < m else values[:0]
-    return x[:n].copy(), residuals, rank, values
+    return x[:n].astype(dtype), converted(residuals, real_of(dtype)), rank, converted(values, real_of(dtype))
 
 
 def _svd_of_hermitian(a: Array, compute_uv: bool) -> Any:
@@ -82,6 +85,7 @@ def _svd_of_hermitian(a: Array, compute_uv: bool) -> Any:
     return SVDResult(u, np.abs(values), adjoint(np.where(values[..., None, :] < 0, -u, u)).copy())
 
 
+@keeps_matrix(0, "a")
 @computed_on_host
 def svd(
     a: Operand,

@@ -1,6 +1,5 @@
 """Square systems, inverses and determinants."""
 
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from ._devices import as_either, beside, empty_beside, on_host, together
 from ._matrices import (
     Transpose,
     inexact,
-    may_overwrite,
+    keeps_matrix,
     real_of,
     rectangular,
     require_finite,
@@ -19,11 +18,9 @@ from ._matrices import (
     result_for,
     square,
     transpose_of,
+    widened,
 )
-
-
-class LinAlgWarning(RuntimeWarning):
-    """A matrix that was factored is singular."""
+from ._warnings import NEARLY_SINGULAR, warn
 
 
 class SlogdetResult(NamedTuple):
@@ -53,19 +50,20 @@ def _system(
     return a, b, x, x[..., 0] if is_vector and x.ndim > 1 else x
 
 
+@keeps_matrix(1, "b")
 def solve(a: Operand, b: Operand, *, overwrite_a: bool = False) -> Array:
-    """X, where A·X = B, by LU with partial pivoting. B is a vector if it has one axis."""
+    """X, where A·X = B. B is a vector if it has one axis.
+
+    The method suits A, and X is checked against A, which is therefore never overwritten. A zero pivot raises
+    LinAlgError, and a matrix that is singular to working precision gives LinAlgWarning.
+    """
     a, b, x, result = _system("solve", a, b)
-    if not overwrite_a or not may_overwrite(a, b):
-        _core.solve(a, b, x)
-        return result
-    pivots = np.empty((*a.shape[:-1], 1), np.int64)
-    if (zero := _core.factor_lu(a, a, pivots)) >= 0:
-        raise np.linalg.LinAlgError(f"the matrix is singular: pivot {zero + 1} is zero")
-    _core.solve_lu(a, pivots, 0, b, x)
+    if (doubtful := _core.solve(a, b, x)) >= 0:
+        warn(f"{'the matrix' if a.ndim == 2 else f'matrix {doubtful + 1}'} {NEARLY_SINGULAR}")
     return result
 
 
+@keeps_matrix(0, "a")
 def inv(a: Operand) -> Array:
     """The inverse. To apply it, `solve` is faster and more accurate."""
     a = square("inv", a)
@@ -90,10 +88,11 @@ def slogdet(a: Operand) -> SlogdetResult:
 def det(a: Operand) -> Any:
     """The determinant."""
     a = square("det", a)
-    sign, logarithm = _log_determinant(a)
-    return beside(a, sign * np.exp(logarithm))
+    sign, logarithm = _log_determinant(widened(a))
+    return beside(a, (sign * np.exp(logarithm)).astype(a.dtype))
 
 
+@keeps_matrix(0, "a")
 def cholesky(a: Operand, *, upper: bool = False, overwrite_a: bool = False) -> Array:
     """L, where A = L·Lᴴ, from the lower triangle of A; or U, where A = Uᴴ·U, from the upper one."""
     a = square("cholesky", a)
@@ -109,7 +108,7 @@ def lu_factor(a: Operand, overwrite_a: bool = False, check_finite: bool = True) 
         require_finite("lu_factor", a)
     factors, pivots = result_for(a, overwrite_a), empty_beside(a, (*a.shape[:-2], min(a.shape[-2:])), np.int64)
     if (zero := _core.factor_lu(a, factors, pivots[..., None])) >= 0:
-        warnings.warn(f"the matrix is singular: pivot {zero + 1} is zero", LinAlgWarning, stacklevel=2)
+        warn(f"the matrix is singular: pivot {zero + 1} is zero")
     return factors, pivots.astype(np.int32)
 
 
@@ -122,7 +121,7 @@ def lu_solve(
 ) -> Array:
     """X, where A·X = B, or Aᵀ·X = B or Aᴴ·X = B for `trans` 1 or 2, from the result of `lu_factor`."""
     factors, pivots = map(as_either, lu_and_piv)
-    if pivots.shape != factors.shape[:-1] or pivots.dtype.kind not in "iu":
+    if pivots.shape != factors.shape[:-1] or (pivots.dtype.kind not in "iu" and pivots.size > 0):
         raise ValueError(f"lu_solve: factors of shape {factors.shape} need one integer pivot for each row")
     factors, b, x, result = _system("lu_solve", factors, b, overwrite_b)
     if check_finite:

@@ -7,8 +7,8 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array, Operand
-from ._devices import as_either, beside, empty_beside, gpu_of, shaped
-from ._lanes import as_numbers, as_type, as_unmasked, bits, copied, flat, lanes_along, segments_of, typed
+from ._devices import as_either, beside, empty_beside, gpu_of, on_host, shaped
+from ._lanes import as_numbers, as_type, bits, copied, flat, lanes_along, segments_of, typed
 
 
 def sort(
@@ -76,6 +76,11 @@ def searchsorted(a: Operand, v: Operand, side: Literal["left", "right"] = "left"
         raise ValueError("searchsorted: a must have one axis, and side must be 'left' or 'right'")
     dtype = np.promote_types(a.dtype, v.dtype)
     a, v = beside(v, a), beside(a, v)
+    if dtype.kind == "f" and a.dtype.kind in "iu" and v.dtype.kind in "iu":  # No type holds both.
+        items, signed = on_host(v), a.dtype.kind == "i"
+        is_beyond = items > np.uint64(np.iinfo(a.dtype).max) if signed else items < 0
+        within = on_host(searchsorted(a, items.astype(a.dtype), side))
+        return shaped(beside(a, np.where(is_beyond, a.size if signed else 0, within)), v.shape)
     places = empty_beside(a, [v.size], np.int64)
     _core.search(typed(as_type(a, dtype)), bits(flat(as_type(v, dtype))), side == "right", bits(places))
     return shaped(places, v.shape)
@@ -105,7 +110,7 @@ def unique(x: Operand, *, return_counts: bool = False) -> Array | tuple[Array, A
 
 def select(x: Operand, mask: Operand, axis: int | None = None) -> Array:
     """`x[mask]` for a mask of x's shape; or with an axis, the slices along it for which the mask is true."""
-    x, mask = as_unmasked("select", x), as_either(mask)
+    x, mask = as_either(x), as_either(mask)
     x, flags = cast(Array, beside(mask, x)), as_type(beside(x, mask), np.dtype(bool))
     is_direct = axis is None and not x.dtype.hasobject and x.itemsize in (1, 2, 4, 8)
     if gpu_of(x) is not None and not is_direct:

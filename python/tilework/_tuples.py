@@ -1,14 +1,35 @@
 """Nested tuples of integers, which are the shapes, strides and coordinates of layouts."""
 
 import math
+from abc import ABC
 from typing import Any, TypeAlias
 
 IntTuple: TypeAlias = "int | tuple[IntTuple, ...]"
 Coordinate: TypeAlias = "int | None | tuple[Coordinate, ...]"
 
 
+class Integer(ABC):  # noqa: B024
+    """What `is_int` accepts. `Integer.register` adds a class."""
+
+
+Integer.register(int)
+
+
 def is_int(x: object) -> bool:
-    return isinstance(x, int)
+    return isinstance(x, Integer)
+
+
+def signum(a: int) -> int:
+    return (a > 0) - (a < 0)
+
+
+def shiftl(a: int, s: int) -> int:
+    """A negative count shifts the other way."""
+    return a << s if s >= 0 else a >> -s
+
+
+def shiftr(a: int, s: int) -> int:
+    return shiftl(a, -s)
 
 
 def is_tuple(x: object) -> bool:
@@ -34,6 +55,15 @@ def tuple_max(nested: IntTuple) -> int:
 
 def inner_product(a: IntTuple, b: IntTuple) -> int:
     return int(sum(x * y for x, y in zip(flatten(a), flatten(b), strict=True)))
+
+
+def elem_scale(a: IntTuple, b: IntTuple) -> Any:
+    """Each integer of `a` times the product of the part of `b` in its place."""
+    if not isinstance(a, tuple):
+        return a * product(b)
+    if not isinstance(b, tuple):
+        raise ValueError(f"elem_scale: {b} is not nested as {a} is")
+    return tuple(elem_scale(*pair) for pair in zip(a, b, strict=True))
 
 
 def prefix_product(a: IntTuple, init: int = 1) -> Any:

@@ -7,14 +7,16 @@ ValueError. In a notebook a layout shows as a picture.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from . import _core
 from ._tuples import (
     Coordinate,
+    Integer,
     IntTuple,
+    elem_scale,
     flatten,
     has_none,
     inner_product,
@@ -23,6 +25,9 @@ from ._tuples import (
     prefix_product,
     product,
     shape_div,
+    shiftl,
+    shiftr,
+    signum,
     slice_,
     tuple_max,
 )
@@ -32,7 +37,9 @@ __all__ = [
     "ComposedLayout",
     "Coordinate",
     "IntTuple",
+    "Integer",
     "Layout",
+    "LayoutBase",
     "Swizzle",
     "Tiler",
     "coalesce",
@@ -41,9 +48,11 @@ __all__ = [
     "cosize",
     "crd2crd",
     "crd2idx",
+    "elem_scale",
     "filter",
     "flatten",
     "has_none",
+    "hier_unzip",
     "idx2crd",
     "inner_product",
     "is_int",
@@ -57,6 +66,9 @@ __all__ = [
     "product",
     "right_inverse",
     "shape_div",
+    "shiftl",
+    "shiftr",
+    "signum",
     "size",
     "slice_",
     "slice_and_offset",
@@ -78,7 +90,7 @@ class BankConflicts(NamedTuple):
     along_rows: int
 
 
-class _Drawable:
+class LayoutBase:
     """A grid of offsets, with the first mode down and the others across. `element_bytes` adds the banks."""
 
     def _picture(self) -> _core.Picture:
@@ -103,7 +115,7 @@ class _Drawable:
 _LARGEST_SHOWN = 4096  # A larger picture would add megabytes to a notebook unasked.
 
 
-class Layout(_Drawable):
+class Layout(LayoutBase):
     """`Layout((4, 8), (8, 1))` is a row-major 4×8 matrix. Without strides, the leftmost mode is fastest."""
 
     def __init__(self, shape: IntTuple, stride: IntTuple | None = None) -> None:
@@ -193,7 +205,7 @@ class Swizzle:
 
 
 @dataclass(frozen=True)
-class ComposedLayout(_Drawable):
+class ComposedLayout(LayoutBase):
     """The function layoutB(offset + layoutA(coordinate)). It can be drawn if layoutB is a swizzle."""
 
     layoutB: Swizzle | Layout
@@ -246,11 +258,11 @@ def _plain(layout: Any) -> _core.Layout:
 def _unwrap(tiler: Tiler | Sequence[Tiler]) -> object:
     if isinstance(tiler, Sequence) and not isinstance(tiler, str):
         return tuple(map(_unwrap, tiler))
-    return _plain(tiler) if isinstance(tiler, _Drawable | Swizzle) else tiler
+    return _plain(tiler) if isinstance(tiler, LayoutBase | Swizzle) else tiler
 
 
 def is_layout(x: object) -> bool:
-    return isinstance(x, Layout | ComposedLayout)
+    return isinstance(x, LayoutBase)
 
 
 def size(layout: Layout | ComposedLayout | IntTuple) -> int:
@@ -336,6 +348,20 @@ def left_inverse(layout: Layout | int) -> Layout:
 def logical_divide(layoutA: Layout, layoutB: Tiler) -> Layout:
     """A in tiles: (position in the tile, which tile), or that for each mode if B is a tuple."""
     return _wrap(_core.logical_divide(_plain(layoutA), _unwrap(layoutB)))
+
+
+def hier_unzip(splitter: Callable[[Layout, Any], Layout], layoutA: Layout, layoutB: Tiler) -> Layout:
+    """Splits each mode of A in two by its tiler, and gathers the first halves and the second ones."""
+    if layoutB is None:
+        return make_layout(Layout(1, 0), layoutA)
+    if not isinstance(layoutB, tuple):
+        return splitter(layoutA, layoutB)
+    modes = list(layoutA)
+    if len(modes) < len(layoutB):
+        raise ValueError(f"hier_unzip: {layoutA} has fewer than {len(layoutB)} modes")
+    halves = [hier_unzip(splitter, *pair) for pair in zip(modes, layoutB, strict=False)]
+    seconds = [half[1] for half in halves] + modes[len(halves) :]
+    return make_layout(make_layout(half[0] for half in halves), make_layout(seconds))
 
 
 def zipped_divide(layoutA: Layout, layoutB: Tiler) -> Layout:

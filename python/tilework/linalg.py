@@ -10,7 +10,6 @@ from ._eigen import EighResult, EigResult, eig, eigh, eigvals, eigvalsh, schur
 from ._norms import cond, matrix_rank, norm, pinv
 from ._orthogonal import QRResult, SVDResult, lstsq, qr, svd, svdvals
 from ._solvers import (
-    LinAlgWarning,
     SlogdetResult,
     cho_factor,
     cho_solve,
@@ -24,6 +23,7 @@ from ._solvers import (
     solve_triangular,
     solve_tridiagonal,
 )
+from ._warnings import LinAlgWarning
 
 __all__ = [
     "EigResult",

@@ -15,6 +15,10 @@ template <Scalar T>
 std::vector<Real<T>> measure_columns_on_gpu(const Context& context, const MatrixView<const T>& a, Measure measure,
                                             Band band = {}, const Real<T>* weights = nullptr);
 
+/// The sum of the absolute values in each column of a matrix on the host.
+template <Scalar T>
+TILEWORK_API std::vector<Real<T>> sum_columns(const Context& context, const MatrixView<const T>& a);
+
 /// NaN wins.
 template <RealScalar R>
 R largest_of(const std::vector<R>& sizes) {

@@ -135,33 +135,6 @@ void multiply_piece(const Context& context, const GemmKernels<T>& kernel, const 
 }
 
 template <Scalar T>
-void multiply_on_grid(const Context& context, const GemmKernels<T>& kernel, const Product<T>& product, int threads) {
-  const Index m = product.rows();
-  const Index n = product.cols();
-  const Index depth_block = choose_depth_block(product);
-  if (threads == 1) return multiply_piece(context, kernel, product, depth_block, 1);
-
-  if (!product.band.covers(m, n) && n >= 4 * kernel.tile_cols * threads) {
-    return parallel_for(threads, threads, [&](Index number) {
-      const Index first = start_of_share(product.band, m, n, number, threads, kernel.tile_cols);
-      const Range cols{first, start_of_share(product.band, m, n, number + 1, threads, kernel.tile_cols) - first};
-      if (cols.count > 0) multiply_piece(context, kernel, product.block({0, m}, cols), depth_block, threads);
-    });
-  }
-  const Grid grid({m, n}, {kernel.tile_rows, kernel.tile_cols}, threads);
-  parallel_for(threads, grid.size(), [&](Index number) {
-    multiply_piece(context, kernel, product.block(grid.rows(number), grid.cols(number)), depth_block, threads);
-  });
-}
-
-/// Vectors run down the columns of C, so those should be contiguous; a single row is better taken as a column.
-template <Scalar T>
-bool prefers_transposed(const MatrixView<T>& c) {
-  if (c.rows() == 1 || c.cols() == 1) return c.cols() > 1;
-  return std::abs(c.row_stride()) > std::abs(c.col_stride());
-}
-
-template <Scalar T>
 void scale_band(T beta, const MatrixView<T>& c, Band band) {
   if (beta == T{1}) return;
   for (Index j = 0; j < c.cols(); ++j) {
@@ -170,6 +143,58 @@ void scale_band(T beta, const MatrixView<T>& c, Band band) {
       c(i, j) = beta == T{} ? T{} : std::imag(beta) == 0 ? std::real(beta) * c(i, j) : times(beta, c(i, j));
     }
   }
+}
+
+template <Scalar T>
+void add_band(const MatrixView<T>& partial, const MatrixView<T>& c, Band band) {
+  for (Index j = 0; j < c.cols(); ++j) {
+    const Range rows = band.rows_met(c.rows(), {j, 1});
+    for (Index i = rows.first; i < rows.end(); ++i) c(i, j) += partial(i, j);
+  }
+}
+
+/// Adding block after block to C would lose digits in proportion to the depth. So a deep piece is a tree of sums.
+template <Scalar T>
+void multiply_in_runs(const Context& context, const GemmKernels<T>& kernel, const Product<T>& piece, Index depth_block,
+                      int threads) {
+  constexpr Index most_blocks = 1024, most_runs = 32;
+  const Index blocks = divide_up(piece.depth(), depth_block);
+  if (blocks <= most_blocks) return multiply_piece(context, kernel, piece, depth_block, threads);
+  const Index run = divide_up(blocks, std::min(divide_up(blocks, most_blocks), most_runs)) * depth_block;
+  const Scratch<T> storage(context, piece.c.size());
+  for_each_block({0, piece.depth()}, run, [&](Range terms) {
+    Product<T> part = piece.terms(terms);
+    if (terms.first > 0) part.beta = 0, part.c = column_major(storage.data(), piece.rows(), piece.cols());
+    multiply_in_runs(context, kernel, part, depth_block, threads);
+    if (terms.first > 0) add_band(part.c, piece.c, piece.band);
+  });
+}
+
+template <Scalar T>
+void multiply_on_grid(const Context& context, const GemmKernels<T>& kernel, const Product<T>& product, int threads) {
+  const Index m = product.rows();
+  const Index n = product.cols();
+  const Index depth_block = choose_depth_block(product);
+  if (threads == 1) return multiply_in_runs(context, kernel, product, depth_block, 1);
+
+  if (!product.band.covers(m, n) && n >= 4 * kernel.tile_cols * threads) {
+    return parallel_for(threads, threads, [&](Index number) {
+      const Index first = start_of_share(product.band, m, n, number, threads, kernel.tile_cols);
+      const Range cols{first, start_of_share(product.band, m, n, number + 1, threads, kernel.tile_cols) - first};
+      if (cols.count > 0) multiply_in_runs(context, kernel, product.block({0, m}, cols), depth_block, threads);
+    });
+  }
+  const Grid grid({m, n}, {kernel.tile_rows, kernel.tile_cols}, threads);
+  parallel_for(threads, grid.size(), [&](Index number) {
+    multiply_in_runs(context, kernel, product.block(grid.rows(number), grid.cols(number)), depth_block, threads);
+  });
+}
+
+/// Vectors run down the columns of C, so those should be contiguous; a single row is better taken as a column.
+template <Scalar T>
+bool prefers_transposed(const MatrixView<T>& c) {
+  if (c.rows() == 1 || c.cols() == 1) return c.cols() > 1;
+  return std::abs(c.row_stride()) > std::abs(c.col_stride());
 }
 
 template <Scalar T>
@@ -185,16 +210,11 @@ void multiply_by_partial_sums(const Context& context, const GemmKernels<T>& kern
     Product<T> part = product.terms({first, size});
     part.beta = 0;
     part.c = partial(first / depth);
-    multiply_piece(context, kernel, part, choose_depth_block(part), threads);
+    multiply_in_runs(context, kernel, part, choose_depth_block(part), threads);
   });
 
   scale_band(product.beta, product.c, product.band);
-  for (Index number = 0; number * depth < product.depth(); ++number) {
-    for (Index j = 0; j < n; ++j) {
-      const Range rows = product.band.rows_met(m, {j, 1});
-      for (Index i = rows.first; i < rows.end(); ++i) product.c(i, j) += partial(number)(i, j);
-    }
-  }
+  for (Index number = 0; number * depth < product.depth(); ++number) add_band(partial(number), product.c, product.band);
 }
 
 }  // namespace

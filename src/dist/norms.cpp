@@ -4,7 +4,7 @@
 #include <tilework/dist/blas.hpp>
 
 #include "blas/column_sizes.hpp"
-#include "dist/mover.hpp"
+#include "dist/mirror.hpp"
 
 namespace tilework::dist {
 namespace {
@@ -31,6 +31,7 @@ void for_each_element(const View<const T>& a, const Visit& visit) {
 template <Scalar T>
 std::vector<double> detail::column_norms(const View<const T>& a, int p, std::optional<Triangle> triangle) {
   std::vector<double> sums, units;
+  const bool is_quick = p == 1 && !triangle && a.local().device().is_cpu();
   as_team(a.grid().everyone(), [&](Team& team) {
     team.alone([&] { sums.resize(a.cols()), units.resize(p == 2 ? a.cols() : 0); });
     team.agree();
@@ -42,6 +43,15 @@ std::vector<double> detail::column_norms(const View<const T>& a, int p, std::opt
       });
       team.ranks().all_reduce(totals, totals, operation);
     };
+    if (is_quick) {
+      team.alone([&] {
+        const std::vector<Real<T>> own = sum_columns(a.grid().context(), a.local());
+        for (const Run& run : a.col_axis().runs(a.grid().col()))
+          std::copy_n(&own[run.local], run.count, &sums[run.first]);
+      });
+      team.ranks().all_reduce(sums, sums, Operation::sum);
+      return;
+    }
     if (p == 1) return fold(sums, Operation::sum, [&](Index j, double size) { sums[j] += size; });
     fold(units, Operation::max, [&](Index j, double size) { units[j] = std::max(units[j], std::min(size, DBL_MAX)); });
     fold(sums, Operation::sum, [&](Index j, double size) { sums[j] += size == 0 ? 0 : std::pow(size / units[j], 2); });
@@ -55,32 +65,37 @@ double detail::one_norm(const View<const T>& a) {
   return largest_of(column_norms(a, 1));
 }
 
-// Each strip of columns is compared, from its diagonal down, with the rows that mirror it.
 template <Scalar T>
 bool detail::is_hermitian(const View<const T>& a) {
   if (a.rows() != a.cols()) return false;
-  constexpr Index strip = 256;
   std::array is_equal{true};
-  as_team(a.grid().everyone(), [&](Team& team) {
-    const Index most = a.local().rows() * std::min(a.local().cols(), strip);
-    Vector<T> for_own = team.allocate<T>(most, {}), for_image = team.allocate<T>(most, {});
-    Mover<T> mover(team);
-    for (Index first = 0; first < a.cols() && is_equal[0]; first += strip) {
-      const Index width = std::min(strip, a.cols() - first);
-      const View<const T> columns = a.col_range(first, width).rows_from(first),
-                          rows = a.transposed().col_range(first, width).rows_from(first);
-      const auto [m, n] = columns.local().extents();
-      const MatrixView<T> own = matrix_in(for_own, m, n), image = matrix_in(for_image, m, n);
-      mover.move(Placement::of(columns), columns.local(), Placement::of(columns), own);
-      mover.move(Placement::of(rows), rows.local(), Placement::of(columns), image);
-      is_equal[0] =
-          std::equal(own.data(), own.data() + own.size(), image.data(), [](T x, T y) { return x == conjugate(y); });
-      team.ranks().all_reduce(is_equal, is_equal, Operation::logical_and);
-    }
+  compare_with_mirror<T>(a, [&](const View<const T>& strip, const View<const T>& images, Index /*first*/) {
+    const T* const own = strip.local().data();
+    is_equal[0] =
+        std::equal(own, own + strip.local().size(), images.local().data(), [](T x, T y) { return x == conjugate(y); });
+    a.grid().everyone().all_reduce(is_equal, is_equal, Operation::logical_and);
+    return is_equal[0];
   });
   return is_equal[0];
 }
 
+template <Scalar T>
+void make_hermitian(const View<T>& a) {
+  const Matrix<T> adjoint(a.grid(), a.row_axis(), a.col_axis());
+  redistribute(a.adjoint(), adjoint);
+  for (const Run& cols : a.col_axis().runs(a.grid().col())) {
+    for (const Run& rows : a.row_axis().runs(a.grid().row())) {
+      for (Index j = 0; j < cols.count; ++j) {
+        for (Index i = 0; i < rows.count && rows.first + i <= cols.first + j; ++i) {
+          const T image = adjoint.local()(rows.local + i, cols.local + j);
+          a.local()(rows.local + i, cols.local + j) = rows.first + i == cols.first + j ? std::real(image) : image;
+        }
+      }
+    }
+  }
+}
+
+TILEWORK_INSTANTIATE(make_hermitian)
 TILEWORK_INSTANTIATE(detail::column_norms)
 TILEWORK_INSTANTIATE(detail::one_norm)
 TILEWORK_INSTANTIATE(detail::is_hermitian)

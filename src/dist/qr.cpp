@@ -7,6 +7,7 @@
 #include <tilework/dist/linalg.hpp>
 #include <tilework/linalg/triangular.hpp>
 
+#include "dist/diagonal.hpp"
 #include "dist/look_ahead.hpp"
 #include "linalg/householder.hpp"
 
@@ -130,21 +131,6 @@ template <class A, class S>
 void check_scales(const char* operation, const View<A>& a, const VectorView<S>& scales) {
   require_shapes(scales.size() == std::min(a.rows(), a.cols()) && scales.device().is_cpu(), operation, "the matrix", a,
                  "scales", scales, "there must be one on the host for each element of its diagonal");
-}
-
-/// The first zero on the diagonal.
-template <Scalar T>
-Outcome find_zero(const View<T>& r) {
-  std::array first{r.rows()};
-  together(r.grid().everyone(), [&] {
-    for (const auto [start, count] : panels_along({r.row_axis(), r.col_axis()}, r.rows(), r.rows())) {
-      const MatrixView<T> block = r.row_range(start, count).col_range(start, count).local();
-      const Index zero = block.empty() ? -1 : find_zero_pivot(r.grid().context(), upper(block)).index();
-      if (zero >= 0) first[0] = std::min(first[0], start + zero);
-    }
-  });
-  r.grid().everyone().all_reduce(first, first, Operation::min);
-  return first[0] < r.rows() ? Outcome(Status::singular, first[0]) : Outcome();
 }
 
 }  // namespace

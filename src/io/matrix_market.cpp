@@ -49,7 +49,10 @@ void MatrixMarketReader::read_banner() {
   if (!line)
     input_.refuse(1, "the banner is missing; it should be like '%%MatrixMarket matrix coordinate real general'");
 
-  const Cells words = split(*line, ' ');
+  Cells words = split(*line, ' ');
+  constexpr std::array symmetries{"general", "symmetric", "skew-symmetric"};
+  if (words.size() == 4 && std::ranges::count(symmetries, lowered(words[3].text)) > 0)
+    words.insert(words.begin() + 3, Cell{"real"});  // An entry with another count of values is then refused.
   if (words.size() != 5)
     refuse("the banner must have four words, as in '%%MatrixMarket matrix coordinate real general'");
   const auto choice = [&](std::size_t position, std::string_view role, std::initializer_list<std::string_view> names) {

@@ -117,6 +117,7 @@ void NpyReader::parse_shape(std::string_view text) {
   extents.resize(2, 1);
   info_.rows = extents[0];
   info_.cols = extents[1];
+  visit_type(part_type_, [&]<class Stored>(Stored) { info_.is_single = sizeof(Stored) <= sizeof(float); });
 }
 
 template <Scalar T>

@@ -114,6 +114,14 @@ Parsed consume_complex(std::string_view& text, DecimalMark mark, std::complex<R>
   return consume_imaginary_unit(text) ? std::max(first_parsed, second_parsed) : Parsed::malformed;
 }
 
+template <RealScalar R>
+Parsed parse_parts(const Cells& parts, std::complex<R>& value) {
+  if (parts.size() != 2) return Parsed::malformed;
+  auto* const numbers = reinterpret_cast<R*>(&value);
+  return std::max(parse_number(parts[0].text, DecimalMark::point, numbers[0]),
+                  parse_number(parts[1].text, DecimalMark::point, numbers[1]));
+}
+
 /// Reads NumPy's (a+bj) or Fortran's (a.0,b.0), without the brackets. Around a real number they would be an
 /// accountant's minus sign, so nothing else is taken: not (1,5), nor (1,234.5).
 template <RealScalar R>
@@ -121,10 +129,8 @@ Parsed parse_bracketed(std::string_view text, DecimalMark mark, std::complex<R>&
   if (text.ends_with('j') && !text.starts_with('(')) return parse_number(text, mark, value);
   const Cells parts = split(text, ',');
   const auto has_point = [](const Cell& part) { return contains(part.text, '.'); };
-  if (parts.size() != 2 || mark == DecimalMark::comma || !std::ranges::all_of(parts, has_point))
-    return Parsed::malformed;
-  auto* const numbers = reinterpret_cast<R*>(&value);
-  return std::max(parse_number(parts[0].text, mark, numbers[0]), parse_number(parts[1].text, mark, numbers[1]));
+  return mark == DecimalMark::comma || !std::ranges::all_of(parts, has_point) ? Parsed::malformed
+                                                                              : parse_parts(parts, value);
 }
 
 template <Scalar T>
@@ -149,6 +155,14 @@ Parsed parse_number(std::string_view text, DecimalMark mark, T& value) {
   skip_spaces(text);
   return text.empty() ? parsed : Parsed::malformed;
 }
+
+template <RealScalar R>
+Parsed parse_pair(std::string_view text, std::complex<R>& value) {
+  if (!text.starts_with('(') || !text.ends_with(')')) return Parsed::malformed;
+  return parse_parts(split(text.substr(1, text.size() - 2), ','), value);
+}
+
+TILEWORK_INSTANTIATE_REAL(parse_pair)
 
 bool is_number(std::string_view text) {
   using Widest = std::complex<double>;

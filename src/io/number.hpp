@@ -25,6 +25,10 @@ enum class Parsed { finite, not_finite, too_large, malformed };
 template <Scalar T>
 Parsed parse_number(std::string_view text, DecimalMark mark, T& value);
 
+/// Reads (a,b) as a complex number, even if a and b are whole.
+template <RealScalar R>
+Parsed parse_pair(std::string_view text, std::complex<R>& value);
+
 /// Whether the cell is a real or complex number with either decimal mark.
 bool is_number(std::string_view text);
 

@@ -103,12 +103,18 @@ std::optional<fs::path> Output::share() {
   return absolute(temporary_);
 }
 
-void Output::commit() {
+void Output::finish() {
+  if (file_ == nullptr) return;
   flush();
   require(gzclose(std::exchange(file_, nullptr)) == Z_OK);
   if (target_.empty()) return;
   require(fsync(descriptor_) == 0);
   name_temporary();
+}
+
+void Output::commit() {
+  finish();
+  if (target_.empty()) return;
   require(rename(temporary_.c_str(), target_.c_str()) == 0);
   temporary_.clear();
 }

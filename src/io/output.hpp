@@ -30,6 +30,8 @@ class Output {
   /// Writes what is pending and gives the temporary file a name, unless this is a stream or is gzipped.
   std::optional<std::filesystem::path> share();
 
+  /// Does all that may fail for lack of room, but leaves the old file in place.
+  void finish();
   void commit();
 
  private:

@@ -15,7 +15,10 @@ TableReader::TableReader(Input& input, const ReadOptions& options)
             .delimiter = layout_.delimiter,
             .decimal = layout_.mark,
             .settled_by_decimal_option = layout_.settled_by_option,
-            .location = input.location(layout_.first_line)} {}
+            .location = input.location(layout_.first_line)} {
+  if (options.triplets == true) read_triplets();
+  if (!options.triplets) info_.triplet_shape = shape_as_triplets();
+}
 
 TableLayout TableReader::survey() {
   if (!options_.most_text_bytes || !input_.is_file()) return find_layout(input_, input_.take_all_lines(), options_);
@@ -82,6 +85,14 @@ void TableReader::check_labels(Index number) const {
 }
 
 template <Scalar T>
+Parsed TableReader::parse_cell(std::string_view text, T& value) const {
+  if constexpr (ComplexScalar<T>) {
+    if (layout_.has_pairs) return parse_pair(text, value);
+  }
+  return parse_number(text, layout_.mark, value);
+}
+
+template <Scalar T>
 void TableReader::parse_row(std::string_view line, Index number, T* row) {
   split(line, layout_.delimiter, cells_);
   const Index count = std::max<Index>(std::ssize(cells_) - layout_.label_cols, 0);
@@ -89,7 +100,7 @@ void TableReader::parse_row(std::string_view line, Index number, T* row) {
     const Index column = layout_.label_cols + j;
     const std::string_view text = cells_[column].text;
     if (text.empty()) input_.refuse(number, "column {} is empty; write 0 if that is meant", column + 1);
-    if (const auto fault = objection<T>(parse_number(text, layout_.mark, row[j]), options_)) {
+    if (const auto fault = objection<T>(parse_cell(text, row[j]), options_)) {
       const bool other_mark = mark_shown_by(text) != DecimalMark::unknown && mark_shown_by(text) != layout_.mark;
       const bool maybe_title = number == layout_.first_line && !stands_for_number(text);
       input_.refuse(number, "{} in column {} {}{}", excerpt(text), column + 1,
@@ -116,11 +127,23 @@ void TableReader::read_row(T* row) {
 
 template <Scalar T>
 void TableReader::read(const MatrixView<T>& a) {
+  if (options_.triplets == true)
+    return stream<T>([&](const MatrixEntry<T>& entry) { a(entry.row, entry.col) += entry.value; });
   fill_by_rows(a, [&](Index /*i*/, T* row) { read_row(row); });
 }
 
 template <Scalar T>
 void TableReader::stream(FunctionRef<void(const MatrixEntry<T>&)> take) {
+  if (options_.triplets == true) {
+    for (const auto& [i, j, value, is_image] : triplets_) {
+      T narrow = static_cast<Real<T>>(value.real());
+      if constexpr (ComplexScalar<T>) narrow = static_cast<T>(value);
+      if (is_finite(value) && !is_finite(narrow))
+        input_.refuse(0, "the entry at ({}, {}) is too large for {}", i + 1, j + 1, scalar_name<T>);
+      take({i, j, narrow});
+    }
+    return;
+  }
   auto row = Vector<T>::uninitialized({info_.cols});
   for (Index i = 0; i < info_.rows && !row.empty(); ++i) {
     read_row(row.data());
@@ -132,5 +155,6 @@ void TableReader::stream(FunctionRef<void(const MatrixEntry<T>&)> take) {
   template void TableReader::read(const MatrixView<T>&); \
   template void TableReader::stream(FunctionRef<void(const MatrixEntry<T>&)>);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+template void TableReader::read_row(std::complex<double>*);
 
 }  // namespace tilework::io

@@ -1,6 +1,7 @@
 // Text tables, as NumPy, MATLAB, R, pandas and spreadsheets save them.
 #pragma once
 
+#include "io/number.hpp"
 #include "io/table_layout.hpp"
 
 namespace tilework::io {
@@ -24,8 +25,14 @@ class TableReader {
   template <Scalar T>
   bool scan_plain_row(std::string_view line, T* row);
   template <Scalar T>
+  Parsed parse_cell(std::string_view text, T& value) const;
+  template <Scalar T>
   void parse_row(std::string_view line, Index number, T* row);
   void check_labels(Index number) const;
+
+  // table_triplets.cpp
+  std::optional<Indices<2>> shape_as_triplets() const;
+  void read_triplets();
 
   Input& input_;
   ReadOptions options_;
@@ -36,6 +43,7 @@ class TableReader {
   MatrixInfo info_;
   Cells cells_;
   std::string respelled_;
+  std::vector<MatrixEntry<std::complex<double>>> triplets_;
 };
 
 }  // namespace tilework::io

@@ -72,12 +72,19 @@ TableLayout TableSurvey::run() {
   refuse_foreign_formats();
   const std::optional<char> declared = read_declared_delimiter();
   const Rows passed = sample_last_rows();
-  layout_.delimiter = declared ? *declared : likeliest_delimiter();
+  layout_.has_pairs = !declared && holds_pairs();
+  layout_.is_complex = layout_.has_pairs;
+  layout_.delimiter = declared ? *declared : layout_.has_pairs ? ' ' : likeliest_delimiter();
   skip_titles();
   if (!declared) settle_single_column();
   skip_numbered_header();
   find_labels();
   refuse_gap_in_single_column(input_, layout_, passed, header_line_);
+  refuse_empty_last_column();
+  if (layout_.has_pairs) {
+    layout_.mark = DecimalMark::point;
+    return layout_;
+  }
   find_decimal_mark();
   find_complex();
   return layout_;

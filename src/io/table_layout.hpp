@@ -40,6 +40,8 @@ struct TableLayout {
   Index rows = 0;
   Index cols = 0;
   bool is_complex = false;
+  /// Whether every value is (real,imaginary), as Octave writes them.
+  bool has_pairs = false;
 };
 
 /// Throws if the text holds no table, or could be read in two ways.

@@ -97,6 +97,16 @@ bool TableSurvey::has_unnamed_index(const Cells& first) const {
                 "--no-header or --header");
 }
 
+/// A delimiter at the end of each row is harmless, unless the header names a column after it.
+void TableSurvey::refuse_empty_last_column() const {
+  const auto filled = static_cast<std::size_t>(layout_.label_cols + layout_.cols);
+  if (header_.size() <= filled || layout_.delimiter == ' ') return;
+  Rows rows = layout_.body;
+  if (std::ranges::count(rows.next().value_or(""), layout_.delimiter) + 1 < std::ssize(header_)) return;
+  input_.refuse(layout_.first_line, "column {}, {}, is empty; write 0 if that is meant", filled + 1,
+                excerpt(header_[filled].text));
+}
+
 void TableSurvey::find_labels() {
   const Cells first = row(0);
   const Cells last = cells_of(sample_.back());

@@ -56,6 +56,19 @@ std::optional<char> TableSurvey::read_declared_delimiter() {
   return line.back();
 }
 
+/// Alone, (1,5) could be an accountant's −1.5. But spreadsheets put tabs or semicolons between cells, and no space
+/// first.
+bool TableSurvey::holds_pairs() const {
+  return std::ranges::all_of(sample_, [](std::string_view line) {
+    const Cells cells = split(line, ' ');
+    const auto is_pair = [](const Cell& cell) {
+      std::complex<double> value;
+      return parse_pair(cell.text, value) != Parsed::malformed;
+    };
+    return !contains(line, '\t') && (cells.size() > 1 || line.starts_with(' ')) && std::ranges::all_of(cells, is_pair);
+  });
+}
+
 char TableSurvey::likeliest_delimiter() const {
   constexpr std::size_t enough_bytes = 1024;
   // These three occur in no number and hardly in a name, so where one of them works it is meant.

@@ -24,6 +24,7 @@ class TableSurvey {
 
   // How cells and numbers are written: table_spelling.cpp.
   std::optional<char> read_declared_delimiter();
+  bool holds_pairs() const;
   char likeliest_delimiter() const;
   void settle_single_column();
   void find_decimal_mark();
@@ -33,6 +34,7 @@ class TableSurvey {
   void skip_titles();
   void skip_numbered_header();
   void find_labels();
+  void refuse_empty_last_column() const;
   bool has_unnamed_index(const Cells& first) const;
   bool first_column_counts(Index from_row) const;
   void drop_first_row();

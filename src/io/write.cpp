@@ -125,9 +125,15 @@ std::optional<std::filesystem::path> MatrixWriter<T>::share() {
 }
 
 template <Scalar T>
-void MatrixWriter<T>::commit() {
+void MatrixWriter<T>::finish() {
   if (state_->lines_left > 0)
     throw Error(fmt::format("MatrixWriter: the file still lacks {} lines", state_->lines_left));
+  state_->output.finish();
+}
+
+template <Scalar T>
+void MatrixWriter<T>::commit() {
+  finish();
   state_->output.commit();
 }
 

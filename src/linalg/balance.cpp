@@ -35,7 +35,7 @@ Balance<T>::Balance(const MatrixView<T>& a) : a_(a), block_{0, a.rows()}, origin
 
 // The lengths include the diagonal, which keeps scaling from spoiling the vectors (James, Langou and Lowery, 2014).
 template <Scalar T>
-void Balance<T>::even_out(const Context& context) {
+bool Balance<T>::even_out(const Context& context) {
   constexpr int most_passes = 100;
   constexpr int most_exponent = std::numeric_limits<Real<T>>::max_exponent / 2;
   const auto [first, count] = block_;
@@ -55,6 +55,7 @@ void Balance<T>::even_out(const Context& context) {
       a_(i, i) = diagonal, exponents_[i] += step, changed = true;
     }
   }
+  return std::ranges::count(exponents_, 0) < std::ssize(exponents_);
 }
 
 template <Scalar T>

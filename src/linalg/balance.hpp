@@ -15,7 +15,8 @@ class Balance {
   explicit Balance(const MatrixView<T>& a);
 
   /// Scales the block's rows and columns by powers of two, until each row is about as long as its column.
-  void even_out(const Context& context);
+  /// Tells whether that changed anything.
+  bool even_out(const Context& context);
 
   Range block() const { return block_; }
 

@@ -56,8 +56,8 @@ Outcomes batched::general_eigen(const Context& context, const Batch<const T>& a,
   const BatchPlan plan("batched::general_eigen", context, {{"a", a}, {"values", values}, {"right", right}}, shapes, 2);
   if (TILEWORK_ON_GPU(context)) return run_on_host(context, batched::general_eigen<T>, a, values, right);
   return collect(plan, [&](Index k) {
-    const Work<T> copy(context, a[k]), packed(context, copy.rows(), unless_declined(right, k).cols());
-    Outcome outcome = detail::general_eigen<T>(context, copy, values[k].col(0), packed, {});
+    const Work<T> packed(context, a[k].rows(), unless_declined(right, k).cols());
+    Outcome outcome = detail::checked_eigen<T>(context, a[k], values[k].col(0), packed, {});
     if (outcome.ok() && !packed.empty()) detail::unpack_eigenvectors<T>(context, values[k].col(0), packed, right[k]);
     return outcome;
   });

@@ -7,6 +7,11 @@
 
 namespace tilework {
 
+/// Beyond this a group's matrices no longer fit the first-level cache, and one matrix fills the vectors by itself.
+inline constexpr Index most_rows_in_lanes = 32;
+inline constexpr Index most_sides_in_lanes = 64;
+inline constexpr Index least_batch_for_lanes = 3;
+
 /// A group's problems, interleaved.
 template <Scalar T>
 class Lanes {
@@ -34,6 +39,20 @@ class Lanes {
   void set_identity(Index col) const {
     std::fill(part(0, col, 0), part(0, matrix.cols, 0), 0);
     for (Index i = 0; i < matrix.rows; ++i) std::fill_n(part(i, col + i, 0), kernel.lanes, 1);
+  }
+
+  /// The same in every lane.
+  void set_column(Index col, const T* values) const {
+    for (Index i = 0; i < matrix.rows; ++i) {
+      std::fill_n(part(i, col, 0), kernel.lanes, std::real(values[i]));
+      if (ComplexScalar<T>) std::fill_n(part(i, col, 1), kernel.lanes, std::imag(values[i]));
+    }
+  }
+
+  std::array<Real<T>, most_lanes> largest(Range cols, bool is_upper = false) const {
+    std::array<Real<T>, most_lanes> sizes;
+    kernel.measure(matrix, cols, is_upper, sizes.data());
+    return sizes;
   }
 
   T element(Index i, Index j, Index lane) const {

@@ -13,11 +13,6 @@ namespace {
 using batched::Outcomes;
 using Shapes = BatchPlan::Shapes;
 
-/// Beyond this a group's matrices no longer fit the first-level cache, and one matrix fills the vectors by itself.
-constexpr Index most_rows_in_lanes = 32;
-constexpr Index most_sides_in_lanes = 64;
-constexpr Index least_batch_for_lanes = 3;
-
 /// Calls `together` on each group of which `fits` holds for the first member, and `alone` on each other member.
 template <Scalar T>
 void run(const Context& context, const BatchPlan& plan, FunctionRef<bool(Index)> fits,

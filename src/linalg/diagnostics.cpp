@@ -3,6 +3,7 @@
 #include <tilework/linalg/diagnostics.hpp>
 
 #include "array/checks.hpp"
+#include "linalg/asymmetry.hpp"
 #include "linalg/relocation.hpp"
 #include "linalg/work.hpp"
 
@@ -23,6 +24,15 @@ bool detail::is_hermitian(const Context& context, const MatrixView<const T>& a) 
     }
   }
   return true;
+}
+
+template <Scalar T>
+std::optional<Asymmetry> detail::find_asymmetry(const Context& context, const MatrixView<const T>& a) {
+  const Call call("find_asymmetry", context);
+  call.require_square({"a", a});
+  call.reads({{"a", a}});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::find_asymmetry<T>, a);
+  return find_asymmetry_on<T>(SearchOnHost<T>(), a, std::numeric_limits<double>::infinity());
 }
 
 template <Scalar T>
@@ -59,6 +69,7 @@ bool detail::all_finite(const Context& context, const MatrixView<const T>& a) {
 
 TILEWORK_INSTANTIATE(detail::all_finite)
 TILEWORK_INSTANTIATE(detail::is_hermitian)
+TILEWORK_INSTANTIATE(detail::find_asymmetry)
 TILEWORK_INSTANTIATE(detail::backward_error)
 
 }  // namespace tilework

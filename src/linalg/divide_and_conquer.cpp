@@ -171,11 +171,11 @@ bool decompose_on_gpu(const Context& context, TwoDiagonals& t, const MatrixView<
 }  // namespace
 
 template <RealScalar R>
-bool decompose_tridiagonal(const Context& context, TwoDiagonals& t, const MatrixView<R>& z) {
+bool decompose_tridiagonal(const Context& context, TwoDiagonals& t, const MatrixView<R>& z, Accuracy accuracy) {
   if (TILEWORK_ON_GPU(context)) return decompose_on_gpu(context, t, z);
   const auto leaf = [&](Range rows) {
     const LeafBasis basis(rows.count);
-    if (!iterate_on_tridiagonal(tear(t, rows), part_of(t.off, rows), basis.view)) return false;
+    if (!iterate_on_tridiagonal(context, tear(t, rows), part_of(t.off, rows), basis.view)) return false;
     basis.store(z, rows.first);
     return true;
   };
@@ -183,19 +183,25 @@ bool decompose_tridiagonal(const Context& context, TwoDiagonals& t, const Matrix
     const MatrixView<R> v = z.block(rows.first, rows.first, rows.count, rows.count);
     join_halves(context, t, rows, half, v, v.row_range(half - 1, 2));
   };
-  if (!(z.empty() ? iterate_on_tridiagonal(t.main, t.off, {}) : divide_and_conquer(context, t.size(), 0, leaf, join)))
+  if (z.empty() || accuracy == Accuracy::relative) {
+    if (!z.empty()) set_identity(context, z);
+    if (!iterate_on_tridiagonal(context, t.main, t.off, z)) return false;
+  } else if (!divide_and_conquer(context, t.size(), 0, leaf, join)) {
     return false;
+  }
   sort_with_vectors<R>(context, t.main, std::less(), {z});
   return true;
 }
 
 // One row is left out between the halves. Every part but the last has one more column than rows, and so a null vector.
 template <RealScalar R>
-bool decompose_bidiagonal(const Context& context, TwoDiagonals& b, const MatrixView<R>& u, const MatrixView<R>& v) {
+bool decompose_bidiagonal(const Context& context, TwoDiagonals& b, const MatrixView<R>& u, const MatrixView<R>& v,
+                          Accuracy accuracy) {
   const auto cols_of = [&](Range rows) { return rows.count + (rows.end() < b.size() ? 1 : 0); };
   const auto leaf = [&](Range rows) {
     const LeafBasis left(rows.count), right(cols_of(rows));
-    if (!iterate_on_bidiagonal(part_of(b.main, rows), part_of(b.off, rows), left.view, right.view)) return false;
+    if (!iterate_on_bidiagonal(context, part_of(b.main, rows), part_of(b.off, rows), left.view, right.view))
+      return false;
     left.store(u, rows.first), right.store(v, rows.first);
     if (rows.end() < b.size()) LeafBasis(1).store(u, rows.end());
     return true;
@@ -215,9 +221,15 @@ bool decompose_bidiagonal(const Context& context, TwoDiagonals& b, const MatrixV
     merge<R>(context,
              {part_of(b.main, rows), std::move(z), half + 1, right.col_range(0, n), u.block(first, first, n, n)});
   };
-  if (!(u.empty() ? iterate_on_bidiagonal(b.main, b.off, {}, {})
-                  : divide_and_conquer(context, b.size(), 1, leaf, join)))
+  if (u.empty() && v.empty()) {
+    if (!iterate_by_dqds(b.main, b.off) && !iterate_on_bidiagonal(context, b.main, b.off, u, v)) return false;
+  } else if (accuracy == Accuracy::relative) {
+    set_identity(context, u);
+    set_identity(context, v);
+    if (!iterate_on_bidiagonal(context, b.main, b.off, u, v)) return false;
+  } else if (!divide_and_conquer(context, b.size(), 1, leaf, join)) {
     return false;
+  }
   sort_with_vectors<R>(context, b.main, std::greater(), {u, v});
   return true;
 }

@@ -1,3 +1,5 @@
+#include <tilework/blas/gemm.hpp>
+#include <tilework/blas/norm.hpp>
 #include <tilework/blas/vector.hpp>
 
 #include "array/checks.hpp"
@@ -79,22 +81,17 @@ void normalize(const Context& context, const VectorView<Complex<T>>& values, con
   }
 }
 
-}  // namespace
-
+/// `scales` says whether balancing may scale the matrix, and is left saying whether it did.
 template <Scalar T>
-Outcome detail::general_eigen(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
-                              const MatrixView<T>& right, const MatrixView<T>& left) {
-  const Call call("general_eigen", context);
-  check(call, matrix, values, {{"right", right}, {"left", left}});
-  call.require_apart({"right", right}, {{"left", left}});
-  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::general_eigen<T>, matrix, values, right, left);
+Outcome find_eigenpairs(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
+                        const MatrixView<T>& right, const MatrixView<T>& left, bool& scales) {
   const Index n = matrix.rows();
   if (n == 0) return {};
   const Staged<T> a(context, matrix);
   const std::optional<int> exponent = bring_into_range<T>(context, a);
   if (!exponent) return Outcome(Status::not_finite);
   Balance<T> balance(a);
-  balance.even_out(context);
+  scales = scales && balance.even_out(context);
 
   const Staged<T> z(context, right.empty() ? left : right, Staged<T>::discarded);
   if (!find_schur_form<T>({context, a, with_columns<T>(z, n), !z.empty()}, balance.block()))
@@ -121,6 +118,65 @@ Outcome detail::general_eigen(const Context& context, const MatrixView<T>& matri
       values(i).imag(std::copysign(std::numeric_limits<Real<T>>::denorm_min(), imaginary));
   }
   return {};
+}
+
+/// Whether A·x = λ·x holds for the packed vectors, or Aᴴ·y = λ̄·y for left ones, as well as a stable method leaves it.
+template <Scalar T>
+bool has_small_residuals(const Context& context, const MatrixView<const T>& a,
+                         const VectorView<const Complex<T>>& values, const MatrixView<const T>& x, bool are_left) {
+  if (x.empty()) return true;
+  const Index n = a.rows();
+  const Work<T> residuals(context, n, n);
+  unchecked::gemm<T>(context, are_left ? a.adjoint() : a, x, residuals);
+  const double norm = std::max(one_norm(context, a), infinity_norm(context, a));
+  const double allowed = 2 * static_cast<double>(n + 8) * unit_roundoff<T> * norm;
+  for (Index j = 0; j < n; ++j) {
+    const Complex<T> value = are_left ? std::conj(values(j)) : values(j);
+    if constexpr (ComplexScalar<T>) {
+      unchecked::add_scaled<T>(context, -value, x.col(j), residuals.col(j));
+    } else {
+      unchecked::add_scaled<T>(context, -value.real(), x.col(j), residuals.col(j));
+      const Index partner = values(j).imag() > 0 ? j + 1 : j - 1;
+      if (value.imag() != 0) unchecked::add_scaled<T>(context, value.imag(), x.col(partner), residuals.col(j));
+    }
+    if (!(unchecked::two_norm<T>(context, residuals.col(j)) <= allowed)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+template <Scalar T>
+Outcome detail::general_eigen(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
+                              const MatrixView<T>& right, const MatrixView<T>& left) {
+  const Call call("general_eigen", context);
+  check(call, matrix, values, {{"right", right}, {"left", left}});
+  call.require_apart({"right", right}, {{"left", left}});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::general_eigen<T>, matrix, values, right, left);
+  bool scales = true;
+  return find_eigenpairs(context, matrix, values, right, left, scales);
+}
+
+// Balancing makes the backward error small beside the balanced matrix. Undoing it can magnify that of a vector without
+// bound (Watkins, 2006).
+template <Scalar T>
+Outcome detail::checked_eigen(const Context& context, const MatrixView<const T>& a,
+                              const VectorView<Complex<T>>& values, const MatrixView<T>& right,
+                              const MatrixView<T>& left) {
+  const Call call("eig", context);
+  call.require_square({"a", a});
+  call.reads({{"a", a}});
+  if (TILEWORK_ON_GPU(context)) return run_on_host(context, detail::checked_eigen<T>, a, values, right, left);
+  const Work<T> copy(context, a);
+  bool scales = true;
+  Outcome outcome = find_eigenpairs<T>(context, copy, values, right, left, scales);
+  if (!scales || outcome.status() == Status::not_finite) return outcome;
+  if (outcome.ok() && has_small_residuals<T>(context, a, values, right, false) &&
+      has_small_residuals<T>(context, a, values, left, true))
+    return outcome;
+  unchecked::copy(context, a, copy.view());
+  scales = false;
+  return find_eigenpairs<T>(context, copy, values, right, left, scales);
 }
 
 template <Scalar T>
@@ -190,6 +246,7 @@ CountedOutcome detail::reorder_schur(const Context& context, const MatrixView<T>
 }
 
 TILEWORK_INSTANTIATE(detail::general_eigen)
+TILEWORK_INSTANTIATE(detail::checked_eigen)
 TILEWORK_INSTANTIATE(detail::unpack_eigenvectors)
 TILEWORK_INSTANTIATE(detail::schur_factor)
 TILEWORK_INSTANTIATE(detail::reorder_schur)

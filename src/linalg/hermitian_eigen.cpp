@@ -3,6 +3,7 @@
 
 #include "array/checks.hpp"
 #include "linalg/divide_and_conquer.hpp"
+#include "linalg/graded_eigen.hpp"
 #include "linalg/relocation.hpp"
 
 namespace tilework {
@@ -29,33 +30,72 @@ Range chosen(const std::vector<double>& values, const Subset& subset) {
   return {first, std::max(std::min(subset.end, count_up_to(subset.up_to)), first) - first};
 }
 
+/// Rounds ascending values to their type, writes those of the subset, and returns their places.
+template <RealScalar R>
+Range deliver_values(const Context& context, std::vector<double>& all, int exponent, const Subset& subset,
+                     const VectorView<R>& values) {
+  for (double& value : all) value = static_cast<R>(std::ldexp(value, exponent));
+  const auto [first, count] = chosen(all, subset);
+  const std::vector<R> found(all.begin() + first, all.begin() + first + count);
+  unchecked::copy(context, vector_view(found.data(), count), values.row_range(0, count));
+  return {first, count};
+}
+
+/// `solve_by_factors`, on any device and for a subset.
+template <Scalar T>
+std::optional<CountedOutcome> try_factors(const Context& context, const MatrixView<const T>& a,
+                                          const MatrixView<const T>& l, const std::vector<double>& quotients,
+                                          const VectorView<Real<T>>& values, const MatrixView<T>& vectors,
+                                          const Subset& subset) {
+  Relocation on_host(context, Device::cpu());
+  const Context host = host_side(context);
+  const Index side = vectors.empty() ? 0 : a.rows();
+  const Work<T> all(host, side, side);
+  std::optional<std::vector<double>> found = solve_by_factors<T>(host, on_host(a), on_host(l), quotients, all);
+  if (!found) return std::nullopt;
+  const auto [first, count] = deliver_values(context, *found, 0, subset, values);
+  if (!vectors.empty()) unchecked::copy(context, all.col_range(first, count), vectors.col_range(0, count));
+  return CountedOutcome{{}, count};
+}
+
 /// From the lower triangle of contiguous columns, which is destroyed.
 template <Scalar T>
 CountedOutcome solve_standard(const Context& context, const MatrixView<T>& a, const VectorView<Real<T>>& values,
                               const MatrixView<T>& vectors, const Subset& subset) {
   const Index n = a.rows();
   make_diagonal_real(context, a);
-  const std::optional<int> exponent = bring_into_range(context, a, lower_band);
-  if (!exponent) return {Outcome(Status::not_finite)};
+  const Real<T> largest = largest_part<T>(context, a, lower_band);
+  if (!std::isfinite(largest)) return {Outcome(Status::not_finite)};
+  const bool graded = is_graded<T>(context, a, largest);
+  if (graded && TILEWORK_ON_GPU(context)) return run_on_host(context, solve_standard<T>, a, values, vectors, subset);
+  if (graded) {  // Sorting is a third of the work, but the reduction mixes a few large rows into all the others.
+    const std::vector<double> diagonal = diagonal_quotients<T>(context, a, {});
+    if (spread_of(diagonal) * std::sqrt(unit_roundoff<T>) > 1) {
+      if (const auto outcome = try_factors<T>(context, a, {}, diagonal, values, vectors, subset)) return *outcome;
+    }
+  }
+  const int exponent = graded ? exponent_above_top(largest) : excess_exponent(largest);
+  shift_exponents(context, a, -exponent, lower_band);
+  const std::vector<Index> order = graded ? sort_by_grade(a) : std::vector<Index>();
 
   const Work<T> scales(context, n);
   const bool on_gpu = TILEWORK_ON_GPU(context);
-  TwoDiagonals t = !on_gpu && prefers_two_stages<T>(n, !vectors.empty()) ? tridiagonalize_in_two_stages(context, a)
-                                                                         : tridiagonalize(context, a, scales.col(0));
+  TwoDiagonals t = !on_gpu && !graded && prefers_two_stages<T>(n, !vectors.empty())
+                       ? tridiagonalize_in_two_stages(context, a)
+                       : tridiagonalize(context, a, scales.col(0));
   const auto finish = [&](const Context& worker, TwoDiagonals diagonals) -> CountedOutcome {
     const bool wants_all = subset.most_of(n) == n && std::isinf(subset.above) && std::isinf(subset.up_to);
     const RealBasis<T> z(worker, vectors.empty() ? 0 : n,
                          wants_all && vectors.device() == worker.device() ? vectors : MatrixView<T>());
-    if (!decompose_tridiagonal(worker, diagonals, z)) return {Outcome(Status::not_converged)};
+    if (!decompose_tridiagonal(worker, diagonals, z, graded ? Accuracy::relative : Accuracy::absolute))
+      return {Outcome(Status::not_converged)};
 
-    for (double& value : diagonals.main) value = static_cast<Real<T>>(std::ldexp(value, *exponent));
-    const auto [first, count] = chosen(diagonals.main, subset);
-    const std::vector<Real<T>> found(diagonals.main.begin() + first, diagonals.main.begin() + first + count);
-    unchecked::copy(context, vector_view(found.data(), count), values.row_range(0, count));
+    const auto [first, count] = deliver_values(context, diagonals.main, exponent, subset, values);
     if (!vectors.empty()) {
       const MatrixView<T> x = vectors.col_range(0, count);
       embed(context, z.col_range(first, count), x);
       unchecked::apply_q(context, below_diagonal(a, scales.col(0)), x.rows_from(1));
+      if (graded) scatter_rows(x, order);
     }
     return {{}, count};
   };
@@ -75,8 +115,13 @@ CountedOutcome solve_generalized(const Context& context, const MatrixView<T>& a,
                                  Pencil pencil) {
   make_diagonal_real(context, b.matrix);
   if (!std::isfinite(largest_part(context, lower_of(b), lower_band))) return {Outcome(Status::not_finite)};
+  const std::vector<double> quotients = diagonal_quotients<T>(context, a, b.matrix);
   if (const Outcome outcome = unchecked::cholesky_factor(context, b); !outcome.ok()) return {outcome};
   const Triangular<const T> l = lower(lower_of(b));
+  if (pencil == Pencil::ax_is_bx && spread_of(quotients) * grading_ratio<T> > 1) {  // L⁻¹ would spread the large rows.
+    make_diagonal_real(context, a);
+    if (const auto outcome = try_factors<T>(context, a, l.matrix, quotients, values, vectors, subset)) return *outcome;
+  }
 
   mirror_lower(context, a);
   if (pencil == Pencil::ax_is_bx) {

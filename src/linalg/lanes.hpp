@@ -33,6 +33,8 @@ struct LaneKernels {
   void (*factor_cholesky)(const Interleaved<T>& a, PerLane& failures);
   /// The columns are the three diagonals, each from row 0, and then the right-hand sides.
   void (*solve_tridiagonal)(const Interleaved<T>& a, PerLane& failures);
+  /// Each lane's largest magnitude in some columns, or in their part of the upper triangle. NaN unless all are finite.
+  void (*measure)(const Interleaved<T>& a, Range cols, bool is_upper, Real<T>* largest);
 };
 
 }  // namespace tilework

@@ -2,7 +2,9 @@
 #include <tilework/linalg/svd.hpp>
 #include <tilework/linalg/triangular.hpp>
 
+#include "linalg/grading.hpp"
 #include "linalg/relocation.hpp"
+#include "linalg/scaling.hpp"
 #include "linalg/system.hpp"
 #include "linalg/work.hpp"
 
@@ -50,36 +52,138 @@ void spell_out(const Context& context, const Triangular<const T>& r, const Matri
   copy_band(context, r.matrix, full, Band::of(r.triangle));
 }
 
-/// Overwrites B with R⁺·B. The vectors are found only if the values show that they are needed: substitution is
-/// quicker, and more accurate where the columns differ in size.
+/// QR of a tall matrix whose rows are multiplied by powers of two. Sorting them, and pivoting, keeps the small ones.
 template <Scalar T>
-CountedOutcome solve_triangle(const Context& context, const Triangular<const T>& r, const MatrixView<T>& b,
-                              const VectorView<Real<T>>& values, double cutoff) {
-  const Index n = values.size();
-  const Work<T> full(context, n, n);
-  const auto decompose = [&](const MatrixView<T>& u, const MatrixView<T>& vh) {
-    spell_out<T>(context, r, full);
-    CountedOutcome outcome{unchecked::svd_factor<T>(context, full, values, u, vh)};
-    while (outcome.ok() && outcome.count < n && values(outcome.count) > cutoff * values(0)) ++outcome.count;
-    return outcome;
-  };
-  bool has_zero = false;
-  for (Index i = 0; i < n; ++i) has_zero = has_zero || r.matrix(i, i) == T{};
-  if (const CountedOutcome outcome = decompose({}, {}); !outcome.ok() || (outcome.count == n && !has_zero)) {
-    if (outcome.ok()) unchecked::solve_triangular(context, r, b);
+class GradedQr {
+ public:
+  /// Works in the memory of `a`.
+  GradedQr(const Context& context, const MatrixView<T>& a, const std::vector<int>& exponents)
+      : context_(context), a_(a), scales_(context, a.cols()), cols_(a.cols()) {
+    apply_scales(OnHost(), a, Scales(exponents, std::vector<int>(a.cols())));
+    rows_ = order_of_rows<T>(a);
+    gather_rows(a, rows_);
+    unchecked::pivoted_qr_factor<T>(context, a, scales_.col(0), vector_view(cols_.data(), a.cols()));
+  }
+
+  /// The first rows of B become A⁺·B.
+  void solve_least_squares(const MatrixView<T>& b) const {
+    gather_rows(b, rows_);
+    unchecked::apply_q<T>(context_, {a_, scales_.col(0)}, b, {.transpose = Transpose::adjoint});
+    unchecked::solve_triangular(context_, r(), b.row_range(0, a_.cols()));
+    scatter_rows(b.row_range(0, a_.cols()), cols_);
+  }
+
+  /// B becomes (Aᵀ)⁺ times its first rows.
+  void solve_transposed(const MatrixView<T>& b) const {
+    gather_rows(b.row_range(0, a_.cols()), cols_);
+    unchecked::solve_triangular(context_, r().transposed(), b.row_range(0, a_.cols()));
+    unchecked::fill(context_, b.rows_from(a_.cols()), 0);
+    unchecked::apply_q<T>(context_, {a_.conjugated(), scales_.col(0).conjugated()}, b);
+    scatter_rows(b, rows_);
+  }
+
+ private:
+  Triangular<const T> r() const { return upper(a_.row_range(0, a_.cols())); }
+
+  const Context& context_;
+  MatrixView<T> a_;
+  Work<T> scales_;
+  std::vector<Index> rows_, cols_;
+};
+
+/// Overwrites B with R⁺·B, for the triangle of a `Reduction`.
+template <Scalar T>
+class TriangleSolver {
+  using R = Real<T>;
+
+ public:
+  TriangleSolver(const Context& context, const Triangular<const T>& r, double cutoff)
+      : context_(context), r_(r), n_(r.matrix.rows()), cutoff_(cutoff), full_(context, n_, n_), scales_(n_, n_) {}
+
+  /// Fills R's singular values too. The vectors are found only if the values show that they are needed: substitution is
+  /// quicker, and more accurate where the columns differ in size.
+  CountedOutcome solve(const MatrixView<T>& b, const VectorView<R>& values, bool may_scale) {
+    CountedOutcome outcome = decompose(values, {}, {});
+    const Work<R> scaled_values(context_, n_);
+    const bool is_scaled = outcome.ok() && outcome.count < n_ && may_scale && choose_scales();
+    if (is_scaled) outcome = decompose(scaled_values.col(0), {}, {});
+    if (!outcome.ok()) return outcome;
+    if (outcome.count == n_ && find_zero_pivot(context_, r_).ok()) {
+      unchecked::solve_triangular(context_, r_, b);
+      return outcome;
+    }
+
+    const Work<T> u(context_, n_, n_), conjugate_v(context_, n_, n_);
+    const VectorView<R> sigma = is_scaled ? scaled_values.col(0) : values;
+    outcome = decompose(sigma, u, conjugate_v.transposed());
+    if (!outcome.ok()) return outcome;
+    const Index rank = outcome.count;
+    const MatrixView<T> left = u.col_range(0, rank), right = conjugate_v.col_range(0, rank);
+    const MatrixView<T> y = b.row_range(0, rank);
+    apply_left_inverse(left, b);
+    for (Index j = 0; j < y.cols(); ++j) {
+      for (Index i = 0; i < rank; ++i) y(i, j) /= sigma(i);
+    }
+    apply_right_inverse(right, b);
     return outcome;
   }
 
-  const Work<T> u(context, n, n), v(context, n, n);
-  const CountedOutcome outcome = decompose(u, v.transposed());
-  const Index rank = outcome.count;
-  const Work<T> y(context, rank, b.cols());
-  multiply<T>(context, {1, u.col_range(0, rank).adjoint(), b, 0, y});
-  for (Index j = 0; j < y.cols(); ++j) {
-    for (Index i = 0; i < rank; ++i) y(i, j) /= values(i);
+ private:
+  CountedOutcome decompose(const VectorView<R>& values, const MatrixView<T>& u, const MatrixView<T>& vh) const {
+    spell_out<T>(context_, r_, full_);
+    if (spread_of(scales_.rows) + spread_of(scales_.cols) > 0) apply_scales(OnHost(), full_.view(), scales_);
+    CountedOutcome outcome{unchecked::svd_factor<T>(context_, full_, values, u, vh)};
+    while (outcome.ok() && outcome.count < n_ && values(outcome.count) > cutoff_ * values(0)) ++outcome.count;
+    return outcome;
   }
-  multiply<T>(context, {1, v.col_range(0, rank).conjugated(), y, 0, b});
-  return outcome;
+
+  /// The columns of an upper triangle are as long as A's, and the rows of a lower one as A's. Evens those out, unless
+  /// they are much alike.
+  bool choose_scales() {
+    constexpr int least_spread = 5;
+    const bool is_upper = r_.triangle == Triangle::upper;
+    const MatrixView<const T> factor = is_upper ? r_.matrix : r_.matrix.transposed();
+    std::vector<int> exponents(n_);
+    for (Index j = 0; j < n_; ++j)
+      exponents[j] = exponent_of(unchecked::two_norm<T>(context_, factor.col(j).row_range(0, j + 1)));
+    std::ranges::replace(exponents, exponent_of_zero, std::ranges::max(exponents));
+    if (spread_of(exponents) < least_spread) return false;
+    (is_upper ? scales_.cols : scales_.rows) = negated(std::move(exponents));
+    return true;
+  }
+
+  // What remains of R is (D·U)·Σ·(Vᴴ·E), where D or E undoes the scales. Its pseudo-inverse is the product of theirs.
+
+  /// The first rows of B become (D·U)⁺·B.
+  void apply_left_inverse(const MatrixView<T>& u, const MatrixView<T>& b) const {
+    if (spread_of(scales_.rows) == 0)
+      return multiply<T>(context_, {1, u.adjoint(), Work<T>(context_, b), 0, b.row_range(0, u.cols())});
+    const GradedQr<T> qr(context_, u, negated(scales_.rows));
+    qr.solve_least_squares(b);
+  }
+
+  /// B becomes (Vᴴ·E)⁺ times its first rows.
+  void apply_right_inverse(const MatrixView<T>& conjugate_v, const MatrixView<T>& b) const {
+    if (spread_of(scales_.cols) == 0) {
+      const Work<T> y(context_, b.row_range(0, conjugate_v.cols()));
+      return multiply<T>(context_, {1, conjugate_v.conjugated(), y, 0, b});
+    }
+    const GradedQr<T> qr(context_, conjugate_v, negated(scales_.cols));
+    qr.solve_transposed(b);
+  }
+
+  const Context& context_;
+  Triangular<const T> r_;
+  Index n_;
+  double cutoff_;
+  Work<T> full_;
+  Scales scales_;
+};
+
+template <Scalar T>
+CountedOutcome solve_triangle(const Context& context, const Triangular<const T>& r, const MatrixView<T>& b,
+                              const VectorView<Real<T>>& values, double cutoff, bool may_scale) {
+  return TriangleSolver<T>(context, r, cutoff).solve(b, values, may_scale);
 }
 
 }  // namespace
@@ -95,8 +199,7 @@ CountedOutcome detail::solve_least_squares(const Context& context, const MatrixV
   call.require(x.cols() == b.cols(), {"x", x}, {"b", b}, "their columns must be equal");
   call.require(values.size() == std::min(m, n), {"a", a}, {"singular_values", values},
                "there is one value for each element of a's diagonal");
-  const double cutoff = options.cutoff.value_or(2 * unit_roundoff<T> * static_cast<double>(std::max(m, n)));
-  if (!(cutoff >= 0)) call.refuse("the cutoff is {}, but may not be negative", cutoff);
+  if (!(options.cutoff.value_or(0) >= 0)) call.refuse("the cutoff is {}, but may not be negative", *options.cutoff);
   call.reads({{"a", a}, {"b", b}});
   check_factor_options(call, context, a, options.factoring);
   call.writes({"x", x});
@@ -105,18 +208,29 @@ CountedOutcome detail::solve_least_squares(const Context& context, const MatrixV
 
   const Work<T> tall(context, m < n ? a.transposed() : a), sides(context, std::max(m, n), b.cols());
   unchecked::copy(context, b, sides.row_range(0, m));
-  const std::optional<int> a_exponent = bring_into_range<T>(context, tall);
-  const int b_exponent = bring_into_range(context, sides.row_range(0, m)).value_or(0);
-  if (!a_exponent) return {Outcome(Status::not_finite)};
-
-  const Reduction<T> reduction(context, m < n ? tall.transposed() : tall.view(), options.factoring);
-  reduction.reduce(sides);
   const CountedOutcome outcome =
-      run_on_host(context, solve_triangle<T>, reduction.triangle(), sides.row_range(0, values.size()), values, cutoff);
-  reduction.expand(sides);
-  unchecked::copy(context, sides.row_range(0, x.rows()), x);
-  shift_exponents(context, x.row_range(0, n), b_exponent - *a_exponent);
-  shift_exponents(context, x.rows_from(n), b_exponent);
+      unchecked::solve_least_squares<T>(context, m < n ? tall.transposed() : tall.view(), sides, values, options);
+  if (outcome.status() != Status::not_finite) unchecked::copy(context, sides.row_range(0, x.rows()), x);
+  return outcome;
+}
+
+template <Scalar T>
+CountedOutcome unchecked::solve_least_squares(const Context& context, const MatrixView<T>& a, const MatrixView<T>& b,
+                                              const VectorView<Real<T>>& values, const LeastSquaresOptions& options) {
+  const auto [m, n] = a.extents();
+  if (a.empty()) return unchecked::fill(context, b.row_range(0, n), 0), CountedOutcome();
+  const std::optional<int> a_exponent = bring_into_range<T>(context, m < n ? a.transposed() : a);
+  if (!a_exponent) return {Outcome(Status::not_finite)};
+  const int b_exponent = bring_into_range(context, b.row_range(0, m)).value_or(0);
+
+  const Reduction<T> reduction(context, a, options.factoring);
+  reduction.reduce(b);
+  const CountedOutcome outcome =
+      run_on_host(context, solve_triangle<T>, reduction.triangle(), b.row_range(0, values.size()), values,
+                  options.cutoff.value_or(default_cutoff<T>(m, n)), !options.cutoff);
+  reduction.expand(b);
+  shift_exponents(context, b.row_range(0, n), b_exponent - *a_exponent);
+  shift_exponents(context, b.rows_from(n), b_exponent);
   shift_exponents(context, values.as_matrix(), *a_exponent);
   return outcome;
 }
@@ -148,6 +262,7 @@ Outcome detail::solve_full_rank(const Context& context, const MatrixView<T>& a, 
 }
 
 TILEWORK_INSTANTIATE(detail::solve_least_squares)
+TILEWORK_INSTANTIATE(unchecked::solve_least_squares)
 TILEWORK_INSTANTIATE(detail::solve_full_rank)
 
 }  // namespace tilework

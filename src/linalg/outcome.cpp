@@ -16,6 +16,12 @@ std::string Outcome::message() const {
       return "the iteration did not converge";
     case Status::inseparable:
       return "two eigenvalues are too close to be reordered";
+    case Status::nearly_singular:
+      return "the matrix is singular to working precision";
+    case Status::not_hermitian:
+      return "the matrix is not Hermitian";
+    case Status::out_of_range:
+      return "the solution overflows";
     case Status::ok:
       break;
   }

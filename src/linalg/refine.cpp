@@ -2,6 +2,7 @@
 #include <tilework/linalg/refine.hpp>
 
 #include "linalg/relocation.hpp"
+#include "linalg/scaling.hpp"
 #include "linalg/system.hpp"
 #include "linalg/work.hpp"
 
@@ -29,7 +30,6 @@ double componentwise_error(const Context& context, const MatrixView<const T>& a,
 
 }  // namespace
 
-// Ruiz (2001): each pass divides every row and column by about the square root of its largest element.
 template <Scalar T>
 Equilibration<T> detail::equilibrate(const Context& context, const MatrixView<T>& a, bool symmetrically) {
   using R = Real<T>;
@@ -40,34 +40,20 @@ Equilibration<T> detail::equilibrate(const Context& context, const MatrixView<T>
     const Equilibration<T> found = run_on_host(context, detail::equilibrate<T>, a, symmetrically);
     return {to_array(context, found.rows), to_array(context, found.cols)};
   }
-  Equilibration<T> scales{Vector<R>(a.rows()), Vector<R>(a.cols())};
-  unchecked::fill(context, scales.rows.view(), 1), unchecked::fill(context, scales.cols.view(), 1);
-
-  // Turns the largest elements into this pass's factors, and tells whether any is not 1.
-  const auto find_factors = [](std::vector<R>& largest, Vector<R>& so_far) {
-    for (Index i = 0; i < so_far.size(); ++i) {
-      const R factor = largest[i] > 0 && std::isfinite(largest[i]) ? std::ldexp(R{1}, -std::ilogb(largest[i]) / 2) : 1;
-      so_far(i) *= largest[i] = std::isnormal(so_far(i) * factor) ? factor : 1;
+  Scales scales(a.rows(), a.cols());
+  if (std::isfinite(largest_part<T>(a))) scales = equilibrating_scales(OnHost(), a, symmetrically);
+  const auto factors_of = [](std::vector<int>& exponents) {
+    constexpr int most = std::numeric_limits<R>::max_exponent - 2;  // Each factor must be a number itself.
+    Vector<R> factors(std::ssize(exponents));
+    for (Index i = 0; i < factors.size(); ++i) {
+      exponents[i] = std::clamp(exponents[i], -most, most);
+      factors(i) = std::ldexp(R{1}, exponents[i]);
     }
-    return std::ranges::count(largest, R{1}) < std::ssize(largest);
+    return factors;
   };
-  constexpr int most_passes = 12;  // Each halves the spread of the exponents.
-  for (int pass = 0; pass < most_passes; ++pass) {
-    std::vector<R> rows(a.rows()), cols(a.cols());
-    for (Index j = 0; j < a.cols(); ++j) {
-      for (Index i = 0; i < a.rows(); ++i) {
-        const R size = std::max(std::abs(std::real(a(i, j))), std::abs(std::imag(a(i, j))));
-        rows[i] = std::max(rows[i], size), cols[j] = std::max(cols[j], size);
-      }
-    }
-    for (Index i = 0; i < a.rows() && symmetrically; ++i) rows[i] = cols[i] = std::max(rows[i], cols[i]);
-    const bool rows_change = find_factors(rows, scales.rows), cols_change = find_factors(cols, scales.cols);
-    if (!rows_change && !cols_change) break;
-    for (Index j = 0; j < a.cols(); ++j) {
-      for (Index i = 0; i < a.rows(); ++i) a(i, j) = a(i, j) * std::max(rows[i], cols[j]) * std::min(rows[i], cols[j]);
-    }
-  }
-  return scales;
+  Equilibration<T> factors{factors_of(scales.rows), factors_of(scales.cols)};
+  apply_scales(OnHost(), a, scales);
+  return factors;
 }
 
 template <Scalar T>

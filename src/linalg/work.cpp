@@ -93,8 +93,7 @@ template <Scalar T>
 std::optional<int> bring_into_range(const Context& context, const MatrixView<T>& a, Band band) {
   const Real<T> largest = largest_part<T>(context, a, band);
   if (!std::isfinite(largest)) return std::nullopt;
-  const int exponent = largest == 0 ? 0 : std::ilogb(largest);
-  if (std::abs(exponent) <= std::numeric_limits<Real<T>>::max_exponent / 8) return 0;
+  const int exponent = excess_exponent(largest);
   shift_exponents(context, a, -exponent, band);
   return exponent;
 }

@@ -98,4 +98,11 @@ Real<T> largest_part(const Context& context, const MatrixView<const T>& a, Band 
 template <Scalar T>
 std::optional<int> bring_into_range(const Context& context, const MatrixView<T>& a, Band band = {});
 
+/// The n for that, from the largest element.
+template <RealScalar R>
+int excess_exponent(R largest) {
+  const int exponent = largest == 0 ? 0 : std::ilogb(largest);
+  return std::abs(exponent) <= std::numeric_limits<R>::max_exponent / 8 ? 0 : exponent;
+}
+
 }  // namespace tilework

@@ -84,24 +84,31 @@ class Array {
   std::span<const T> elements() const& { return {data(), static_cast<std::size_t>(size())}; }
   void elements() const&& = delete;  // A loop over a temporary's would outlive them.
 
-  // The commonest of a view's functions. `view()` has the rest.
+  // The commonest of a view's functions. `view()` has the rest. A temporary has none, since they would outlive it.
 
-  auto col(Index j) { return view().col(j); }
-  auto col(Index j) const { return view().col(j); }
-  auto row(Index i) { return view().row(i); }
-  auto row(Index i) const { return view().row(i); }
-  auto diagonal() { return view().diagonal(); }
-  auto diagonal() const { return view().diagonal(); }
-  auto block(Index first_row, Index first_col, Index row_count, Index col_count) {
+  auto col(Index j) & { return view().col(j); }
+  auto col(Index j) const& { return view().col(j); }
+  void col(Index) const&& = delete;
+  auto row(Index i) & { return view().row(i); }
+  auto row(Index i) const& { return view().row(i); }
+  void row(Index) const&& = delete;
+  auto diagonal() & { return view().diagonal(); }
+  auto diagonal() const& { return view().diagonal(); }
+  void diagonal() const&& = delete;
+  auto block(Index first_row, Index first_col, Index row_count, Index col_count) & {
     return view().block(first_row, first_col, row_count, col_count);
   }
-  auto block(Index first_row, Index first_col, Index row_count, Index col_count) const {
+  auto block(Index first_row, Index first_col, Index row_count, Index col_count) const& {
     return view().block(first_row, first_col, row_count, col_count);
   }
-  View<T, Rank> transposed() { return view().transposed(); }
-  View<const T, Rank> transposed() const { return view().transposed(); }
-  View<const T, Rank> conjugated() const { return view().conjugated(); }
-  View<const T, Rank> adjoint() const { return view().adjoint(); }
+  void block(Index, Index, Index, Index) const&& = delete;
+  View<T, Rank> transposed() & { return view().transposed(); }
+  View<const T, Rank> transposed() const& { return view().transposed(); }
+  void transposed() const&& = delete;
+  View<const T, Rank> conjugated() const& { return view().conjugated(); }
+  void conjugated() const&& = delete;
+  View<const T, Rank> adjoint() const& { return view().adjoint(); }
+  void adjoint() const&& = delete;
 
  private:
   Array(detail::Contents contents, Indices<Rank> extents, Device device)

@@ -43,6 +43,10 @@ class View {
   constexpr View(const View<U, Rank>& other)  // NOLINT(google-explicit-constructor)
       : View(other.data(), other.extents(), other.strides(), other.device()) {}
 
+  constexpr View(const View&) = default;
+  /// Assignment makes a view look at other elements, so `a.col(0) = b.col(0)` would do nothing. `copy` copies them.
+  constexpr View& operator=(const View&) & = default;
+
   constexpr T* data() const { return data_; }
   constexpr const Indices<Rank>& extents() const { return extents_; }
   constexpr const Indices<Rank>& strides() const { return strides_; }

@@ -18,6 +18,8 @@ typedef uint64_t yaksa_request_t;
 typedef void* yaksa_info_t;
 typedef enum { YAKSA_SUBARRAY_ORDER__C, YAKSA_SUBARRAY_ORDER__FORTRAN } yaksa_subarray_order_e;
 
+#define YAKSA_VERSION "0.4"
+
 #define YAKSA_SUCCESS 0
 #define YAKSA_ERR__OUT_OF_MEM 1
 #define YAKSA_ERR__INTERNAL 2      /* Also any bad argument. */

@@ -145,4 +145,9 @@ struct Items {
   const Datatype& type;
 };
 
+namespace detail {
+/// The same bytes, with each pair of a value and an int as two elements.
+TILEWORK_API Datatype with_pairs_split(const Datatype& type);
+}  // namespace detail
+
 }  // namespace tilework

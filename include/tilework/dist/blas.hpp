@@ -15,6 +15,10 @@ TILEWORK_API void gemm(const Input<T>& a, const Input<T>& b, const View<T>& c,
 template <Scalar T>
 TILEWORK_API void solve_triangular(const TriangularInput<T>& a, const View<T>& b);
 
+/// Overwrites the upper triangle of a square matrix on the host with the mirror image of the lower one.
+template <Scalar T>
+TILEWORK_API void make_hermitian(const View<T>& a);
+
 namespace detail {
 template <Scalar T>
 TILEWORK_API std::vector<double> column_norms(const View<const T>& a, int p,

@@ -4,6 +4,7 @@
 
 #include <tilework/dist/matrix.hpp>
 #include <tilework/linalg/qr.hpp>
+#include <tilework/linalg/solve.hpp>
 
 namespace tilework::dist {
 
@@ -32,6 +33,13 @@ TILEWORK_API void apply_q(const Input<T>& factors, const VectorArgument<const T>
 /// has max(m, n) rows: B in the first m, and then X in the first n. Only a zero on R's diagonal is reported.
 template <Scalar T>
 TILEWORK_API Outcome solve_full_rank(const View<T>& a, const View<T>& b, const FactorOptions& options = {});
+
+/// Fills X under the policy of `tilework::solve`, without LDL, bands and the SVD: so a deficient rank is reported as
+/// `nearly_singular`. The factors lie on the device of `worker`, by default A's.
+template <Scalar T>
+TILEWORK_API SolveReport solve_system(const Input<T>& a, const Input<T>& b, const View<T>& x,
+                                      const SolveOptions& options = {},
+                                      const std::optional<Context>& worker = std::nullopt);
 
 namespace detail {
 template <Scalar T>

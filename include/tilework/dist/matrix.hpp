@@ -31,6 +31,10 @@ class View {
   View(const View<U>& other)  // NOLINT(google-explicit-constructor)
       : View(other.grid(), other.row_axis(), other.col_axis(), other.local()) {}
 
+  View(const View&) = default;
+  /// As for any view, this copies no elements.
+  View& operator=(const View&) & = default;
+
   Index rows() const { return rows_.extent; }
   Index cols() const { return cols_.extent; }
   Indices<2> extents() const { return {rows(), cols()}; }

@@ -27,6 +27,8 @@ struct ReadOptions {
   /// A table's text is held in memory, unless it is in a file and longer than this. Then it is read twice, and its
   /// delimiter, titles and labels are told from this much.
   std::optional<Index> most_text_bytes = std::nullopt;
+  /// Whether a table's rows are "i j value", counted from 1, or "i j real imaginary". Those at one place add up.
+  std::optional<bool> triplets = std::nullopt;
 };
 
 /// What is known of a file before its values are read.
@@ -45,6 +47,10 @@ struct MatrixInfo {
   /// An .npy file that is neither gzipped nor a pipe can be read in any order. It holds columns or rows.
   bool is_seekable = false;
   bool is_by_columns = false;
+  /// Whether the file holds numbers in no more than single precision.
+  bool is_single = false;
+  /// For a table of three columns that could well be triplets, the shape that those would give.
+  std::optional<Indices<2>> triplet_shape = std::nullopt;
 };
 
 /// Those at one place add up. Where a file declares a symmetry, each entry off the diagonal is followed by its image.

@@ -46,6 +46,9 @@ class TILEWORK_API MatrixWriter {
   /// the unfinished file, whose end is where they start.
   std::optional<std::filesystem::path> share();
 
+  /// Completes the new file without replacing the old one. Several files that are all finished before any is committed
+  /// change together or not at all.
+  void finish();
   void commit();
 
  private:

@@ -154,6 +154,12 @@ TILEWORK_API Outcomes solve(const Context& context, const Batch<const T>& a, con
 template <Scalar T>
 TILEWORK_API Outcomes inverse(const Context& context, const Batch<const T>& a, const Batch<T>& x);
 
+/// X = A⁻¹·B with the checks and repairs of `tilework::solve`. A member that is `nearly_singular`, `not_finite` or
+/// `out_of_range` has an X all the same. With a GPU it waits.
+template <Scalar T>
+TILEWORK_API Outcomes checked_solve(const Context& context, const Batch<const T>& a, const Batch<const T>& b,
+                                    const Batch<T>& x);
+
 template <Scalar T>
 TILEWORK_API std::vector<LogDeterminant<T>> log_determinant(const Context& context, const Batch<const T>& a);
 

@@ -1,11 +1,22 @@
 #pragma once
 
+#include <optional>
+
 #include <tilework/array/view.hpp>
 #include <tilework/runtime/context.hpp>
 
 namespace tilework {
 
+/// Element (row, col), which lies below the diagonal or on it, differs by `size` from the conjugate of its mirror
+/// image.
+struct Asymmetry {
+  Index row = 0, col = 0;
+  double size = 0;
+};
+
 namespace detail {
+template <Scalar T>
+TILEWORK_API std::optional<Asymmetry> find_asymmetry(const Context& context, const MatrixView<const T>& a);
 template <Scalar T>
 TILEWORK_API bool all_finite(const Context& context, const MatrixView<const T>& a);
 template <Scalar T>
@@ -25,6 +36,12 @@ bool all_finite(const Context& context, const A& a) {
 template <MatrixLike A>
 bool is_hermitian(const Context& context, const A& a) {
   return detail::is_hermitian<ValueOf<A>>(context, as_matrix(a));
+}
+
+/// The worst place, unless a square matrix is Hermitian to within 64 epsilons of the sizes of each row and column.
+template <MatrixLike A>
+std::optional<Asymmetry> find_asymmetry(const Context& context, const A& a) {
+  return detail::find_asymmetry<ValueOf<A>>(context, as_matrix(a));
 }
 
 /// ‖B − A·X‖ / (n·‖A‖·‖X‖) in infinity norms, and 0 for an exact solution. A stable solver keeps it below about

@@ -1,7 +1,8 @@
 // Eigenvalues, eigenvectors and the Schur form of any square matrix.
 //
 // The eigenvalues of a real matrix that are not real come in conjugate pairs, side by side, and that with the positive
-// imaginary part first. They have the same bits whether or not vectors are asked for.
+// imaginary part first. They have the same bits whether or not vectors are asked for, unless `eig` has to do without
+// balancing.
 #pragma once
 
 #include <tilework/linalg/arguments.hpp>
@@ -16,6 +17,11 @@ namespace detail {
 template <Scalar T>
 TILEWORK_API Outcome general_eigen(const Context& context, const MatrixView<T>& a, const VectorView<Complex<T>>& values,
                                    const MatrixView<T>& right, const MatrixView<T>& left);
+/// The same from a copy, and again without balancing if that has spoiled the vectors.
+template <Scalar T>
+TILEWORK_API Outcome checked_eigen(const Context& context, const MatrixView<const T>& a,
+                                   const VectorView<Complex<T>>& values, const MatrixView<T>& right,
+                                   const MatrixView<T>& left);
 template <Scalar T>
 TILEWORK_API void unpack_eigenvectors(const Context& context, const VectorView<const Complex<T>>& values,
                                       const MatrixView<const T>& packed, const MatrixView<Complex<T>>& vectors);
@@ -61,7 +67,7 @@ CountedOutcome reorder_schur(const Context& context, A&& t, const VectorArgument
   return detail::reorder_schur<ValueOf<A>>(context, as_matrix(t), selected, values, z);
 }
 
-// The easy way. These throw NumericalError if A is not finite.
+// The easy way. These throw NumericalError if A is not finite. If balancing spoils the vectors, `eig` does without.
 
 struct GeneralEigenOptions {
   bool right = true;
@@ -80,7 +86,7 @@ GeneralEigen<ValueOf<A>> eig(const Context& context, const A& a, const GeneralEi
   const Index n = a.view().rows();
   auto values = Vector<Complex<T>>::uninitialized({n}, context.device());
   Matrix<T> right(n, options.right ? n : 0), left(n, options.left ? n : 0);
-  general_eigen(context, to_array(context, as_matrix(a)), values, right, left).require_ok();
+  detail::checked_eigen<T>(context, as_matrix(a), values.view(), right.view(), left.view()).require_ok();
   GeneralEigen<T> result{std::move(values), Matrix<Complex<T>>::uninitialized(right.extents(), context.device()),
                          Matrix<Complex<T>>::uninitialized(left.extents(), context.device())};
   if (options.right) unpack_eigenvectors(context, result.values, right, result.right);

@@ -8,11 +8,27 @@
 
 namespace tilework {
 
+/// What rounding leaves of a zero singular value, beside the largest: max(m, n) epsilons for a squarish matrix. Long
+/// sums are added in parts, so further rows add little.
+template <Scalar T>
+double default_cutoff(Index m, Index n) {
+  const auto shorter = static_cast<double>(std::min(m, n)), longer = static_cast<double>(std::max(m, n));
+  return 2 * unit_roundoff<T> * std::min(longer, std::max(shorter, 16.0) * std::log2(longer + 1));
+}
+
 struct LeastSquaresOptions {
-  /// Singular values up to this fraction of the largest count as zero. By default, max(m, n) times the machine epsilon.
+  /// A's singular values up to this fraction of the largest count as zero. By default the rank is judged with the
+  /// columns of a tall A, or the rows of a wide one, scaled to one length, and by `default_cutoff`.
   std::optional<double> cutoff = std::nullopt;
   FactorOptions factoring = {};
 };
+
+namespace unchecked {
+/// In place, and A is destroyed. B has max(m, n) rows.
+template <Scalar T>
+TILEWORK_API CountedOutcome solve_least_squares(const Context& context, const MatrixView<T>& a, const MatrixView<T>& b,
+                                                const VectorView<Real<T>>& values, const LeastSquaresOptions& options);
+}  // namespace unchecked
 
 namespace detail {
 template <Scalar T>

@@ -18,6 +18,11 @@ enum class Status {
   not_converged,
   /// Two blocks of a Schur form have eigenvalues too close to be exchanged stably.
   inseparable,
+  /// Rounding alone could make the matrix singular, however it is scaled.
+  nearly_singular,
+  not_hermitian,
+  /// The solution, or a step on the way to it, overflows.
+  out_of_range,
 };
 
 namespace detail {

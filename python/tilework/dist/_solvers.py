@@ -1,23 +1,21 @@
 """Factorizations and solvers, with SciPy's names. A failure raises LinAlgError on every rank."""
 
-import warnings
 from typing import Any, Literal
 
 import numpy as np
 
 from .._arrays import Array, DType
 from .._matrices import Transpose, transpose_of
-from .._solvers import LinAlgWarning
+from .._warnings import NEARLY_SINGULAR, warn
 from . import _native
 from ._matrix import Matrix, empty, require_matrices
 
 
-def _work(call: str, a: Matrix, overwrite: bool, dtype: DType | None = None) -> Matrix:
+def _work(call: str, a: Matrix, overwrite: bool) -> Matrix:
     require_matrices(call, a)
     if a.ndim != 2:
         raise np.linalg.LinAlgError(f"{call}: a has shape {a.shape}, but must have two axes")
-    wanted = a.dtype if dtype is None else dtype
-    return a._in(wanted) if overwrite else a.astype(wanted)
+    return a._in(a.dtype) if overwrite else a.astype(a.dtype)
 
 
 def _type_of_system(call: str, a: Matrix, b: Matrix, is_square: bool = True) -> DType:
@@ -44,26 +42,21 @@ def _first_of(call: str, pair: tuple[Matrix, Any]) -> Matrix:
 
 
 def solve(a: Matrix, b: Matrix, *, assume_a: Literal["gen", "pos"] = "gen", overwrite_a: bool = False) -> Matrix:
-    """X, where A·X = B, dealt out as B is. It takes LU, or for 'pos' Cholesky of the lower triangle."""
+    """X, where A·X = B, dealt out as B is, and checked as by `linalg.solve`. 'pos' reads the upper triangle."""
     if assume_a not in ("gen", "pos"):
         raise ValueError(f"solve: assume_a is {assume_a!r}, but must be 'gen' or 'pos'")
-    dtype = _type_of_system("solve", a, b)
-    x, work = b.astype(dtype), _work("solve", a, overwrite_a, dtype)
-    if assume_a == "pos":
-        return cho_solve(cho_factor(work, lower=True, overwrite_a=True), x, overwrite_b=True)
-    return lu_solve(lu_factor(work, overwrite_a=True), x, overwrite_b=True)
+    a, x = _system("solve", a, b, overwrite_b=False)
+    if _native.solve(a._spread, b._in(x.dtype)._spread, assume_a == "pos", False, x._spread):
+        warn(f"the matrix {NEARLY_SINGULAR}")
+    return x
 
 
 def lstsq(a: Matrix, b: Matrix, *, overwrite_a: bool = False) -> Matrix:
-    """The shortest X that minimises ‖B − A·X‖, by QR. A must have full rank: it warns if that is in doubt."""
+    """The shortest X that minimises ‖B − A·X‖, by QR. A deficient rank raises LinAlgError."""
     dtype = _type_of_system("lstsq", a, b, is_square=False)
-    m, n = a.shape
-    x = empty("lstsq", (max(m, n), *b.shape[1:]), dtype, b.grid, b.block)
-    x[:m] = b
-    condition = _native.solve_full_rank(_work("lstsq", a, overwrite_a, dtype)._spread, x._spread)
-    if condition * np.finfo(dtype).eps * max(m, n) >= 1:
-        warnings.warn(f"lstsq: the matrix may lack full rank (condition {condition:.1e})", LinAlgWarning, stacklevel=2)
-    return x[:n].copy()
+    x = empty("lstsq", (a.shape[1], *b.shape[1:]), dtype, b.grid, b.block)
+    _native.solve(a._in(dtype)._spread, b._in(dtype)._spread, False, True, x._spread)
+    return x
 
 
 def lu_factor(a: Matrix, overwrite_a: bool = False) -> tuple[Matrix, Array]:

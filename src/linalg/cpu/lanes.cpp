@@ -321,8 +321,25 @@ void solve_tridiagonal(const Interleaved<T>& interleaved, PerLane& failures) {
 }
 
 template <Scalar T>
-constexpr LaneKernels<T> lane_kernels{width<T>,     gather<T>,          scatter<T>,
-                                      eliminate<T>, factor_cholesky<T>, solve_tridiagonal<T>};
+void measure(const Interleaved<T>& interleaved, Range cols, bool is_upper, Real<T>* largest) {
+  const Problems<T> a(interleaved);
+  Vec<T> most = zero<T>(), poison = zero<T>();
+  for (Index j = cols.first; j < cols.end(); ++j) {
+    Vec<T> in_column = zero<T>(), sum = zero<T>();
+    for (Index i = 0; i < (is_upper ? j + 1 : a.rows); ++i) {
+      const Vec<T> size = a(i, j).magnitude();
+      in_column = hn::Max(in_column, size);
+      sum = hn::Add(sum, size);
+    }
+    most = hn::Max(most, in_column);
+    poison = hn::Add(poison, hn::Sub(sum, sum));  // A maximum may drop a NaN.
+  }
+  store(hn::Add(most, poison), largest);
+}
+
+template <Scalar T>
+constexpr LaneKernels<T> lane_kernels{
+    width<T>, gather<T>, scatter<T>, eliminate<T>, factor_cholesky<T>, solve_tridiagonal<T>, measure<T>};
 
 }  // namespace
 }  // namespace tilework::HWY_NAMESPACE

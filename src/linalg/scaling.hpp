@@ -1,0 +1,125 @@
+// Scaling by powers of two, which rounds nothing. The scales are kept as exponents, so none can leave the range.
+//
+// A `Machine` is where the matrices lie: one host, or a grid of ranks. It visits the blocks that this process holds
+// with `for_each_block(matrix, visit)`, and merges what all have found with `keep_largest(vector)`.
+#pragma once
+
+#include <bit>
+#include <vector>
+
+#include <tilework/array/view.hpp>
+
+#include "base/arithmetic.hpp"
+
+namespace tilework {
+
+/// Far below any sum of real exponents.
+inline constexpr int exponent_of_zero = -(1 << 24);
+
+/// Of the larger part of a finite number.
+template <Scalar T>
+int exponent_of(T x) {
+  const double size = std::max(std::abs(std::real(x)), std::abs(std::imag(x)));
+  const auto field = static_cast<int>(std::bit_cast<std::uint64_t>(size) >> 52);
+  return field > 0 ? field - 1023 : size == 0 ? exponent_of_zero : std::ilogb(size);
+}
+
+/// x·2ⁿ
+template <Scalar T>
+T shifted(T x, int n) {
+  if constexpr (ComplexScalar<T>) {
+    return {shifted(x.real(), n), shifted(x.imag(), n)};
+  } else if (std::abs(n) < 1023) {
+    return static_cast<T>(x * std::bit_cast<double>(static_cast<std::uint64_t>(n + 1023) << 52));
+  } else {
+    return std::ldexp(x, n);
+  }
+}
+
+/// Element (i, j) is multiplied by two to the power rows[i] + cols[j].
+struct Scales {
+  Scales(Index m, Index n, int exponent = 0) : rows(m, exponent), cols(n, exponent) {}
+  Scales(std::vector<int> of_rows, std::vector<int> of_cols) : rows(std::move(of_rows)), cols(std::move(of_cols)) {}
+
+  std::vector<int> rows, cols;
+};
+
+inline int spread_of(const std::vector<int>& exponents) {
+  return exponents.empty() ? 0 : std::ranges::max(exponents) - std::ranges::min(exponents);
+}
+
+inline std::vector<int> negated(std::vector<int> exponents) {
+  for (int& exponent : exponents) exponent = -exponent;
+  return exponents;
+}
+
+/// Calls `visit(row, col, element)` on this process's part, in the order of its memory.
+template <class Machine, class Matrix, class Visit>
+void for_each_element(const Machine& machine, const Matrix& a, const Visit& visit) {
+  machine.for_each_block(a, [&](const auto& block, Indices<2> origin) {
+    const bool by_rows = std::abs(block.col_stride()) < std::abs(block.row_stride());
+    for (Index i = 0; by_rows && i < block.rows(); ++i) {
+      for (Index j = 0; j < block.cols(); ++j) visit(origin[0] + i, origin[1] + j, block(i, j));
+    }
+    for (Index j = 0; !by_rows && j < block.cols(); ++j) {
+      for (Index i = 0; i < block.rows(); ++i) visit(origin[0] + i, origin[1] + j, block(i, j));
+    }
+  });
+}
+
+template <class Machine, class Matrix>
+void apply_scales(const Machine& machine, const Matrix& a, const Scales& scales) {
+  for_each_element(machine, a, [&](Index i, Index j, auto& x) { x = shifted(x, scales.rows[i] + scales.cols[j]); });
+}
+
+/// The exponent of the largest element of each row and column of the scaled matrix, or 0 if there is none.
+template <class Machine, class Matrix>
+Scales largest_exponents(const Machine& machine, const Matrix& a, const Scales& scales) {
+  Scales largest(a.rows(), a.cols(), exponent_of_zero);
+  for_each_element(machine, a, [&]<class T>(Index i, Index j, T x) {
+    if (x == T{}) return;
+    const int exponent = exponent_of(x) + scales.rows[i] + scales.cols[j];
+    if (exponent > largest.rows[i]) largest.rows[i] = exponent;
+    if (exponent > largest.cols[j]) largest.cols[j] = exponent;
+  });
+  for (std::vector<int>* exponents : {&largest.rows, &largest.cols}) {
+    machine.keep_largest(*exponents);
+    std::ranges::replace(*exponents, exponent_of_zero, 0);
+  }
+  return largest;
+}
+
+/// The scales that bring the largest element of every row and column near 1. Each pass divides them by about its square
+/// root, which halves the spread of the exponents (Ruiz, 2001).
+template <class Machine, class Matrix>
+Scales equilibrating_scales(const Machine& machine, const Matrix& a, bool symmetrically) {
+  constexpr int most_passes = 12;
+  Scales scales(a.rows(), a.cols());
+  bool changes = true;
+  for (int pass = 0; changes && pass < most_passes; ++pass) {
+    Scales largest = largest_exponents(machine, a, scales);
+    for (Index i = 0; i < a.rows() && symmetrically; ++i)
+      largest.rows[i] = largest.cols[i] = std::max(largest.rows[i], largest.cols[i]);
+    changes = false;
+    const auto step = [&](std::vector<int>& so_far, const std::vector<int>& exponents) {
+      for (std::size_t i = 0; i < so_far.size(); ++i) {
+        so_far[i] -= exponents[i] / 2;
+        changes = changes || exponents[i] / 2 != 0;
+      }
+    };
+    step(scales.rows, largest.rows);
+    step(scales.cols, largest.cols);
+  }
+  return scales;
+}
+
+/// The `Machine` of one process.
+struct OnHost {
+  template <class T, class Visit>
+  void for_each_block(const MatrixView<T>& a, const Visit& visit) const {
+    visit(a, Indices<2>{});
+  }
+  void keep_largest(std::vector<int>& /*exponents*/) const {}
+};
+
+}  // namespace tilework

@@ -1,0 +1,375 @@
+// How a square system is solved, on one host or on a grid of ranks: which method, what scaling, and whether the answer
+// stands. Beside what scaling.hpp and asymmetry.hpp ask of it, the `Machine` has:
+//
+//   Input, View, Array         read-only and writable views, and `Array(machine, rows, cols)`, a view that owns
+//   copy, gemm, column_sums    the last gives every process the 1-norms of all the columns
+//   bandwidths(a)              and has_small_row(a, threshold)
+//   with_vector(x, work)       calls `work` on the machine's own form of a vector that every process has
+//   Factors(machine, a, plan)  with `outcome`, and `solve(b, transpose)`
+//   has_ldl, has_bands
+#pragma once
+
+#include <chrono>
+
+#include <tilework/array/random.hpp>
+#include <tilework/blas/vector.hpp>
+#include <tilework/linalg/solve.hpp>
+
+#include "blas/column_sizes.hpp"
+#include "linalg/asymmetry.hpp"
+#include "linalg/condition.hpp"
+#include "linalg/grading.hpp"
+
+namespace tilework {
+
+/// A way to factor.
+struct SolvePlan {
+  SolveMethod method;
+  Bandwidths widths;
+  bool in_band_storage = false;
+};
+
+template <Scalar T, class Machine>
+class SquareSolver {
+  using Input = typename Machine::Input;
+  using View = typename Machine::View;
+  using Array = typename Machine::Array;
+
+ public:
+  SquareSolver(const Machine& machine, const Input& a, const Input& b, const View& x, const SolveOptions& options)
+      : machine_(machine), options_(options), given_a_(a), given_b_(b), answer_(x), n_(a.rows()), a_(a) {}
+
+  SolveReport run() {
+    const std::vector<double> sums = machine_.column_sums(a_), sides = machine_.column_sums(given_b_);
+    norm_ = largest_of(sums);
+    if (!is_finite(a_, norm_) || !is_finite(given_b_, largest_of(sides))) return {Outcome(Status::not_finite)};
+    widths_ = machine_.bandwidths(a_);
+    const bool needs_symmetry = options_.method == SolveMethod::cholesky || options_.method == SolveMethod::ldl;
+    if (needs_symmetry) {
+      SolveReport refusal{Outcome(Status::not_hermitian)};
+      refusal.asymmetry = find_asymmetry_on<T>(machine_, a_, std::numeric_limits<double>::infinity());
+      if (refusal.asymmetry) return refusal;
+    }
+    is_hermitian_ = needs_symmetry || (options_.method == SolveMethod::automatic && !is_triangular() &&
+                                       !find_asymmetry_on<T>(machine_, a_, norm_));
+    if (options_.refines || is_badly_scaled(sums, sides)) rescale(equilibrating_scales(machine_, a_, is_hermitian_));
+
+    if (!try_mixed()) {
+      solve_by_first_choice();
+      if (is_singular(report_)) look_again();
+    }
+    return finish();
+  }
+
+ private:
+  static constexpr double epsilon = 2 * unit_roundoff<T>;
+  /// One solve tells the condition unless its random vector happens to miss the weakest direction. The chance of that
+  /// is about the margin, within which a proper estimate is made.
+  static constexpr double probe_margin = std::same_as<Real<T>, float> ? 1e-3 : 1e-6;
+  /// Rounding moves the computed condition of a singular matrix either way, so a second opinion must be a clear one.
+  static constexpr double second_opinion_margin = 32;
+  /// More columns than this share the fate of the first few.
+  static constexpr Index most_checked = 8;
+  static constexpr int most_refinements = 6;
+
+  static bool is_singular(const Outcome& outcome) {
+    return outcome.status() == Status::singular || outcome.status() == Status::nearly_singular;
+  }
+  static void set_outcome(SolveReport& report, const Outcome& outcome) { static_cast<Outcome&>(report) = outcome; }
+
+  bool is_triangular() const { return widths_.below == 0 || widths_.above == 0; }
+
+  /// A sum of finite numbers may overflow.
+  bool is_finite(const Input& a, double norm) const {
+    if (!std::isinf(norm)) return !std::isnan(norm);
+    std::vector<int> has_infinity{0};
+    for_each_element(machine_, a, [&](Index, Index, T x) { has_infinity[0] |= tilework::is_finite(x) ? 0 : 1; });
+    machine_.keep_largest(has_infinity);
+    return has_infinity[0] == 0;
+  }
+
+  bool is_badly_scaled(const std::vector<double>& sums, const std::vector<double>& sides) const {
+    const auto is_extreme = [](double size) {
+      return size != 0 && std::abs(std::logb(size)) > std::numeric_limits<Real<T>>::max_exponent / 4;
+    };
+    if (is_extreme(norm_) || std::ranges::any_of(sides, is_extreme)) return true;
+    constexpr double ratio = grading_ratio<double>;
+    if (std::ranges::min(sums) < ratio * norm_) return true;
+    const Input heaviest = a_.col_range(std::ranges::max_element(sums) - sums.begin(), 1);
+    const int largest = largest_exponents(machine_, heaviest, Scales(n_, 1)).cols[0];
+    return machine_.has_small_row(a_, std::ldexp(ratio, largest));
+  }
+
+  /// The system becomes (R·A·C)·(C⁻¹·X·S) = R·B·S, where S brings each right-hand side near 1.
+  void rescale(Scales scales) {
+    factors_.reset();
+    const View scaled = scaled_a_ ? *scaled_a_ : scaled_a_.emplace(machine_, n_, n_);
+    machine_.copy(given_a_, scaled);
+    apply_scales(machine_, scaled, scales);
+    a_ = scaled;
+    norm_ = largest_of(machine_.column_sums(a_));
+    side_scales_ =
+        negated(largest_exponents(machine_, given_b_, Scales(scales.rows, std::vector<int>(given_b_.cols()))).cols);
+    scales_ = std::move(scales);
+  }
+
+  /// The right-hand sides follow a random one, the probe.
+  void load_sides(const View& b) const {
+    machine_.for_each_block(b.col_range(0, 1), [&](const MatrixView<T>& block, Indices<2> origin) {
+      fill_random(machine_.host(), block, 1, origin);
+    });
+    const View given = b.col_range(1, given_b_.cols());
+    machine_.copy(given_b_, given);
+    if (scales_) apply_scales(machine_, given, Scales(scales_->rows, side_scales_));
+  }
+
+  /// Makes the latest solution the answer.
+  void deliver(SolveReport report) {
+    const View solution = x_.col_range(1, answer_.cols());
+    machine_.copy(solution, answer_);
+    if (scales_) apply_scales(machine_, answer_, Scales(scales_->cols, negated(side_scales_)));
+    if (report.ok() && !is_finite(answer_, largest_of(machine_.column_sums(answer_))))
+      set_outcome(report, Outcome(Status::out_of_range));
+    report.is_scaled = scales_.has_value();
+    report.mixed = report.mixed ? report.mixed : report_.mixed;
+    report_ = std::move(report);
+  }
+
+  SolvePlan plan_for(SolveMethod method) const {
+    // A band's own kernels are slower, and its pivoting adds `below` diagonals.
+    const bool is_narrow = n_ >= 32 && 4 * (2 * widths_.below + widths_.above + 1) <= n_;
+    return {method, widths_, Machine::has_bands && is_narrow && options_.method == SolveMethod::automatic};
+  }
+
+  SolvePlan general_plan() const {
+    if (options_.method == SolveMethod::automatic && is_triangular()) return {SolveMethod::triangular, widths_};
+    return plan_for(SolveMethod::lu);
+  }
+
+  bool try_mixed() {
+    if constexpr (requires { &Machine::solve_mixed; }) {
+      if (!options_.mixed) return false;
+      const Array b(machine_, n_, x_.cols());
+      load_sides(b);
+      const Index count = answer_.cols();
+      SolveReport report =
+          machine_.solve_mixed(a_, b.col_range(1, count), x_.col_range(1, count), is_hermitian_, scales_.has_value());
+      report_.mixed = report.mixed;
+      if (!report.mixed || report.mixed->fallback != Fallback::none) return false;
+      has_estimate_ = true;
+      report.backward_error = backward_error(b.col_range(1, count), x_.col_range(1, count));
+      deliver(std::move(report));
+      return true;
+    }
+    return false;
+  }
+
+  void solve_by_first_choice() {
+    if (options_.method != SolveMethod::automatic) return deliver(attempt(plan_for(options_.method)));
+    if (!is_hermitian_) return deliver(attempt(general_plan()));
+    const SolvePlan definite = plan_for(SolveMethod::cholesky);
+    SolveReport report = attempt(definite);
+    if (report.status() == Status::not_positive_definite)
+      report = attempt(Machine::has_ldl && !definite.in_band_storage ? plan_for(SolveMethod::ldl) : general_plan());
+    deliver(std::move(report));
+  }
+
+  /// The matrix seems singular. But that may be the fault of its scaling, and LU has the last word on a zero pivot.
+  void look_again() {
+    margin_ = second_opinion_margin;
+    const SolvePlan plan = options_.method == SolveMethod::automatic ? general_plan() : plan_for(options_.method);
+    bool is_new = plan.method != report_.method && report_.method != SolveMethod::qr;
+    if (!scales_) {
+      Scales scales = equilibrating_scales(machine_, a_, is_hermitian_);
+      if (spread_of(scales.rows) + spread_of(scales.cols) > 4) {
+        rescale(std::move(scales));
+        is_new = true;
+      }
+    }
+    if (is_new) deliver(attempt(plan));
+    if (report_.status() == Status::nearly_singular && plan.method != SolveMethod::cholesky &&
+        plan.method != SolveMethod::ldl)
+      try_natural_scales(plan);
+  }
+
+  /// Equilibration cannot see a grading that builds up along a band. The best scales for the columns are the dominant
+  /// eigenvector of |A⁻¹|·|A| (Bauer, 1963), which two steps of the power method come near.
+  void try_natural_scales(const SolvePlan& plan) {
+    Scales scales(n_, n_);
+    Vector<T> y(n_);
+    for (int step = 0; step < 2; ++step) {
+      const int top = std::ranges::min(scales.rows);
+      fill_random(machine_.host(), as_matrix(y), 2 + step);
+      for (Index i = 0; i < n_; ++i) y(i) = shifted(y(i), top - scales.rows[i]);
+      apply_inverse(as_matrix(y), Transpose::none);
+      if (!std::ranges::all_of(y.elements(), [](T x) { return x != T{} && tilework::is_finite(x); })) return;
+      for (Index i = 0; i < n_; ++i) scales.cols[i] = exponent_of(y(i));
+      scales.rows = negated(largest_exponents(machine_, a_, Scales(std::vector<int>(n_), scales.cols)).rows);
+    }
+    constexpr int least_spread = 16;  // Random vectors alone give about this much.
+    if (spread_of(scales.cols) < least_spread) return;
+    for (Index i = 0; i < n_ && scales_; ++i) {
+      scales.rows[i] += scales_->rows[i];
+      scales.cols[i] += scales_->cols[i];
+    }
+    const std::vector<int> cols = scales.cols;
+    rescale(std::move(scales));
+    const SolveReport report = attempt(plan);
+    if (!report.ok()) return;
+
+    // The error of each unknown is in proportion to its scale, so X itself must be about as large as those.
+    const Input x = x_.col_range(1, answer_.cols());
+    const std::vector<int> none(x.cols());
+    const std::vector<int> scaled = largest_exponents(machine_, x, Scales(std::vector<int>(n_), none)).cols;
+    const std::vector<int> own = largest_exponents(machine_, x, Scales(cols, none)).cols;
+    const std::vector<double> sizes = machine_.column_sums(x);
+    for (Index j = 0; j < x.cols(); ++j) {
+      const int dilution = std::ranges::max(cols) + scaled[j] - own[j];
+      if (sizes[j] > 0 && !(std::ldexp(report.condition, dilution) * epsilon * margin_ < 1)) return;
+    }
+    deliver(report);
+  }
+
+  /// Solves by a plan, or by QR if pivoting lets the factors grow too far, and judges the result.
+  SolveReport attempt(const SolvePlan& plan) {
+    if (options_.on_attempt) options_.on_attempt(plan.method);
+    factors_.reset();
+    SolveReport report{factors_.emplace(machine_, a_, plan).outcome, plan.method};
+    if (plan.in_band_storage) report.band = plan.widths;
+    if (!report.ok()) return report;
+
+    const Array b(machine_, n_, x_.cols());
+    load_sides(b);
+    machine_.copy(b, x_);
+    factors_->solve(x_, Transpose::none);
+    report.backward_error = backward_error(b, x_);
+    const double stable = (8 + static_cast<double>(n_) / 4) * unit_roundoff<T>;
+    const bool needs_repair = !(report.backward_error <= stable);
+    if (needs_repair || scales_) refine(b, stable, report);
+    const bool is_accurate = report.backward_error <= 4 * stable;
+    if (is_accurate) judge_condition(b, report);
+
+    const bool may_be_unstable = plan.method == SolveMethod::lu || plan.method == SolveMethod::ldl;
+    if (may_be_unstable && (!is_accurate || (needs_repair && report.is_nearly_singular)))
+      return attempt({SolveMethod::qr, widths_});
+    if (!is_accurate) set_outcome(report, Outcome(Status::out_of_range));
+    if (report.is_nearly_singular) set_outcome(report, Outcome(Status::nearly_singular));
+    if constexpr (requires { &Machine::complete; }) machine_.complete(*factors_, a_, b, x_, report);
+    return report;
+  }
+
+  double backward_error(const Input& all_b, const Input& all_x) const {
+    const Index count = std::min(all_b.cols(), most_checked);
+    const Input b = all_b.col_range(0, count), x = all_x.col_range(0, count);
+    const Array residual(machine_, n_, count);
+    machine_.copy(b, residual);
+    machine_.gemm(a_, x, residual, -1, 1);
+    std::vector<double> errors = machine_.column_sums(residual);
+    const std::vector<double> x_sizes = machine_.column_sums(x), b_sizes = machine_.column_sums(b);
+    for (Index j = 0; j < count; ++j) errors[j] = errors[j] == 0 ? 0 : errors[j] / (norm_ * x_sizes[j] + b_sizes[j]);
+    return largest_of(errors);
+  }
+
+  /// One step also makes each equation hold by itself, as a scaled system needs (Skeel, 1980).
+  void refine(const Input& b, double stable, SolveReport& report) const {
+    const Array next(machine_, n_, b.cols());
+    while (report.refinement_steps < most_refinements) {
+      machine_.copy(b, next);
+      machine_.gemm(a_, x_, next, -1, 1);
+      factors_->solve(next, Transpose::none);
+      machine_.add(x_, next);
+      const double error = backward_error(b, next);
+      if (!(error <= std::max(report.backward_error / 2, stable))) return;
+      machine_.copy(next, x_);
+      report.backward_error = error;
+      ++report.refinement_steps;
+      if (error <= stable) return;
+    }
+  }
+
+  void apply_inverse(const MatrixView<T>& x, Transpose transpose) const {
+    machine_.with_vector(x, [&](const View& own) { factors_->solve(own, transpose); });
+  }
+
+  double estimate() const {
+    return estimate_condition<T>(n_, static_cast<Real<T>>(norm_),
+                                 [&](const MatrixView<T>& x, Transpose transpose) { apply_inverse(x, transpose); });
+  }
+
+  void judge_condition(const Input& b, SolveReport& report) {
+    const double growth = norm_ * machine_.column_sums(x_.col_range(0, 1))[0];
+    report.condition = growth / machine_.column_sums(b.col_range(0, 1))[0];
+    has_estimate_ = !(growth * epsilon < probe_margin);
+    if (has_estimate_) report.condition = std::max(estimate(), report.condition);
+    report.is_nearly_singular = !(report.condition * epsilon * margin_ < 1) && !is_resolved(report.condition);
+  }
+
+  /// The 1-norm may overstate the condition n times, which single precision feels. The matrix stands if the 2-norm says
+  /// so, and a solve along its weakest direction has a correct digit.
+  bool is_resolved(double condition) const {
+    constexpr double enough = 1.0 / 8;
+    if (!(condition * epsilon * margin_ < enough * static_cast<double>(n_))) return false;
+    Vector<T> weakest(n_), strongest(n_);
+    const MatrixView<T> v = as_matrix(weakest), w = as_matrix(strongest);
+    const auto normalize = [&](const MatrixView<T>& y) {
+      const Real<T> length = unchecked::two_norm<T>(machine_.host(), y.col(0));
+      for (Index i = 0; i < n_; ++i) y(i, 0) /= length;
+      return length;
+    };
+    const auto multiply = [&](const Input& a, const MatrixView<T>& y) {
+      const Array product(machine_, n_, 1);
+      machine_.with_vector(y, [&](const View& own) {
+        machine_.gemm(a, own, product, 1, 0);
+        machine_.copy(product, own);
+      });
+    };
+    fill_random(machine_.host(), v, 4);
+    fill_random(machine_.host(), w, 5);
+    double two_norm_condition = 0;
+    for (const bool is_adjoint : {false, true, false, true, false}) {
+      apply_inverse(v, is_adjoint ? Transpose::adjoint : Transpose::none);
+      multiply(is_adjoint ? a_.adjoint() : a_, w);
+      two_norm_condition = static_cast<double>(normalize(v)) * normalize(w);
+    }
+    unchecked::copy(machine_.host(), v, w);
+    multiply(a_, w);
+    apply_inverse(w, Transpose::none);
+    unchecked::add_scaled<T>(machine_.host(), -1, v.col(0), w.col(0));
+    return two_norm_condition * epsilon * margin_ < enough && normalize(w) < enough;
+  }
+
+  SolveReport finish() {
+    report_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    if (report_.ok() && options_.estimates_condition && !has_estimate_)
+      report_.condition = std::max(estimate(), report_.condition);
+    if (report_.status() == Status::nearly_singular && options_.allows_singular) {
+      const bool has_answer = is_finite(answer_, largest_of(machine_.column_sums(answer_)));
+      set_outcome(report_, has_answer ? Outcome() : Outcome(Status::out_of_range));
+    }
+    return report_;
+  }
+
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  const Machine& machine_;
+  const SolveOptions& options_;
+  const Input given_a_, given_b_;
+  const View answer_;
+  const Index n_;
+  Bandwidths widths_;
+  bool is_hermitian_ = false;
+
+  // The system as it is solved, after any scaling.
+  Input a_;
+  double norm_ = 0;
+  std::optional<Array> scaled_a_;
+  std::optional<Scales> scales_;
+  std::vector<int> side_scales_;
+  const Array x_{machine_, n_, 1 + answer_.cols()};
+
+  std::optional<typename Machine::Factors> factors_;
+  double margin_ = 1;
+  bool has_estimate_ = false;
+  SolveReport report_;
+};
+
+}  // namespace tilework
