@@ -3,10 +3,10 @@
 
 #include <tilework/blas/norm.hpp>
 #include <tilework/linalg/band.hpp>
+#include <tilework/linalg/detail/condition.hpp>
 #include <tilework/linalg/triangular.hpp>
 
 #include "lapack.hpp"
-#include "linalg/condition.hpp"
 
 namespace tilework::netlib {
 namespace {
@@ -84,7 +84,7 @@ void gecon(const Caller& caller, Option<0, '1', 'O', 'I'> norm, Int n, const T* 
                          most_growth = growth;
                          std::copy_n(x.data(), n, work + n);
                        };
-                       *rcond = 1 / estimate_condition<T>(n, anorm, solve);
+                       *rcond = 1 / tilework::detail::estimate_condition<T>(n, anorm, solve);
                        return 0;
                      });
 }

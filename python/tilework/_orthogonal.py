@@ -72,8 +72,10 @@ def lstsq(a: Any, b: Any, rcond: float | None = None) -> tuple[Array, Array, int
     x, values = empty_beside(a, (max(m, n), *b.shape[1:]), wide), empty_beside(a, (min(m, n),), np.float64)
     x[:m] = converted(b, wide)
     rank = _core.fit(converted(a, wide), x[:m], cutoff, x, values)
-    residuals = beside(a, np.sum(np.abs(on_host(x[n:])) ** 2, axis=0).reshape(-1)) if rank == n < m else values[:0]
-    return x[:n].astype(dtype), converted(residuals, real_of(dtype)), rank, converted(values, real_of(dtype))
+    with np.errstate(over="ignore"):
+        squares = np.sum(np.abs(on_host(x[n:])) ** 2, axis=0).reshape(-1) if rank == n < m else np.empty(0)
+        residuals = beside(a, squares.astype(real_of(dtype)))
+    return x[:n].astype(dtype), residuals, rank, converted(values, real_of(dtype))
 
 
 def _svd_of_hermitian(a: Array, compute_uv: bool) -> Any:

@@ -7,6 +7,7 @@
 #include <tilework/runtime/scratch.hpp>
 
 #include "blas/kernels.hpp"
+#include "blas/sharing.hpp"
 #include "runtime/dispatch.hpp"
 
 namespace tilework {
@@ -83,9 +84,21 @@ bool multiply_if_vector(const Context& context, const Product<T>& product) {
   const int threads = threads_for(context, static_cast<double>(a.size() * size_of<T>), bytes_per_thread);
   constexpr Index most_rows = 16 * kib / size_of<T>;  // Their sums stay in the first-level cache.
   const Index rows = even_block(a.rows(), std::min(most_rows, divide_up(a.rows(), threads)), cache_line / size_of<T>);
+  // Longer sums would lose digits, so they are cut into runs that are added in double precision.
+  const Index longest_run = by_rows ? 16384 : 2048;
   parallel_for_blocks(threads, a.rows(), rows, [&](Index first, Index count) {
-    by_rows ? kernel.dot_columns(a.row_range(first, count).transposed(), false, x.data(), &sums[first])
-            : kernel.add_columns(a.row_range(first, count), 1, x.data(), &sums[first]);
+    const auto add = [&](Range run) {
+      const MatrixView<const T> part = a.block(first, run.first, count, run.count);
+      by_rows ? kernel.dot_columns(part.transposed(), false, &x[run.first], &sums[first])
+              : kernel.add_columns(part, 1, &x[run.first], &sums[first]);
+    };
+    if (a.cols() <= longest_run) return add({0, a.cols()});
+    std::vector<std::conditional_t<RealScalar<T>, double, std::complex<double>>> totals(count);
+    for_each_block({0, a.cols()}, longest_run, [&](Range run) {
+      add(run);
+      for (Index i = 0; i < count; ++i) totals[i] += std::exchange(sums[first + i], T{});
+    });
+    for (Index i = 0; i < count; ++i) sums[first + i] = static_cast<T>(totals[i]);
   });
   sums.write(a.is_conjugated(), product.alpha, product.beta, product.c.col(0));
   return true;

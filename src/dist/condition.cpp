@@ -1,8 +1,7 @@
 // Every rank runs the estimator of one machine, on its own copy of each vector.
-#include "linalg/condition.hpp"
-
 #include <tilework/dist/blas.hpp>
 #include <tilework/dist/linalg.hpp>
+#include <tilework/linalg/detail/condition.hpp>
 
 #include "blas/column_sizes.hpp"
 #include "dist/team.hpp"
@@ -13,12 +12,13 @@ namespace {
 template <Scalar T>
 double estimate(const View<const T>& a, double norm, FunctionRef<void(const View<T>&, Transpose)> solve) {
   const Matrix<T> spread(a.grid(), a.row_axis(), Axis{1, 1, a.grid().cols()});
-  return estimate_condition<T>(a.rows(), static_cast<Real<T>>(norm), [&](const MatrixView<T>& x, Transpose transpose) {
-    scatter(x, spread);
-    solve(spread, transpose);
-    gather(spread, x);
-    a.grid().everyone().broadcast(x, 0);
-  });
+  return tilework::detail::estimate_condition<T>(a.rows(), static_cast<Real<T>>(norm),
+                                                 [&](const MatrixView<T>& x, Transpose transpose) {
+                                                   scatter(x, spread);
+                                                   solve(spread, transpose);
+                                                   gather(spread, x);
+                                                   a.grid().everyone().broadcast(x, 0);
+                                                 });
 }
 
 }  // namespace

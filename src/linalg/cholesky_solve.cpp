@@ -1,8 +1,8 @@
 // Uses of A = L·Lᴴ.
 #include <tilework/linalg/cholesky.hpp>
+#include <tilework/linalg/detail/condition.hpp>
 
 #include "array/checks.hpp"
-#include "linalg/condition.hpp"
 #include "linalg/relocation.hpp"
 #include "linalg/triangular_factor.hpp"
 #include "linalg/work.hpp"
@@ -72,7 +72,7 @@ LogDeterminant<T> detail::cholesky_log_determinant(const Context& context, const
 template <Scalar T>
 Real<T> detail::cholesky_condition(const Context& context, const Triangular<const T>& factor, Real<T> norm) {
   check_triangle(Call("cholesky_condition", context), "factor", factor);
-  return estimate_condition<T>(factor.matrix.rows(), norm, [&](const MatrixView<T>& x, Transpose /*either*/) {
+  return detail::estimate_condition<T>(factor.matrix.rows(), norm, [&](const MatrixView<T>& x, Transpose /*either*/) {
     unchecked::cholesky_solve(context, factor, x);
   });
 }

@@ -1,12 +1,12 @@
 // Hager's estimator with Higham's refinements (ACM TOMS 14, 1988; LAPACK: lacn2). ‖A⁻¹·x‖₁ is convex in x, so on the
 // unit ball it peaks at a unit vector, and one solve with Aᴴ gives the gradient that says which to try next.
-#include "linalg/condition.hpp"
-
 #include <vector>
+
+#include <tilework/linalg/detail/condition.hpp>
 
 #include "base/arithmetic.hpp"
 
-namespace tilework {
+namespace tilework::detail {
 
 template <Scalar T>
 Real<T> estimate_condition(Index n, Real<T> norm, FunctionRef<void(const MatrixView<T>& x, Transpose)> solve) {
@@ -53,4 +53,4 @@ Real<T> estimate_condition(Index n, Real<T> norm, FunctionRef<void(const MatrixV
   template Real<T> estimate_condition(Index, Real<T>, FunctionRef<void(const MatrixView<T>&, Transpose)>);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 
-}  // namespace tilework
+}  // namespace tilework::detail

@@ -1,5 +1,4 @@
 #include <tilework/blas/gemm.hpp>
-#include <tilework/blas/norm.hpp>
 #include <tilework/blas/vector.hpp>
 
 #include "array/checks.hpp"
@@ -128,8 +127,10 @@ bool has_small_residuals(const Context& context, const MatrixView<const T>& a,
   const Index n = a.rows();
   const Work<T> residuals(context, n, n);
   unchecked::gemm<T>(context, are_left ? a.adjoint() : a, x, residuals);
-  const double norm = std::max(one_norm(context, a), infinity_norm(context, a));
-  const double allowed = 2 * static_cast<double>(n + 8) * unit_roundoff<T> * norm;
+  double norm = 0;  // A lower bound of the 2-norm.
+  for (Index j = 0; j < n; ++j)
+    norm = std::max<double>({norm, unchecked::two_norm<T>(context, a.col(j)), unchecked::two_norm<T>(context, a.row(j))});
+  const double allowed = 16 * std::sqrt(static_cast<double>(n + 8)) * unit_roundoff<T> * norm;
   for (Index j = 0; j < n; ++j) {
     const Complex<T> value = are_left ? std::conj(values(j)) : values(j);
     if constexpr (ComplexScalar<T>) {

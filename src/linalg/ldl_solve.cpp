@@ -1,6 +1,7 @@
 // Uses of A = L·D·Lᴴ, where L = P₁·L₁·P₂·L₂⋯.
+#include <tilework/linalg/detail/condition.hpp>
+
 #include "array/checks.hpp"
-#include "linalg/condition.hpp"
 #include "linalg/ldl.hpp"
 #include "linalg/relocation.hpp"
 
@@ -129,7 +130,7 @@ Real<T> ldl_condition(const Context& context, const LdlFactors<T>& factors, Real
   check_shapes(call, factors);
   if (TILEWORK_ON_GPU(context)) return run_on_host(context, ldl_condition<T>, factors, norm);
   const Factors<T> checked(call, factors);
-  return estimate_condition<T>(factors.pivots.size(), norm, [&](const MatrixView<T>& x, Transpose transpose) {
+  return detail::estimate_condition<T>(factors.pivots.size(), norm, [&](const MatrixView<T>& x, Transpose transpose) {
     LdlFactors<T> oriented = factors;  // The adjoint of a symmetric matrix is its conjugate.
     oriented.triangle =
         factors.triangle.conjugated(transpose == Transpose::adjoint && factors.symmetry == Symmetry::symmetric);

@@ -1,9 +1,9 @@
 // Uses of P·A = L·U.
+#include <tilework/linalg/detail/condition.hpp>
 #include <tilework/linalg/lu.hpp>
 #include <tilework/runtime/parallel.hpp>
 
 #include "array/checks.hpp"
-#include "linalg/condition.hpp"
 #include "linalg/kernels.hpp"
 #include "linalg/relocation.hpp"
 #include "linalg/triangular_factor.hpp"
@@ -93,7 +93,7 @@ LogDeterminant<T> lu_log_determinant(const Context& context, const LuFactors<T>&
 template <Scalar T>
 Real<T> lu_condition(const Context& context, const LuFactors<T>& factors, Real<T> norm, Transpose of) {
   check_factors(Call("lu_condition", context), factors.matrix, factors.pivots);
-  return estimate_condition<T>(factors.matrix.rows(), norm, [&](const MatrixView<T>& x, Transpose transpose) {
+  return detail::estimate_condition<T>(factors.matrix.rows(), norm, [&](const MatrixView<T>& x, Transpose transpose) {
     const bool is_adjoint = (transpose == Transpose::none) != (of == Transpose::none);
     unchecked::lu_solve(context, factors, x, is_adjoint ? Transpose::adjoint : Transpose::none);
   });

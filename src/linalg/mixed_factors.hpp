@@ -1,10 +1,10 @@
 #pragma once
 
 #include <tilework/linalg/cholesky.hpp>
+#include <tilework/linalg/detail/condition.hpp>
 
 #include "blas/column_sizes.hpp"
 #include "linalg/columns.hpp"
-#include "linalg/condition.hpp"
 #include "linalg/gpu_kernels.hpp"
 #include "linalg/on_streams.hpp"
 
@@ -78,8 +78,8 @@ class MixedFactors {
 
   double condition(double norm) const {
     if (!options_.estimates_condition) return 0;
-    return estimate_condition<T>(matrix_.rows(), norm,
-                                 [&](const MatrixView<T>& x, Transpose transpose) { solve(x, transpose); });
+    return detail::estimate_condition<T>(matrix_.rows(), norm,
+                                         [&](const MatrixView<T>& x, Transpose transpose) { solve(x, transpose); });
   }
 
   double roundoff() const { return updates_ == Updates::exact ? unit_roundoff<S> : 0x1p-11; }

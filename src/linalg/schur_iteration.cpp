@@ -1,5 +1,7 @@
 // The QR iteration on a Hessenberg matrix: Francis's double shift for small ones, and for others many shifts at once
 // with aggressive early deflation (Braman, Byers and Mathias, 2002).
+#include <tilework/array/random.hpp>
+
 #include "linalg/reduce.hpp"
 #include "linalg/schur.hpp"
 
@@ -12,6 +14,8 @@ constexpr Index small = 64;
 constexpr int exceptional_period = 8;
 /// After this many, an element need only be negligible beside the whole matrix. Bulges cannot pass one that is so.
 constexpr int patience = 5 * exceptional_period;
+/// After this many, the block's structure is what stalls it, as when two conjugate pairs nearly coincide.
+constexpr int scrambling_period = 2 * patience + 1;
 
 template <Scalar T>
 constexpr Real<T> ulp = 2 * unit_roundoff<T>;
@@ -123,6 +127,18 @@ class Window {
     return inner_.h.block(0, 0, end, end);
   }
 
+  /// Takes a window that is the whole block to a random orthonormal basis.
+  void scramble(int seed) const {
+    const Context& context = outer_.context;
+    const Work<T> scales(context, size()), product(context, size(), size());
+    fill_random(context, q_.view(), seed);
+    unchecked::qr_factor(context, q_.view(), scales.col(0));
+    unchecked::form_q(context, q_.view(), scales.col(0));
+    multiply<T>(context, {1, inner_.h, q_, 0, product});
+    multiply<T>(context, {1, q_.adjoint(), product, 0, inner_.h});
+    put_back(size());
+  }
+
   /// Makes the first `kept` rows and their spike a Hessenberg matrix again, and puts the window back.
   void put_back(Index kept) const {
     const Context& context = outer_.context;
@@ -201,6 +217,8 @@ bool iterate_to_schur(const Similarity<T>& s, Range block) {
       block.count -= active.count, stalls = 0;
     } else if (++stalls > most_stalls) {
       return false;
+    } else if (stalls % scrambling_period == 0) {
+      Window<T>(s, active, active.count).scramble(stalls);
     } else if (s.h.rows() > small) {
       if (!deflate_and_sweep(s, active, stalls)) return false;
     } else {

@@ -13,11 +13,11 @@
 
 #include <tilework/array/random.hpp>
 #include <tilework/blas/vector.hpp>
+#include <tilework/linalg/detail/condition.hpp>
 #include <tilework/linalg/solve.hpp>
 
 #include "blas/column_sizes.hpp"
 #include "linalg/asymmetry.hpp"
-#include "linalg/condition.hpp"
 #include "linalg/grading.hpp"
 
 namespace tilework {
@@ -292,8 +292,9 @@ class SquareSolver {
   }
 
   double estimate() const {
-    return estimate_condition<T>(n_, static_cast<Real<T>>(norm_),
-                                 [&](const MatrixView<T>& x, Transpose transpose) { apply_inverse(x, transpose); });
+    return detail::estimate_condition<T>(
+        n_, static_cast<Real<T>>(norm_),
+        [&](const MatrixView<T>& x, Transpose transpose) { apply_inverse(x, transpose); });
   }
 
   void judge_condition(const Input& b, SolveReport& report) {

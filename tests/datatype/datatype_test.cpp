@@ -68,7 +68,7 @@ TEST(Datatype, FollowsAViewOrALayout) {
   const layout::Layout layout({2, {2, 2}}, {8, {1, 4}});
   EXPECT_THAT(packed_as<int>({a.data(), 1, Datatype::from_layout(layout, integer())}),
               ElementsAre(0, 8, 1, 9, 4, 12, 5, 13));
-  EXPECT_THAT([] { Datatype::from_view(Matrix<std::complex<float>>(2, 2).adjoint()); }, refuses("conjugated"));
+  EXPECT_THAT([] { Datatype::from_view(Matrix<std::complex<float>>(2, 2).view().adjoint()); }, refuses("conjugated"));
 }
 
 struct Point {

@@ -72,7 +72,7 @@ TYPED_TEST(Eigenproblem, GeneralHasLeftAndRightVectors) {
     const Matrix<T> a = scaled(hard_matrix<T>(n, n, dice), hard_scale<T>(dice));
     const auto [values, right, left] = eig(context, a, {.left = true});
     EXPECT_TRUE(close(product(complexified(a), right), times_diagonal(right, values), norm(a) * norm(right)));
-    EXPECT_TRUE(close(product(complexified(a).adjoint(), left), times_diagonal(left, values.conjugated()),
+    EXPECT_TRUE(close(product(complexified(a).view().adjoint(), left), times_diagonal(left, values.conjugated()),
                       norm(a) * norm(left)));
     for (Index j = 0; j < n; ++j)
       EXPECT_NEAR(std::abs(product(right.view().col(j).as_matrix().adjoint(), right.view().col(j))(0, 0)), 1,

@@ -65,7 +65,7 @@ TYPED_TEST(Orthogonal, LqIsTheSameInPlaceAndFromTheClass) {
     const Matrix<T> a = random_values<T>(dice.extent(80), dice.extent(80), dice);
     const auto factored = lq(context, a);
     EXPECT_TRUE(close(product(factored.l(), factored.q()), a, norm(a)));
-    EXPECT_TRUE(has_orthonormal_columns(factored.q(Extent::full).adjoint()));
+    EXPECT_TRUE(has_orthonormal_columns(factored.q(Extent::full).view().adjoint()));
 
     Matrix<T> work = copy_of(a);
     Vector<T> scales(std::min(a.rows(), a.cols()));

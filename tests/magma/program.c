@@ -71,8 +71,13 @@ static void check_lu(void) {
   CHECK(is_product(SMALL, SMALL, 2, fetch(da, a), MagmaNoTrans, sides, b, NULL));
 
   reset(general);
-  CHECK(magma_dsgesv_gpu(MagmaNoTrans, SMALL, 2, da, LD, ipiv, NULL, db, LD, dc, LD, NULL, NULL, &iter, &info) == 0);
+  magma_int_t *dipiv = NULL, moves[SMALL], transposed_pivots[SMALL];
+  CHECK(magma_imalloc(&dipiv, SMALL) == 0);
+  CHECK(magma_dsgesv_gpu(MagmaTrans, SMALL, 2, da, LD, transposed_pivots, dipiv, db, LD, dc, LD, NULL, NULL, &iter, &info) == 0);
+  CHECK(magma_dsgesv_gpu(MagmaNoTrans, SMALL, 2, da, LD, ipiv, dipiv, db, LD, dc, LD, NULL, NULL, &iter, &info) == 0);
   CHECK(iter > 0 && solves(SMALL, general, fetch(dc, c)));
+  magma_getvector(SMALL, sizeof *moves, dipiv, 1, moves, 1, queue);
+  CHECK(memcmp(ipiv, transposed_pivots, sizeof moves) == 0 && moves[ipiv[0] - 1] == 1 && magma_free(dipiv) == 0);
   a[0] = 1e60;
   magma_dsetvector(1, a, 1, da, 1, queue);
   CHECK(magma_dsgesv_gpu(MagmaTrans, SMALL, 2, da, LD, ipiv, NULL, db, LD, dc, LD, NULL, NULL, &iter, &info) == 0);
@@ -132,6 +137,7 @@ static void check_spectra(void) {
   magma_int_t found = 0;
   reset(definite);
   CHECK(magma_dsyevd(MagmaVec, MagmaLower, N, NULL, LD, NULL, work, -1, iwork, -1, &info) == 0 && iwork[0] >= 1);
+  CHECK(work[0] >= 1 + 6 * N + 2 * N * N);
   CHECK(magma_dsyevd_m(1, MagmaVec, MagmaLower, N, a, LD, w, work, (int)work[0], iwork, iwork[0], &info) == 0);
   CHECK(is_product(N, N, N, definite, MagmaNoTrans, a, a, w));
   CHECK(magma_dsyevdx_gpu(MagmaVec, MagmaRangeI, MagmaUpper, SMALL, da, LD, 0, 0, 2, 4, &found, w, c, LD, work, SIZE,

@@ -97,6 +97,16 @@ static void built_in_types_are_those_of_c(void) {
   uintptr_t done = 0;
   OK(yaksa_pack(pairs, 2, YAKSA_TYPE__DOUBLE_INT, 0, packed, sizeof packed, &done, NULL, YAKSA_OP__REPLACE));
   CHECK(done == 12 && memcmp(packed + 8, &pairs[0].index, 4) == 0);
+
+  /* An operation takes each member by itself. */
+  struct Pair sums[2] = {{1, 2}, {3, 4}};
+  char both[24];
+  OK(yaksa_pack(pairs, 2, YAKSA_TYPE__DOUBLE_INT, 0, both, sizeof both, &done, NULL, YAKSA_OP__REPLACE));
+  OK(yaksa_unpack(both, sizeof both, sums, 2, YAKSA_TYPE__DOUBLE_INT, 0, &done, NULL, YAKSA_OP__SUM));
+  CHECK(sums[0].value == 2.5 && sums[0].index == 9 && sums[1].value == 5.5 && sums[1].index == 12);
+
+  OK(yaksa_pack(NULL, 0, YAKSA_TYPE__DOUBLE, 40, both, sizeof both, &done, NULL, YAKSA_OP__BXOR));
+  CHECK(done == 0 && YAKSA_VERSION[0] == '0');
 }
 
 static void every_form_of_copy_moves_whole_elements(yaksa_type_t pairs) {

@@ -156,8 +156,8 @@ class Lq {
 
   /// Of Qᴴ.
   Reflectors<T> reflectors() const { return adjoint_.reflectors(); }
-  Matrix<T> l(Extent extent = Extent::thin) const { return to_array(context_, adjoint_.r(extent).adjoint()); }
-  Matrix<T> q(Extent extent = Extent::thin) const { return to_array(context_, adjoint_.q(extent).adjoint()); }
+  Matrix<T> l(Extent extent = Extent::thin) const { return to_array(context_, adjoint_.r(extent).view().adjoint()); }
+  Matrix<T> q(Extent extent = Extent::thin) const { return to_array(context_, adjoint_.q(extent).view().adjoint()); }
 
  private:
   Context context_;

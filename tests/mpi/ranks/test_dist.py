@@ -1,5 +1,6 @@
 """tilework.dist against NumPy and SciPy, on each grid that the ranks can form."""
 
+import gallery
 import numpy as np
 import pytest
 import scipy.linalg
@@ -110,10 +111,22 @@ def test_qr_and_least_squares(grid, shape):
     assert_holds(dist.apply_q(factors, da, "C"), np.triu(factors[0].gather(None)))
 
 
-def test_least_squares_warns_of_a_deficient_rank():
+def test_least_squares_refuses_a_deficient_rank():
     a = dist.scatter(values((20, 4)) @ values((4, 5)))
-    with pytest.warns(tilework.linalg.LinAlgWarning, match="full rank"):
+    with pytest.raises(np.linalg.LinAlgError, match="singular"):
         dist.lstsq(a, a)
+
+
+def test_solve_follows_the_policy_of_one_rank(grid):
+    def solve(a, b, **options):
+        return dist.solve(*(dist.scatter(x, grid=grid, block=4) for x in (a, b)), **options)
+
+    assert_holds(solve(np.array([[4.0, 1], [0, 3]]), np.array([6.0, 7]), assume_a="pos"), np.array([1.0, 2]))
+    for name in "growth", "rows shuffled", "penalty", "Jordan":
+        a, x = gallery.make(name, 60), gallery.normal(60)
+        assert np.abs(solve(a, a @ x).gather(None) - x).max() < 1e-10, name
+    with pytest.warns(tilework.linalg.LinAlgWarning, match="working precision"):
+        solve(gallery.make("half rank", 20), np.ones(20))
 
 
 def test_every_rank_gets_the_same_error_and_can_go_on(grid):

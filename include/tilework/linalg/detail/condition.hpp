@@ -3,7 +3,7 @@
 #include <tilework/base/function_ref.hpp>
 #include <tilework/linalg/lu.hpp>
 
-namespace tilework {
+namespace tilework::detail {
 
 /// Estimates `norm`·‖A⁻¹‖₁ for an n×n matrix from below, from a handful of solves with A and Aᴴ. Infinity if that
 /// overflows or A is singular.
@@ -11,4 +11,4 @@ template <Scalar T>
 TILEWORK_API Real<T> estimate_condition(Index n, Real<T> norm,
                                         FunctionRef<void(const MatrixView<T>& x, Transpose)> solve);
 
-}  // namespace tilework
+}  // namespace tilework::detail
