@@ -130,8 +130,12 @@ Report describe(const Job& job, const SolveOptions& options, const SystemShape& 
   if (const auto& scaled = findings.hpl_residual)
     report.add("HPL's check", fmt::format("{:.2g}, {}", *scaled, *scaled < 16 ? "passed" : "FAILED"),
                {{"hpl_residual", *scaled}});
-  report.add("condition", fmt::format("{:.1e}{}", findings.condition, findings.is_scaled ? ", once scaled" : ""),
-             {{"condition", findings.condition}, {"singular_to_working_precision", findings.is_nearly_singular}});
+  const std::optional<double>& unscaled = findings.unscaled_condition;
+  const std::string scaled = fmt::format("{:.1e}{}", findings.condition, findings.is_scaled ? " once scaled" : "");
+  report.add("condition", unscaled ? fmt::format("{:.1e}, and {}", *unscaled, scaled) : scaled,
+             {{"condition", unscaled.value_or(findings.condition)},
+              {"singular_to_working_precision", findings.is_nearly_singular}});
+  if (findings.is_scaled) report.add_fields({{"scaled_condition", findings.condition}});
   if (const auto& error = findings.forward_error)
     report.add("forward error", fmt::format("{:.1e}", *error), {{"forward_error", *error}});
   return report;

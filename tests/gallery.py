@@ -109,7 +109,9 @@ def make(name, n, dtype=np.float64):
     """A complex one is D·A·Dᴴ, where D is diagonal and unitary. So a symmetric one is Hermitian."""
     if name in ENDS_OF_RANGE:
         limits = np.finfo(dtype)
-        a = (normal(n, n) + normal(n, n).T) * (float(limits.max) / (16 * n) if name == "huge" else 64 * float(limits.tiny))
+        a = (normal(n, n) + normal(n, n).T) * (
+            float(limits.max) / (16 * n) if name == "huge" else 64 * float(limits.tiny)
+        )
     else:
         a = (SYMMETRIC | GENERAL)[name](n)
     if np.dtype(dtype).kind == "c":

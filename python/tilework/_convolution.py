@@ -22,9 +22,13 @@ def _x_and_y(name: str, setting: int | Sequence[int]) -> list[int]:
     return list(np.broadcast_to(setting, 2).tolist()[::-1])
 
 
-def _padded_to_same(images: Any, kernels: Any, axes: Sequence[int], dilation: int | Sequence[int]) -> tuple[Any, list[int]]:
+def _padded_to_same(
+    images: Any, kernels: Any, axes: Sequence[int], dilation: int | Sequence[int]
+) -> tuple[Any, list[int]]:
     """The images and the padding that keep their size. Where that is odd, the images get the zeros left over."""
-    reaches = [step * (kernels.shape[axis] - 1) for step, axis in zip(_x_and_y("dilation", dilation), axes[1:3], strict=True)]
+    reaches = [
+        step * (kernels.shape[axis] - 1) for step, axis in zip(_x_and_y("dilation", dilation), axes[1:3], strict=True)
+    ]
     shape = list(images.shape)
     for reach, axis in zip(reaches, axes[1:3], strict=True):
         shape[axis] += reach % 2

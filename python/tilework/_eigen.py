@@ -114,7 +114,9 @@ def eigvals(a: Operand) -> Array:
 
 
 @computed_on_host
-def schur(a: Operand, output: Literal["real", "complex", "r", "c"] = "real", *, overwrite_a: bool = False) -> tuple[Array, Array]:
+def schur(
+    a: Operand, output: Literal["real", "complex", "r", "c"] = "real", *, overwrite_a: bool = False
+) -> tuple[Array, Array]:
     """T and Z, where A = Z·T·Zᴴ. A real T has a 2×2 block on its diagonal for each conjugate pair."""
     if output not in ("real", "complex", "r", "c"):
         raise ValueError(f"schur: output is {output!r}, but must be 'real' or 'complex'")

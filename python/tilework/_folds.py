@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._arrays import Array, DType, Operand, is_usable
-from ._devices import as_either_output, beside, empty_beside, finish, gpu_of, on_host, shaped
+from ._devices import as_either, as_either_output, beside, empty_beside, finish, gpu_of, on_host, shaped
 from ._lanes import Axes, Lanes, as_numbers, as_type, bits, flat, lanes_along, segments_of, type_of, typed
 from ._sorts import run_length_encode, searchsorted, sort
 

@@ -140,7 +140,11 @@ def matmul(
     _core.multiply_group(products)
     result = work.result()
     is_matrix = isinstance(a, np.matrix) or isinstance(b, np.matrix)
-    return result.view(np.matrix) if is_matrix and out is None and type(result) is np.ndarray and result.ndim <= 2 else result
+    return (
+        result.view(np.matrix)
+        if is_matrix and out is None and type(result) is np.ndarray and result.ndim <= 2
+        else result
+    )
 
 
 def grouped_matmul(

@@ -4,7 +4,9 @@ import functools
 import sys
 import warnings
 
-NEARLY_SINGULAR = "is singular to working precision, so the solution may have no correct digits; lstsq finds the shortest"
+NEARLY_SINGULAR = (
+    "is singular to working precision, so the solution may have no correct digits; lstsq finds the shortest"
+)
 
 
 class LinAlgWarning(RuntimeWarning):

@@ -297,6 +297,19 @@ class SquareSolver {
         [&](const MatrixView<T>& x, Transpose transpose) { apply_inverse(x, transpose); });
   }
 
+  /// A⁻¹ = C·(R·A·C)⁻¹·R.
+  double estimate_unscaled() const {
+    const auto norm = static_cast<Real<T>>(largest_of(machine_.column_sums(given_a_)));
+    return detail::estimate_condition<T>(n_, norm, [&](const MatrixView<T>& x, Transpose transpose) {
+      const auto scale = [&](bool by_rows) {
+        for (Index i = 0; i < n_; ++i) x(i, 0) = shifted(x(i, 0), (by_rows ? scales_->rows : scales_->cols)[i]);
+      };
+      scale(transpose == Transpose::none);
+      apply_inverse(x, transpose);
+      scale(transpose != Transpose::none);
+    });
+  }
+
   void judge_condition(const Input& b, SolveReport& report) {
     const double growth = norm_ * machine_.column_sums(x_.col_range(0, 1))[0];
     report.condition = growth / machine_.column_sums(b.col_range(0, 1))[0];
@@ -343,6 +356,8 @@ class SquareSolver {
     report_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
     if (report_.ok() && options_.estimates_condition && !has_estimate_)
       report_.condition = std::max(estimate(), report_.condition);
+    if (report_.ok() && options_.estimates_condition && report_.is_scaled && factors_)
+      report_.unscaled_condition = estimate_unscaled();
     if (report_.status() == Status::nearly_singular && options_.allows_singular) {
       const bool has_answer = is_finite(answer_, largest_of(machine_.column_sums(answer_)));
       set_outcome(report_, has_answer ? Outcome() : Outcome(Status::out_of_range));

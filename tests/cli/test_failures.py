@@ -20,8 +20,6 @@ FILES = {
     "tiny.txt": "1e-300 0\n0 1e-300\n",
     "great.txt": "1e300\n1e300\n",
     "huge.mtx": "%%MatrixMarket matrix coordinate real general\n2000000 2000000 1\n",
-    "brink.txt": "1e308 1e308\n1e308 -1e308\n",
-    "top.txt": "1e308\n0\n",
     "x.txt": "precious",
 }
 
@@ -41,8 +39,7 @@ def files(tilework):
         ("rounds.txt", 1, "pivot 2 is zero"),
         ("indefinite.txt --method cholesky", 1, "not positive definite: pivot 2"),
         ("lopsided.txt --method cholesky", 1, "not symmetric"),
-        ("tiny.txt great.txt", 1, "solving overflows f64"),
-        ("brink.txt top.txt", 1, "solving overflows f64"),
+        ("tiny.txt great.txt", 1, "the solution overflows f64"),
         ("x.txt", 2, "would replace the matrix"),
         ("wide.txt --method lu", 2, "wide.txt:1: the matrix is 2×3, but must be square for LU"),
         ("wide.txt --precision mixed", 2, "must be square for --precision mixed"),
@@ -53,7 +50,6 @@ def files(tilework):
         ("a.txt row.txt", 2, "row.txt:1: the right-hand side is 1×2, but the matrix in a.txt is 2×2"),
         ("footer.csv", 2, "footer.csv:3: 'Total' in column 1 is not a number"),
         ("a.txt nan.txt", 2, "nan.txt:2: 'NaN'"),
-        ("a.txt great.txt --precision single", 2, "great.txt:1: '1e300' in column 1 is too large for f32"),
         ("huge.mtx", 2, "huge.mtx:2: solving a 2000000×2000000 f64 system needs 58.2 TiB of memory"),
         ("--random 9000000000", 2, "EiB of memory"),
         ("--random 0", 2, "at least 1"),

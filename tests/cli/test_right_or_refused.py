@@ -36,7 +36,12 @@ def test_the_shortest_solution_is_where_the_refusal_says(tilework):
 
 @pytest.mark.parametrize(
     ("name", "method", "is_band"),
-    [("Jordan", "triangular", False), ("band", "lu", True), ("penalty", "cholesky", True), ("saddle point", "ldl", False)]
+    [
+        ("Jordan", "triangular", False),
+        ("band", "lu", True),
+        ("penalty", "cholesky", True),
+        ("saddle point", "ldl", False),
+    ]
     + [("growth", "qr", False), ("rows shuffled", "lu", False)],
 )
 def test_the_method_suits_the_matrix(tilework, name, method, is_band):
@@ -49,6 +54,12 @@ def test_the_method_suits_the_matrix(tilework, name, method, is_band):
 def test_single_precision_does_not_lose_a_tiny_right_hand_side(tilework):
     x, _, _ = solution(tilework, 1e-30 * np.array([[2, 1], [1, 3]]), [4e-50, 7e-50], "--precision", "single")
     assert_allclose(x, [1e-20, 2e-20], rtol=1e-6)
+
+
+def test_a_solution_is_found_at_the_top_of_the_range(tilework):
+    assert_allclose(solution(tilework, 1e308 * np.array([[1, 1], [1, -1]]), [1e308, 0])[0], 0.5)
+    x, report, messages = solution(tilework, np.eye(2), [1e300, 1], "--precision", "single")
+    assert (list(x), report["type"], "double precision" in messages) == ([1e300, 1], "f64", True)
 
 
 def test_symmetry_is_judged_to_rounding_and_a_real_lack_of_it_is_named(tilework):
@@ -106,7 +117,9 @@ def test_spectra_of_the_public_matrices(tilework, data, most_rows):
     for path in paths:
         a = scipy.sparse.coo_array(scipy.io.mmread(path)).toarray()
         expected = np.linalg.svd(a, compute_uv=False)
-        jobs = [["svd"], ["svd", "--u", "u.npy", "--vh", "v.npy"]] + [["eig", "--vectors", "v.npy"]] * (len(a) == len(a.T))
+        jobs = [["svd"], ["svd", "--u", "u.npy", "--vh", "v.npy"]] + [["eig", "--vectors", "v.npy"]] * (
+            len(a) == len(a.T)
+        )
         for job, *options in jobs:
             results = [tilework.run(job, path, *options, "--json", "--threads", threads) for threads in (1, 2)]
             assert results[0].returncode == 0, results[0].stderr

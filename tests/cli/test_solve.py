@@ -53,11 +53,10 @@ def test_public_matrices(tilework, data, name, method):
     assert 1 / 3 < report["condition"] / abs(np.linalg.cond(a, 1)) < 1.01
 
 
-def test_public_matrices_without_a_solution(tilework, data):
+def test_public_matrices_that_are_singular_or_only_seem_so(tilework, data):
     assert "singular: pivot" in tilework.refusal(1, "solve", data / "matrices/Ragusa16.mtx")
     result = tilework.run("solve", data / "matrices/cryg2500.mtx")
-    assert result.returncode == 0
-    assert "singular to working precision" in result.stderr
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 @pytest.mark.parametrize(("name", "options"), [("illc1033", []), ("lp_e226", []), ("Ragusa16", ["--method", "qr"])])
@@ -115,9 +114,9 @@ def test_mixed_precision_estimates_the_condition_at_the_end_of_singles_range(til
     assert tilework.solve("a.txt", "--precision", "mixed")["condition"] < 4
 
 
-def test_refine_rescues_a_badly_scaled_system(tilework):
+def test_a_badly_scaled_system_is_rescued(tilework):
     Path("a.txt").write_text("2 2e20\n1 1\n")
-    assert tilework.solve("a.txt")["forward_error"] == 1
+    assert tilework.solve("a.txt")["forward_error"] == 0
     assert tilework.solve("a.txt", "--refine")["forward_error"] == 0
 
 

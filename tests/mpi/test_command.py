@@ -72,9 +72,13 @@ def test_least_squares_of_complex_numbers(job, shape, precision, error):
     assert report["residual"] == pytest.approx(np.linalg.norm(b - a @ x), abs=10 * error)
 
 
-def test_least_squares_warns_of_a_deficient_rank(job):
+def test_least_squares_refuses_a_deficient_rank_but_not_a_bad_scaling(job):
     np.save("a.npy", RNG.normal(size=(20, 4)) @ RNG.normal(size=(4, 5)))
-    assert "may lack full rank" in job.run("2x1", "a.npy").stderr
+    assert "on one rank gives the shortest" in job.refusal(1, "2x1", "a.npy")
+    np.save("a.npy", np.vander(np.linspace(1000, 9000, 30), 8))
+    np.save("b.npy", np.load("a.npy") @ (expected := 1e-4 ** np.arange(7, -1, -1)))
+    job.solve("2x1", "a.npy", "b.npy", "-o", "x.npy")
+    assert_allclose(np.load("x.npy"), expected, rtol=1e-8)
 
 
 def test_streams_every_other_kind_of_file(job):

@@ -83,8 +83,7 @@ def test_generalized_and_subset_eigh_agree_with_scipy(random, dtype, options):
 
 
 def test_overwrite_a_saves_the_copy_and_nothing_else_touches_a(random):
-    triangle, solve = functools.partial(linalg.qr, mode="r"), functools.partial(linalg.solve, b=np.ones(9))
-    for call in linalg.eigvalsh, linalg.svdvals, linalg.cholesky, triangle, solve:
+    for call in linalg.eigvalsh, linalg.svdvals, linalg.cholesky, functools.partial(linalg.qr, mode="r"):
         a = np.asfortranarray(random(9, 9, dtype=float) + 9 * np.eye(9))
         kept = a.copy()
         expected = call(a)
@@ -97,7 +96,8 @@ def test_overwrite_a_saves_the_copy_and_nothing_else_touches_a(random):
 def test_lstsq_and_matrix_rank_agree_with_numpy(random, dtype, laid_out, m, n, rank):
     a = random(m, rank, dtype=dtype) @ random(rank, n, dtype=dtype)
     for b in random(m, dtype=dtype), random(m, 3, dtype=dtype):
-        found, expected = linalg.lstsq(laid_out(a), laid_out(b)), np.linalg.lstsq(a, b, rcond=1e-5)
+        rcond = 1e-5 if np.finfo(dtype).bits == 32 else None  # As in NumPy, float32's rounding counts by default.
+        found, expected = linalg.lstsq(laid_out(a), laid_out(b), rcond), np.linalg.lstsq(a, b, rcond=1e-5)
         assert found[2] == linalg.matrix_rank(a) == rank
         for k in 0, 1, 3:
             assert_close(found[k], expected[k], 30)

@@ -70,7 +70,9 @@ class Problem:
         values, vectors = linalg.eig(self.given)
         self.assert_small(np.abs(np.linalg.norm(wide(vectors), axis=-2) - 1).max(-1), 1)
         self.assert_small(size(self.a @ wide(vectors) - wide(vectors) * self.scaled(values)[..., None, :]))
-        self.assert_small(np.abs(self.scaled(linalg.eigvals(self.given)).sum(-1) - np.einsum("...ii", self.a)) / t.shape[-1])
+        self.assert_small(
+            np.abs(self.scaled(linalg.eigvals(self.given)).sum(-1) - np.einsum("...ii", self.a)) / t.shape[-1]
+        )
 
     def check_solve(self):
         """The answer is backward stable, and is refused or doubted only if the matrix is nearly singular."""

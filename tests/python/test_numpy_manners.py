@@ -22,7 +22,9 @@ def test_a_matrix_stays_a_matrix(name):
     assert ours == theirs
 
 
-@pytest.mark.parametrize("call", [linalg.inv, linalg.norm, linalg.svd, lambda a: linalg.solve(A, a), lambda a: tw.matmul(a, A)])
+@pytest.mark.parametrize(
+    "call", [linalg.inv, linalg.norm, linalg.svd, lambda a: linalg.solve(A, a), lambda a: tw.matmul(a, A)]
+)
 def test_a_mask_is_not_ignored(call):
     with pytest.raises(TypeError, match="mask"):
         call(np.ma.masked_greater(A, 3))

@@ -45,6 +45,8 @@ struct [[nodiscard]] SolveReport : Outcome {
   /// Of the matrix after any scaling, in the 1-norm. For least squares, the ratio of the extreme singular values that
   /// count.
   double condition = 0;
+  /// That of A as it was given, if it was scaled and `estimates_condition` was set. Mixed precision gives none.
+  std::optional<double> unscaled_condition = std::nullopt;
   bool is_nearly_singular = false;
   /// For a square system: ‖b − A·x‖₁ / (‖A‖₁·‖x‖₁ + ‖b‖₁) after any scaling, in the worst of the columns checked.
   double backward_error = 0;
