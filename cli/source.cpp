@@ -48,9 +48,9 @@ void MatrixSource::require_unambiguous(std::optional<Index> rows_of_b) const {
   const auto [rows, cols] = *info_.triplet_shape;
   if (rows_of_b == info_.rows && rows != info_.rows) return;
   throw Error(fmt::format(
-      "{}: the table is ambiguous: it could be a {}×3 matrix, or rows 'i j value' of a {}×{} one; say which with "
+      "{}: the table is ambiguous: it could be a {}×{} matrix, or rows 'i j value' of a {}×{} one; say which with "
       "--no-triplets or --triplets",
-      info_.location, info_.rows, rows, cols));
+      info_.location, info_.rows, info_.cols, rows, cols));
 }
 
 bool MatrixSource::fits_single(bool is_complex, bool by_rows) {

@@ -1,4 +1,8 @@
 // Solvers. Each fills its last arguments, which may be the very array that they are computed from.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+
 #include <tilework/linalg/cholesky.hpp>
 #include <tilework/linalg/diagnostics.hpp>
 
@@ -20,19 +24,18 @@ Stack<T> copied(const Input& from, const Output& to) {
   return destination;
 }
 
-/// Returns the first matrix whose solution is in doubt, or −1. Only a zero pivot is an error.
-Index solve(const Input& a, const Input& b, const Output& x) {
-  Index doubtful = -1;
+/// Returns the first matrix whose solution is in doubt, and why. Only a zero pivot is an error.
+std::optional<std::pair<Index, std::string>> solve(const Input& a, const Input& b, const Output& x) {
+  std::optional<std::pair<Index, std::string>> doubt;
   with_scalar_of(a, [&]<class T>(T) {
     const auto outcomes = batched::checked_solve<T>(context_of(a), Stack<const T>(a), Stack<const T>(b), Stack<T>(x));
     for (Index k = outcomes.first_failed(); 0 <= k && k < outcomes.size(); ++k) {
       const Status status = outcomes[k].status();
       if (status == Status::singular) require_ok(outcomes[k], k, outcomes.size());
-      if (doubtful < 0 && !outcomes[k].ok() && status != Status::not_finite && status != Status::out_of_range)
-        doubtful = k;
+      if (!doubt && !outcomes[k].ok() && status != Status::not_finite) doubt.emplace(k, outcomes[k].message());
     }
   });
-  return doubtful;
+  return doubt;
 }
 
 void invert(const Input& a, const Output& inverse) {

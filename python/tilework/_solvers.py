@@ -20,7 +20,7 @@ from ._matrices import (
     transpose_of,
     widened,
 )
-from ._warnings import NEARLY_SINGULAR, warn
+from ._warnings import warn
 
 
 class SlogdetResult(NamedTuple):
@@ -55,11 +55,12 @@ def solve(a: Operand, b: Operand, *, overwrite_a: bool = False) -> Array:
     """X, where A·X = B. B is a vector if it has one axis.
 
     The method suits A, and X is checked against A, which is therefore never overwritten. A zero pivot raises
-    LinAlgError, and a matrix that is singular to working precision gives LinAlgWarning.
+    LinAlgError, and a matrix that is singular to working precision, or an X out of range, gives LinAlgWarning.
     """
     a, b, x, result = _system("solve", a, b)
-    if (doubtful := _core.solve(a, b, x)) >= 0:
-        warn(f"{'the matrix' if a.ndim == 2 else f'matrix {doubtful + 1}'} {NEARLY_SINGULAR}")
+    if doubt := _core.solve(a, b, x):
+        place = f"system {doubt[0] + 1}: " if a.ndim > 2 else ""
+        warn(f"{place}{doubt[1]}, so the result may have no correct digits")
     return result
 
 

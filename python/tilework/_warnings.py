@@ -4,10 +4,6 @@ import functools
 import sys
 import warnings
 
-NEARLY_SINGULAR = (
-    "is singular to working precision, so the solution may have no correct digits; lstsq finds the shortest"
-)
-
 
 class LinAlgWarning(RuntimeWarning):
     """A matrix is singular. Filters for SciPy's warning of this name catch it too."""

@@ -151,6 +151,8 @@ class GridMachine {
     });
   }
 
+  void add_up(std::vector<double>& sums) const { grid_.everyone().all_reduce(sums, sums, Operation::sum); }
+
  private:
   void agree_on_worst(AsymmetrySearch<T>& search) const {
     const mpi::Communicator& ranks = grid_.everyone();
@@ -204,8 +206,14 @@ SolveReport fit(const GridMachine<T>& machine, const Context& worker, const View
   if (!report.ok()) return report;
 
   redistribute(there.row_range(0, n), x);
+  if (dilution_of(machine, x, scales.cols) > half_digits<T> && has_graded_rows<T>(machine.column_sums(a.transposed()), n)) {
+    report.condition = std::ldexp(report.condition, spread_of(scales.cols));  // It would take sorted rows and pivoting.
+    report.is_scaled = false;
+    static_cast<Outcome&>(report) = Outcome(Status::nearly_singular);
+    return report;
+  }
   apply_scales(machine, x, Scales(scales.cols, none));
-  if (!std::isfinite(one_norm(x.transposed()))) static_cast<Outcome&>(report) = Outcome(Status::out_of_range);
+  if (!is_in_range<T>(machine, a, b, x)) static_cast<Outcome&>(report) = Outcome(Status::out_of_range);
   report.rank = std::min(m, n);
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return report;

@@ -1,31 +1,36 @@
 // A table whose rows are "i j value", as MATLAB's spconvert takes them.
+#include <set>
+
 #include "io/number.hpp"
 #include "io/table.hpp"
 
 namespace tilework::io {
 
-// A matrix with an empty row or column would be of no use, so every index must occur.
+// A matrix with an empty row or column would be of no use, so every index must occur, unless a last row of zero value
+// states the size.
 std::optional<Indices<2>> TableReader::shape_as_triplets() const {
-  if (layout_.cols != 3 || layout_.label_cols > 0) return std::nullopt;
-  std::array<std::vector<bool>, 2> seen;
+  if ((layout_.cols != 3 && layout_.cols != 4) || layout_.label_cols > 0) return std::nullopt;
+  std::array<std::set<double>, 2> seen;
+  bool states_size = false;
   Cells cells;
   for (Rows rows = layout_.body; const auto line = rows.next();) {
     split(*line, layout_.delimiter, cells);
+    if (std::ssize(cells) != layout_.cols) return std::nullopt;
+    double value = 0;
+    states_size = parse_number(cells[2].text, layout_.mark, value) == Parsed::finite && value == 0;
     for (std::size_t axis = 0; axis < 2; ++axis) {
       double index = 0;
-      if (cells.size() != 3 || parse_number(cells[axis].text, layout_.mark, index) != Parsed::finite)
-        return std::nullopt;
-      if (index < 1 || index > static_cast<double>(layout_.rows) || index != std::floor(index)) return std::nullopt;
-      const auto place = static_cast<std::size_t>(index);
-      if (seen[axis].size() < place) seen[axis].resize(place);
-      seen[axis][place - 1] = true;
+      if (parse_number(cells[axis].text, layout_.mark, index) != Parsed::finite) return std::nullopt;
+      if (index < 1 || index > 0x1p53 || index != std::floor(index)) return std::nullopt;
+      seen[axis].insert(index);
+      states_size = states_size && index == *seen[axis].rbegin();
     }
   }
-  const auto is_covered = [](const std::vector<bool>& indices) {
-    return indices.size() > 1 && std::ranges::count(indices, false) == 0;
+  const auto is_covered = [&](const std::set<double>& indices) {
+    return indices.size() > 1 && (states_size || *indices.rbegin() == static_cast<double>(indices.size()));
   };
   if (!std::ranges::all_of(seen, is_covered)) return std::nullopt;
-  return Indices<2>{std::ssize(seen[0]), std::ssize(seen[1])};
+  return Indices<2>{static_cast<Index>(*seen[0].rbegin()), static_cast<Index>(*seen[1].rbegin())};
 }
 
 void TableReader::read_triplets() {

@@ -1,4 +1,7 @@
+#include <atomic>
+
 #include <tilework/blas/gemm.hpp>
+#include <tilework/runtime/parallel.hpp>
 #include <tilework/blas/norm.hpp>
 #include <tilework/linalg/diagnostics.hpp>
 
@@ -16,14 +19,18 @@ bool detail::is_hermitian(const Context& context, const MatrixView<const T>& a) 
   const Index n = a.rows();
   if (a.cols() != n) return false;
   constexpr Index strip = 16;  // Columns compared together, so that the mirrored rows use whole cache lines.
-  for (Index first = 0; first < n; first += strip) {
-    for (Index i = first; i < n; ++i) {
-      for (Index j = first; j < std::min(first + strip, i + 1); ++j) {
-        if (a(i, j) != conjugate(a(j, i))) return false;
-      }
+  constexpr double elements_per_thread = 1 << 16;
+  std::atomic<bool> differs = false;
+  const int threads = threads_for(context, static_cast<double>(a.size()), elements_per_thread);
+  parallel_for_blocks(threads, n, strip, [&](Index first, Index count) {
+    const MatrixView<const T> own = a.col_range(first, count), image = a.adjoint().col_range(first, count);
+    for (Index i = first; i < n && !differs.load(std::memory_order_relaxed); ++i) {
+      bool is_equal = true;
+      for (Index j = 0; j < count; ++j) is_equal &= own(i, j) == image(i, j);
+      if (!is_equal) differs = true;
     }
-  }
-  return true;
+  });
+  return !differs;
 }
 
 template <Scalar T>

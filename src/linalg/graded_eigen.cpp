@@ -1,5 +1,6 @@
 #include "linalg/graded_eigen.hpp"
 
+#include <tilework/blas/vector.hpp>
 #include <tilework/linalg/cholesky.hpp>
 #include <tilework/linalg/svd.hpp>
 
@@ -118,6 +119,18 @@ std::optional<std::vector<double>> solve_by_factors(const Context& context, cons
                                                     const MatrixView<T>& vectors) {
   using R = Real<T>;
   const Index n = a.rows();
+  bool has_positive = false, has_negative = false;
+  for (Index i = 0; i < n; ++i) has_positive |= std::real(a(i, i)) > 0, has_negative |= std::real(a(i, i)) < 0;
+  if (has_negative && !has_positive) {
+    const Work<T> negative(context, a);
+    for (Index j = 0; j < n; ++j) unchecked::scale<T>(context, -1, negative.col(j).rows_from(j));
+    auto values = solve_by_factors<T>(context, negative, l, quotients, vectors.reversed(1));
+    if (!values) return std::nullopt;
+    std::ranges::reverse(*values);
+    std::ranges::transform(*values, values->begin(), std::negate());
+    return values;
+  }
+
   // The factor of a tridiagonal matrix is bidiagonal, which needs no order.
   const bool keeps_order = l.empty() && is_tridiagonal(a);
   const std::vector<Index> order = descending_order(keeps_order ? std::vector<double>(n) : quotients);

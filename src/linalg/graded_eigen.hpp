@@ -26,7 +26,7 @@ std::vector<double> diagonal_quotients(const Context& context, const MatrixView<
 double spread_of(const std::vector<double>& quotients);
 
 /// The ascending eigenvalues of A·x = λ·L·Lᴴ·x, from A's lower triangle, and the vectors if they have columns. An empty
-/// L is the identity. Gives nothing unless a small shift makes A positive definite.
+/// L is the identity. Gives nothing unless a small shift makes A definite.
 template <Scalar T>
 std::optional<std::vector<double>> solve_by_factors(const Context& context, const MatrixView<const T>& a,
                                                     const MatrixView<const T>& l, const std::vector<double>& quotients,

@@ -24,6 +24,15 @@ bool has_small_column(const MatrixView<const T>& a, Real<T> threshold) {
   return false;
 }
 
+/// Whether a tall matrix with rows of these sizes has small ones that may decide its least-squares solution.
+template <Scalar T, RealScalar R>
+bool has_graded_rows(const std::vector<R>& sizes, Index cols) {
+  const R threshold = static_cast<R>(grading_ratio<T>) * std::ranges::max(sizes);
+  const Index small = std::ranges::count_if(sizes, [&](R size) { return 0 < size && size < threshold; });
+  const Index large = std::ranges::count_if(sizes, [&](R size) { return size >= threshold; });
+  return cols > 1 && small > 0 && (large < 2 * cols || 100 * small > large);
+}
+
 /// The places of `sizes`, from the largest down.
 inline std::vector<Index> descending_order(const std::vector<double>& sizes) {
   std::vector<Index> order(sizes.size());

@@ -2,6 +2,7 @@
 #include <tilework/linalg/svd.hpp>
 #include <tilework/linalg/triangular.hpp>
 
+#include "blas/column_sizes.hpp"
 #include "linalg/grading.hpp"
 #include "linalg/relocation.hpp"
 #include "linalg/scaling.hpp"
@@ -16,12 +17,20 @@ namespace {
 template <Scalar T>
 class Reduction {
  public:
-  Reduction(const Context& context, const MatrixView<T>& a, const FactorOptions& options = {})
+  /// A graded one must be on the host. Sorting its rows, and pivoting, keeps the small ones (Powell and Reid, 1969).
+  Reduction(const Context& context, const MatrixView<T>& a, const FactorOptions& options = {}, bool is_graded = false)
       : context_(context),
         is_wide_(a.rows() < a.cols()),
         tall_(is_wide_ ? a.transposed() : a),
         scales_(context, size()) {
-    unchecked::qr_factor(context, tall_, scales_.col(0), options);
+    if (!is_graded) {
+      unchecked::qr_factor(context, tall_, scales_.col(0), options);
+      return;
+    }
+    rows_ = order_of_rows<T>(tall_);
+    cols_.resize(size());
+    gather_rows(tall_, rows_);
+    unchecked::pivoted_qr_factor<T>(context, tall_, scales_.col(0), vector_view(cols_.data(), size()));
   }
 
   Index size() const { return tall_.cols(); }
@@ -31,12 +40,15 @@ class Reduction {
   }
 
   void reduce(const MatrixView<T>& b) const {
+    if (!rows_.empty()) is_wide_ ? gather_rows(b.row_range(0, size()), cols_) : gather_rows(b, rows_);
     if (!is_wide_) unchecked::apply_q<T>(context_, {tall_, scales_.col(0)}, b, {.transpose = Transpose::adjoint});
   }
   void expand(const MatrixView<T>& x) const {
-    if (!is_wide_) return;
-    unchecked::fill(context_, x.rows_from(size()), 0);
-    unchecked::apply_q<T>(context_, {tall_.conjugated(), scales_.col(0).conjugated()}, x);
+    if (is_wide_) {
+      unchecked::fill(context_, x.rows_from(size()), 0);
+      unchecked::apply_q<T>(context_, {tall_.conjugated(), scales_.col(0).conjugated()}, x);
+    }
+    if (!rows_.empty()) is_wide_ ? scatter_rows(x, rows_) : scatter_rows(x.row_range(0, size()), cols_);
   }
 
  private:
@@ -44,6 +56,7 @@ class Reduction {
   bool is_wide_;
   MatrixView<T> tall_;
   Work<T> scales_;
+  std::vector<Index> rows_, cols_;
 };
 
 template <Scalar T>
@@ -105,8 +118,14 @@ class TriangleSolver {
   CountedOutcome solve(const MatrixView<T>& b, const VectorView<R>& values, bool may_scale) {
     CountedOutcome outcome = decompose(values, {}, {});
     const Work<R> scaled_values(context_, n_);
-    const bool is_scaled = outcome.ok() && outcome.count < n_ && may_scale && choose_scales();
-    if (is_scaled) outcome = decompose(scaled_values.col(0), {}, {});
+    bool is_scaled = outcome.ok() && outcome.count < n_ && may_scale && choose_scales();
+    if (is_scaled) {
+      const Index plain_rank = outcome.count;
+      outcome = decompose(scaled_values.col(0), {}, {});
+      // Scales blur which solution is the shortest, so they must find more rank or save digits.
+      is_scaled = outcome.count != plain_rank || values(plain_rank - 1) < std::sqrt(unit_roundoff<T>) * values(0);
+      if (!is_scaled) scales_ = Scales(n_, n_);
+    }
     if (!outcome.ok()) return outcome;
     if (outcome.count == n_ && find_zero_pivot(context_, r_).ok()) {
       unchecked::solve_triangular(context_, r_, b);
@@ -164,12 +183,23 @@ class TriangleSolver {
 
   /// B becomes (Vᴴ·E)⁺ times its first rows.
   void apply_right_inverse(const MatrixView<T>& conjugate_v, const MatrixView<T>& b) const {
-    if (spread_of(scales_.cols) == 0) {
-      const Work<T> y(context_, b.row_range(0, conjugate_v.cols()));
-      return multiply<T>(context_, {1, conjugate_v.conjugated(), y, 0, b});
-    }
+    const Work<T> plain(context_, n_, b.cols());
+    multiply<T>(context_, {1, conjugate_v.conjugated(), b.row_range(0, conjugate_v.cols()), 0, plain});
+    if (spread_of(scales_.cols) == 0) return unchecked::copy(context_, plain.view(), b);
     const GradedQr<T> qr(context_, conjugate_v, negated(scales_.cols));
     qr.solve_transposed(b);
+
+    // E magnifies the rounding in V. Where that shows in the residual, E⁻¹·V takes the pseudo-inverse's place.
+    apply_scales(OnHost(), plain.view(), Scales(scales_.cols, std::vector<int>(b.cols())));
+    spell_out<T>(context_, r_, full_);
+    const Work<T> wanted(context_, n_, b.cols()), missed(context_, n_, b.cols());
+    multiply<T>(context_, {1, full_, plain, 0, wanted});
+    multiply<T>(context_, {1, full_, b, 0, missed});
+    for (Index j = 0; j < b.cols(); ++j) {
+      unchecked::add_scaled<T>(context_, -1, wanted.col(j), missed.col(j));
+      const double allowed = 16 * cutoff_ * unchecked::two_norm<T>(context_, wanted.col(j));
+      if (!(unchecked::two_norm<T>(context_, missed.col(j)) <= allowed)) unchecked::copy(context_, plain.col(j), b.col(j));
+    }
   }
 
   const Context& context_;
@@ -219,11 +249,14 @@ CountedOutcome unchecked::solve_least_squares(const Context& context, const Matr
                                               const VectorView<Real<T>>& values, const LeastSquaresOptions& options) {
   const auto [m, n] = a.extents();
   if (a.empty()) return unchecked::fill(context, b.row_range(0, n), 0), CountedOutcome();
-  const std::optional<int> a_exponent = bring_into_range<T>(context, m < n ? a.transposed() : a);
+  const MatrixView<T> tall = m < n ? a.transposed() : a;
+  const bool is_graded = has_graded_rows<T>(TILEWORK_ON_GPU(context) ? measure_columns_on_gpu<T>(context, tall.transposed(), Measure::sum) : sum_columns<T>(context, tall.transposed()), tall.cols());
+  if (is_graded && TILEWORK_ON_GPU(context)) return run_on_host(context, unchecked::solve_least_squares<T>, a, b, values, options);
+  const std::optional<int> a_exponent = bring_into_range<T>(context, tall);
   if (!a_exponent) return {Outcome(Status::not_finite)};
   const int b_exponent = bring_into_range(context, b.row_range(0, m)).value_or(0);
 
-  const Reduction<T> reduction(context, a, options.factoring);
+  const Reduction<T> reduction(context, a, options.factoring, is_graded);
   reduction.reduce(b);
   const CountedOutcome outcome =
       run_on_host(context, solve_triangle<T>, reduction.triangle(), b.row_range(0, values.size()), values,

@@ -21,7 +21,7 @@ std::string Outcome::message() const {
     case Status::not_hermitian:
       return "the matrix is not Hermitian";
     case Status::out_of_range:
-      return "the solution overflows";
+      return "the solution overflows or underflows";
     case Status::ok:
       break;
   }

@@ -1,10 +1,11 @@
 // Scaling by powers of two, which rounds nothing. The scales are kept as exponents, so none can leave the range.
 //
 // A `Machine` is where the matrices lie: one host, or a grid of ranks. It visits the blocks that this process holds
-// with `for_each_block(matrix, visit)`, and merges what all have found with `keep_largest(vector)`.
+// with `for_each_block(matrix, visit)`, and merges what all have found with `keep_largest(vector)` and `add_up(vector)`.
 #pragma once
 
 #include <bit>
+#include <optional>
 #include <vector>
 
 #include <tilework/array/view.hpp>
@@ -92,9 +93,9 @@ Scales largest_exponents(const Machine& machine, const Matrix& a, const Scales& 
 /// The scales that bring the largest element of every row and column near 1. Each pass divides them by about its square
 /// root, which halves the spread of the exponents (Ruiz, 2001).
 template <class Machine, class Matrix>
-Scales equilibrating_scales(const Machine& machine, const Matrix& a, bool symmetrically) {
+Scales equilibrating_scales(const Machine& machine, const Matrix& a, bool symmetrically, std::optional<Scales> start = std::nullopt) {
   constexpr int most_passes = 12;
-  Scales scales(a.rows(), a.cols());
+  Scales scales = start.value_or(Scales(a.rows(), a.cols()));
   bool changes = true;
   for (int pass = 0; changes && pass < most_passes; ++pass) {
     Scales largest = largest_exponents(machine, a, scales);
@@ -113,6 +114,38 @@ Scales equilibrating_scales(const Machine& machine, const Matrix& a, bool symmet
   return scales;
 }
 
+/// The scales that make the geometric mean of each row and column 1, zeros apart (Curtis and Reid, 1972). A sparse
+/// matrix has many equilibrations, and the one found depends on how it came scaled. These scales do not.
+template <class Machine, class Matrix>
+Scales centring_scales(const Machine& machine, const Matrix& a) {
+  constexpr int most_passes = 100;
+  constexpr double settled = 0.05;
+  std::array exponents{std::vector<double>(a.rows()), std::vector<double>(a.cols())};
+  double change = 1;
+  for (int pass = 0; pass < 2 || (change > settled && pass < most_passes); ++pass) {
+    std::vector<double>& own = exponents[pass % 2];
+    std::vector<double> sums(own.size()), counts(own.size());
+    for_each_element(machine, a, [&]<class T>(Index i, Index j, T x) {
+      if (x == T{}) return;
+      sums[pass % 2 == 0 ? i : j] += exponent_of(x) + exponents[0][i] + exponents[1][j];
+      ++counts[pass % 2 == 0 ? i : j];
+    });
+    machine.add_up(sums);
+    machine.add_up(counts);
+    change = 0;
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      const double mean = sums[k] / std::max(counts[k], 1.0);
+      own[k] -= mean;
+      change = std::max(change, std::abs(mean));
+    }
+  }
+  Scales scales(a.rows(), a.cols());
+  const auto rounded = [](double x) { return static_cast<int>(std::lround(x)); };
+  std::ranges::transform(exponents[0], scales.rows.begin(), rounded);
+  std::ranges::transform(exponents[1], scales.cols.begin(), rounded);
+  return scales;
+}
+
 /// The `Machine` of one process.
 struct OnHost {
   template <class T, class Visit>
@@ -120,6 +153,7 @@ struct OnHost {
     visit(a, Indices<2>{});
   }
   void keep_largest(std::vector<int>& /*exponents*/) const {}
+  void add_up(std::vector<double>& /*sums*/) const {}
 };
 
 }  // namespace tilework

@@ -42,6 +42,9 @@ class OneMachine : public SearchOnHost<T> {
     const std::vector<Real<T>> sums = sum_columns(host_, a);
     return {sums.begin(), sums.end()};
   }
+  void search(const Input& a, AsymmetrySearch<T>& search) const {
+    if (!is_hermitian(host_, a)) SearchOnHost<T>::search(a, search);  // Exact symmetry is quicker to see.
+  }
   Bandwidths bandwidths(const Input& a) const { return {lower_bandwidth(a), lower_bandwidth(a.transposed())}; }
   bool has_small_row(const Input& a, double threshold) const {
     return has_small_column(a.transposed(), static_cast<Real<T>>(threshold));
@@ -74,9 +77,9 @@ class OneMachine : public SearchOnHost<T> {
   }
 
   /// Adds what only one machine offers.
-  void complete(const Factors& factors, const Input& a, const Input& b, const View& x, SolveReport& report) const {
+  void complete(const Factors& factors, const Input& a, const Input& b, const View& x, bool refines, SolveReport& report) const {
     if (report.method == SolveMethod::ldl) report.inertia = ldl_inertia(host_, factors.ldl());
-    if (!options_.refines) return;
+    if (!refines) return;
     const Refinement refinement =
         refine(host_, a, b.cols_from(1), x.cols_from(1), [&](const View& r) { factors.solve(r, Transpose::none); });
     report.refinement_steps += refinement.steps;
@@ -97,7 +100,7 @@ SolveReport fit(const Context& host, const Context& worker, const MatrixView<con
   Vector<Real<T>> values(std::min(a.rows(), a.cols()));
   const CountedOutcome outcome = solve_least_squares(worker, a, b, x, values, {options.cutoff, options.factoring});
   if (!outcome.ok()) return {outcome};
-  SolveReport report{all_finite(host, x) ? Outcome() : Outcome(Status::out_of_range)};
+  SolveReport report{is_in_range<T>(OneMachine<T>(host, worker, options), a, b, x) ? Outcome() : Outcome(Status::out_of_range)};
   report.method = outcome.count < values.size() ? SolveMethod::svd : SolveMethod::qr;
   report.rank = outcome.count;
   report.condition = outcome.count == 0 ? 1 : static_cast<double>(values(0)) / values(outcome.count - 1);

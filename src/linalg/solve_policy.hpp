@@ -19,6 +19,7 @@
 #include "blas/column_sizes.hpp"
 #include "linalg/asymmetry.hpp"
 #include "linalg/grading.hpp"
+#include "linalg/solution_range.hpp"
 
 namespace tilework {
 
@@ -42,7 +43,7 @@ class SquareSolver {
   SolveReport run() {
     const std::vector<double> sums = machine_.column_sums(a_), sides = machine_.column_sums(given_b_);
     norm_ = largest_of(sums);
-    if (!is_finite(a_, norm_) || !is_finite(given_b_, largest_of(sides))) return {Outcome(Status::not_finite)};
+    if (!has_finite_elements<T>(machine_, a_, norm_) || !has_finite_elements<T>(machine_, given_b_, largest_of(sides))) return {Outcome(Status::not_finite)};
     widths_ = machine_.bandwidths(a_);
     const bool needs_symmetry = options_.method == SolveMethod::cholesky || options_.method == SolveMethod::ldl;
     if (needs_symmetry) {
@@ -68,6 +69,8 @@ class SquareSolver {
   static constexpr double probe_margin = std::same_as<Real<T>, float> ? 1e-3 : 1e-6;
   /// Rounding moves the computed condition of a singular matrix either way, so a second opinion must be a clear one.
   static constexpr double second_opinion_margin = 32;
+  /// Scales that differ less are not worth another factorization. Random vectors alone give about this much.
+  static constexpr int least_new_spread = 16;
   /// More columns than this share the fate of the first few.
   static constexpr Index most_checked = 8;
   static constexpr int most_refinements = 6;
@@ -78,15 +81,6 @@ class SquareSolver {
   static void set_outcome(SolveReport& report, const Outcome& outcome) { static_cast<Outcome&>(report) = outcome; }
 
   bool is_triangular() const { return widths_.below == 0 || widths_.above == 0; }
-
-  /// A sum of finite numbers may overflow.
-  bool is_finite(const Input& a, double norm) const {
-    if (!std::isinf(norm)) return !std::isnan(norm);
-    std::vector<int> has_infinity{0};
-    for_each_element(machine_, a, [&](Index, Index, T x) { has_infinity[0] |= tilework::is_finite(x) ? 0 : 1; });
-    machine_.keep_largest(has_infinity);
-    return has_infinity[0] == 0;
-  }
 
   bool is_badly_scaled(const std::vector<double>& sums, const std::vector<double>& sides) const {
     const auto is_extreme = [](double size) {
@@ -128,7 +122,7 @@ class SquareSolver {
     const View solution = x_.col_range(1, answer_.cols());
     machine_.copy(solution, answer_);
     if (scales_) apply_scales(machine_, answer_, Scales(scales_->cols, negated(side_scales_)));
-    if (report.ok() && !is_finite(answer_, largest_of(machine_.column_sums(answer_))))
+    if (report.ok() && !is_in_range<T>(machine_, given_a_, given_b_, answer_))
       set_outcome(report, Outcome(Status::out_of_range));
     report.is_scaled = scales_.has_value();
     report.mixed = report.mixed ? report.mixed : report_.mixed;
@@ -187,14 +181,16 @@ class SquareSolver {
       }
     }
     if (is_new) deliver(attempt(plan));
-    if (report_.status() == Status::nearly_singular && plan.method != SolveMethod::cholesky &&
-        plan.method != SolveMethod::ldl)
-      try_natural_scales(plan);
+    if (!is_singular(report_) || plan.method == SolveMethod::cholesky || plan.method == SolveMethod::ldl) return;
+    if (report_.status() == Status::nearly_singular && try_natural_scales(plan)) return;
+    const Scales centred = equilibrating_scales(machine_, given_a_, false, centring_scales(machine_, given_a_));
+    if (spread_of(centred.cols) < least_new_spread || try_scales(centred, plan)) return;
+    if (factors_->outcome.ok()) try_natural_scales(plan);
   }
 
   /// Equilibration cannot see a grading that builds up along a band. The best scales for the columns are the dominant
   /// eigenvector of |A⁻¹|·|A| (Bauer, 1963), which two steps of the power method come near.
-  void try_natural_scales(const SolvePlan& plan) {
+  bool try_natural_scales(const SolvePlan& plan) {
     Scales scales(n_, n_);
     Vector<T> y(n_);
     for (int step = 0; step < 2; ++step) {
@@ -202,32 +198,45 @@ class SquareSolver {
       fill_random(machine_.host(), as_matrix(y), 2 + step);
       for (Index i = 0; i < n_; ++i) y(i) = shifted(y(i), top - scales.rows[i]);
       apply_inverse(as_matrix(y), Transpose::none);
-      if (!std::ranges::all_of(y.elements(), [](T x) { return x != T{} && tilework::is_finite(x); })) return;
+      if (!std::ranges::all_of(y.elements(), [](T x) { return x != T{} && tilework::is_finite(x); })) return false;
       for (Index i = 0; i < n_; ++i) scales.cols[i] = exponent_of(y(i));
       scales.rows = negated(largest_exponents(machine_, a_, Scales(std::vector<int>(n_), scales.cols)).rows);
     }
-    constexpr int least_spread = 16;  // Random vectors alone give about this much.
-    if (spread_of(scales.cols) < least_spread) return;
+    if (spread_of(scales.cols) < least_new_spread) return false;
     for (Index i = 0; i < n_ && scales_; ++i) {
       scales.rows[i] += scales_->rows[i];
       scales.cols[i] += scales_->cols[i];
     }
-    const std::vector<int> cols = scales.cols;
-    rescale(std::move(scales));
-    const SolveReport report = attempt(plan);
-    if (!report.ok()) return;
+    return try_scales(scales, plan);
+  }
 
-    // The error of each unknown is in proportion to its scale, so X itself must be about as large as those.
+  /// How far X moves, once its scales are undone, if each equation is changed at random by the size of its terms.
+  int lost_bits() const {
     const Input x = x_.col_range(1, answer_.cols());
-    const std::vector<int> none(x.cols());
-    const std::vector<int> scaled = largest_exponents(machine_, x, Scales(std::vector<int>(n_), none)).cols;
-    const std::vector<int> own = largest_exponents(machine_, x, Scales(cols, none)).cols;
-    const std::vector<double> sizes = machine_.column_sums(x);
-    for (Index j = 0; j < x.cols(); ++j) {
-      const int dilution = std::ranges::max(cols) + scaled[j] - own[j];
-      if (sizes[j] > 0 && !(std::ldexp(report.condition, dilution) * epsilon * margin_ < 1)) return;
-    }
+    const Array terms(machine_, n_, x.cols()), moves(machine_, n_, x.cols());
+    Vector<T> weights(n_);
+    const auto weigh = [&](const View& rows, int seed) {
+      fill_random(machine_.host(), as_matrix(weights), seed);
+      for_each_element(machine_, rows, [&](Index i, Index, T& element) { element *= weights(i); });
+    };
+    machine_.copy(x, terms);
+    weigh(terms, 6);
+    machine_.gemm(a_, terms, moves, 1, 0);
+    weigh(moves, 7);
+    factors_->solve(moves, Transpose::none);
+    const Scales undoing(scales_->cols, std::vector<int>(x.cols()));
+    const std::vector<int> own = largest_exponents(machine_, x, undoing).cols;
+    const std::vector<int> moved = largest_exponents(machine_, moves, undoing).cols;
+    return std::transform_reduce(moved.begin(), moved.end(), own.begin(), 0, std::ranges::max, std::minus());
+  }
+
+  /// Delivers the solution under other scales, if it has a correct digit once they are undone.
+  bool try_scales(const Scales& scales, const SolvePlan& plan) {
+    rescale(scales);
+    const SolveReport report = attempt(plan);
+    if (!report.ok() || !(std::ldexp(epsilon, lost_bits()) * margin_ * margin_ < 1)) return false;
     deliver(report);
+    return true;
   }
 
   /// Solves by a plan, or by QR if pivoting lets the factors grow too far, and judges the result.
@@ -254,7 +263,9 @@ class SquareSolver {
       return attempt({SolveMethod::qr, widths_});
     if (!is_accurate) set_outcome(report, Outcome(Status::out_of_range));
     if (report.is_nearly_singular) set_outcome(report, Outcome(Status::nearly_singular));
-    if constexpr (requires { &Machine::complete; }) machine_.complete(*factors_, a_, b, x_, report);
+    // A small error in a scaled unknown may be a large one once its scale is undone.
+    const bool needs_each_equation = options_.refines || (scales_ && spread_of(scales_->cols) > half_digits<T>);
+    if constexpr (requires { &Machine::complete; }) machine_.complete(*factors_, a_, b, x_, needs_each_equation, report);
     return report;
   }
 
@@ -359,7 +370,7 @@ class SquareSolver {
     if (report_.ok() && options_.estimates_condition && report_.is_scaled && factors_)
       report_.unscaled_condition = estimate_unscaled();
     if (report_.status() == Status::nearly_singular && options_.allows_singular) {
-      const bool has_answer = is_finite(answer_, largest_of(machine_.column_sums(answer_)));
+      const bool has_answer = is_in_range<T>(machine_, given_a_, given_b_, answer_);
       set_outcome(report_, has_answer ? Outcome() : Outcome(Status::out_of_range));
     }
     return report_;

@@ -39,7 +39,7 @@ def files(tilework):
         ("rounds.txt", 1, "pivot 2 is zero"),
         ("indefinite.txt --method cholesky", 1, "not positive definite: pivot 2"),
         ("lopsided.txt --method cholesky", 1, "not symmetric"),
-        ("tiny.txt great.txt", 1, "the solution overflows f64"),
+        ("tiny.txt great.txt", 1, "the solution overflows or underflows f64"),
         ("x.txt", 2, "would replace the matrix"),
         ("wide.txt --method lu", 2, "wide.txt:1: the matrix is 2×3, but must be square for LU"),
         ("wide.txt --precision mixed", 2, "must be square for --precision mixed"),

@@ -62,6 +62,17 @@ def test_a_solution_is_found_at_the_top_of_the_range(tilework):
     assert (list(x), report["type"], "double precision" in messages) == ([1e300, 1], "f64", True)
 
 
+@pytest.mark.parametrize("rows", [2, 3])
+def test_a_solution_that_underflows_is_refused(tilework, rows):
+    np.save("a.npy", 1e30 * np.eye(rows, 2))
+    np.save("b.npy", np.full(rows, 1e-25))
+    assert "underflows f32" in tilework.refusal(1, "solve", "a.npy", "b.npy", "--precision", "single")
+
+
+def test_single_precision_keeps_a_rank_that_it_can_resolve(tilework, data):
+    assert tilework.solve(data / "matrices/illc1033.mtx", "--precision", "single")["rank"] == 320
+
+
 def test_symmetry_is_judged_to_rounding_and_a_real_lack_of_it_is_named(tilework):
     a = gallery.covariance(40) * (1 + 2e-16 * gallery.normal(40, 40))
     assert solution(tilework, a, a[0])[1]["method"] == "cholesky"
@@ -103,7 +114,7 @@ def test_files_that_other_programs_write(tilework, text, options, expected):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("a,b,c\n4,1.5,\n2,3.5,\n", "empty"), ("1 1 4\n2 2 3\n1 2 1\n2 1 7\n", "--triplets")]
+    ("text", "words"), [("a,b,c\n4,1.5,\n2,3.5,\n", "empty"), ("1 1 4\n2 2 3\n1 2 1\n2 1 7\n", "--triplets"), ("1 1 4\n2 2 3\n1 2 1\n9 9 0\n", "--triplets"), ("1 1 4 1\n2 2 3 0\n1 2 1 5\n", "--triplets")]
 )
 def test_a_table_that_may_mean_something_else(tilework, text, words):
     Path("a.txt").write_text(text)

@@ -79,6 +79,8 @@ def test_least_squares_refuses_a_deficient_rank_but_not_a_bad_scaling(job):
     np.save("b.npy", np.load("a.npy") @ (expected := 1e-4 ** np.arange(7, -1, -1)))
     job.solve("2x1", "a.npy", "b.npy", "-o", "x.npy")
     assert_allclose(np.load("x.npy"), expected, rtol=1e-8)
+    np.save("a.npy", np.vstack([np.diag([2, 2, 1e30]) - np.eye(3, k=1) - np.eye(3, k=-1), np.ones(3)]))
+    assert "on one rank" in job.refusal(1, "2x1", "a.npy")
 
 
 def test_streams_every_other_kind_of_file(job):

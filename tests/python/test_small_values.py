@@ -9,6 +9,8 @@ import tilework as tw
 from numpy.testing import assert_allclose
 from tilework import linalg
 
+pytestmark = pytest.mark.filterwarnings("error::tilework.linalg.LinAlgWarning")
+
 
 def exact(job, a):
     with mpmath.workdps(250):
@@ -44,6 +46,9 @@ def test_a_penalty_leaves_the_modes_of_what_it_holds(n, penalty, is_flipped):
     mass = np.eye(n) + 0.1 * (gallery.distances(n) == 1)
     held = np.s_[:-1, :-1] if is_flipped else np.s_[1:, 1:]
     assert_allclose(linalg.eigh(a, mass)[0][:3], scipy.linalg.eigvalsh(a[held], mass[held])[:3], rtol=1e-8)
+    values, vectors = linalg.eigh(-a, mass)
+    assert_allclose(values[::-1][:3], -scipy.linalg.eigvalsh(a[held], mass[held])[:3], rtol=1e-8)
+    assert_allclose(a @ vectors[:, -1], -values[-1] * mass @ vectors[:, -1], atol=1e-10)
 
 
 @pytest.mark.parametrize("order", gallery.ORDERS)
@@ -117,3 +122,44 @@ def test_both_ends_of_the_range():
     assert_allclose(linalg.norm(np.float32([3e-24, 4e-24])), 5e-24, rtol=1e-6)
     assert_allclose(linalg.norm([[3e200, 4e200j], [0, 0], [3e-200, 4e-200]], axis=1), [5e200, 0, 5e-200])
     assert_allclose(linalg.norm([1e200, 1e200], 3), 2 ** (1 / 3) * 1e200)
+
+
+@pytest.mark.parametrize("penalty", [1e8, 1e16, 1e30])
+@pytest.mark.parametrize("n", [4, 300])
+def test_least_squares_with_a_penalty_in_any_row(n, penalty):
+    a = np.vstack([gallery.laplacian(n), np.ones(n)])
+    a[n // 2, n // 2] = penalty
+    x = 1 + gallery.normal(n) / 4
+    assert_allclose(linalg.lstsq(a, a @ x)[0], x, rtol=1e-9)
+    wide = np.array([[1, 0, -1e8], [-1e-8, 0, 0]])
+    assert_allclose(linalg.lstsq(wide, [1, 1])[0], [-1e8, 0, -1 - 1e-8], rtol=1e-14)
+
+
+@pytest.mark.parametrize("scale", [1e4, 1e12, 1e20])
+def test_a_deficient_rank_among_columns_of_unequal_size(scale):
+    u, v, w = gallery.normal(3, 50)
+    x, _, rank, _ = linalg.lstsq(np.stack([scale * u, scale * u, v, w], 1), u + v + w)
+    assert rank == 3
+    assert_allclose([scale * (x[0] + x[1]), *x[2:]], 1, rtol=1e-7)
+    assert_allclose(linalg.lstsq([[0, 1, 0], [scale, 0, scale], [0, 0, 0]], [1, 1, 1])[0], [0.5 / scale, 1, 0.5 / scale])
+
+
+@pytest.mark.parametrize("n", [4, 20, 60])
+def test_a_sparse_matrix_is_solved_however_it_is_scaled(n):
+    generator = np.random.default_rng(n)
+    for _ in range(200):
+        core = generator.standard_normal((n, n)) * (generator.random((n, n)) < 2 / n)
+        core = generator.permutation(core + np.diag(np.abs(core).sum(1) + 1))
+        rows, cols = 2.0 ** generator.integers(-60, 60, (2, n))
+        y = generator.standard_normal(n)
+        assert_allclose(linalg.solve(rows[:, None] * core * cols, rows * (core @ y)) * cols, y, atol=1e-6)
+
+
+def test_an_unknown_that_its_scale_hides():
+    a = [[1e50, 0, 1e50, 0], [-1e50, 1e-50, -1, -1e-100], [-1e50, 1e-50, 0, 1e-100], [1, 1, 0, 0]]
+    assert_allclose(linalg.solve(a, [1e100, 0, 0, 1e100]), [0.5, 1e100, 1e50, -5e149])
+
+
+def test_a_solution_out_of_range_is_not_silent():
+    with pytest.warns(linalg.LinAlgWarning, match="overflows"):
+        linalg.solve(np.diag([1e-200, 1]), [1e200, 1])

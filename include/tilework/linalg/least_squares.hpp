@@ -8,12 +8,12 @@
 
 namespace tilework {
 
-/// What rounding leaves of a zero singular value, beside the largest: max(m, n) epsilons for a squarish matrix. Long
-/// sums are added in parts, so further rows add little.
+/// What rounding leaves of a zero singular value, beside the largest: max(m, n) epsilons for a small matrix. In a large
+/// one the roundings mostly cancel, so further rows add little.
 template <Scalar T>
 double default_cutoff(Index m, Index n) {
   const auto shorter = static_cast<double>(std::min(m, n)), longer = static_cast<double>(std::max(m, n));
-  return 2 * unit_roundoff<T> * std::min(longer, std::max(shorter, 16.0) * std::log2(longer + 1));
+  return 2 * unit_roundoff<T> * std::min(longer, std::max(std::sqrt(shorter), 16.0) * std::log2(longer + 1));
 }
 
 struct LeastSquaresOptions {

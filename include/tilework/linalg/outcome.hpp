@@ -21,7 +21,7 @@ enum class Status {
   /// Rounding alone could make the matrix singular, however it is scaled.
   nearly_singular,
   not_hermitian,
-  /// The solution, or a step on the way to it, overflows.
+  /// The solution underflows, or it or a step on the way to it overflows.
   out_of_range,
 };
 

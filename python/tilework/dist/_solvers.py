@@ -6,7 +6,7 @@ import numpy as np
 
 from .._arrays import Array, DType
 from .._matrices import Transpose, transpose_of
-from .._warnings import NEARLY_SINGULAR, warn
+from .._warnings import warn
 from . import _native
 from ._matrix import Matrix, empty, require_matrices
 
@@ -47,7 +47,7 @@ def solve(a: Matrix, b: Matrix, *, assume_a: Literal["gen", "pos"] = "gen", over
         raise ValueError(f"solve: assume_a is {assume_a!r}, but must be 'gen' or 'pos'")
     a, x = _system("solve", a, b, overwrite_b=False)
     if _native.solve(a._spread, b._in(x.dtype)._spread, assume_a == "pos", False, x._spread):
-        warn(f"the matrix {NEARLY_SINGULAR}")
+        warn("the matrix is singular to working precision, so the result may have no correct digits")
     return x
 
 
