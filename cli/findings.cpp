@@ -77,8 +77,9 @@ std::string remedy_for(const SystemShape& shape, const SolveReport& report, int 
     case Status::singular:
       return "; " + shortest;
     case Status::nearly_singular:
-      return fmt::format(" (condition {:.1e}{}); {}{}", report.condition, report.is_scaled ? " once scaled" : "",
-                         shortest, shape.rows == shape.cols && report.method != Method::qr ? ", and --allow-singular this one regardless" : "");
+      return fmt::format(
+          " (condition {:.1e}{}); {}{}", report.condition, report.is_scaled ? " once scaled" : "", shortest,
+          shape.rows == shape.cols && report.method != Method::qr ? ", and --allow-singular this one regardless" : "");
     case Status::out_of_range:
       return fmt::format(" {}", shape.type);
     default:

@@ -206,7 +206,8 @@ SolveReport fit(const GridMachine<T>& machine, const Context& worker, const View
   if (!report.ok()) return report;
 
   redistribute(there.row_range(0, n), x);
-  if (dilution_of(machine, x, scales.cols) > half_digits<T> && has_graded_rows<T>(machine.column_sums(a.transposed()), n)) {
+  if (dilution_of(machine, x, scales.cols) > half_digits<T> &&
+      has_graded_rows<T>(machine.column_sums(a.transposed()), n)) {
     report.condition = std::ldexp(report.condition, spread_of(scales.cols));  // It would take sorted rows and pivoting.
     report.is_scaled = false;
     static_cast<Outcome&>(report) = Outcome(Status::nearly_singular);

@@ -1,9 +1,9 @@
 #include <atomic>
 
 #include <tilework/blas/gemm.hpp>
-#include <tilework/runtime/parallel.hpp>
 #include <tilework/blas/norm.hpp>
 #include <tilework/linalg/diagnostics.hpp>
+#include <tilework/runtime/parallel.hpp>
 
 #include "array/checks.hpp"
 #include "linalg/asymmetry.hpp"

@@ -129,7 +129,8 @@ bool has_small_residuals(const Context& context, const MatrixView<const T>& a,
   unchecked::gemm<T>(context, are_left ? a.adjoint() : a, x, residuals);
   double norm = 0;  // A lower bound of the 2-norm.
   for (Index j = 0; j < n; ++j)
-    norm = std::max<double>({norm, unchecked::two_norm<T>(context, a.col(j)), unchecked::two_norm<T>(context, a.row(j))});
+    norm =
+        std::max<double>({norm, unchecked::two_norm<T>(context, a.col(j)), unchecked::two_norm<T>(context, a.row(j))});
   const double allowed = 16 * std::sqrt(static_cast<double>(n + 8)) * unit_roundoff<T> * norm;
   for (Index j = 0; j < n; ++j) {
     const Complex<T> value = are_left ? std::conj(values(j)) : values(j);

@@ -198,7 +198,8 @@ class TriangleSolver {
     for (Index j = 0; j < b.cols(); ++j) {
       unchecked::add_scaled<T>(context_, -1, wanted.col(j), missed.col(j));
       const double allowed = 16 * cutoff_ * unchecked::two_norm<T>(context_, wanted.col(j));
-      if (!(unchecked::two_norm<T>(context_, missed.col(j)) <= allowed)) unchecked::copy(context_, plain.col(j), b.col(j));
+      if (!(unchecked::two_norm<T>(context_, missed.col(j)) <= allowed))
+        unchecked::copy(context_, plain.col(j), b.col(j));
     }
   }
 
@@ -250,8 +251,12 @@ CountedOutcome unchecked::solve_least_squares(const Context& context, const Matr
   const auto [m, n] = a.extents();
   if (a.empty()) return unchecked::fill(context, b.row_range(0, n), 0), CountedOutcome();
   const MatrixView<T> tall = m < n ? a.transposed() : a;
-  const bool is_graded = has_graded_rows<T>(TILEWORK_ON_GPU(context) ? measure_columns_on_gpu<T>(context, tall.transposed(), Measure::sum) : sum_columns<T>(context, tall.transposed()), tall.cols());
-  if (is_graded && TILEWORK_ON_GPU(context)) return run_on_host(context, unchecked::solve_least_squares<T>, a, b, values, options);
+  const bool is_graded =
+      has_graded_rows<T>(TILEWORK_ON_GPU(context) ? measure_columns_on_gpu<T>(context, tall.transposed(), Measure::sum)
+                                                  : sum_columns<T>(context, tall.transposed()),
+                         tall.cols());
+  if (is_graded && TILEWORK_ON_GPU(context))
+    return run_on_host(context, unchecked::solve_least_squares<T>, a, b, values, options);
   const std::optional<int> a_exponent = bring_into_range<T>(context, tall);
   if (!a_exponent) return {Outcome(Status::not_finite)};
   const int b_exponent = bring_into_range(context, b.row_range(0, m)).value_or(0);

@@ -1,7 +1,8 @@
 // Scaling by powers of two, which rounds nothing. The scales are kept as exponents, so none can leave the range.
 //
 // A `Machine` is where the matrices lie: one host, or a grid of ranks. It visits the blocks that this process holds
-// with `for_each_block(matrix, visit)`, and merges what all have found with `keep_largest(vector)` and `add_up(vector)`.
+// with `for_each_block(matrix, visit)`, and merges what all have found with `keep_largest(vector)` and
+// `add_up(vector)`.
 #pragma once
 
 #include <bit>
@@ -93,7 +94,8 @@ Scales largest_exponents(const Machine& machine, const Matrix& a, const Scales& 
 /// The scales that bring the largest element of every row and column near 1. Each pass divides them by about its square
 /// root, which halves the spread of the exponents (Ruiz, 2001).
 template <class Machine, class Matrix>
-Scales equilibrating_scales(const Machine& machine, const Matrix& a, bool symmetrically, std::optional<Scales> start = std::nullopt) {
+Scales equilibrating_scales(const Machine& machine, const Matrix& a, bool symmetrically,
+                            std::optional<Scales> start = std::nullopt) {
   constexpr int most_passes = 12;
   Scales scales = start.value_or(Scales(a.rows(), a.cols()));
   bool changes = true;

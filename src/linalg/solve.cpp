@@ -77,7 +77,8 @@ class OneMachine : public SearchOnHost<T> {
   }
 
   /// Adds what only one machine offers.
-  void complete(const Factors& factors, const Input& a, const Input& b, const View& x, bool refines, SolveReport& report) const {
+  void complete(const Factors& factors, const Input& a, const Input& b, const View& x, bool refines,
+                SolveReport& report) const {
     if (report.method == SolveMethod::ldl) report.inertia = ldl_inertia(host_, factors.ldl());
     if (!refines) return;
     const Refinement refinement =
@@ -100,7 +101,8 @@ SolveReport fit(const Context& host, const Context& worker, const MatrixView<con
   Vector<Real<T>> values(std::min(a.rows(), a.cols()));
   const CountedOutcome outcome = solve_least_squares(worker, a, b, x, values, {options.cutoff, options.factoring});
   if (!outcome.ok()) return {outcome};
-  SolveReport report{is_in_range<T>(OneMachine<T>(host, worker, options), a, b, x) ? Outcome() : Outcome(Status::out_of_range)};
+  SolveReport report{is_in_range<T>(OneMachine<T>(host, worker, options), a, b, x) ? Outcome()
+                                                                                   : Outcome(Status::out_of_range)};
   report.method = outcome.count < values.size() ? SolveMethod::svd : SolveMethod::qr;
   report.rank = outcome.count;
   report.condition = outcome.count == 0 ? 1 : static_cast<double>(values(0)) / values(outcome.count - 1);

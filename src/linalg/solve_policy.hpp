@@ -43,7 +43,8 @@ class SquareSolver {
   SolveReport run() {
     const std::vector<double> sums = machine_.column_sums(a_), sides = machine_.column_sums(given_b_);
     norm_ = largest_of(sums);
-    if (!has_finite_elements<T>(machine_, a_, norm_) || !has_finite_elements<T>(machine_, given_b_, largest_of(sides))) return {Outcome(Status::not_finite)};
+    if (!has_finite_elements<T>(machine_, a_, norm_) || !has_finite_elements<T>(machine_, given_b_, largest_of(sides)))
+      return {Outcome(Status::not_finite)};
     widths_ = machine_.bandwidths(a_);
     const bool needs_symmetry = options_.method == SolveMethod::cholesky || options_.method == SolveMethod::ldl;
     if (needs_symmetry) {
@@ -265,7 +266,8 @@ class SquareSolver {
     if (report.is_nearly_singular) set_outcome(report, Outcome(Status::nearly_singular));
     // A small error in a scaled unknown may be a large one once its scale is undone.
     const bool needs_each_equation = options_.refines || (scales_ && spread_of(scales_->cols) > half_digits<T>);
-    if constexpr (requires { &Machine::complete; }) machine_.complete(*factors_, a_, b, x_, needs_each_equation, report);
+    if constexpr (requires { &Machine::complete; })
+      machine_.complete(*factors_, a_, b, x_, needs_each_equation, report);
     return report;
   }
 

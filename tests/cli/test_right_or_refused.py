@@ -114,7 +114,13 @@ def test_files_that_other_programs_write(tilework, text, options, expected):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("a,b,c\n4,1.5,\n2,3.5,\n", "empty"), ("1 1 4\n2 2 3\n1 2 1\n2 1 7\n", "--triplets"), ("1 1 4\n2 2 3\n1 2 1\n9 9 0\n", "--triplets"), ("1 1 4 1\n2 2 3 0\n1 2 1 5\n", "--triplets")]
+    ("text", "words"),
+    [
+        ("a,b,c\n4,1.5,\n2,3.5,\n", "empty"),
+        ("1 1 4\n2 2 3\n1 2 1\n2 1 7\n", "--triplets"),
+        ("1 1 4\n2 2 3\n1 2 1\n9 9 0\n", "--triplets"),
+        ("1 1 4 1\n2 2 3 0\n1 2 1 5\n", "--triplets"),
+    ],
 )
 def test_a_table_that_may_mean_something_else(tilework, text, words):
     Path("a.txt").write_text(text)

@@ -24,7 +24,9 @@ TYPED_TEST(Solve, TakesTheMethodThatSuits) {
   Dice dice(0);
   const Matrix<T> general = random_values<T>(n, n, dice), definite = positive_definite<T>(n, dice);
   const auto within = [&](Index below, Index above) {
-    return tabulate<T>(n, n, [&](Index i, Index j) { return i - j > below || j - i > above ? 0 : i == j ? T(n) : general(i, j); });
+    return tabulate<T>(n, n, [&](Index i, Index j) {
+      return i - j > below || j - i > above ? 0 : i == j ? T(n) : general(i, j);
+    });
   };
   const auto expect = [&](const Matrix<T>& a, SolveMethod method, bool is_band) {
     const Matrix<T> b = product(a, random_values<T>(n, 2, dice));

@@ -73,7 +73,8 @@ static void check_lu(void) {
   reset(general);
   magma_int_t *dipiv = NULL, moves[SMALL], transposed_pivots[SMALL];
   CHECK(magma_imalloc(&dipiv, SMALL) == 0);
-  CHECK(magma_dsgesv_gpu(MagmaTrans, SMALL, 2, da, LD, transposed_pivots, dipiv, db, LD, dc, LD, NULL, NULL, &iter, &info) == 0);
+  CHECK(magma_dsgesv_gpu(MagmaTrans, SMALL, 2, da, LD, transposed_pivots, dipiv, db, LD, dc, LD, NULL, NULL, &iter,
+                         &info) == 0);
   CHECK(magma_dsgesv_gpu(MagmaNoTrans, SMALL, 2, da, LD, ipiv, dipiv, db, LD, dc, LD, NULL, NULL, &iter, &info) == 0);
   CHECK(iter > 0 && solves(SMALL, general, fetch(dc, c)));
   magma_getvector(SMALL, sizeof *moves, dipiv, 1, moves, 1, queue);

@@ -28,7 +28,15 @@ def failure_of(result):
 @pytest.mark.parametrize("ranks", [None, 2, 3, pytest.param(4, marks=pytest.mark.large)])
 def test_the_suite_passes_on_every_rank(launch, build, ranks):
     suite = Path(__file__).with_name("ranks")
-    options = "-x", "-p", "no:cacheprovider", "--confcutdir", suite, "-o", f"pythonpath={build / 'python'} {suite.parents[1]}"
+    options = (
+        "-x",
+        "-p",
+        "no:cacheprovider",
+        "--confcutdir",
+        suite,
+        "-o",
+        f"pythonpath={build / 'python'} {suite.parents[1]}",
+    )
     assert " passed" in output_of(launch(ranks, "-m", "pytest", suite, *options, seconds=900))
 
 

@@ -107,7 +107,9 @@ def test_a_bias_broadcasts_to_the_result(there, left, right):
     a, b = small(*left), small(*right)
     for rank in range((a @ b).ndim + 1):
         bias = small(*(a @ b).shape[::-1][:rank][::-1], dtype=np.int64)
-        assert_array_equal(back(tw.matmul(there(a), there(b), bias=bias, activation="relu")), np.maximum(a @ b + bias, 0))
+        assert_array_equal(
+            back(tw.matmul(there(a), there(b), bias=bias, activation="relu")), np.maximum(a @ b + bias, 0)
+        )
 
 
 def test_the_whole_epilogue(there):
@@ -189,7 +191,11 @@ def test_takes_narrow_types_through_dlpack_alone():
 def test_names_what_is_wrong_with_an_option():
     a = np.ones((2, 2), np.float32)
     for error, text, call in [
-        (ValueError, r"bias has shape \(3,\), but must broadcast to \(2, 2\)", lambda: tw.matmul(a, a, bias=np.ones(3))),
+        (
+            ValueError,
+            r"bias has shape \(3,\), but must broadcast to \(2, 2\)",
+            lambda: tw.matmul(a, a, bias=np.ones(3)),
+        ),
         (ValueError, "activation is 'tanh'", lambda: tw.matmul(a, a, activation="tanh")),
         (ValueError, "there must be an out", lambda: tw.matmul(a, a, beta=1)),
         (ValueError, "only real numbers", lambda: tw.matmul(a * 1j, a, activation="relu")),

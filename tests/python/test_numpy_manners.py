@@ -37,7 +37,9 @@ def test_the_third_argument_of_matmul_needs_a_name():
 
 def test_a_doubtful_solution_warns_where_it_was_asked_for():
     stack = np.stack([np.eye(3), np.arange(1, 10).reshape(3, 3) / 10])
-    with pytest.warns(scipy.linalg.LinAlgWarning, match="system 2: the matrix is singular to working precision") as caught:
+    with pytest.warns(
+        scipy.linalg.LinAlgWarning, match="system 2: the matrix is singular to working precision"
+    ) as caught:
         linalg.solve(stack, [1, 0, 0])
     assert (caught[0].filename, issubclass(caught[0].category, linalg.LinAlgWarning)) == (__file__, True)
     with warnings.catch_warnings():

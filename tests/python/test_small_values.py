@@ -141,7 +141,9 @@ def test_a_deficient_rank_among_columns_of_unequal_size(scale):
     x, _, rank, _ = linalg.lstsq(np.stack([scale * u, scale * u, v, w], 1), u + v + w)
     assert rank == 3
     assert_allclose([scale * (x[0] + x[1]), *x[2:]], 1, rtol=1e-7)
-    assert_allclose(linalg.lstsq([[0, 1, 0], [scale, 0, scale], [0, 0, 0]], [1, 1, 1])[0], [0.5 / scale, 1, 0.5 / scale])
+    assert_allclose(
+        linalg.lstsq([[0, 1, 0], [scale, 0, scale], [0, 0, 0]], [1, 1, 1])[0], [0.5 / scale, 1, 0.5 / scale]
+    )
 
 
 @pytest.mark.parametrize("n", [4, 20, 60])
