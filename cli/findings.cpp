@@ -26,9 +26,9 @@ std::string manner_of(const Findings& findings) {
   if (findings.rank) return ", least squares";
   if (findings.method == Method::qr) return ", because elimination was not stable";
   if (findings.method == Method::ldl) return " with Bunch–Kaufman pivoting";
-  const std::string pivoting = findings.method != Method::lu ? ""
-                               : findings.by_tournament      ? " with tournament pivoting"
-                                                             : " with partial pivoting";
+  std::string pivoting = findings.method != Method::lu ? ""
+                         : findings.by_tournament      ? " with tournament pivoting"
+                                                       : " with partial pivoting";
   if (!findings.band) return pivoting;
   return fmt::format("{}, in a band of {}", pivoting,
                      counted(findings.band->below + findings.band->above + 1, "diagonal"));

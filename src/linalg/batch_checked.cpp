@@ -87,10 +87,10 @@ void screen_on_gpu(const Context& context, const Batch<const T>& a, const Batch<
 template <Scalar T>
 Outcome solve_with_care(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& b,
                         const MatrixView<T>& x) {
-  const SolveReport report = detail::solve_system<T>(context, a, b, x, {.allows_singular = true});
+  SolveReport report = detail::solve_system<T>(context, a, b, x, {.allows_singular = true});
   if (report.ok()) return report.is_nearly_singular ? Outcome(Status::nearly_singular) : Outcome();
   if (report.status() == Status::singular) return report;
-  const Outcome plain = batched::solve<T>(context, std::span(&a, 1), std::span(&b, 1), std::span(&x, 1))[0];
+  Outcome plain = batched::solve<T>(context, std::span(&a, 1), std::span(&b, 1), std::span(&x, 1))[0];
   return plain.ok() ? Outcome(report.status()) : plain;
 }
 

@@ -33,26 +33,26 @@ template <RealScalar R>
 class Sweeps {
  public:
   Sweeps(const SweptBlock& block, RotatedColumns<R>& u, RotatedColumns<R>& v)
-      : block_(block), d(block.d), e(block.e), u_(block.is_reversed ? v : u), v_(block.is_reversed ? u : v) {}
+      : block_(block), d_(block.d), e_(block.e), u_(block.is_reversed ? v : u), v_(block.is_reversed ? u : v) {}
 
   /// Golub and Kahan, 1965.
   void with_shift() const {
     const Index last = e.size();
-    const double shift = smaller_singular_value(d(last - 1), e(last - 1), d(last));
-    double f = (std::abs(d(0)) - shift) * (std::copysign(1, d(0)) + shift / d(0));
-    double bulge = e(0);
+    const double shift = smaller_singular_value(d_(last - 1), e_(last - 1), d_(last));
+    double f = (std::abs(d_(0)) - shift) * (std::copysign(1, d_(0)) + shift / d_(0));
+    double bulge = e_(0);
     for (Index i = 0; i < last; ++i) {
       const Rotation right(f, bulge);
-      if (i > 0) e(i - 1) = right.r;
-      right.on_right(d(i), e(i));
+      if (i > 0) e_(i - 1) = right.r;
+      right.on_right(d_(i), e_(i));
       bulge = 0;
-      right.on_right(bulge, d(i + 1));
-      const Rotation left(d(i), bulge);
-      d(i) = left.r;
-      left.on_left(e(i), d(i + 1));
-      f = e(i);
+      right.on_right(bulge, d_(i + 1));
+      const Rotation left(d_(i), bulge);
+      d_(i) = left.r;
+      left.on_left(e_(i), d_(i + 1));
+      f = e_(i);
       bulge = 0;
-      if (i + 1 < last) left.on_left(bulge, e(i + 1));
+      if (i + 1 < last) left.on_left(bulge, e_(i + 1));
       record(left, right, i, i + 1);
     }
   }
@@ -62,25 +62,25 @@ class Sweeps {
     const Index last = e.size();
     Rotation right, left;
     for (Index i = 0; i < last; ++i) {
-      right = Rotation(d(i) * right.c, e(i));
-      if (i > 0) e(i - 1) = left.s * right.r;
-      left = Rotation(left.c * right.r, d(i + 1) * right.s);
-      d(i) = left.r;
+      right = Rotation(d_(i) * right.c, e_(i));
+      if (i > 0) e_(i - 1) = left.s * right.r;
+      left = Rotation(left.c * right.r, d_(i + 1) * right.s);
+      d_(i) = left.r;
       record(left, right, i, i + 1);
     }
-    const double corner = d(last) * right.c;
-    d(last) = corner * left.c;
-    e(last - 1) = corner * left.s;
+    const double corner = d_(last) * right.c;
+    d_(last) = corner * left.c;
+    e_(last - 1) = corner * left.s;
   }
 
   /// Diagonalizes a block of two rows (LAPACK: lasv2).
   void finish_pair() const {
-    const Index larger = std::abs(d(0)) >= std::abs(d(1)) ? 0 : 1, smaller = 1 - larger;
-    const double f = d(larger), g = std::exchange(e(0), 0), h = d(smaller);
+    const Index larger = std::abs(d_(0)) >= std::abs(d_(1)) ? 0 : 1, smaller = 1 - larger;
+    const double f = d_(larger), g = std::exchange(e_(0), 0), h = d_(smaller);
     const Rotation right = larger_right_vector(f, g, h);
     const Rotation left(f * right.c + g * right.s, h * right.s);
-    d(larger) = left.r;
-    d(smaller) = f / left.r * h;  // Rotations keep the determinant.
+    d_(larger) = left.r;
+    d_(smaller) = f / left.r * h;  // Rotations keep the determinant.
     const bool is_transposed = larger == 1;
     record(is_transposed ? right : left, is_transposed ? left : right, larger, smaller);
   }
@@ -92,7 +92,7 @@ class Sweeps {
   }
 
   const SweptBlock& block_;
-  VectorView<double> d, e;
+  VectorView<double> d_, e_;
   RotatedColumns<R>&u_, &v_;
 };
 

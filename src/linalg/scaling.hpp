@@ -95,7 +95,7 @@ Scales largest_exponents(const Machine& machine, const Matrix& a, const Scales& 
 /// root, which halves the spread of the exponents (Ruiz, 2001).
 template <class Machine, class Matrix>
 Scales equilibrating_scales(const Machine& machine, const Matrix& a, bool symmetrically,
-                            std::optional<Scales> start = std::nullopt) {
+                            const std::optional<Scales>& start = std::nullopt) {
   constexpr int most_passes = 12;
   Scales scales = start.value_or(Scales(a.rows(), a.cols()));
   bool changes = true;

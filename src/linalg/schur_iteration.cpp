@@ -15,7 +15,7 @@ constexpr int exceptional_period = 8;
 /// After this many, an element need only be negligible beside the whole matrix. Bulges cannot pass one that is so.
 constexpr int patience = 5 * exceptional_period;
 /// After this many, the block's structure is what stalls it, as when two conjugate pairs nearly coincide.
-constexpr int scrambling_period = 2 * patience + 1;
+constexpr int scrambling_period = 4 * patience + 1;
 
 template <Scalar T>
 constexpr Real<T> ulp = 2 * unit_roundoff<T>;
@@ -57,6 +57,14 @@ ShiftPair<T> exceptional_shifts(const MatrixView<T>& h, Index i, int stalls) {
   const Real<T> size = magnitude(h(i, i - 1)) + magnitude(h(i - 1, i - 2));
   const Complex<T> offset = std::polar<Real<T>>(1, static_cast<Real<T>>(stalls) / 11);
   return {h(i, i) + size * offset, h(i, i) + size * std::conj(offset)};
+}
+
+/// Francis's shifts stall midway between two eigenvalues, whose distance is unknown. So each nudge has another size.
+template <Scalar T>
+ShiftPair<T> nudged(const ShiftPair<T>& shifts, int turn) {
+  constexpr int sizes = 8, bits_between = std::numeric_limits<Real<T>>::digits / (2 * sizes) + 1;
+  const Real<T> offset = std::ldexp(std::abs(shifts[0]), -1 - turn % sizes * bits_between);
+  return {shifts[0] + offset, shifts[1] + offset};
 }
 
 /// Pairs up to `count` of the eigenvalues of a Schur form, from the top.
@@ -203,7 +211,7 @@ bool deflate_and_sweep(const Similarity<T>& s, Range block, int stalls) {
 
 template <Scalar T>
 bool iterate_to_schur(const Similarity<T>& s, Range block) {
-  const Index most_stalls = 30 * std::clamp<Index>(block.count, 10, small);
+  const Index most_stalls = 30 * std::clamp<Index>(block.count, 20, small);
   for (int stalls = 0; block.count > 0;) {
     Index first = block.end() - 1;
     const Real<T> floor =
@@ -223,8 +231,11 @@ bool iterate_to_schur(const Similarity<T>& s, Range block) {
       if (!deflate_and_sweep(s, active, stalls)) return false;
     } else {
       const Index row = stalls % (2 * exceptional_period) == 0 ? first + 2 : active.end() - 1;
-      const ShiftPair<T> shifts =
-          stalls % exceptional_period == 0 ? exceptional_shifts(s.h, row, stalls) : francis_shifts(s.h, active.end());
+      ShiftPair<T> shifts = francis_shifts(s.h, active.end());
+      if (stalls % exceptional_period == 0) {
+        const int turn = stalls / exceptional_period;
+        shifts = stalls < patience || turn % 3 == 0 ? exceptional_shifts(s.h, row, stalls) : nudged<T>(shifts, turn);
+      }
       sweep<T>(s, active, {&shifts, 1});
     }
   }

@@ -85,7 +85,7 @@ class SquareSolver {
 
   bool is_badly_scaled(const std::vector<double>& sums, const std::vector<double>& sides) const {
     const auto is_extreme = [](double size) {
-      return size != 0 && std::abs(std::logb(size)) > std::numeric_limits<Real<T>>::max_exponent / 4;
+      return size != 0 && 4 * std::abs(std::logb(size)) > std::numeric_limits<Real<T>>::max_exponent;
     };
     if (is_extreme(norm_) || std::ranges::any_of(sides, is_extreme)) return true;
     constexpr double ratio = grading_ratio<double>;

@@ -77,6 +77,9 @@ def test_iterations_converge_on_what_stalls_simple_shifts():
     )
     t, z = linalg.schur(a)
     assert_allclose(z @ t @ z.T, a, atol=1e-6)
+    a = gallery.tiny_matrices(150_000, 7, 0)[21139]  # Its eigenvalues include ±5e9 ± 1e15i.
+    t, z = linalg.schur(a)
+    assert_allclose(z @ t @ z.T, a, atol=1e-13 * np.abs(a).max())
 
 
 def test_balancing_does_not_spoil_eigenvectors():
