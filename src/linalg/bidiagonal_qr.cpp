@@ -37,7 +37,7 @@ class Sweeps {
 
   /// Golub and Kahan, 1965.
   void with_shift() const {
-    const Index last = e.size();
+    const Index last = e_.size();
     const double shift = smaller_singular_value(d_(last - 1), e_(last - 1), d_(last));
     double f = (std::abs(d_(0)) - shift) * (std::copysign(1, d_(0)) + shift / d_(0));
     double bulge = e_(0);
@@ -59,7 +59,7 @@ class Sweeps {
 
   /// This one subtracts nothing, so it keeps tiny values accurate, and finds a zero at once.
   void without_shift() const {
-    const Index last = e.size();
+    const Index last = e_.size();
     Rotation right, left;
     for (Index i = 0; i < last; ++i) {
       right = Rotation(d_(i) * right.c, e_(i));
