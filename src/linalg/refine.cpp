@@ -9,7 +9,8 @@
 namespace tilework {
 namespace {
 
-/// The largest |r| / (|A|·|x| + |b|) (Oettli and Prager, 1964). Leaves r = b − A·x.
+/// The largest |r| / (|A|·|x| + |b|) (Oettli and Prager, 1964). Leaves r = b − A·x, but with zeros for the equations
+/// that already hold, if others are far from it: correcting for their rounding would only disturb those others.
 template <Scalar T>
 double componentwise_error(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& b,
                            const MatrixView<const T>& x, const MatrixView<T>& r) {
@@ -24,6 +25,9 @@ double componentwise_error(const Context& context, const MatrixView<const T>& a,
   for (Index i = 0; i < a.rows(); ++i) {
     const double ratio = r(i, 0) == T{} ? 0 : magnitude(r(i, 0)) / (sizes[i] + magnitude(b(i, 0)));
     if (ratio > error || std::isnan(ratio)) error = ratio;
+  }
+  for (Index i = 0; i < a.rows() && error > 32 * unit_roundoff<T>; ++i) {
+    if (magnitude(r(i, 0)) <= 4 * unit_roundoff<T> * (sizes[i] + magnitude(b(i, 0)))) r(i, 0) = 0;
   }
   return error;
 }
