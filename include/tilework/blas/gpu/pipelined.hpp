@@ -162,7 +162,7 @@ struct Pipelined {
     for (int k = 0; k < tiles; ++k, previous = turn, turn = turn.next()) {
       shared.pipeline.wait_until_filled(turn);
       const Factors& stage = shared.ring[turn.stage].factors;
-      sums.template start<T, T, OfA, OfB>(stage.a, self.group_row(), stage.b, k > 0);
+      sums.template start<T, T, OfA, OfB>(stage.a, self.group_row(), stage.b, true);
       wgmma_wait<1>();
       if (k > 0) shared.pipeline.release(self.warp, previous);
     }
