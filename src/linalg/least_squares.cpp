@@ -65,44 +65,14 @@ void spell_out(const Context& context, const Triangular<const T>& r, const Matri
   copy_band(context, r.matrix, full, Band::of(r.triangle));
 }
 
-/// QR of a tall matrix whose rows are multiplied by powers of two. Sorting them, and pivoting, keeps the small ones.
+/// The first rows of B become A⁺·B, for a graded A of full rank on the host. A is destroyed.
 template <Scalar T>
-class GradedQr {
- public:
-  /// Works in the memory of `a`.
-  GradedQr(const Context& context, const MatrixView<T>& a, const std::vector<int>& exponents)
-      : context_(context), a_(a), scales_(context, a.cols()), cols_(a.cols()) {
-    apply_scales(OnHost(), a, Scales(exponents, std::vector<int>(a.cols())));
-    rows_ = order_of_rows<T>(a);
-    gather_rows(a, rows_);
-    unchecked::pivoted_qr_factor<T>(context, a, scales_.col(0), vector_view(cols_.data(), a.cols()));
-  }
-
-  /// The first rows of B become A⁺·B.
-  void solve_least_squares(const MatrixView<T>& b) const {
-    gather_rows(b, rows_);
-    unchecked::apply_q<T>(context_, {a_, scales_.col(0)}, b, {.transpose = Transpose::adjoint});
-    unchecked::solve_triangular(context_, r(), b.row_range(0, a_.cols()));
-    scatter_rows(b.row_range(0, a_.cols()), cols_);
-  }
-
-  /// B becomes (Aᵀ)⁺ times its first rows.
-  void solve_transposed(const MatrixView<T>& b) const {
-    gather_rows(b.row_range(0, a_.cols()), cols_);
-    unchecked::solve_triangular(context_, r().transposed(), b.row_range(0, a_.cols()));
-    unchecked::fill(context_, b.rows_from(a_.cols()), 0);
-    unchecked::apply_q<T>(context_, {a_.conjugated(), scales_.col(0).conjugated()}, b);
-    scatter_rows(b, rows_);
-  }
-
- private:
-  Triangular<const T> r() const { return upper(a_.row_range(0, a_.cols())); }
-
-  const Context& context_;
-  MatrixView<T> a_;
-  Work<T> scales_;
-  std::vector<Index> rows_, cols_;
-};
+void solve_graded(const Context& context, const MatrixView<T>& a, const MatrixView<T>& b) {
+  const Reduction<T> reduction(context, a, {}, true);
+  reduction.reduce(b);
+  unchecked::solve_triangular(context, reduction.triangle(), b.row_range(0, reduction.size()));
+  reduction.expand(b);
+}
 
 /// Overwrites B with R⁺·B, for the triangle of a `Reduction`.
 template <Scalar T>
@@ -177,8 +147,8 @@ class TriangleSolver {
   void apply_left_inverse(const MatrixView<T>& u, const MatrixView<T>& b) const {
     if (spread_of(scales_.rows) == 0)
       return multiply<T>(context_, {1, u.adjoint(), Work<T>(context_, b), 0, b.row_range(0, u.cols())});
-    const GradedQr<T> qr(context_, u, negated(scales_.rows));
-    qr.solve_least_squares(b);
+    apply_scales(OnHost(), u, Scales(negated(scales_.rows), std::vector<int>(u.cols())));
+    solve_graded(context_, u, b);
   }
 
   /// B becomes (Vᴴ·E)⁺ times its first rows.
@@ -186,8 +156,8 @@ class TriangleSolver {
     const Work<T> plain(context_, n_, b.cols());
     multiply<T>(context_, {1, conjugate_v.conjugated(), b.row_range(0, conjugate_v.cols()), 0, plain});
     if (spread_of(scales_.cols) == 0) return unchecked::copy(context_, plain.view(), b);
-    const GradedQr<T> qr(context_, conjugate_v, negated(scales_.cols));
-    qr.solve_transposed(b);
+    apply_scales(OnHost(), conjugate_v, Scales(negated(scales_.cols), std::vector<int>(conjugate_v.cols())));
+    solve_graded(context_, conjugate_v.transposed(), b);
 
     // E magnifies the rounding in V. Where that shows in the residual, E⁻¹·V takes the pseudo-inverse's place.
     apply_scales(OnHost(), plain.view(), Scales(scales_.cols, std::vector<int>(b.cols())));
