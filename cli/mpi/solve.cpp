@@ -65,7 +65,7 @@ class SpreadSystem {
       DoubleScalar<T> || is_single[0] ? reader.read(to) : read_and_narrow(reader, to, &to == &a_);
     };
     options.a ? read(leader != nullptr ? &leader->source.a() : nullptr, a_) : generate();
-    if (options.hermitian) dist::make_hermitian(a_);
+    if (options.hermitian) dist::make_hermitian(has_lower() ? dist::View<T>(a_) : a_.transposed());
     options.b ? read(leader != nullptr ? &*leader->source.b() : nullptr, b_) : add_up_rows();
   }
 
@@ -79,6 +79,19 @@ class SpreadSystem {
 
  private:
   dist::Matrix<T> matrix(Index rows, Index cols) const { return {grid_, {rows, cols}, block_}; }
+
+  /// Whether anything but zeros lies below A's diagonal. As on one rank, the upper triangle counts if not.
+  bool has_lower() const {
+    std::array found{false};
+    a_.for_each_block([&](const MatrixView<T>& block, Indices<2> origin) {
+      for (Index j = 0; j < block.cols(); ++j) {
+        for (Index i = std::max<Index>(origin[1] + j + 1 - origin[0], 0); i < block.rows() && !found[0]; ++i)
+          found[0] = block(i, j) != T{};
+      }
+    });
+    grid_.everyone().all_reduce(found, found, Operation::logical_or);
+    return found[0];
+  }
 
   /// Refuses what would overflow single precision, or lose its digits there.
   void read_and_narrow(dist::MatrixReader& reader, const dist::View<T>& to, bool is_matrix) const {

@@ -83,6 +83,15 @@ def test_least_squares_refuses_a_deficient_rank_but_not_a_bad_scaling(job):
     assert "on one rank" in job.refusal(1, "2x1", "a.npy")
 
 
+@pytest.mark.parametrize("triangle", [np.tril, np.triu])
+def test_a_symmetric_matrix_may_come_as_either_triangle(job, triangle):
+    a = 0.5 ** np.abs(np.subtract.outer(np.arange(20), np.arange(20)))
+    np.save("a.npy", triangle(a))
+    np.save("b.npy", a.sum(axis=1))
+    job.solve("2x1", "a.npy", "b.npy", "-o", "x.npy", "--symmetric", "--block", 4)
+    assert_allclose(np.load("x.npy"), 1)
+
+
 def test_streams_every_other_kind_of_file(job):
     a, b = np.round(RNG.normal(size=(30, 30)), 3), RNG.normal(size=(30, 2))
     a = a + a.T + 40 * np.eye(30)
