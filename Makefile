@@ -1,7 +1,7 @@
 # Thin wrappers over tools/setup and the CMake presets. CONTRIBUTING.md describes each.
 .PHONY: run build test bench sweep lint install dist gpu-bundle gpu-audit clean
 .PHONY: check-all check-emulated check-cuda check-hip check-sycl check-mpi check-sanitize check-threads check-neon
-.PHONY: check-fuzz check-large check-packages compile-cuda compile-hip
+.PHONY: check-fuzz check-large check-packages check-mpi-oldest check-mpi-newest compile-cuda compile-hip
 .NOTPARALLEL:
 
 PREFIX ?= /usr/local
@@ -112,14 +112,17 @@ gpu-audit:
 gpu-bundle: check-$(GPU)
 	tools/gpu-bundle build/$(GPU) build/gpu-bundle
 
-check-mpi:
-	@tools/setup build test oldest
-	$(CONFIGURE) mpich -DPython_EXECUTABLE="$(CURDIR)/build/oldest/bin/python"
+# MPICH, under the oldest JAX and then under the newest. Only the Python modules are built twice.
+check-mpi: check-mpi-oldest check-mpi-newest
+check-mpi-newest: export PYTHONWARNINGS = error
+check-mpi-oldest check-mpi-newest: check-mpi-%:
+	@PYTHONWARNINGS= tools/setup build test $*
+	$(CONFIGURE) mpich -U '*Python_*' -U 'nanobind_*' -U 'NB_*' -DPython_EXECUTABLE="$(CURDIR)/build/$*/bin/python"
 	cmake --build --preset mpich
-	ctest --preset mpich
+	$(if $(filter oldest,$*),ctest --preset mpich)
 	ln -sf $$($(CXX) -print-file-name=libmpich.so.12) build/mpich/lib/libmpi.so.12  # As mpi4py's wheel names it.
 	TILEWORK_BUILD=build/mpich LD_LIBRARY_PATH="$(CURDIR)/build/mpich/lib" MPI4PY_LIBMPI=libmpi.so.12 \
-	  build/oldest/bin/python -m pytest -m '' tests/mpi
+	  build/$*/bin/python -m pytest -m '' tests/mpi
 
 check-sanitize check-threads check-neon: check-%:
 	@tools/setup build test $(if $(filter neon,$*),check-all)

@@ -54,7 +54,7 @@ if(jaxlib AND NOT TILEWORK_JAX STREQUAL "OFF")
   target_include_directories(tilework_python_xla SYSTEM PRIVATE "${jaxlib_folder}/include")
   target_compile_definitions(tilework_python_xla PRIVATE "TILEWORK_JAXLIB=\"${jaxlib_version}\"")
   if(TARGET tilework_mpi)
-    add_native_module(tilework_python_mpi mpi mpi _native tilework_mpi NOMINSIZE)
+    add_native_module(tilework_python_mpi mpi _mpi _native tilework_mpi NOMINSIZE)
     target_include_directories(tilework_python_mpi SYSTEM PRIVATE "${jaxlib_folder}/include")
   endif()
 elseif(TILEWORK_JAX STREQUAL "ON")
@@ -77,7 +77,7 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/METADATA" DESTINATION "${site}/tilewo
 
 # Links make the package importable from the build tree.
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/tilework" tilework/*.py)
-file(MAKE_DIRECTORY "${package}/dist" "${package}/mpi")
+file(MAKE_DIRECTORY "${package}/dist" "${package}/mpi" "${package}/_mpi")
 file(CREATE_LINK "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${package}/bin" SYMBOLIC)
 foreach(name IN LISTS modules)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/tilework/${name}" "${package}/${name}" SYMBOLIC)

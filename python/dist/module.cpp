@@ -35,12 +35,20 @@ VectorView<T> vector_of(const Output& array) {
   return matrix_at<T>(array).col(0);
 }
 
-Grid make_grid(std::uintptr_t handle, std::optional<std::array<int, 2>> shape, bool by_rows, std::optional<int> gpu) {
+Grid make_grid(std::uintptr_t handle, std::optional<std::array<int, 2>> shape, bool by_rows) {
   const mpi::Communicator ranks = mpi::Communicator::borrow(handle_from<MPI_Comm>(handle));
-  const Context* context = nullptr;
-  dist::together(ranks, [&] { context = &default_context(gpu ? Device::gpu(*gpu) : Device::cpu()); });
-  return {ranks.on(*context), shape ? dist::GridShape{(*shape)[0], (*shape)[1]} : dist::grid_shape_for(ranks.size()),
+  return {ranks, shape ? dist::GridShape{(*shape)[0], (*shape)[1]} : dist::grid_shape_for(ranks.size()),
           by_rows ? Order::row_major : Order::column_major};
+}
+
+Grid place_grid(const Grid& grid, std::optional<int> gpu) {
+  const Context* context = nullptr;
+  dist::together(grid.everyone(), [&] { context = &default_context(gpu ? Device::gpu(*gpu) : Device::cpu()); });
+  return grid.on(*context);
+}
+
+void release_grid(const Grid& grid) {
+  for (const mpi::Communicator* ranks : {&grid.along_col(), &grid.along_row(), &grid.everyone()}) ranks->release();
 }
 
 void bind_grids(nb::module_& native) {
@@ -48,6 +56,8 @@ void bind_grids(nb::module_& native) {
       .def_prop_ro("shape", [](const Grid& grid) { return std::pair(grid.rows(), grid.cols()); })
       .def_prop_ro("position", [](const Grid& grid) { return std::pair(grid.row(), grid.col()); })
       .def_prop_ro("handle", [](const Grid& grid) { return std::bit_cast<Bits<MPI_Comm>>(grid.everyone().handle()); })
+      .def("on", place_grid, nb::arg().none(), without_gil)
+      .def("release", release_grid)
       .def("transposed", &Grid::transposed)
       .def("block_for",
            [](const Grid& grid, Indices<2> extents) {
@@ -57,7 +67,7 @@ void bind_grids(nb::module_& native) {
       .def("axes_of", [](const Grid& grid, const std::array<int, 9>& descriptor) {
         return dist::detail::axes_of(grid, descriptor);
       });
-  native.def("make_grid", make_grid, nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(), without_gil);
+  native.def("make_grid", make_grid, nb::arg(), nb::arg().none(), nb::arg(), without_gil);
   nb::class_<Axis>(native, "Axis")
       .def(nb::init<Index, Index, int>())
       .def_ro("extent", &Axis::extent)

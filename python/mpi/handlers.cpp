@@ -1,5 +1,5 @@
 // XLA's side of a step. A call's arguments are a token, any inputs, and the envelope unless an attribute holds it. Its
-// results are a token and any output.
+// results are a token and any outputs.
 #include <bit>
 #include <deque>
 #include <mutex>
@@ -52,13 +52,16 @@ void run(const Context& context, ffi::RemainingArgs arguments, ffi::RemainingRet
   }
   const auto input = count > 1 ? argument(1) : std::span<std::byte>();
   const auto second_input = count > 2 ? argument(2) : std::span<std::byte>();
-  const auto output = results.size() > 1 ? bytes_of(*results.get<ffi::AnyBuffer>(1).value()) : std::span<std::byte>();
+  const auto result = [&](std::size_t k) {
+    return results.size() > k ? bytes_of(*results.get<ffi::AnyBuffer>(k).value()) : std::span<std::byte>();
+  };
+  const auto output = result(1);
   if (context.device().is_cpu()) {
     note_use(output);
     if (input.data() != output.data()) note_use(input);
   }
-  step_numbered(step)(
-      {context, input, output, std::bit_cast<Envelope>(envelope), std::bit_cast<MPI_Status*>(status), second_input});
+  step_numbered(step)({context, input, output, std::bit_cast<Envelope>(envelope), std::bit_cast<MPI_Status*>(status),
+                       second_input, result(2)});
 }
 
 /// An error that XLA carried would surface late or never, while the other ranks waited for this one.

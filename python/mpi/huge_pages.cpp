@@ -2,8 +2,10 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstdlib>
 #include <map>
 #include <mutex>
+#include <string_view>
 
 #include <sys/mman.h>
 
@@ -21,6 +23,13 @@ constexpr std::size_t least_uses = 8;
 /// A program whose arrays do not recur must not make the table grow.
 constexpr std::size_t most_arrays = 1024;
 
+/// The memory is XLA's.
+bool is_asked_for() {
+  static const char* const setting = std::getenv("TILEWORK_MPI_HUGE_PAGES");
+  static const bool is_on = setting != nullptr && std::string_view(setting) == "1";
+  return is_on;
+}
+
 std::size_t count_use(const std::byte* address) {
   static std::mutex lock;
   static auto* const uses = new std::map<const std::byte*, std::size_t>;  // Programs may still be running at exit.
@@ -33,7 +42,7 @@ std::size_t count_use(const std::byte* address) {
 
 void note_use(std::span<const std::byte> array) {
   const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(array.data()) % huge_page;
-  if (array.size() < skipped + huge_page) return;
+  if (array.size() < skipped + huge_page || !is_asked_for()) return;
   // An address may have been mapped anew since, and may be so before every use. So the advice is repeated, ever more
   // rarely.
   if (const std::size_t uses = count_use(array.data()); uses < least_uses || !std::has_single_bit(uses)) return;

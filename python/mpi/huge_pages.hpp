@@ -7,8 +7,8 @@
 
 namespace tilework::python {
 
-/// Moves a large array of the host to huge pages once it has been used often enough to repay that. Its addresses and
-/// contents stay as they are.
+/// With TILEWORK_MPI_HUGE_PAGES=1, moves a large array of the host to huge pages once it has been used often enough to
+/// repay that. Its addresses and contents stay as they are.
 void note_use(std::span<const std::byte> array);
 
 }  // namespace tilework::python

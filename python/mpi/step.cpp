@@ -5,56 +5,19 @@
 
 #include <tilework/array/array.hpp>
 
+#include "message_step.hpp"
+#include "side_channel.hpp"
+#include "watchdog.hpp"
+
 namespace tilework::python {
 namespace {
 
 using mpi::Kind;
 
-template <class Byte>
-VectorView<Byte> view_of(const Operands& operands, std::span<Byte> bytes) {
-  return vector_view(bytes.data(), std::ssize(bytes), 1, operands.context.device());
-}
-
-void copy_input(const Operands& operands) {
-  if (operands.input.data() == operands.output.data()) return;
-  copy(operands.context, view_of(operands, operands.input), view_of(operands, operands.output));
-}
-
-mpi::Call call_for(const CallSettings& settings, const Operands& operands) {
-  const auto buffer = [&](std::span<const std::byte> bytes) {
-    const auto [number, size] = settings.cells;
-    return mpi::Buffer(bytes.data(), std::ssize(bytes) / size, size, number, operands.context.device());
-  };
-  const Envelope& envelope = operands.envelope;
-  return {.kind = settings.kind,
-          .input = mpi::Input(buffer(operands.input)),
-          .output = mpi::Output(buffer(operands.output)),
-          .destination = envelope.destination,
-          .source = envelope.source,
-          .sending = {envelope.send_tag},
-          .receiving = {envelope.receive_tag},
-          .root = envelope.root,
-          .reduction = settings.reduction,
-          .input_counts = settings.input_counts,
-          .output_counts = settings.output_counts,
-          .label = settings.label};
-}
-
-bool receives(Kind kind) { return kind == Kind::receive || kind == Kind::send_receive; }
-
 /// Whether MPI leaves the output of a collective alone on this rank.
 bool keeps_input(Kind kind, int rank, int root) {
   if (kind == Kind::reduce || kind == Kind::gather) return rank != root;
   return (kind == Kind::broadcast && rank == root) || (kind == Kind::exclusive_scan && rank == 0);
-}
-
-void report(const Operands& operands, const mpi::Status& status) {
-  if (operands.status != nullptr) *operands.status = status.native;
-}
-
-void zero_from(Index first, const Operands& operands) {
-  if (first < std::ssize(operands.output))
-    fill(operands.context, view_of(operands, operands.output.subspan(first)), {});
 }
 
 /// The calls that have been started and not yet waited for.
@@ -65,6 +28,8 @@ class InFlight {
     mpi::Request request;
     /// Whether the memory holds nothing but what arrives.
     bool is_blank;
+    SharedRanks ranks;
+    Awaited awaited;
   };
 
   static InFlight& instance() {
@@ -103,20 +68,62 @@ Datatype datatype_of(Cells cells) {
 
 }  // namespace
 
+void copy_input(const Operands& operands) {
+  if (operands.input.data() == operands.output.data()) return;
+  copy(operands.context, view_of(operands.context, operands.input), view_of(operands.context, operands.output));
+}
+
+mpi::Call call_for(const CallSettings& settings, const Operands& operands) {
+  const auto buffer = [&](std::span<const std::byte> bytes) {
+    const auto [number, size] = settings.cells;
+    return mpi::Buffer(bytes.data(), std::ssize(bytes) / size, size, number, operands.context.device());
+  };
+  const Envelope& envelope = operands.envelope;
+  return {.kind = settings.kind,
+          .input = mpi::Input(buffer(operands.input)),
+          .output = mpi::Output(buffer(operands.output)),
+          .destination = envelope.destination,
+          .source = envelope.source,
+          .sending = {envelope.send_tag},
+          .receiving = {envelope.receive_tag},
+          .root = envelope.root,
+          .reduction = settings.reduction,
+          .input_counts = settings.input_counts,
+          .output_counts = settings.output_counts,
+          .label = settings.label};
+}
+
+void report(const Operands& operands, const mpi::Status& status) {
+  if (operands.status != nullptr) *operands.status = status.native;
+}
+
+void zero_from(Index first, const Operands& operands) {
+  if (first < std::ssize(operands.output))
+    fill(operands.context, view_of(operands.context, operands.output.subspan(first)), {});
+}
+
 mpi::Communicator communicator_for(const Ranks& ranks, const Operands& operands) {
   if (ranks.is_freed)
     throw Error("the communicator was freed before this call ran; jax.effects_barrier() waits for calls");
   return ranks.communicator.on(operands.context);
 }
 
-Step blocking_step(SharedRanks ranks, CallSettings settings) {
+Step counted_step(SharedRanks ranks, Step step, std::string description, std::string remedy) {
+  return [ranks = std::move(ranks), step = std::move(step), description = std::move(description),
+          remedy = std::move(remedy)](const Operands& operands) {
+    const std::int64_t index = ranks->progress->entered++;
+    if (!remedy.empty()) compare_notices(*ranks, index, description, remedy);
+    const Wait wait({ranks.get(), Awaited::Kind::collective, mpi::any_source, index, description});
+    if (step) step(operands);
+  };
+}
+
+Step collective_step(SharedRanks ranks, CallSettings settings) {
   return [ranks = std::move(ranks), settings = std::move(settings)](const Operands& operands) {
     mpi::Communicator communicator = communicator_for(*ranks, operands);
     if (settings.reversed) communicator = communicator.reversed();
-    const mpi::Status status = communicator.submit(call_for(settings, operands));
+    communicator.submit(call_for(settings, operands));
     if (keeps_input(settings.kind, communicator.rank(), operands.envelope.root)) copy_input(operands);
-    if (receives(settings.kind)) zero_from(status.bytes, operands);
-    report(operands, status);
   };
 }
 
@@ -125,23 +132,34 @@ Step start_step(SharedRanks ranks, CallSettings settings) {
     auto memory = Vector<std::byte>::uninitialized({std::ssize(operands.input)}, operands.context.device());
     const std::span own(memory.data(), operands.input.size());
     const bool is_blank = settings.kind == Kind::receive && operands.envelope.source != mpi::no_rank;
-    if (!is_blank) copy(operands.context, view_of(operands, operands.input), memory);
-    const mpi::Call call = call_for(settings, {operands.context, own, own, operands.envelope, nullptr});
+    if (!is_blank) copy(operands.context, view_of(operands.context, operands.input), memory);
+    mpi::Call call = call_for(settings, {operands.context, own, own, operands.envelope, nullptr});
+    call.if_too_long = too_long_remedy;
     mpi::Request request = communicator_for(*ranks, operands).start().submit(call);
-    const std::int32_t handle = InFlight::instance().add({std::move(memory), std::move(request), is_blank});
+    Awaited awaited{ranks.get(), Awaited::Kind::message, settings.kind == Kind::send ? call.destination : call.source,
+                    0, "wait"};
+    if (settings.kind == Kind::all_reduce)
+      awaited = {ranks.get(), Awaited::Kind::collective, mpi::any_source, ranks->progress->entered++, "iallreduce"};
+    const std::int32_t handle =
+        InFlight::instance().add({std::move(memory), std::move(request), is_blank, ranks, awaited});
     copy(operands.context, vector_view(reinterpret_cast<const std::byte*>(&handle), sizeof handle),
-         view_of(operands, operands.output));
+         view_of(operands.context, operands.output));
   };
 }
 
 Step wait_step() {
   return [](const Operands& operands) {
     std::int32_t handle = 0;
-    copy(operands.context, view_of(operands, operands.input),
+    copy(operands.context, view_of(operands.context, operands.input),
          vector_view(reinterpret_cast<std::byte*>(&handle), sizeof handle));
     InFlight::Entry entry = InFlight::instance().take(handle);
-    const mpi::Status status = entry.request.wait();
-    if (!operands.output.empty()) copy(operands.context, entry.memory, view_of(operands, operands.output));
+    const mpi::Status status = [&] {
+      const Wait wait(entry.awaited);
+      return entry.request.wait();
+    }();
+    if (entry.is_blank && status.bytes < entry.memory.size())
+      refuse_trailer(operands.context, std::span(entry.memory.data(), status.bytes));
+    if (!operands.output.empty()) copy(operands.context, entry.memory, view_of(operands.context, operands.output));
     if (entry.is_blank) zero_from(status.bytes, operands);
     report(operands, status);
     operands.context.synchronize();  // The memory is about to be freed.

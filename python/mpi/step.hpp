@@ -1,23 +1,13 @@
 // What a call of tilework.mpi does once its arrays are in memory. Compiled programs and eager calls run the same steps.
 #pragma once
 
-#include <atomic>
 #include <functional>
 
-#include <tilework/dist/grid.hpp>
-#include <tilework/mpi.hpp>
+#include <tilework/array/copy.hpp>
+
+#include "ranks.hpp"
 
 namespace tilework::python {
-
-/// A communicator that belongs to mpi4py, whose user may free it while programs still refer to it.
-struct Ranks {
-  explicit Ranks(const mpi::Communicator& borrowed) : communicator(borrowed) {}
-
-  mpi::Communicator communicator;
-  std::atomic<bool> is_freed = false;
-  /// The first solve makes these: the grid that it factors on, and all the ranks in one column.
-  std::optional<std::pair<dist::Grid, dist::Grid>> grids;
-};
 
 /// The numbers of a call that may be known only when it runs.
 struct Envelope {
@@ -32,6 +22,7 @@ struct Operands {
   Envelope envelope;
   MPI_Status* status;
   std::span<const std::byte> second_input = {};
+  std::span<std::byte> second_output = {};
 };
 
 /// The elements of the arrays.
@@ -51,12 +42,27 @@ struct CallSettings {
 };
 
 using Step = std::function<void(const Operands&)>;
-using SharedRanks = std::shared_ptr<Ranks>;
+
+template <class Byte>
+VectorView<Byte> view_of(const Context& context, std::span<Byte> bytes) {
+  return vector_view(bytes.data(), std::ssize(bytes), 1, context.device());
+}
 
 mpi::Communicator communicator_for(const Ranks& ranks, const Operands& operands);
+mpi::Call call_for(const CallSettings& settings, const Operands& operands);
+void copy_input(const Operands& operands);
+void zero_from(Index first, const Operands& operands);
+void report(const Operands& operands, const mpi::Status& status);
 
-/// Every byte of the output is written: what MPI leaves is the input's for a collective, and zero for a message.
-Step blocking_step(SharedRanks ranks, CallSettings settings);
+/// Counts a step that all the ranks take, and has the watchdog mind it. With a `remedy`, JAX has transformed the call,
+/// and the ranks first compare their descriptions.
+Step counted_step(SharedRanks ranks, Step step, std::string description, std::string remedy);
+
+/// Every byte of the output is written: what MPI leaves is the input's.
+Step collective_step(SharedRanks ranks, CallSettings settings);
+
+/// Outputs its input, and ends the job with the complaint unless all ranks have the same, to rounding.
+Step compare_step(SharedRanks ranks, Cells cells, std::string complaint);
 
 /// Starts the call in a copy of the input, and outputs an int32 for `wait_step`. XLA may move any array in between.
 Step start_step(SharedRanks ranks, CallSettings settings);

@@ -1,19 +1,27 @@
 """Checks that mpi4py, the launcher and our build fit together, and sees to the end of the job."""
 
+import contextlib
 import importlib
 import os
 import sys
+import threading
 from importlib.util import find_spec
 from types import ModuleType, TracebackType
+from typing import Any, NoReturn
 
 if not find_spec("mpi4py"):
     raise ImportError("this part of Tilework needs mpi4py: pip install 'tilework[mpi]'")
 
 from mpi4py import MPI
+from mpi4py.run import set_abort_status
+
+_SECONDS_TO_EXIT = 5
+_has_hooks = False
 
 
 def join(module: str) -> None:
     """Readies one of our modules that link MPI."""
+    global _has_hooks
     if not find_spec(module):
         raise ImportError(
             "Tilework was built without MPI. Install an MPI with its compiler wrappers, such as Debian's"
@@ -21,8 +29,9 @@ def join(module: str) -> None:
         )
     native = importlib.import_module(module)
     _check_library(native)
-    if sys.excepthook.__module__ != __name__:
-        _end_the_job_on_exceptions(native)
+    if not _has_hooks and MPI.COMM_WORLD.size > 1:
+        _has_hooks = True
+        _end_the_job_on_failure(native)
 
 
 def _check_library(native: ModuleType) -> None:
@@ -42,14 +51,43 @@ def _check_library(native: ModuleType) -> None:
         )
 
 
-def _end_the_job_on_exceptions(native: ModuleType) -> None:
+def _end_the_job_on_failure(native: ModuleType) -> None:
     """Otherwise this rank would wait in MPI_Finalize for ranks that are waiting for it."""
-    report = sys.excepthook
+    process = os.getpid()
+    report, report_in_thread = sys.excepthook, threading.excepthook
 
-    def hook(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+    def is_a_rank() -> bool:
+        return os.getpid() == process and not MPI.Is_finalized()  # A forked child is none.
+
+    def end_the_job(error: BaseException | None) -> None:
+        if is_a_rank():
+            with contextlib.suppress(Exception):
+                sys.stdout.flush()
+            native.abort_job(f"{type(error).__name__}: {error}")
+
+    def on_exception(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
         report(kind, error, traceback)
-        if not MPI.Is_finalized() and MPI.COMM_WORLD.size > 1:
-            sys.stdout.flush()
-            native.abort_job(f"{kind.__name__}: {error}")
+        end_the_job(error)
 
-    sys.excepthook = hook
+    def on_exception_in_thread(arguments: threading.ExceptHookArgs) -> None:
+        report_in_thread(arguments)
+        if not isinstance(arguments.exc_value, SystemExit) or arguments.exc_value.code not in (None, 0):
+            end_the_job(arguments.exc_value)
+
+    class Exit(SystemExit):
+        """Python has no hook for an exit. But it reads the code of one that nothing has caught, with no frame left."""
+
+        def __getattribute__(self, name: str) -> Any:
+            value = super().__getattribute__(name)
+            if name == "code" and value not in (None, 0) and sys._getframe().f_back is None and is_a_rank():
+                set_abort_status(value)  # Python may still close its files, unless a thread or a call holds it up.
+                deadline = threading.Timer(_SECONDS_TO_EXIT, end_the_job, [self])
+                deadline.daemon = True
+                deadline.start()
+            return value
+
+    def exit_(status: Any = None, /) -> NoReturn:
+        raise Exit(status)
+
+    Exit.__name__ = Exit.__qualname__ = "SystemExit"
+    sys.excepthook, threading.excepthook, sys.exit = on_exception, on_exception_in_thread, exit_

@@ -40,7 +40,7 @@ def solve(
         raise ValueError(f"solve: the matrix has shape {a.shape} and b {b.shape}, but their rows must be equal")
     a, sides = a.astype(dtype), (b if b.ndim > 1 else b[:, None]).astype(dtype)
     if comm is not None:
-        from .mpi._solve import solve_together
+        from ._mpi._solve import solve_together
 
         x = solve_together(a, sides, comm, counts)
     elif counts is not None:

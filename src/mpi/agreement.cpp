@@ -6,14 +6,6 @@
 #include <fmt/format.h>
 
 namespace tilework::mpi {
-namespace {
-
-constexpr std::string_view hint =
-    " Under differentiation, a rank skips the backward call for an operand that does not depend on the input.";
-
-std::string_view hint_for(std::string_view text) { return text.find("backward") != std::string_view::npos ? hint : ""; }
-
-}  // namespace
 
 Agreement::Agreement(const Communicator::State& state, const std::string& description, MPI_Request& request)
     : mine_{std::hash<std::string>()(description), {}}, claims_(state.size) {
@@ -26,9 +18,8 @@ Agreement::Agreement(const Communicator::State& state, const std::string& descri
 void Agreement::require() const {
   const auto other = std::ranges::find_if(claims_, [&](const Claim& claim) { return claim.hash != claims_[0].hash; });
   if (other == claims_.end()) return;
-  const std::string both =
-      fmt::format("rank 0 calls {}, but rank {} calls {}.", claims_[0].text, other - claims_.begin(), other->text);
-  abort_job(fmt::format("the ranks disagree: {}{}", both, hint_for(both)));
+  abort_job(fmt::format("the ranks disagree: rank 0 calls {}, but rank {} calls {}.", claims_[0].text,
+                        other - claims_.begin(), other->text));
 }
 
 void require_agreement(const Communicator::State& state, const std::string& description) {
@@ -57,8 +48,7 @@ void wait_patiently(const Communicator::State& state, MPI_Request& request, MPI_
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(state.options.patience);
   for (int is_done = 0; require_success(MPI_Test(&request, &is_done, &status), description), is_done == 0;) {
     if (std::chrono::steady_clock::now() > deadline) {
-      abort_job(fmt::format("after {} s, another rank has not joined this {}.{}", state.options.patience, description,
-                            hint_for(description)));
+      abort_job(fmt::format("after {} s, another rank has not joined this {}.", state.options.patience, description));
     }
     std::this_thread::yield();
   }

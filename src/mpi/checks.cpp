@@ -21,6 +21,7 @@ class Checks {
         writes_(writes_output(call, state_.rank)) {}
 
   void run() const {
+    if (state_.handle == MPI_COMM_NULL) refuse("the communicator has been freed");
     if (reads_) require_reachable("input", call_.input);
     if (writes_) require_reachable("output", call_.output);
     is_collective(call_.kind) ? check_collective() : check_message();

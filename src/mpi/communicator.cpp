@@ -176,6 +176,8 @@ Communicator Communicator::reversed() const {
                      [&](MPI_Comm* made) { return MPI_Comm_split(handle(), 0, -rank(), made); });
 }
 
+void Communicator::release() const { state_->release(); }
+
 Communicator for_halos(const Communicator& communicator) {
   return relative_of(communicator, communicator.state().for_halos,
                      [&](MPI_Comm* made) { return MPI_Comm_dup(communicator.handle(), made); });

@@ -1,5 +1,7 @@
 #include "mpi/numbers.hpp"
 
+#include <bit>
+
 namespace tilework::mpi {
 namespace {
 
@@ -53,9 +55,16 @@ std::optional<Operation> operation_of(Reduction reduction) {
 /// The same bits in either order, even for NaNs and zeros, since ranks may combine in different ones.
 template <Operation Step, class T>
 T extreme(T x, T y) {
-  if (x != x || y != y) return std::numeric_limits<T>::quiet_NaN();
-  const bool is_less = x < y || (x == y && std::signbit(x));
-  return is_less == (Step == Operation::min) ? x : y;
+  const T first = Step == Operation::min ? std::min(x, y) : std::max(x, y);
+  if constexpr (std::integral<T>) {
+    return first;
+  } else {  // With no branch, so that the loop is vectorized. The two differ only as zeros or NaNs.
+    using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    const auto one = std::bit_cast<Bits>(first);
+    const auto other = std::bit_cast<Bits>(Step == Operation::min ? std::min(y, x) : std::max(y, x));
+    const auto both = std::bit_cast<T>(Step == Operation::min ? one | other : one & other);
+    return std::isunordered(x, y) ? std::numeric_limits<T>::quiet_NaN() : both;
+  }
 }
 
 /// Each step is done in the type Wide, and rounded or wrapped to T.
@@ -84,12 +93,15 @@ MPI_Op own_operation(Operation operation) {
   return handles[static_cast<int>(operation)];
 }
 
-/// MPI has no 16-bit floats. MPICH 4.0 compares unsigned integers as signed, and Open MPI 4.1 saturates narrow sums.
+/// MPI has no 16-bit floats, and its extremes drop a NaN. MPICH 4.0 compares unsigned integers as signed, and Open MPI
+/// 4.1 saturates narrow sums.
 std::optional<MPI_Op> substitute(Number number, Operation operation) {
   using enum Number;
   const bool adds = operation == Operation::sum, compares = operation == Operation::min || operation == Operation::max;
   if (number == f16) return own_operation<Half, float>(operation);
   if (number == bf16) return own_operation<BFloat16, float>(operation);
+  if (number == f32 && compares) return own_operation<float>(operation);
+  if (number == f64 && compares) return own_operation<double>(operation);
   if ((number == u8 || number == i8) && adds) return own_operation<std::uint8_t, unsigned>(operation);
   if ((number == u16 || number == i16) && adds) return own_operation<std::uint16_t, unsigned>(operation);
   if (number == u8 && compares) return own_operation<std::uint8_t, unsigned>(operation);

@@ -71,6 +71,7 @@ class Transfer {
         state_(communicator.state()),
         kind_(call.kind),
         arrival_(call.arrival),
+        if_too_long_(call.if_too_long),
         shares_memory_(reads_input(call, state_.rank) && writes_output(call, state_.rank) && output_spoils_input(call)),
         input_(communicator_.context(), reads_input(call, state_.rank) ? call.input : Input(),
                {shares_memory_, needs_host_memory(state_, call)}),
@@ -146,7 +147,14 @@ class Transfer {
     if (is_first_of_scan()) return call.input;
     return writes_output(call, state_.rank) ? call.output : Output();
   }
-  void succeed(int code) const { require_success(code, to_string(kind_)); }
+  void succeed(int code) const {
+    if (code == MPI_SUCCESS) return;
+    int cause = MPI_SUCCESS;
+    MPI_Error_class(code, &cause);
+    if (cause == MPI_ERR_TRUNCATE && !if_too_long_.empty())
+      abort_job(fmt::format("{} failed. {}", to_string(kind_), if_too_long_));
+    require_success(code, to_string(kind_));
+  }
   MPI_Request& post(std::optional<Piece> arrives = std::nullopt) {
     return posted_.emplace_back(Posted{arrives}).request;
   }
@@ -237,6 +245,7 @@ class Transfer {
   const Communicator::State& state_;
   const Kind kind_;
   const Operation arrival_;
+  const std::string_view if_too_long_;
   const bool shares_memory_;
   const int exceptions_ = std::uncaught_exceptions();
   const Stage input_, output_;

@@ -1,6 +1,9 @@
 #include "runtime/system_limits.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
 #include <fstream>
 #include <sstream>
 #include <string>
@@ -19,11 +22,12 @@ std::optional<Index> read_number(const fs::path& file) {
   return std::ifstream(file) >> value ? std::optional(value) : std::nullopt;
 }
 
-/// The number on the line that starts with `key`.
-std::optional<Index> read_entry(const fs::path& file, std::string_view key) {
+/// What follows `key` on the line that starts with it.
+template <class Value = Index>
+std::optional<Value> read_entry(const fs::path& file, std::string_view key) {
   std::ifstream in(file);
   for (std::string line, word; std::getline(in, line);) {
-    Index value = 0;
+    Value value{};
     if (std::istringstream(line) >> word >> value && word == key) return value;
   }
   return std::nullopt;
@@ -45,6 +49,14 @@ std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& co
     for (const fs::path& name : fs::path(group).relative_path()) folders.push_back(folder /= name);
   }
   return folders;
+}
+
+bool has_variable(const fs::path& process, std::string_view variable) {
+  std::ifstream in(process / "environ");
+  for (std::string entry; std::getline(in, entry, '\0');) {
+    if (entry.substr(0, entry.find('=')) == variable) return true;
+  }
+  return false;
 }
 
 template <class T>
@@ -69,16 +81,32 @@ std::optional<int> cgroup_cpu_quota(const fs::path& root) {
   return cpus;
 }
 
+std::optional<int> cpus_of_launcher(const fs::path& root, std::string_view variable) {
+  fs::path process = root / "proc/self";
+  do {
+    process = root / "proc" / std::to_string(read_entry(process / "status", "PPid:").value_or(0));
+  } while (has_variable(process, variable));
+  const auto mask = read_entry<std::string>(process / "status", "Cpus_allowed:");
+  if (!mask) return std::nullopt;
+  int count = 0;
+  for (const char& digit : *mask) {
+    unsigned bits = 0;
+    std::from_chars(&digit, &digit + 1, bits, 16);
+    count += std::popcount(bits);
+  }
+  return count;
+}
+
 std::optional<Index> free_memory(const fs::path& root) {
   std::optional<Index> bytes;
   if (const auto available = read_entry(root / "proc/meminfo", "MemAvailable:")) bytes = *available * kib;
   for (const fs::path& folder : cgroup_folders(root, "memory")) {
-    // Cached files count against a cgroup too, but give way, so only anonymous memory is subtracted.
-    for (const auto& [file, used] :
-         {std::pair("memory.max", "anon"), std::pair("memory.limit_in_bytes", "total_rss")}) {
-      if (const auto limit = read_number(folder / file)) {
-        tighten(bytes, std::max<Index>(0, *limit - read_entry(folder / "memory.stat", used).value_or(0)));
-      }
+    // Cached files count against a cgroup too, but give way. Anonymous and shared memory do not.
+    for (const auto& [file, anonymous, shared] :
+         {std::array{"memory.max", "anon", "shmem"}, {"memory.limit_in_bytes", "total_rss", "total_shmem"}}) {
+      const auto used = [&](const char* kind) { return read_entry(folder / "memory.stat", kind).value_or(0); };
+      if (const auto limit = read_number(folder / file))
+        tighten(bytes, std::max<Index>(0, *limit - used(anonymous) - used(shared)));
     }
   }
   return bytes;

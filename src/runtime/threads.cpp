@@ -30,17 +30,19 @@ int leading_count(const char* name) {
   return std::max(count, 0);
 }
 
-int ranks_on_this_node() {
+/// The one in which a launcher has counted the ranks on this node, or null.
+const char* launchers_variable() {
   for (const char* name : {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "SLURM_STEP_TASKS_PER_NODE"}) {
-    if (const int ranks = leading_count(name)) return ranks;
+    if (leading_count(name) > 0) return name;
   }
-  return 1;
+  return nullptr;
 }
 
 CpuAllowance cpu_allowance() {
   const int online = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
   cpu_set_t mask;
-  return {.online = online,
+  const char* const variable = launchers_variable();
+  return {.of_all_ranks = variable != nullptr ? cpus_of_launcher("/", variable).value_or(online) : online,
           .in_affinity_mask = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : online,
           .quota = cgroup_cpu_quota("/")};
 }
@@ -60,10 +62,12 @@ ThreadChoice choose_threads(const CpuAllowance& cpus) {
   const auto cap = [&](int count, std::string reason) {
     if (count < choice.count) choice = {std::max(count, 1), std::move(reason)};
   };
-  const int shared = std::min(cpus.online, cpus.quota.value_or(cpus.online));
+  const int allowed = std::max(cpus.of_all_ranks, cpus.in_affinity_mask);
+  const int shared = std::min(allowed, cpus.quota.value_or(allowed));
   if (cpus.quota) cap(*cpus.quota, "limited by the cgroup's CPU quota");
   // A rank that its launcher has bound already holds its share, and is left alone by this cap.
-  if (const int ranks = ranks_on_this_node(); ranks > 1) {
+  const char* const variable = launchers_variable();
+  if (const int ranks = variable != nullptr ? leading_count(variable) : 1; ranks > 1) {
     cap(shared / ranks, fmt::format("{} CPUs shared among {} MPI ranks on this node", shared, ranks));
   }
   if (const int count = leading_count("OMP_NUM_THREADS")) cap(count, "limited by OMP_NUM_THREADS");

@@ -138,6 +138,25 @@ TEST(Collective, ReducesTypesThatMpiLacks) {
 }
 
 template <class T>
+void expect_nans_to_stay(Operation operation) {
+  std::vector<T> values(70, static_cast<T>(my_rank()));
+  values[my_rank()] = std::numeric_limits<T>::quiet_NaN();
+  values.back() = my_rank() == 0 ? T{0} : -T{0};
+  mpi::world().all_reduce(values, values, operation);
+  const bool is_min = operation == Operation::min;
+  for (int rank = 0; rank < rank_count(); ++rank) EXPECT_TRUE(std::isnan(values[rank]));
+  EXPECT_EQ(values[60], static_cast<T>(is_min ? 0 : rank_count() - 1));
+  EXPECT_EQ(std::signbit(values.back()), is_min && rank_count() > 1);
+}
+
+TEST(Collective, ExtremesKeepANanFromAnyRank) {
+  for (const Operation operation : {Operation::min, Operation::max}) {
+    expect_nans_to_stay<float>(operation);
+    expect_nans_to_stay<double>(operation);
+  }
+}
+
+template <class T>
 void expect_exact_at_extremes() {
   constexpr T highest = std::numeric_limits<T>::max();
   const auto reduced = [](T mine, Operation operation) {

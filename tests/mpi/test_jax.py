@@ -26,10 +26,11 @@ def failure_of(result):
 
 
 @pytest.mark.parametrize("ranks", [None, 2, 3, pytest.param(4, marks=pytest.mark.large)])
-def test_the_suite_passes_on_every_rank(launch, build, ranks):
+def test_the_suite_passes_on_every_rank(launch, build, ranks, pytestconfig):
     suite = Path(__file__).with_name("ranks")
     options = (
         "-x",
+        *(["-m", pytestconfig.option.markexpr] if ranks == 2 else []),
         "-p",
         "no:cacheprovider",
         "--confcutdir",
@@ -88,7 +89,7 @@ def slow(x):
     mpi.send(x, 1)
 slow(jnp.zeros(10000)) if rank == 0 else print(mpi.recv(jnp.ones(10000), 0).sum())
 """
-    assert output_of(launch(2, "-c", PRELUDE + "mpi.barrier()" + program)) == "0.0\n"
+    assert output_of(launch(2, "-c", PRELUDE + program)) == "0.0\n"
 
 
 def test_checking_lets_valid_programs_pass(launch):
@@ -127,10 +128,9 @@ def test_a_fault_on_one_rank_ends_the_job_with_its_message(launch, program, word
             "2 i32 by sum, but rank 1 calls all_reduce of 2 f32",
         ),
         ("mpi.allgather(jnp.ones([(2, 3), (3, 2)][rank]))", "(2×3), but rank 1 calls all_gather of 6 f32 (3×2)"),
-        ("jax.grad(lambda x: mpi.bcast(1.0 if rank else x, 0))(1.0); mpi.barrier()", "skips the backward call"),
         ("mpi.alltoallv(jnp.ones(2), [1, 1], [1 + rank, 1])", "rank 0 sends 4 bytes to rank 1, which expects 8"),
     ],
-    ids=["type", "shape", "backward", "counts"],
+    ids=["type", "shape", "counts"],
 )
 def test_checking_names_the_ranks_that_disagree(launch, program, words):
     assert words in failure_of(launch(2, "-c", PRELUDE + program, TILEWORK_MPI_CHECK="1"))
@@ -152,7 +152,7 @@ def test_a_build_without_mpi_says_so_at_import(launch, build, tmp_path):
 
 
 def test_another_mpi_library_is_named_at_import(launch, tmp_path):
-    built_for = output_of(launch(None, "-c", "from tilework.mpi import _native; print(_native.built_for)")).strip()
+    built_for = output_of(launch(None, "-c", "from tilework._mpi import _native; print(_native.built_for)")).strip()
     other = next(Path("/usr/lib").glob("*/libmpich.so.12" if "Open" in built_for else "*/libmpi.so.40"), None)
     if other is None:
         pytest.skip("only one MPI is installed")

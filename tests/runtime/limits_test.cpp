@@ -21,18 +21,19 @@ class ThreadCount : public testing::Test {
 
 TEST_F(ThreadCount, IsCappedByTheQuotaWhateverOpenMpAsksFor) {
   setenv("OMP_NUM_THREADS", "64", 1);
-  const ThreadChoice choice = choose_threads({.online = 64, .in_affinity_mask = 64, .quota = 2});
+  const ThreadChoice choice = choose_threads({.of_all_ranks = 64, .in_affinity_mask = 64, .quota = 2});
   EXPECT_EQ(choice.count, 2);
   EXPECT_THAT(choice.reason, testing::HasSubstr("cgroup"));
   setenv("OMP_NUM_THREADS", "4,2", 1);
-  EXPECT_EQ(choose_threads({.online = 64, .in_affinity_mask = 64}).count, 4);
+  EXPECT_EQ(choose_threads({.of_all_ranks = 64, .in_affinity_mask = 64}).count, 4);
 }
 
 TEST_F(ThreadCount, IsSharedAmongUnboundRanksOnly) {
   setenv("MPI_LOCALNRANKS", "4", 1);
-  EXPECT_EQ(choose_threads({.online = 32, .in_affinity_mask = 32}).count, 8);
-  EXPECT_EQ(choose_threads({.online = 32, .in_affinity_mask = 8}).count, 8);
-  EXPECT_EQ(choose_threads({.online = 2, .in_affinity_mask = 2}).count, 1);
+  EXPECT_EQ(choose_threads({.of_all_ranks = 32, .in_affinity_mask = 32}).count, 8);
+  EXPECT_EQ(choose_threads({.of_all_ranks = 32, .in_affinity_mask = 8}).count, 8);
+  EXPECT_EQ(choose_threads({.of_all_ranks = 8, .in_affinity_mask = 8}).count, 2);
+  EXPECT_EQ(choose_threads({.of_all_ranks = 2, .in_affinity_mask = 2}).count, 1);
 }
 
 TEST_F(ThreadCount, ObeysItsOwnVariableOrRefusesIt) {
@@ -55,8 +56,21 @@ TEST(Cgroup, Version2TakesTheTightestAncestor) {
   root.write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n");
   EXPECT_EQ(free_memory(root.path()), 8000 * 1024);
   root.write("sys/fs/cgroup/jobs/memory.max", "5000\n");
-  root.write("sys/fs/cgroup/jobs/memory.stat", "file 1000\nanon 2000\n");
-  EXPECT_EQ(free_memory(root.path()), 3000);
+  root.write("sys/fs/cgroup/jobs/memory.stat", "file 1000\nanon 2000\nshmem 400\n");
+  EXPECT_EQ(free_memory(root.path()), 2600);
+}
+
+TEST(Launcher, IsTheFirstAncestorWithoutItsVariable) {
+  using namespace std::string_literals;
+  const Folder root;
+  root.write("proc/self/status", "PPid:\t30\nCpus_allowed:\t00000000,00000003\n");
+  EXPECT_EQ(cpus_of_launcher(root.path(), "RANKS"), std::nullopt);
+  root.write("proc/30/status", "PPid:\t20\nCpus_allowed:\t00000000,00000003\n");  // A script that the rank runs in.
+  root.write("proc/30/environ", "HOME=/\0RANKS=4\0"s);
+  root.write("proc/20/status", "PPid:\t10\nCpus_allowed:\t0000000f,0000000f\n");
+  root.write("proc/20/environ", "RANKS_ELSEWHERE=4\0"s);
+  root.write("proc/10/status", "PPid:\t0\nCpus_allowed:\tffffffff,ffffffff\n");
+  EXPECT_EQ(cpus_of_launcher(root.path(), "RANKS"), 8);
 }
 
 TEST(Cgroup, Version1IsReadToo) {

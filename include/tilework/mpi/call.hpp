@@ -19,7 +19,7 @@ inline constexpr int any_tag = MPI_ANY_TAG;
 /// Sending to it does nothing, and receiving from it leaves the output as it is.
 inline constexpr int no_rank = MPI_PROC_NULL;
 
-/// One of our operations but `replace`, or any of MPI's. NaNs meet as the MPI library has them meet.
+/// One of our operations but `replace`, or any of MPI's. A minimum or a maximum keeps a NaN.
 struct TILEWORK_API Reduction {
   Reduction(Operation operation);               // NOLINT(google-explicit-constructor)
   Reduction(MPI_Op native) : handle(native) {}  // NOLINT(google-explicit-constructor)
@@ -73,6 +73,8 @@ struct Call {
   Operation arrival = Operation::replace;
   /// Says more about the call in logs and errors, and must agree between ranks when they are checked.
   std::string_view label = {};
+  /// Ends the error if a message is longer than the output. It must outlive the call.
+  std::string_view if_too_long = {};
 };
 
 /// The operations. Each returns what `Self::submit` does.

@@ -86,6 +86,8 @@ class TILEWORK_API Communicator : public Operations<Communicator> {
   Communicator split(int colour, int key = 0) const;
   /// The ranks in reverse order. Only the first call communicates.
   Communicator reversed() const;
+  /// Frees an owned handle now, and not with the last copy. A later call through any copy throws.
+  void release() const;
 
   /// The same operations, returning a Request: `auto request = world.start().receive(x, 0)`. As in MPI, a collective
   /// must be started on every rank or on none.

@@ -15,10 +15,29 @@ from . import _native
 _Result = TypeVar("_Result")
 
 
+def _release(comm: MPI.Comm, key: int, grids: dict[object, _native.Grid]) -> None:
+    for grid in grids.values():
+        grid.release()
+
+
+_KEY = MPI.Comm.Create_keyval(delete_fn=_release)
+
+
+def _kept_grid(comm: MPI.Comm, shape: tuple[int, int] | None, order: str) -> _native.Grid:
+    """Freeing is collective, and so not for the garbage collector. A grid's communicators last as long as `comm`."""
+    grids = comm.Get_attr(_KEY)
+    if not isinstance(grids, dict):
+        comm.Set_attr(_KEY, grids := {})
+    if (shape, order) not in grids:
+        grids[shape, order] = _native.make_grid(comm.handle, shape, order == "C")
+    return cast(_native.Grid, grids[shape, order])
+
+
 class Grid:
     """The ranks of a communicator, counted along the rows, or for order 'F' along the columns.
 
-    The default shape is the squarest. A rank that names a `gpu` keeps its share of each matrix there.
+    The default shape is the squarest. A rank that names a `gpu` keeps its share of each matrix there. The grid can be
+    used until `comm` is freed.
     """
 
     def __init__(
@@ -35,9 +54,14 @@ class Grid:
             raise ValueError(f"Grid: order is {order!r}, but must be 'C' or 'F'")
         if shape is not None and np.shape(shape) != (2,):
             raise TypeError(f"Grid: shape is {shape!r}, but must be the rows and the columns")
-        self._native = _native.make_grid(comm.handle, shape, order == "C", gpu)
-        self._comm = MPI.Intracomm.fromhandle(self._native.handle)
+        self._native = _kept_grid(comm, None if shape is None else (shape[0], shape[1]), order).on(gpu)
         self.rank, self.size, self.gpu = comm.rank, comm.size, gpu
+
+    @property
+    def _comm(self) -> MPI.Comm:
+        if not (comm := MPI.Intracomm.fromhandle(self._native.handle)):
+            raise ValueError("the grid's communicator has been freed")
+        return comm
 
     @property
     def shape(self) -> tuple[int, int]:

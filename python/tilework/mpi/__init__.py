@@ -1,13 +1,13 @@
 """MPI for JAX arrays, eagerly and under every transformation. It has mpi4jax's names and signatures, and more."""
 
-from . import _startup as _startup  # The first, since it explains why the others could not be imported.
+from .._mpi import _ranks
+from .._mpi._elementwise import allreduce, barrier, bcast, exscan, reduce, scan
+from .._mpi._halo import halo_exchange
+from .._mpi._messages import recv, send, sendrecv
+from .._mpi._parts import allgather, allgatherv, alltoall, alltoallv, gather, gatherv, reduce_scatter, scatter, scatterv
+from .._mpi._requests import Request, iallreduce, irecv, isend, wait
+from .._mpi._startup import has_cuda_support, has_rocm_support, has_sycl_support
 from . import tokens
-from ._elementwise import allreduce, barrier, bcast, exscan, reduce, scan
-from ._halo import halo_exchange
-from ._messages import recv, send, sendrecv
-from ._parts import allgather, allgatherv, alltoall, alltoallv, gather, gatherv, reduce_scatter, scatter, scatterv
-from ._requests import Request, iallreduce, irecv, isend, wait
-from ._startup import has_cuda_support, has_rocm_support, has_sycl_support
 
 __all__ = [
     "Request",
@@ -39,3 +39,5 @@ __all__ = [
     "tokens",
     "wait",
 ]
+
+_ranks.make_default()

@@ -9,8 +9,8 @@ from typing import Any
 
 import jax
 
-from . import _elementwise, _messages, _parts
-from ._startup import has_cuda_support, has_sycl_support
+from .._mpi import _elementwise, _messages, _parts
+from .._mpi._startup import has_cuda_support, has_sycl_support
 
 __all__ = [
     "allgather",

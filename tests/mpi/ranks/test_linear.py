@@ -153,6 +153,31 @@ def test_by_default_the_result_of_allreduce_counts_once():
     assert [float(jax.jit(transposed)(3.0)[0]) for transposed in (once, twice, thrice)] == [3, 3 * SIZE, 3]
 
 
+def test_an_explicit_adjoint_is_not_checked():
+    def share(x, adjoint):
+        return (x / mpi.allreduce(x, SUM, adjoint=adjoint)) ** 2
+
+    x = np.arange(1.0, SIZE + 1)
+    assert jax.grad(share)(x[RANK], "sum") == pytest.approx((2 * x / x.sum() ** 2 - 2 * x @ x / x.sum() ** 3)[RANK])
+    assert jax.grad(share)(x[RANK], "identity") == pytest.approx((2 * x / x.sum() ** 2 - 2 * x**2 / x.sum() ** 3)[RANK])
+    assert jax.grad(lambda x: mpi.allreduce(2.0 if RANK else x, SUM, adjoint="identity"))(1.0) == (RANK == 0)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, jax.numpy.bfloat16, np.float32, np.float64, np.complex64])
+def test_cotangents_may_differ_by_a_rounding(dtype):
+    cotangent = np.array([1 + RANK * float(jax.numpy.finfo(dtype).eps), np.nan, -np.inf], dtype)
+    (found,) = jax.vjp(lambda x: mpi.allreduce(x, SUM), cotangent)[1](cotangent)
+    assert np.asarray(found).tobytes() == cotangent.tobytes()
+
+
+@pytest.mark.parametrize("dtype", [np.float16, jax.numpy.bfloat16, np.float32, np.float64])
+@pytest.mark.parametrize(("op", "ufunc"), [(MPI.MAX, np.maximum), (MPI.MIN, np.minimum)], ids=["MAX", "MIN"])
+def test_extremes_keep_a_nan_from_any_rank(dtype, op, ufunc):
+    xs = np.where(np.arange(70) % 5 == np.c_[:SIZE], np.nan, whole_numbers([(SIZE, 70)], 0)[0])
+    assert_array_equal(np.asarray(mpi.allreduce(xs[RANK].astype(dtype), op), float), ufunc.reduce(xs))
+    assert_array_equal(np.asarray(mpi.scan(xs[RANK].astype(dtype), op), float), ufunc.accumulate(xs)[RANK])
+
+
 def test_a_hessian_takes_in_other_ranks():
     """The sum of the losses is SIZE·(Σx)³."""
     gradient = jax.grad(lambda x: mpi.allreduce(x, SUM, adjoint="sum") ** 3)

@@ -64,7 +64,6 @@ def test_a_gradient_passes_through_checkpoints_in_a_scan():
     assert_allclose(jax.jit(jax.grad(loss))(WHOLE[MINE]), (np.linalg.matrix_power(MATRIX, 6) @ WHOLE)[MINE])
 
 
-@pytest.mark.skipif(jax.__version_info__ < (0, 10), reason="JAX moves such calls out of the loop")
 def test_a_differentiated_loop_keeps_constant_and_unused_calls():
     def step(x, k):
         mpi.send(k, AFTER)
@@ -73,6 +72,66 @@ def test_a_differentiated_loop_keeps_constant_and_unused_calls():
         return scale * x, None
 
     assert jax.grad(lambda x: lax.scan(step, x, jnp.array([2.0, 3.0, 5.0]))[0])(1.0) == 30
+
+
+@pytest.mark.parametrize("wrap", [lambda f: f, jax.checkpoint, jax.jit], ids=["plain", "checkpoint", "jit"])
+def test_a_differentiated_loop_without_inputs_receives_in_every_step(wrap):
+    def loss(w):
+        return lax.scan(lambda _, __: (None, w * mpi.recv(0.0, BEFORE)), None, length=3)[1].sum()
+
+    requests = mpi.isend([1.0, 2.0, 3.0], AFTER)
+    assert jax.value_and_grad(wrap(loss))(1.0) == (6, 6)
+    mpi.wait(requests)
+
+
+def test_a_loop_that_communicates_saves_its_invariants_once():
+    def loss(w):
+        return lax.scan(lambda x, _: (mpi.bcast(jnp.exp(w) @ x, 0), None), w[0], length=50)[0].sum()
+
+    for function in loss, jax.checkpoint(loss):
+        assert "50,7,7" not in str(jax.make_jaxpr(jax.grad(function))(np.ones((7, 7))))
+
+
+def test_a_mapped_loop_leaves_its_finished_lanes_alone():
+    def count(x):
+        return lax.while_loop(lambda x: mpi.allreduce(x, MPI.MAX) < 4, lambda x: x + 1, x)
+
+    assert jax.vmap(count)(np.array([0, 3])).tolist() == [4, 4]
+    assert jax.jit(jax.vmap(jax.vmap(count)))(np.array([[0, 3], [7, 2]])).tolist() == [[4, 4], [7, 4]]
+
+    def double(x):
+        return lax.while_loop(lambda s: mpi.allreduce(s[0], MPI.MAX) < 3, lambda s: (s[0] + 1, 2 * s[1]), (0, x))
+
+    steps, doubled = jax.vmap(double, out_axes=(None, 0))(np.array([1, 5]))
+    assert (steps, doubled.tolist()) == (3, [8, 40])
+
+
+@pytest.mark.parametrize("size", [1, 100_000])
+def test_no_cotangent_goes_to_a_sender_of_a_constant(size):
+    def loss(w):
+        if RANK == 0:
+            return (w * mpi.sendrecv(jnp.full(size, 5.0), jnp.ones(size), MPI.PROC_NULL, 1)).sum()
+        return (w * mpi.sendrecv(w, w, 0, MPI.PROC_NULL)).sum()
+
+    if RANK < 2 <= SIZE:
+        assert_array_equal(jax.grad(loss)(np.ones(size)), 5 if RANK else 1)
+        assert mpi.send(42.0, 0) is None if RANK else mpi.recv(0.0, 1) == 42
+
+
+def test_cotangents_follow_messages_that_are_received_out_of_order():
+    def loss(w):
+        for tag in 1, 2:
+            mpi.sendrecv(w[tag - 1], w[0], MPI.PROC_NULL, AFTER, sendtag=tag)
+        return sum(tag * mpi.sendrecv(w[0], w[0], BEFORE, MPI.PROC_NULL, recvtag=tag) for tag in (2, 1))
+
+    if SIZE > 1:
+        assert jax.jit(jax.grad(loss))(np.ones(2)).tolist() == [1, 2]
+
+
+def test_a_differentiated_message_has_its_own_size_in_the_status():
+    status = MPI.Status()
+    jax.grad(lambda w: mpi.sendrecv(w, w, BEFORE, AFTER, sendtag=7, status=status).sum())(np.ones(3))
+    assert (status.source, status.tag, status.Get_count(MPI.DOUBLE)) == (BEFORE, 7, 3)
 
 
 def test_a_rank_that_ignores_a_result_still_joins_the_backward_call():

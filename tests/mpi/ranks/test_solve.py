@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from mpi4py import MPI
 from numpy.testing import assert_allclose
+from tilework import dist
 from tilework.jax import solve
 
 WORLD = MPI.COMM_WORLD
@@ -68,3 +69,25 @@ def test_a_singular_matrix_gives_nan():
 def test_rows_that_do_not_fit_the_counts_are_refused():
     with pytest.raises(ValueError, match="has 9 rows of 8 columns"):
         together(np.ones((9, 8)), np.ones(9))
+
+
+def test_the_communicators_of_a_solve_and_a_grid_go_with_their_parent():
+    def free_numbers():
+        """Both MPIs reuse the numbers of freed communicators."""
+        probes = [MPI.COMM_SELF.Dup() for _ in range(30)]
+        numbers = {probe.py2f() for probe in probes}
+        for probe in probes:
+            probe.Free()
+        return numbers
+
+    before = free_numbers()
+    parent = MPI.COMM_WORLD.Dup()
+    solve(np.eye(WORLD.size)[WORLD.rank, None], np.ones(1), comm=parent).block_until_ready()
+    grids = [dist.Grid(parent) for _ in range(20)]
+    if WORLD.rank == 0:
+        del grids[1:]  # Nothing collective may happen here.
+    a = dist.zeros((4, 4), grid=grids[0])
+    parent.Free()
+    assert free_numbers() == before
+    with pytest.raises(ValueError, match="freed"):
+        dist.scatter(np.ones(4), grid=a.grid)

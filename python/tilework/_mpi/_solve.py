@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import jax
@@ -16,7 +16,28 @@ from . import _native
 from ._call import Call
 from ._leaves import cells_of
 from ._parts import allgatherv, alltoallv, checked_counts
-from ._ranks import Envelope, ranks_of
+from ._ranks import Envelope, open_side_channel, ranks_of
+
+
+@dataclass(frozen=True)
+class Opening(Call):
+    """Takes empty slices of A and B, and sends nothing. Its marks show if the ranks differentiate a solve unalike."""
+
+    def result(self, *arrays: ShapedArray) -> None:
+        return None
+
+    def step(self, *arrays: ShapedArray) -> _native.Step:
+        return _native.Step()
+
+    def reads_first(self) -> bool:
+        return False
+
+    def require_linear(self) -> None:
+        pass
+
+    def differentiated(self, has_tangent: Sequence[bool]) -> Call:
+        named = replace(self, name=f"{self.name} for {' and '.join(itertools.compress('ab', has_tangent))}")
+        return Call.differentiated(named, has_tangent)
 
 
 @dataclass(frozen=True)
@@ -83,6 +104,9 @@ def solve_together(a: jax.Array, b: jax.Array, comm: MPI.Comm, counts: Sequence[
         )
     if n == 0:
         return b
+    if ranks.size == MPI.COMM_WORLD.size:
+        open_side_channel()
+    Opening("solve", ranks)(Envelope(), *(jax.lax.slice_in_dim(x, 0, 0) for x in (a, b)))
     most = -(-n // ranks.size)
     even = tuple(min(max(n - r * most, 0), most) for r in range(ranks.size))
     factors = Factor("solve", ranks, n)(Envelope(), _regrouped(jax.lax.stop_gradient(a), given, even, ranks.rank, comm))

@@ -1,6 +1,7 @@
 """The collectives whose result is shaped like their argument, and the barrier."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import jax.numpy as jnp
@@ -9,11 +10,15 @@ from jax.core import ShapedArray
 from mpi4py import MPI
 
 from . import _native
-from ._call import Call, only_if
+from ._call import Call, Marks, only_if
 from ._leaves import Tree, cells_of, handle_of, identity_of, map_arrays, name_of
 from ._ranks import Envelope, Integer, ranks_of
 
 SUM, NO_OP = MPI.SUM.handle, MPI.OP_NULL.handle
+UNEQUAL_COTANGENTS = (
+    "allreduce: the ranks have different cotangents, so its default derivative would be wrong. If the loss is the sum"
+    ' of the ranks\' losses, give adjoint="sum"; adjoint="identity" skips this check.'
+)
 
 
 @dataclass(frozen=True)
@@ -21,7 +26,6 @@ class Collective(Call):
     kind: str
     """As our C++ library names it."""
     op: int = SUM
-    is_backward: bool = False
 
     def common_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         """What all ranks must agree on."""
@@ -30,7 +34,7 @@ class Collective(Call):
     def settings(self, x: ShapedArray, *counts: list[int], reverse: bool = False) -> _native.CallSettings:
         sent, received = counts or ([], [])
         shape = self.common_shape(x.shape)
-        label = ", ".join(["×".join(map(str, shape))] * (len(shape) > 1) + ["backward"] * self.is_backward)
+        label = ", ".join(["×".join(map(str, shape))] * (len(shape) > 1) + [self.marks.role] * bool(self.marks.role))
         return _native.CallSettings(self.kind, cells_of(x.dtype), self.op, sent, received, reverse, label)
 
     def require_linear(self) -> None:
@@ -42,11 +46,11 @@ class Collective(Call):
 class Elementwise(Collective):
     reverse: bool = False
     """For a scan: whether it starts at the last rank."""
-    counts_once: bool = False
-    """For `all_reduce`: whether it transposes to the kind `identity`, and that back to it."""
+    adjoint: str | None = "sum"
+    """For `all_reduce`, as in `allreduce`. The kind `identity` transposes back to it."""
 
     def step(self, *arrays: ShapedArray) -> _native.Step:
-        return _native.blocking_step(self.ranks.native, self.settings(arrays[0], reverse=self.reverse))
+        return _native.collective_step(self.ranks.native, self.settings(arrays[0], reverse=self.reverse))
 
     def is_in_place(self) -> bool:
         return True
@@ -54,16 +58,23 @@ class Elementwise(Collective):
     def is_identity(self) -> bool:
         return self.kind == "identity"
 
+    def differentiated(self, has_tangent: Sequence[bool]) -> Call:
+        """A cotangent that passes through unchecked needs nothing of the other ranks."""
+        return self if self.adjoint == "identity" else super().differentiated(has_tangent)
+
     def transpose(self, cotangent: Any, envelope: Envelope, *arrays: ShapedArray) -> Any:
         def back(kind: str) -> Any:
             reverse = kind.endswith("scan") and not self.reverse
-            return replace(self, kind=kind, reverse=reverse, is_backward=True)(envelope, cotangent)
+            return self.in_role("backward", kind=kind, reverse=reverse)(envelope, cotangent)
 
         rank, last = self.ranks.rank, self.ranks.size - 1
         place = last - rank if self.reverse else rank
         match self.kind:
+            case "all_reduce" if self.adjoint is None:
+                marks = Marks("backward", 0, self.marks.lanes)
+                return Comparison(self.name, self.ranks, UNEQUAL_COTANGENTS, marks=marks)(envelope, cotangent)
             case "all_reduce":
-                return back("identity" if self.counts_once else "all_reduce")
+                return back("identity" if self.adjoint == "identity" else "all_reduce")
             case "identity":
                 return back("all_reduce")
             case "broadcast":
@@ -77,20 +88,42 @@ class Elementwise(Collective):
 
 
 @dataclass(frozen=True)
+class Comparison(Call):
+    """Gives its array, and ends the job unless all ranks have the same. As a linear map it is allreduce's transpose."""
+
+    complaint: str
+
+    def step(self, *arrays: ShapedArray) -> _native.Step:
+        return _native.compare_step(self.ranks.native, cells_of(arrays[0].dtype), self.complaint)
+
+    def is_in_place(self) -> bool:
+        return True
+
+    def require_linear(self) -> None:
+        pass
+
+    def transpose(self, cotangent: Any, envelope: Envelope, *arrays: ShapedArray) -> Any:
+        marks = Marks("backward", 0, self.marks.lanes)
+        return Elementwise(self.name, self.ranks, "all_reduce", adjoint=None, marks=marks)(envelope, cotangent)
+
+
+@dataclass(frozen=True)
 class Barrier(Call):
     def result(self, *arrays: ShapedArray) -> None:
         return None
 
     def step(self, *arrays: ShapedArray) -> _native.Step:
         settings = _native.CallSettings("barrier", cells_of(np.dtype(np.uint8)), NO_OP, [], [], False, "")
-        return _native.blocking_step(self.ranks.native, settings)
+        return _native.collective_step(self.ranks.native, settings)
 
     def reads_first(self) -> bool:
         return False
 
 
-def _reduce(name: str, kind: str, x: Tree, op: MPI.Op, root: Any, comm: MPI.Comm | None, once: bool = False) -> Tree:
-    call = Elementwise(name, ranks_of(name, comm), kind, handle_of(name, op), counts_once=once)
+def _reduce(
+    name: str, kind: str, x: Tree, op: MPI.Op, root: Any, comm: MPI.Comm | None, adjoint: str | None = "sum"
+) -> Tree:
+    call = Elementwise(name, ranks_of(name, comm), kind, handle_of(name, op), adjoint=adjoint)
     envelope = Envelope(call.ranks.checked(name, "root", root))
     return map_arrays(name, lambda array: call(envelope, array), x, call.op)
 
@@ -113,16 +146,17 @@ def reduce(x: Tree, op: MPI.Op, root: Integer, *, comm: MPI.Comm | None = None) 
 
 
 def allreduce(
-    x: Tree, op: MPI.Op, *, comm: MPI.Comm | None = None, adjoint: Literal["identity", "sum"] = "identity"
+    x: Tree, op: MPI.Op, *, comm: MPI.Comm | None = None, adjoint: Literal["identity", "sum"] | None = None
 ) -> Tree:
     """The reduction of all ranks' x.
 
-    A sum's cotangent passes through unchanged, which is right when the result counts once, in a loss that every rank
-    holds. With `adjoint="sum"` the cotangents are summed, which is right when the loss is the sum of the ranks' losses.
+    With `adjoint="identity"` a sum's cotangent passes through unchanged, which is right when the result counts once, in
+    a loss that every rank holds. The default is the same, but ends the job unless all ranks have the same cotangent.
+    With `adjoint="sum"` the cotangents are summed, which is right when the loss is the sum of the ranks' losses.
     """
-    if adjoint not in ("identity", "sum"):
+    if adjoint not in (None, "identity", "sum"):
         raise ValueError(f"allreduce: adjoint is {adjoint!r}, but must be 'identity' or 'sum'")
-    return _reduce("allreduce", "all_reduce", x, op, 0, comm, once=adjoint == "identity")
+    return _reduce("allreduce", "all_reduce", x, op, 0, comm, adjoint)
 
 
 def scan(x: Tree, op: MPI.Op, *, comm: MPI.Comm | None = None) -> Tree:

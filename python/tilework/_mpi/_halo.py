@@ -51,7 +51,7 @@ class Halo(Call):
         pass
 
     def transpose(self, cotangent: Any, envelope: Envelope, *arrays: ShapedArray) -> Any:
-        back = replace(self, accumulates=not self.accumulates)
+        back = self.in_role("backward", accumulates=not self.accumulates)
         # Datatypes add nothing narrower than f32.
         wide = cotangent.astype(jnp.float32) if cotangent.dtype.itemsize < 4 else cotangent
         return back(envelope, wide).astype(cotangent.dtype)

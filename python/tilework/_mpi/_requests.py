@@ -1,7 +1,7 @@
 """Calls that return at once, and waiting for them."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import jax
 import numpy as np
@@ -21,6 +21,8 @@ class Start(Call):
     kind: str
     op: int = NO_OP
 
+    is_counted: ClassVar[bool] = False
+
     def result(self, *arrays: ShapedArray) -> ShapedArray:
         return ShapedArray((), np.dtype(np.int32))
 
@@ -35,6 +37,8 @@ class Start(Call):
 @dataclass(frozen=True)
 class Wait(Call):
     arrives: ShapedArray | None
+
+    is_counted: ClassVar[bool] = False
 
     def result(self, *arrays: ShapedArray) -> ShapedArray | None:
         return self.arrives

@@ -1,6 +1,5 @@
 """Communicators, and the ranks and tags that address a call."""
 
-import functools
 import operator
 import os
 from typing import Any, NamedTuple, TypeAlias
@@ -62,19 +61,30 @@ def _integer(name: str, what: str, value: Any, largest: int, wildcards: tuple[in
     return number
 
 
-_KEY = MPI.Comm.Create_keyval(delete_fn=lambda comm, key, ranks: ranks.native.mark_freed())
+_KEY = MPI.Comm.Create_keyval(delete_fn=lambda comm, key, ranks: ranks.native.release())
+_default: Ranks | None = None
 
 
-@functools.cache
-def _default() -> MPI.Comm:
-    """A clone, so that our messages cannot meet those that the program sends with mpi4py."""
-    _order.wait_for_turn()  # Cloning is a collective call too.
-    return MPI.COMM_WORLD.Clone()
+def open_side_channel() -> None:
+    """Collective over COMM_WORLD, the first time."""
+    if _switch("TILEWORK_MPI_ALL_RANKS") is not False:
+        _order.wait_for_turn()
+        _native.open_side_channel()
+
+
+def make_default() -> None:
+    """Collective over COMM_WORLD. In a clone, our messages cannot meet those that the program sends with mpi4py."""
+    global _default
+    open_side_channel()
+    if _switch("TILEWORK_MPI_ALL_RANKS") is not False:
+        _default = ranks_of("import", MPI.COMM_WORLD.Clone())
 
 
 def ranks_of(name: str, comm: MPI.Comm | None) -> Ranks:
     if comm is None:
-        comm = _default()
+        if _default is None:
+            raise ValueError(f"{name}: with TILEWORK_MPI_ALL_RANKS=0 there is no default communicator; give comm")
+        return _default
     if not isinstance(comm, MPI.Intracomm):
         raise TypeError(f"{name}: comm is {comm!r}, but must be one of mpi4py's intracommunicators")
     if not comm:

@@ -1,21 +1,20 @@
 """Messages between two ranks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import jax
 import jax.numpy as jnp
 from jax.core import ShapedArray
+from jax.interpreters import ad
 from mpi4py import MPI
 
 from . import _native
-from ._call import Call, StatusSlot
+from ._call import Call, StatusSlot, has_tangent
 from ._elementwise import NO_OP
 from ._leaves import Tree, cells_of, map_arrays, unwrap, wrap
 from ._ranks import Envelope, Integer, Ranks, checked_tag, ranks_of
-
-BACKWARD_TAG = 32767
-"""A receiver need not know the tag of its message, so cotangents have their own: the largest that every MPI has."""
 
 
 @dataclass(frozen=True)
@@ -24,30 +23,64 @@ class Message(Call):
 
     kind: str
     from_anyone: bool = False
-    is_backward: bool = False
+    sent_tangents: int = 0
+    """Bit k says whether what is sent had a tangent when the call was differentiated for the k-th time."""
+
+    is_counted: ClassVar[bool] = False
 
     def result(self, *arrays: ShapedArray) -> ShapedArray | None:
         return None if self.kind == "send" else super().result(arrays[-1])
 
     def step(self, *arrays: ShapedArray) -> _native.Step:
+        role, order, lanes = self.marks
         cells = cells_of(arrays[0].dtype) if arrays[0].dtype == arrays[-1].dtype else _native.Cells("", 1)
-        label = "backward" if self.is_backward else ""
-        return _native.blocking_step(
-            self.ranks.native, _native.CallSettings(self.kind, cells, NO_OP, [], [], False, label)
-        )
+        settings = _native.CallSettings(self.kind, cells, NO_OP, [], [], False, role)
+        message = _native.MessageSettings(self.describe(), bool(role), bool(lanes), order, self.sent_tangents)
+        return _native.message_step(self.ranks.native, settings, message)
+
+    def has_receipt(self) -> bool:
+        return self.marks.order > 0
 
     def reads_first(self) -> bool:
         return self.kind != "receive"
+
+    def envelope_of_lanes(self, envelopes: Any) -> Any:
+        """A mapped `cond` maps a derivative's envelope, and leaves zeros in the lanes that took another branch."""
+        if not self.marks.role:
+            return super().envelope_of_lanes(envelopes)
+        tags = Envelope(*envelopes.T).sendtag
+        nowhere = jnp.array(Envelope(), jnp.int32)
+        return jnp.where(jnp.max(tags) < _native.first_derivative_tag, nowhere, envelopes[jnp.argmax(tags)])
 
     def require_linear(self) -> None:
         if self.kind != "send_receive":
             super().require_linear()
         if self.from_anyone:
             raise NotImplementedError("sendrecv has no derivative for ANY_SOURCE; name the source")
+        if not self.ranks.native.has_side_channel():
+            raise NotImplementedError("sendrecv has a derivative only within COMM_WORLD, if all its ranks import us")
+
+    def differentiated(self, has_tangent: Sequence[bool]) -> Call:
+        marked = replace(self, sent_tangents=self.sent_tangents | has_tangent[0] << self.marks.order)
+        return Call.differentiated(marked, has_tangent)
+
+    def tangent(self, envelope: Envelope, tangents: Sequence[Any], results: Sequence[Any]) -> Any:
+        """Only a message that has a tangent is followed by one."""
+        sendtag, recvtag, arriving_tangents = jnp.unstack(results[1])
+        source = jnp.where(arriving_tangents >> self.marks.order & 1, envelope.source, MPI.PROC_NULL)
+        dest = envelope.dest if has_tangent(tangents[0]) else MPI.PROC_NULL
+        nothing = jnp.zeros(0)
+        sent = tangents[0] if has_tangent(tangents[0]) else nothing
+        template = ad.instantiate_zeros(tangents[1]) if jnp.issubdtype(results[0].dtype, jnp.inexact) else nothing
+        return self.in_role("tangent", sent_tangents=0)(Envelope(0, dest, source, sendtag, recvtag), sent, template)
 
     def transpose(self, cotangent: Any, envelope: Envelope, *arrays: ShapedArray) -> Any:
-        opposite = Envelope(dest=envelope.source, source=envelope.dest, sendtag=BACKWARD_TAG, recvtag=BACKWARD_TAG)
-        return replace(self, is_backward=True)(opposite, cotangent, jnp.zeros(arrays[0].shape, arrays[0].dtype))
+        """Tags come in pairs, one for each way. Without a receipt, as in `linear_transpose`, the first pair serves."""
+        first = _native.first_derivative_tag
+        tags = (envelope.recvtag ^ 1, envelope.sendtag ^ 1) if self.marks.role else (first, first)
+        opposite = Envelope(0, envelope.source, envelope.dest, *tags)
+        template = jnp.zeros(arrays[0].shape, arrays[0].dtype)
+        return self.in_role("backward", sent_tangents=0)(opposite, cotangent, template)
 
 
 def sending(name: str, ranks: Ranks, dest: Integer, tag: Integer) -> Envelope:

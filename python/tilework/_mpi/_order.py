@@ -1,14 +1,12 @@
-"""The effect that keeps calls in order. It needs JAX's private names, which move, so they are all here."""
+"""The effect that keeps calls in order. It needs JAX's private names, which move."""
 
 import functools
-import inspect
 from collections.abc import Sequence
 from typing import Any
 
 import jax
 from jax._src import core, dispatch, effects
 from jax._src.interpreters import mlir, pxla
-from jax._src.lax.control_flow import loops
 from numpy.typing import NDArray
 
 
@@ -32,23 +30,6 @@ if hasattr(effects, "partial_eval_kept_effects"):
     effects.partial_eval_kept_effects.add_type(MpiEffect)
 
 
-def _keep_calls_in_their_loops() -> None:
-    """To differentiate a loop, JAX moves out of it whatever has the same operands in every step, effects included."""
-    hoist: Any = getattr(loops, "_scan_known_hoisting", None)
-    if hoist is None or list(inspect.signature(hoist).parameters) != ["jaxpr_known", "known_consts", "num_res"]:
-        return
-
-    def hoist_unless_it_communicates(body: Any, constants: Any, residuals: int) -> Any:
-        if EFFECT in body.effects:
-            return body, constants, [False] * residuals, []
-        return hoist(body, constants, residuals)
-
-    vars(loops)["_scan_known_hoisting"] = hoist_unless_it_communicates
-
-
-_keep_calls_in_their_loops()
-
-
 def wait_for_turn() -> None:
     """Waits for the calls in the compiled programs that this thread has started."""
     if (token := dispatch.runtime_tokens.current_tokens.get(EFFECT)) is not None:
@@ -63,7 +44,10 @@ def default_device() -> Any:
     return pxla.get_default_device()
 
 
-_sharding_on = functools.cache(jax.sharding.SingleDeviceSharding)
+@functools.cache
+def _sharding_on(device: Any) -> Any:
+    make = getattr(jax.sharding, "make_single_device_sharding", None) or jax.sharding.SingleDeviceSharding
+    return make(device)
 
 
 def adopt(values: NDArray[Any], aval: Any, device: Any, committed: bool) -> Any:

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import jax
@@ -71,7 +71,7 @@ class Parts(Collective):
     def step(self, *arrays: ShapedArray) -> _native.Step:
         row = math.prod(arrays[0].shape[1:])
         counts = ([count * row for count in side or ()] for side in (self.sent, self.received))
-        return _native.blocking_step(self.ranks.native, self.settings(arrays[0], *counts))
+        return _native.collective_step(self.ranks.native, self.settings(arrays[0], *counts))
 
     def reads_first(self) -> bool:
         return self.is_root or self.kind == "gather"
@@ -80,7 +80,7 @@ class Parts(Collective):
         return not self.is_root and self.kind == "gather"
 
     def transpose(self, cotangent: Any, envelope: Envelope, *arrays: ShapedArray) -> Any:
-        back = replace(self, kind=_TRANSPOSES[self.kind], sent=self.received, received=self.sent, is_backward=True)
+        back = self.in_role("backward", kind=_TRANSPOSES[self.kind], sent=self.received, received=self.sent)
         result = back(envelope, cotangent)
         if self.is_root:
             return result
@@ -118,7 +118,7 @@ def _distribute(
     counts = checked_counts(name, ranks, sent), checked_counts(name, ranks, received)
     if counts[0] and counts[1] and counts[0][ranks.rank] != counts[1][ranks.rank]:
         raise ValueError(f"{name}: rank {ranks.rank} must receive from itself as many rows as it sends itself")
-    call = Parts(name, ranks, kind, SUM if op is None else op, False, is_root, *counts)
+    call = Parts(name, ranks, kind, SUM if op is None else op, is_root, *counts)
     for leaf in jax.tree.leaves(x):
         call.check(jax.typeof(leaf).shape)
     return map_arrays(name, lambda array: call(envelope, array), x, op)

@@ -5,7 +5,7 @@ import warnings
 
 from .. import _jaxlib, _job
 
-_job.join("tilework.mpi._native")
+_job.join("tilework._mpi._native")
 
 import jax  # noqa: E402
 from mpi4py import MPI  # noqa: E402
