@@ -79,7 +79,8 @@ CLI::App& add_matrix_command(CLI::App& app, const char* name, const char* help, 
   command.add_flag_callback(
       "--triplets", [&] { options.reading.triplets = true; }, "The rows of A's table are 'i j value'");
   command.add_flag_callback(
-      "--no-triplets", [&] { options.reading.triplets = false; }, "A table of three columns is the matrix itself");
+      "--no-triplets", [&] { options.reading.triplets = false; },
+      "A table that could be 'i j value' is the matrix itself");
   command.add_flag("--json", options.json, "Report as one JSON object");
   command.footer("Exit status: 0 for a result; 1 if this matrix has none; 2 for bad usage or input.");
   return command;

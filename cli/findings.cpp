@@ -71,8 +71,9 @@ void add_method(Report& report, const Findings& findings, Index full_rank) {
 
 /// What follows the library's message.
 std::string remedy_for(const SystemShape& shape, const SolveReport& report, int ranks) {
-  const std::string shortest =
-      fmt::format("--method qr{} gives the shortest solution", ranks > 1 ? " on one rank" : "");
+  const bool lacks_room = ranks > 1 && (shape.rows != shape.cols || report.method == Method::qr);
+  const std::string shortest = fmt::format("--method qr gives the shortest solution{}",
+                                           lacks_room ? " if one rank has room for the matrix" : "");
   switch (report.status()) {
     case Status::singular:
       return "; " + shortest;

@@ -56,6 +56,9 @@ void MatrixSource::require_unambiguous(std::optional<Index> rows_of_b) const {
 bool MatrixSource::fits_single(bool is_complex, bool by_rows) {
   if (!reader_ || info_.is_single) return true;
   const auto fits = [&]<Scalar T>(T /*zero*/) {
+    require_memory(
+        fmt::format("{}: narrowing a {}×{} matrix to single precision", info_.location, info_.rows, info_.cols),
+        1.5 * static_cast<double>(info_.rows) * static_cast<double>(info_.cols) * sizeof(T));
     const Matrix<T>& a = wide_.emplace<Matrix<T>>(reader_->read<T>());
     std::vector<double> rows(a.rows()), cols(a.cols());
     for (Index j = 0; j < a.cols(); ++j) {

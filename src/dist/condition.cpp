@@ -4,6 +4,7 @@
 #include <tilework/linalg/detail/condition.hpp>
 
 #include "blas/column_sizes.hpp"
+#include "dist/replicated.hpp"
 #include "dist/team.hpp"
 
 namespace tilework::dist {
@@ -12,13 +13,10 @@ namespace {
 template <Scalar T>
 double estimate(const View<const T>& a, double norm, FunctionRef<void(const View<T>&, Transpose)> solve) {
   const Matrix<T> spread(a.grid(), a.row_axis(), Axis{1, 1, a.grid().cols()});
-  return tilework::detail::estimate_condition<T>(a.rows(), static_cast<Real<T>>(norm),
-                                                 [&](const MatrixView<T>& x, Transpose transpose) {
-                                                   scatter(x, spread);
-                                                   solve(spread, transpose);
-                                                   gather(spread, x);
-                                                   a.grid().everyone().broadcast(x, 0);
-                                                 });
+  return tilework::detail::estimate_condition<T>(
+      a.rows(), static_cast<Real<T>>(norm), [&](const MatrixView<T>& x, Transpose transpose) {
+        change_replicated<T>(x, spread, [&](const View<T>& own) { solve(own, transpose); });
+      });
 }
 
 }  // namespace

@@ -9,6 +9,11 @@ namespace tilework {
 template <Scalar T>
 inline constexpr int half_digits = std::numeric_limits<Real<T>>::digits / 2;
 
+/// One solve tells the condition unless its random vector happens to miss the weakest direction. The chance of that is
+/// about this margin, within which a proper estimate is made.
+template <Scalar T>
+inline constexpr double probe_margin = std::same_as<Real<T>, float> ? 1e-3 : 1e-6;
+
 /// `norm` is a sum of the elements, which may overflow even if they are finite.
 template <Scalar T, class Machine>
 bool has_finite_elements(const Machine& machine, const typename Machine::Input& a, double norm) {

@@ -58,16 +58,13 @@ class SquareSolver {
 
     if (!try_mixed()) {
       solve_by_first_choice();
-      if (is_singular(report_)) look_again();
+      if (is_in_doubt()) look_again();
     }
     return finish();
   }
 
  private:
   static constexpr double epsilon = 2 * unit_roundoff<T>;
-  /// One solve tells the condition unless its random vector happens to miss the weakest direction. The chance of that
-  /// is about the margin, within which a proper estimate is made.
-  static constexpr double probe_margin = std::same_as<Real<T>, float> ? 1e-3 : 1e-6;
   /// Rounding moves the computed condition of a singular matrix either way, so a second opinion must be a clear one.
   static constexpr double second_opinion_margin = 32;
   /// Scales that differ less are not worth another factorization. Random vectors alone give about this much.
@@ -79,6 +76,7 @@ class SquareSolver {
   static bool is_singular(const Outcome& outcome) {
     return outcome.status() == Status::singular || outcome.status() == Status::nearly_singular;
   }
+  bool is_in_doubt() const { return is_singular(report_) || report_.status() == Status::out_of_range; }
   static void set_outcome(SolveReport& report, const Outcome& outcome) { static_cast<Outcome&>(report) = outcome; }
 
   bool is_triangular() const { return widths_.below == 0 || widths_.above == 0; }
@@ -169,7 +167,8 @@ class SquareSolver {
     deliver(std::move(report));
   }
 
-  /// The matrix seems singular. But that may be the fault of its scaling, and LU has the last word on a zero pivot.
+  /// The matrix seems singular, or the solution out of range. But that may be the fault of the scaling, and LU has the
+  /// last word on a zero pivot.
   void look_again() {
     margin_ = second_opinion_margin;
     const SolvePlan plan = options_.method == SolveMethod::automatic ? general_plan() : plan_for(options_.method);
@@ -182,7 +181,7 @@ class SquareSolver {
       }
     }
     if (is_new) deliver(attempt(plan));
-    if (!is_singular(report_) || plan.method == SolveMethod::cholesky || plan.method == SolveMethod::ldl) return;
+    if (!is_in_doubt() || plan.method == SolveMethod::cholesky || plan.method == SolveMethod::ldl) return;
     if (report_.status() == Status::nearly_singular && try_natural_scales(plan)) return;
     const Scales centred = equilibrating_scales(machine_, given_a_, false, centring_scales(machine_, given_a_));
     if (spread_of(centred.cols) < least_new_spread || try_scales(centred, plan)) return;
@@ -326,7 +325,7 @@ class SquareSolver {
   void judge_condition(const Input& b, SolveReport& report) {
     const double growth = norm_ * machine_.column_sums(x_.col_range(0, 1))[0];
     report.condition = growth / machine_.column_sums(b.col_range(0, 1))[0];
-    has_estimate_ = !(growth * epsilon < probe_margin);
+    has_estimate_ = !(growth * epsilon < probe_margin<T>);
     if (has_estimate_) report.condition = std::max(estimate(), report.condition);
     report.is_nearly_singular = !(report.condition * epsilon * margin_ < 1) && !is_resolved(report.condition);
   }

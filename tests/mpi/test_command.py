@@ -72,15 +72,18 @@ def test_least_squares_of_complex_numbers(job, shape, precision, error):
     assert report["residual"] == pytest.approx(np.linalg.norm(b - a @ x), abs=10 * error)
 
 
-def test_least_squares_refuses_a_deficient_rank_but_not_a_bad_scaling(job):
+def test_least_squares_gives_one_ranks_answer_to_hard_problems(job):
     np.save("a.npy", RNG.normal(size=(20, 4)) @ RNG.normal(size=(4, 5)))
-    assert "on one rank gives the shortest" in job.refusal(1, "2x1", "a.npy")
+    job.solve("2x1", "a.npy", "-o", "x.npy")
+    assert_allclose(np.load("x.npy").ravel(), np.linalg.pinv(np.load("a.npy"), 1e-10) @ np.load("a.npy").sum(axis=1))
     np.save("a.npy", np.vander(np.linspace(1000, 9000, 30), 8))
     np.save("b.npy", np.load("a.npy") @ (expected := 1e-4 ** np.arange(7, -1, -1)))
     job.solve("2x1", "a.npy", "b.npy", "-o", "x.npy")
     assert_allclose(np.load("x.npy"), expected, rtol=1e-8)
     np.save("a.npy", np.vstack([np.diag([2, 2, 1e30]) - np.eye(3, k=1) - np.eye(3, k=-1), np.ones(3)]))
-    assert "on one rank" in job.refusal(1, "2x1", "a.npy")
+    np.save("b.npy", np.load("a.npy") @ [1, 2, 0])
+    job.solve("2x1", "a.npy", "b.npy", "-o", "x.npy")
+    assert_allclose(np.load("x.npy"), [1, 2, 0], atol=1e-14)
 
 
 @pytest.mark.parametrize("triangle", [np.tril, np.triu])

@@ -138,6 +138,11 @@ def test_least_squares_with_a_penalty_in_any_row(n, penalty):
     assert_allclose(linalg.lstsq(wide, [1, 1])[0], [-1e8, 0, -1 - 1e-8], rtol=1e-14)
 
 
+def test_a_system_whose_first_scaling_underflows():
+    a = np.float32([[-1e-30, 0, 1e30], [0, 1e-15, -1e30], [1e30, -1e30, 1e-15]])
+    assert_allclose(linalg.solve(a, np.float32([-1, 0, -1])), [-1e15, -1e15, -1e-30], rtol=1e-6)
+
+
 @pytest.mark.parametrize("scale", [1e4, 1e12, 1e20])
 def test_a_deficient_rank_among_columns_of_unequal_size(scale):
     u, v, w = gallery.normal(3, 50)

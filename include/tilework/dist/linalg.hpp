@@ -34,8 +34,9 @@ TILEWORK_API void apply_q(const Input<T>& factors, const VectorArgument<const T>
 template <Scalar T>
 TILEWORK_API Outcome solve_full_rank(const View<T>& a, const View<T>& b, const FactorOptions& options = {});
 
-/// Fills X under the policy of `tilework::solve`, without LDL, bands and the SVD: so a deficient rank is reported as
-/// `nearly_singular`. The factors lie on the device of `worker`, by default A's.
+/// Fills X under the policy of `tilework::solve`, without LDL and bands. Least squares that needs the SVD or pivoting
+/// goes to rank 0, or is `nearly_singular` if that has no room. The factors lie on the device of `worker`, by default
+/// A's.
 template <Scalar T>
 TILEWORK_API SolveReport solve_system(const Input<T>& a, const Input<T>& b, const View<T>& x,
                                       const SolveOptions& options = {},

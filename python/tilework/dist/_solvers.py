@@ -52,7 +52,7 @@ def solve(a: Matrix, b: Matrix, *, assume_a: Literal["gen", "pos"] = "gen", over
 
 
 def lstsq(a: Matrix, b: Matrix, *, overwrite_a: bool = False) -> Matrix:
-    """The shortest X that minimises ‖B − A·X‖, by QR. A deficient rank raises LinAlgError."""
+    """The shortest X that minimises ‖B − A·X‖, by QR. For a deficient rank, rank 0 needs room for all of A."""
     dtype = _type_of_system("lstsq", a, b, is_square=False)
     x = empty("lstsq", (a.shape[1], *b.shape[1:]), dtype, b.grid, b.block)
     _native.solve(a._in(dtype)._spread, b._in(dtype)._spread, False, True, x._spread)

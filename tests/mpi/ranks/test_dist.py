@@ -111,10 +111,10 @@ def test_qr_and_least_squares(grid, shape):
     assert_holds(dist.apply_q(factors, da, "C"), np.triu(factors[0].gather(None)))
 
 
-def test_least_squares_refuses_a_deficient_rank():
-    a = dist.scatter(values((20, 4)) @ values((4, 5)))
-    with pytest.raises(np.linalg.LinAlgError, match="singular"):
-        dist.lstsq(a, a)
+@pytest.mark.parametrize("shape", [(20, 5), (5, 20)])
+def test_least_squares_of_deficient_rank_gives_the_shortest_solution(shape):
+    a, b = values((shape[0], 4)) @ values((4, shape[1])), values((shape[0], 2))
+    assert_holds(dist.lstsq(dist.scatter(a), dist.scatter(b)), np.linalg.pinv(a, 1e-10) @ b)
 
 
 def test_solve_follows_the_policy_of_one_rank(grid):

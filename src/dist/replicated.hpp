@@ -1,0 +1,16 @@
+#pragma once
+
+#include <tilework/dist/matrix.hpp>
+
+namespace tilework::dist {
+
+/// Every rank has a copy of x. Calls `work` on it in the form of `spread`, and gives every rank the result.
+template <Scalar T>
+void change_replicated(const MatrixView<T>& x, const View<T>& spread, const auto& work) {
+  scatter(x, spread);
+  work(spread);
+  gather(spread, x);
+  spread.grid().everyone().broadcast(x, 0);
+}
+
+}  // namespace tilework::dist
