@@ -6,6 +6,7 @@
 #include "blas/column_sizes.hpp"
 #include "linalg/batch_lanes.hpp"
 #include "linalg/relocation.hpp"
+#include "linalg/solution_range.hpp"
 
 namespace tilework {
 namespace {
@@ -16,8 +17,7 @@ constexpr Index most_rows_alone = 8;
 /// The largest elements of A, of U, and of the solutions for the probe and for B.
 template <Scalar T>
 bool passes_screen(Index n, double of_a, double of_u, double of_probe, double of_x) {
-  // As in the policy. Such a condition also shows that the matrix is not badly scaled.
-  constexpr double margin = std::same_as<Real<T>, float> ? 1e-3 : 1e-6;
+  constexpr double margin = probe_margin<T>;  // Such a condition also shows that the matrix is not badly scaled.
   const double least_normal = std::sqrt(std::numeric_limits<Real<T>>::min());
   const double most_growth = 8 + static_cast<double>(n) / 4;
   return of_u <= most_growth * of_a && of_a * of_probe * 2 * unit_roundoff<T> < margin && of_a > least_normal &&
@@ -36,12 +36,10 @@ void screen_in_lanes(const Context& context, Group group, const Batch<const T>& 
   Lanes<T> lanes(context, group, n, n + sides + 1);
   lanes.load(a, 0);
   lanes.load(b, n);
-  lanes.set_column(n + sides, probe.data());
-  const auto of_a = lanes.largest({0, n});
-  lanes.kernel.eliminate(lanes.matrix, nullptr, lanes.failures);
+  LaneSizes<T> sizes;
+  lanes.kernel.solve_with_probe(lanes.matrix, probe.data(), lanes.failures, sizes);
   lanes.store(x, n);
-  const auto of_u = lanes.largest({0, n}, true), of_x = lanes.largest({n, sides}),
-             of_probe = lanes.largest({n + sides, 1});
+  const auto& [of_a, of_u, of_probe, of_x] = sizes;
   for (Index k = 0; k < group.count; ++k)
     passed[group[k]] = lanes.failures[k] < 0 && passes_screen<T>(n, of_a[k], of_u[k], of_probe[k], of_x[k]);
 }

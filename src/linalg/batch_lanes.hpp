@@ -41,20 +41,6 @@ class Lanes {
     for (Index i = 0; i < matrix.rows; ++i) std::fill_n(part(i, col + i, 0), kernel.lanes, 1);
   }
 
-  /// The same in every lane.
-  void set_column(Index col, const T* values) const {
-    for (Index i = 0; i < matrix.rows; ++i) {
-      std::fill_n(part(i, col, 0), kernel.lanes, std::real(values[i]));
-      if (ComplexScalar<T>) std::fill_n(part(i, col, 1), kernel.lanes, std::imag(values[i]));
-    }
-  }
-
-  std::array<Real<T>, most_lanes> largest(Range cols, bool is_upper = false) const {
-    std::array<Real<T>, most_lanes> sizes;
-    kernel.measure(matrix, cols, is_upper, sizes.data());
-    return sizes;
-  }
-
   T element(Index i, Index j, Index lane) const {
     if constexpr (ComplexScalar<T>) return {part(i, j, 0)[lane], part(i, j, 1)[lane]};
     return part(i, j, 0)[lane];

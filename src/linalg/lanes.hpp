@@ -19,6 +19,12 @@ struct Interleaved {
 /// A number for each lane.
 using PerLane = std::array<std::int32_t, most_lanes>;
 
+/// The largest magnitudes in each lane. Of the solutions, `of_x` tells only whether they are finite.
+template <Scalar T>
+struct LaneSizes {
+  std::array<Real<T>, most_lanes> of_a, of_u, of_probe, of_x;
+};
+
 /// `failures` gets each lane's first pivot that fails, or −1.
 template <Scalar T>
 struct LaneKernels {
@@ -33,8 +39,8 @@ struct LaneKernels {
   void (*factor_cholesky)(const Interleaved<T>& a, PerLane& failures);
   /// The columns are the three diagonals, each from row 0, and then the right-hand sides.
   void (*solve_tridiagonal)(const Interleaved<T>& a, PerLane& failures);
-  /// Each lane's largest magnitude in some columns, or in their part of the upper triangle. NaN unless all are finite.
-  void (*measure)(const Interleaved<T>& a, Range cols, bool is_upper, Real<T>* largest);
+  /// `eliminate`, after filling the last column of every lane with the probe.
+  void (*solve_with_probe)(const Interleaved<T>& a, const T* probe, PerLane& failures, LaneSizes<T>& sizes);
 };
 
 }  // namespace tilework

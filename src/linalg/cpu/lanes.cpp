@@ -152,6 +152,12 @@ void scatter(const View<T, 3>& members, Band band, const Interleaved<T>& a, Inde
                   [](const MatrixView<R>& to, const MatrixView<R>& from) { copy_block<R>(from, to); });
 }
 
+template <Scalar T>
+HWY_INLINE void exchange_where(Mask<T> mask, Many<T>& x, Many<T>& y) {
+  const Many<T> old = x;
+  x = x.unless(mask, y), y = y.unless(mask, old);
+}
+
 /// Finds each lane's pivot in column k, and exchanges its row with row k from column `from` on.
 template <Scalar T>
 HWY_INLINE void pivot(const Problems<T>& a, Index k, Index from, PerLane* pivots) {
@@ -163,6 +169,14 @@ HWY_INLINE void pivot(const Problems<T>& a, Index k, Index from, PerLane* pivots
     distance = hn::Add(distance, broadcast<R>(1));
     place = hn::IfThenElse(is_larger, distance, place), largest = hn::Max(size, largest);
   }
+  // With few rows to choose from, it is quicker to visit them all than to move each lane's numbers alone.
+  const bool visits_all = a.rows - k <= width<T> + 1;
+  for (Index i = k + 1; visits_all && i < a.rows; ++i) {
+    const Mask<T> is_pivot = hn::Eq(place, broadcast(static_cast<R>(i - k)));
+    for (Index j = from; j < a.cols; ++j) exchange_where(is_pivot, a(k, j), a(i, j));
+  }
+  if (visits_all && pivots == nullptr) return;
+
   R places[width<T>];
   store<R>(place, places);
   Index offsets[width<T>];
@@ -170,7 +184,7 @@ HWY_INLINE void pivot(const Problems<T>& a, Index k, Index from, PerLane* pivots
     offsets[lane] = static_cast<Index>(places[lane]) * parts<T> * width<T> + lane;
     if (pivots != nullptr) pivots[k][lane] = static_cast<std::int32_t>(k + static_cast<Index>(places[lane]));
   }
-  for (Index j = from; j < a.cols; ++j) {
+  for (Index j = from; j < a.cols && !visits_all; ++j) {
     for (int p = 0; p < parts<T>; ++p) {
       // As integers, of which a processor can store more at once.
       using Bits __attribute__((may_alias)) = hwy::MakeUnsigned<R>;
@@ -282,12 +296,6 @@ void factor_cholesky(const Interleaved<T>& interleaved, PerLane& failures) {
 }
 
 template <Scalar T>
-HWY_INLINE void exchange_where(Mask<T> mask, Many<T>& x, Many<T>& y) {
-  const Many<T> old = x;
-  x = x.unless(mask, y), y = y.unless(mask, old);
-}
-
-template <Scalar T>
 void solve_tridiagonal(const Interleaved<T>& interleaved, PerLane& failures) {
   constexpr Index below = 0, diagonal = 1, above = 2, sides = 3;
   const Problems<T> a(interleaved);
@@ -320,26 +328,48 @@ void solve_tridiagonal(const Interleaved<T>& interleaved, PerLane& failures) {
   }
 }
 
-template <Scalar T>
-void measure(const Interleaved<T>& interleaved, Range cols, bool is_upper, Real<T>* largest) {
-  const Problems<T> a(interleaved);
-  Vec<T> most = zero<T>(), poison = zero<T>();
+/// Of the rows before `rows(j)` in some columns. A NaN may be dropped.
+template <Scalar T, class Rows>
+HWY_INLINE Vec<T> largest_in(const Problems<T>& a, Range cols, const Rows& rows) {
+  constexpr int chains = 4;  // A maximum must wait for the last one in its chain.
+  Vec<T> most[chains]{zero<T>(), zero<T>(), zero<T>(), zero<T>()};
   for (Index j = cols.first; j < cols.end(); ++j) {
-    Vec<T> in_column = zero<T>(), sum = zero<T>();
-    for (Index i = 0; i < (is_upper ? j + 1 : a.rows); ++i) {
-      const Vec<T> size = a(i, j).magnitude();
-      in_column = hn::Max(in_column, size);
-      sum = hn::Add(sum, size);
+    Index i = 0;
+    for (; i + chains <= rows(j); i += chains) {
+      TILEWORK_UNROLL_FULLY
+      for (int k = 0; k < chains; ++k) most[k] = hn::Max(most[k], a(i + k, j).magnitude());
     }
-    most = hn::Max(most, in_column);
-    poison = hn::Add(poison, hn::Sub(sum, sum));  // A maximum may drop a NaN.
+    TILEWORK_UNROLL_FULLY
+    for (int k = 0; k < chains - 1; ++k) {
+      if (i + k < rows(j)) most[k] = hn::Max(most[k], a(i + k, j).magnitude());
+    }
   }
-  store(hn::Add(most, poison), largest);
+  return hn::Max(hn::Max(most[0], most[1]), hn::Max(most[2], most[3]));
+}
+
+template <Scalar T>
+void solve_with_probe(const Interleaved<T>& interleaved, const T* probe, PerLane& failures, LaneSizes<T>& sizes) {
+  const Problems<T> a(interleaved);
+  const Index n = a.rows, last = a.cols - 1;
+  for (Index i = 0; i < n; ++i) {
+    a(i, last).part[parts<T> - 1] = broadcast(std::imag(probe[i]));
+    a(i, last).part[0] = broadcast(std::real(probe[i]));
+  }
+  const auto all_rows = [n](Index /*j*/) { return n; };
+  store(largest_in(a, {0, n}, all_rows), sizes.of_a.data());
+  eliminate(interleaved, nullptr, failures);
+  store(largest_in(a, {0, n}, [](Index j) { return j + 1; }), sizes.of_u.data());
+  store(largest_in(a, {last, 1}, all_rows), sizes.of_probe.data());
+
+  // Back substitution takes every unknown into the first, and so any that is not finite.
+  Vec<T> first_unknowns = zero<T>();
+  for (Index j = n; j <= last; ++j) first_unknowns = hn::Add(first_unknowns, a(0, j).magnitude());
+  store(first_unknowns, sizes.of_x.data());
 }
 
 template <Scalar T>
 constexpr LaneKernels<T> lane_kernels{
-    width<T>, gather<T>, scatter<T>, eliminate<T>, factor_cholesky<T>, solve_tridiagonal<T>, measure<T>};
+    width<T>, gather<T>, scatter<T>, eliminate<T>, factor_cholesky<T>, solve_tridiagonal<T>, solve_with_probe<T>};
 
 }  // namespace
 }  // namespace tilework::HWY_NAMESPACE
