@@ -1,13 +1,16 @@
 """Checks that mpi4py, the launcher and our build fit together, and sees to the end of the job."""
 
 import contextlib
+import ctypes
+import gc
 import importlib
 import os
 import sys
 import threading
+from collections.abc import Callable
 from importlib.util import find_spec
 from types import ModuleType, TracebackType
-from typing import Any, NoReturn
+from typing import Any
 
 if not find_spec("mpi4py"):
     raise ImportError("this part of Tilework needs mpi4py: pip install 'tilework[mpi]'")
@@ -74,20 +77,27 @@ def _end_the_job_on_failure(native: ModuleType) -> None:
         if not isinstance(arguments.exc_value, SystemExit) or arguments.exc_value.code not in (None, 0):
             end_the_job(arguments.exc_value)
 
-    class Exit(SystemExit):
-        """Python has no hook for an exit. But it reads the code of one that nothing has caught, with no frame left."""
+    def on_exit(request: SystemExit, status: Any) -> None:
+        if status not in (None, 0) and is_a_rank():
+            set_abort_status(status)  # Python may still close its files, unless a thread or a call holds it up.
+            deadline = threading.Timer(_SECONDS_TO_EXIT, end_the_job, [request])
+            deadline.daemon = True
+            deadline.start()
 
-        def __getattribute__(self, name: str) -> Any:
-            value = super().__getattribute__(name)
-            if name == "code" and value not in (None, 0) and sys._getframe().f_back is None and is_a_rank():
-                set_abort_status(value)  # Python may still close its files, unless a thread or a call holds it up.
-                deadline = threading.Timer(_SECONDS_TO_EXIT, end_the_job, [self])
-                deadline.daemon = True
-                deadline.start()
-            return value
+    sys.excepthook, threading.excepthook = on_exception, on_exception_in_thread
+    _watch_exits(on_exit)
 
-    def exit_(status: Any = None, /) -> NoReturn:
-        raise Exit(status)
 
-    Exit.__name__ = Exit.__qualname__ = "SystemExit"
-    sys.excepthook, threading.excepthook, sys.exit = on_exception, on_exception_in_thread, exit_
+def _watch_exits(hook: Callable[[SystemExit, Any], None]) -> None:
+    """Python has no hook for an exit. But it reads the code of a SystemExit that nothing caught, with no frame left."""
+    attributes = gc.get_referents(vars(SystemExit))[0]
+    code = attributes["code"]
+
+    def read(request: SystemExit) -> Any:
+        status = code.__get__(request)
+        if sys._getframe().f_back is None:
+            hook(request, status)
+        return status
+
+    attributes["code"] = property(read, code.__set__, code.__delete__, code.__doc__)
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(SystemExit))

@@ -72,10 +72,8 @@ MORE_MISFITS = {
         "threading.Thread(target=MPI.COMM_WORLD.recv).start()\nrank or sys.exit('bad input')\ntime.sleep(99)",
         "rank 0: SystemExit: bad input",
     ),
-    "raised exit": (
-        "if rank == 0: raise SystemExit('bad input')\nmpi.sendrecv(1, 1, 0, 0)",
-        "sendrecv waits for rank 0, which has exited",
-    ),
+    "raised exit": ("if rank == 0: raise SystemExit('bad input')\nMPI.COMM_WORLD.Barrier()", "bad input"),
+    "no partner": ("rank and mpi.sendrecv(1, 1, 0, 0)\nsys.exit()", "sendrecv waits for rank 0, which has exited"),
     "request": ("if rank == 0: sys.exit()\nmpi.wait(mpi.irecv(1))", "wait waits for rank 0, which has exited"),
 }
 

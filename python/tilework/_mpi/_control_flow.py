@@ -66,7 +66,8 @@ def _hoist(body: Any, input_varies: Sequence[bool], must_stay: Sequence[bool]) -
     fixed_outputs = [atom for atom, in_loop in zip(jaxpr.outvars, stays, strict=True) if not in_loop]
     hoisted = _jaxpr_like(jaxpr, jaxpr.constvars, fixed_inputs, [*fixed_outputs, *passed], before)
     loop = _jaxpr_like(jaxpr, [], [*passed, *varying_inputs], loop_outputs, inside)
-    return core.ClosedJaxpr(hoisted, body.consts), core.ClosedJaxpr(loop, ()), stays, [atom.aval for atom in passed]
+    closed = type(body)
+    return closed(hoisted, body.consts), closed(loop, ()), stays, [atom.aval for atom in passed]
 
 
 class _PartialEvaluation:

@@ -84,6 +84,7 @@ def test_a_differentiated_loop_without_inputs_receives_in_every_step(wrap):
     mpi.wait(requests)
 
 
+@pytest.mark.skipif(jax.__version_info__ >= (0, 12, 2), reason="JAX moves nothing out of any loop")
 def test_a_loop_that_communicates_saves_its_invariants_once():
     def loss(w):
         return lax.scan(lambda x, _: (mpi.bcast(jnp.exp(w) @ x, 0), None), w[0], length=50)[0].sum()
