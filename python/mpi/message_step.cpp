@@ -7,10 +7,6 @@
 
 namespace tilework::python {
 
-const std::string_view too_long_remedy =
-    "The message is longer than its template. If the sender's call is mapped or differentiated, the receiver's must be"
-    " too: use sendrecv, and make its template depend on the input, as with 0 * x.";
-
 namespace {
 
 struct Trailer {
@@ -76,7 +72,7 @@ class Exchange {
     receiving.kind = mpi::Kind::receive;
     receiving.destination = mpi::no_rank;
     receiving.input = {};
-    receiving.if_too_long = too_long_remedy;
+    receiving.if_too_long = if_too_long_;
 
     // Each half has its own wait, so that the watchdog knows which rank is awaited.
     if (settings.kind != mpi::Kind::send_receive) {
@@ -148,6 +144,7 @@ class Exchange {
   SharedRanks ranks_;
   CallSettings settings_;
   MessageSettings message_;
+  std::string if_too_long_ = too_long_for(message_.description);
 };
 
 }  // namespace
@@ -156,11 +153,17 @@ Step message_step(SharedRanks ranks, CallSettings settings, MessageSettings mess
   return Exchange(std::move(ranks), std::move(settings), std::move(message));
 }
 
+std::string too_long_for(const std::string& call) {
+  return call +
+         " got a message that is longer than its template. If the sender's call is mapped or differentiated, this one"
+         " must be too: make the template depend on the input, as with 0 * x. Only sendrecv has a derivative.";
+}
+
 void refuse_trailer(const Context& context, std::span<const std::byte> arrived) {
   if (!trailer_of(context, arrived)) return;
   mpi::abort_job(
-      "the sender differentiates this message, but the receiver does not. Use sendrecv, and make its template depend on"
-      " the input, as with 0 * x.");
+      "the sender differentiates this message, but the receiver does not. Make the template depend on the input,"
+      " as with 0 * x. Only sendrecv has a derivative.");
 }
 
 }  // namespace tilework::python

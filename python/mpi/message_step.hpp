@@ -28,6 +28,6 @@ Step message_step(SharedRanks ranks, CallSettings settings, MessageSettings mess
 void refuse_trailer(const Context& context, std::span<const std::byte> arrived);
 
 /// What to say if a message is too long for its template.
-extern const std::string_view too_long_remedy;
+std::string too_long_for(const std::string& call);
 
 }  // namespace tilework::python

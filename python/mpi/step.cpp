@@ -134,7 +134,8 @@ Step start_step(SharedRanks ranks, CallSettings settings) {
     const bool is_blank = settings.kind == Kind::receive && operands.envelope.source != mpi::no_rank;
     if (!is_blank) copy(operands.context, view_of(operands.context, operands.input), memory);
     mpi::Call call = call_for(settings, {operands.context, own, own, operands.envelope, nullptr});
-    call.if_too_long = too_long_remedy;
+    static const std::string if_too_long = too_long_for("irecv");
+    call.if_too_long = if_too_long;
     mpi::Request request = communicator_for(*ranks, operands).start().submit(call);
     Awaited awaited{ranks.get(), Awaited::Kind::message, settings.kind == Kind::send ? call.destination : call.source,
                     0, "wait"};

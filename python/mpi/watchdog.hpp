@@ -22,7 +22,7 @@ struct Awaited {
   Kind kind;
   int peer;
   std::int64_t index;
-  std::string_view call, remedy = {};
+  std::string_view call, remedy = "No rank may end before the calls that others wait for.";
 };
 
 /// Lives as long as a thread is blocked.

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable
 from importlib.util import find_spec
 from types import ModuleType, TracebackType
-from typing import Any
+from typing import Any, NoReturn
 
 if not find_spec("mpi4py"):
     raise ImportError("this part of Tilework needs mpi4py: pip install 'tilework[mpi]'")
@@ -99,5 +99,10 @@ def _watch_exits(hook: Callable[[SystemExit, Any], None]) -> None:
             hook(request, status)
         return status
 
+    def exit_(status: Any = None, /) -> NoReturn:
+        raise SystemExit(status)
+
+    if sys.version_info < (3, 12):  # There sys.exit makes no instance unless something catches it.
+        sys.exit = exit_
     attributes["code"] = property(read, code.__set__, code.__delete__, code.__doc__)
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(SystemExit))

@@ -1,6 +1,7 @@
 // The lives of communicators, and of MPI itself.
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -89,6 +90,7 @@ void abort_job(std::string_view message) {
   if (is_running()) MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   (void)std::fflush(nullptr);
   (void)std::fputs(fmt::format("tilework.mpi: rank {}: {}\n", rank, message).c_str(), stderr);
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));  // Or MPICH's launcher may drop the message.
   if (is_running()) MPI_Abort(MPI_COMM_WORLD, 1);
   std::_Exit(1);
 }

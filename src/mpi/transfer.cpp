@@ -151,8 +151,7 @@ class Transfer {
     if (code == MPI_SUCCESS) return;
     int cause = MPI_SUCCESS;
     MPI_Error_class(code, &cause);
-    if (cause == MPI_ERR_TRUNCATE && !if_too_long_.empty())
-      abort_job(fmt::format("{} failed. {}", to_string(kind_), if_too_long_));
+    if (cause == MPI_ERR_TRUNCATE && !if_too_long_.empty()) abort_job(if_too_long_);
     require_success(code, to_string(kind_));
   }
   MPI_Request& post(std::optional<Piece> arrives = std::nullopt) {

@@ -33,7 +33,7 @@ MORE_MISFITS = {
     ),
     "constant receiver": (
         "jax.grad(lambda w: w * mpi.sendrecv(*[1.0 if rank else w] * 2, 1 - rank, 1 - rank))(1.0)",
-        "the receiver's must be too",
+        "sendrecv got a message that is longer than its template",
     ),
     "constant receiver with room": (
         "jax.jvp(lambda w: mpi.sendrecv(w, w, NOBODY, 0), (1.0,), (1.0,)) if rank else mpi.recv(jnp.ones(50), 1)\n"
@@ -131,4 +131,4 @@ ad.primitive_linearizations.pop(jax.lax.scan_p, None)
 ad.primitive_jvps[jax.lax.scan_p] = run_once
 import jax.extend, tilework.mpi
 """
-    assert "would not keep Tilework's MPI calls in their loops" in launch(None, "-c", program).stderr
+    assert "would move or drop Tilework's MPI calls" in launch(None, "-c", program).stderr

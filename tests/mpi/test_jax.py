@@ -110,7 +110,10 @@ assert mpi.wait(request) == 2
     ("program", "words"),
     [
         ("mpi.barrier(); 1 / rank; mpi.barrier()", "rank 0: ZeroDivisionError"),
-        ("mpi.recv(jnp.ones(1), 0) if rank else mpi.send(jnp.ones(2), 1); mpi.barrier()", "rank 1: receive failed"),
+        (
+            "mpi.recv(jnp.ones(1), 0) if rank else mpi.send(jnp.ones(2), 1); mpi.barrier()",
+            "rank 1: recv got a message that is longer",
+        ),
         ("jax.jit(lambda to: mpi.send(1, to))(5) if rank else mpi.recv(1)", "rank 1: send: the destination is 5"),
         ("request = mpi.iallreduce(1, MPI.SUM); mpi.wait(request); jax.jit(mpi.wait)(request)", "waited for already"),
     ],

@@ -73,7 +73,7 @@ struct Call {
   Operation arrival = Operation::replace;
   /// Says more about the call in logs and errors, and must agree between ranks when they are checked.
   std::string_view label = {};
-  /// Ends the error if a message is longer than the output. It must outlive the call.
+  /// Replaces MPI's error if a message is longer than the output. It must outlive the call.
   std::string_view if_too_long = {};
 };
 

@@ -18,7 +18,7 @@ from jax._src.lax.control_flow import loops
 from mpi4py import MPI
 
 from ._call import Call, Marks
-from ._elementwise import Comparison, barrier
+from ._elementwise import Comparison, allreduce, barrier
 from ._order import EFFECT
 from ._ranks import Envelope
 
@@ -98,6 +98,17 @@ class _PartialEvaluation:
         return pe.partial_eval_jaxpr_nounits(body, unknowns, instantiate)
 
 
+_jax_records = pe.new_eqn_recipe
+
+
+def _record(trace: Any, inputs: Any, outputs: Any, primitive: Any, parameters: Any, effects: Any, *rest: Any) -> Any:
+    """JAX drops the derivative of a `checkpoint` or a `cond` whose result is unused, though other ranks wait for it."""
+    recipe = _jax_records(trace, inputs, outputs, primitive, parameters, effects, *rest)
+    if EFFECT in effects:
+        trace.effect_handles.append(pe.EffectHandle(inputs, recipe))
+    return recipe
+
+
 _jax_maps_while = batching.fancy_primitive_batchers[lax.while_p]
 _jax_maps_cond = batching.fancy_primitive_batchers[lax.cond_p]
 
@@ -148,21 +159,29 @@ def _is_sound() -> bool:
     def count(x: Any) -> Any:
         return lax.while_loop(lambda y: lax.lt(meet(y), x), lax.neg, x)
 
+    def ignore(x: Any) -> Any:
+        jax.checkpoint(lambda y: allreduce(y, MPI.SUM, comm=MPI.COMM_SELF))(x)
+        return x
+
     def places(function: Any, *shape: int) -> list[tuple[str, ...]]:
         return [within for _, within in _calls_in(jax.make_jaxpr(function)(jax.ShapeDtypeStruct(shape, jnp.float32)))]
 
     in_scans = places(jax.grad(lambda x: jax.checkpoint(repeat)(repeat(x))))
-    in_while = places(jax.vmap(count), 2)
-    return ["scan.jaxpr" in within for within in in_scans] == [True, True] and in_while == [(), ("while.body_jaxpr",)]
+    return (
+        ["scan.jaxpr" in within for within in in_scans] == [True, True]
+        and places(jax.vmap(count), 2) == [(), ("while.body_jaxpr",)]
+        and len(places(jax.grad(ignore))) == 2
+    )
 
 
 def take_charge() -> None:
     if jax.__version_info__ < FIRST_WITHOUT_HOISTING:
         vars(loops)["pe"] = _PartialEvaluation()
+    vars(pe)["new_eqn_recipe"] = _record
     batching.fancy_primitive_batchers[lax.while_p] = _map_while
     batching.fancy_primitive_batchers[lax.cond_p] = _map_cond
     refusal = (
-        f"JAX {jax.__version__} would not keep Tilework's MPI calls in their loops. Upgrade Tilework, or install a JAX"
+        f"JAX {jax.__version__} would move or drop Tilework's MPI calls. Upgrade Tilework, or install a JAX"
         " from 0.6.2 to 0.12.2."
     )
     try:

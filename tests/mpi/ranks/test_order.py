@@ -66,8 +66,9 @@ def test_a_gradient_passes_through_checkpoints_in_a_scan():
 
 def test_a_differentiated_loop_keeps_constant_and_unused_calls():
     def step(x, k):
-        mpi.send(k, AFTER)
+        request = mpi.isend(k, AFTER)
         scale = mpi.recv(0.0, BEFORE)
+        mpi.wait(request)
         mpi.allgather(lax.stop_gradient(x) if RANK else 0.0)
         return scale * x, None
 
@@ -133,6 +134,26 @@ def test_a_differentiated_message_has_its_own_size_in_the_status():
     status = MPI.Status()
     jax.grad(lambda w: mpi.sendrecv(w, w, BEFORE, AFTER, sendtag=7, status=status).sum())(np.ones(3))
     assert (status.source, status.tag, status.Get_count(MPI.DOUBLE)) == (BEFORE, 7, 3)
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        jax.checkpoint,
+        jax.jit,
+        lambda f: jax.checkpoint(jax.jit(f)),
+        lambda f: jax.checkpoint(lambda w: lax.cond(w > 0, f, f, w)),
+        lambda f: lambda w: lax.cond(w > 0, f, f, w),
+        lambda f: lambda w: lax.map(f, w[None])[0],
+        lambda f: jax.checkpoint(lambda w: lax.map(f, w[None])[0]),
+    ],
+)
+def test_a_rank_whose_loss_is_constant_still_gets_its_cotangent(wrap):
+    def loss(w):
+        received = mpi.sendrecv(w * w, w, BEFORE, AFTER)
+        return 0.0 if RANK else received
+
+    assert jax.grad(wrap(loss))(2.0) == (0 if AFTER else 4)
 
 
 def test_a_rank_that_ignores_a_result_still_joins_the_backward_call():

@@ -43,7 +43,7 @@ def make_program(dice, depth, is_mapped=False):
             if not is_mapped and dice.random() < 0.3:
                 return ("recv",)
             return "call", dice.choice(list(CALLS)), dice.choice(OPERANDS), dice.random() < 0.8
-        kind = dice.choice(["scan", "scan", "cond", "checkpoint", "jit", "vmap"])
+        kind = dice.choice(["scan", "scan", "cond", "checkpoint", "jit", "vmap", "ignored"])
         return kind, *(make_program(dice, depth - 1, is_mapped or kind == "vmap") for _ in range(1 + (kind == "cond")))
 
     return [statement() for _ in range(dice.randint(1, 2))]
@@ -69,6 +69,9 @@ def run(program, w, state, is_whole):
             state = lax.cond(
                 jnp.sin(9 * (total if is_whole else mpi.allreduce(total, MPI.SUM))) > 0, first, second, state
             )
+        elif kind == "ignored":  # By every other rank.
+            y, count = first(state)
+            state = (jnp.where(rows(x) % 2, x, y) if is_whole else x if RANK % 2 else y), count
         elif kind == "vmap":
             lanes = jax.vmap(lambda y, first=first, count=count: first((y, count))[0])(jnp.stack([x, 0.5 - x]))
             state = lanes[0] * lanes[1], count
