@@ -9,6 +9,7 @@ from ._arrays import Array, Operand, broadcast, converted, stacked
 from ._devices import as_either, beside, empty_beside, on_host, together
 from ._matrices import (
     Transpose,
+    as_matrices,
     inexact,
     keeps_matrix,
     real_of,
@@ -50,27 +51,25 @@ def _system(
     return a, b, x, x[..., 0] if is_vector and x.ndim > 1 else x
 
 
-@keeps_matrix(1, "b")
 def solve(a: Operand, b: Operand, *, overwrite_a: bool = False) -> Array:
     """X, where A·X = B. B is a vector if it has one axis.
 
     The method suits A, and X is checked against A, which is therefore never overwritten. A zero pivot raises
     LinAlgError, and a matrix that is singular to working precision, or an X out of range, gives LinAlgWarning.
     """
-    a, b, x, result = _system("solve", a, b)
-    if doubt := _core.solve(a, b, x):
+    a, sides, x, result = _system("solve", a, b)
+    if doubt := _core.solve(a, sides, x):
         place = f"system {doubt[0] + 1}: " if a.ndim > 2 else ""
         warn(f"{place}{doubt[1]}, so the result may have no correct digits")
-    return result
+    return as_matrices(result) if isinstance(b, np.matrix) else result
 
 
-@keeps_matrix(0, "a")
 def inv(a: Operand) -> Array:
     """The inverse. To apply it, `solve` is faster and more accurate."""
-    a = square("inv", a)
-    inverse = result_for(a, False)
-    _core.invert(a, inverse)
-    return inverse
+    matrix = square("inv", a)
+    inverse = empty_beside(matrix, matrix.shape, matrix.dtype)
+    _core.invert(matrix, inverse)
+    return as_matrices(inverse) if isinstance(a, np.matrix) else inverse
 
 
 def _log_determinant(a: Array) -> tuple[Any, Any]:

@@ -101,7 +101,7 @@ batched::Outcomes batched::checked_solve(const Context& context, const Batch<con
                        [](Index n, Index, Index sides) {
                          return BatchPlan::Shapes{{{{n, n}}, {{n, sides}}, {{n, sides}}}};
                        });
-  std::vector<Outcome> outcomes(plan.size());
+  std::vector<Outcome> outcomes;
   std::vector<char> passed(plan.size());
   if (TILEWORK_ON_GPU(context)) {
     const std::vector<MatrixView<const T>> all_a = a.members(context), all_b = b.members(context);
@@ -110,6 +110,7 @@ batched::Outcomes batched::checked_solve(const Context& context, const Batch<con
     const bool has_pointers = !a.pointers().empty() || !b.pointers().empty() || !x.pointers().empty();
     if (plan.size() > 0 && !all_x[0].empty() && !has_pointers && std::ranges::all_of(all_x, is_like_first))
       screen_on_gpu(context, a, b, x, passed);
+    outcomes.resize(plan.size());
     for (Index k = 0; k < plan.size(); ++k) {
       if (passed[k] == 0) outcomes[k] = solve_with_care(context, all_a[k], all_b[k], all_x[k]);
     }
@@ -125,11 +126,12 @@ batched::Outcomes batched::checked_solve(const Context& context, const Batch<con
   plan.for_each_group([&](Index k) { return fits(k) ? lanes : 1; },
                       [&](Group group) {
                         if (fits(group[0])) screen_in_lanes(context, group, a, b, x, passed);
-                        for (Index member = 0; member < group.count; ++member) {
-                          const Index k = group[member];
-                          if (passed[k] == 0) outcomes[k] = solve_with_care(context, a[k], b[k], x[k]);
-                        }
                       });
+  if (std::ranges::count(passed, 0) == 0) return Outcomes(plan.size());
+  outcomes.resize(plan.size());
+  plan.for_each_member([&](Index k) {
+    if (passed[k] == 0) outcomes[k] = solve_with_care(context, a[k], b[k], x[k]);
+  });
   return outcomes;
 }
 

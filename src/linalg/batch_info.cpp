@@ -22,15 +22,17 @@ void convert(const char* operation, const Context& context, const Batch<const Fr
 
 }  // namespace
 
-Index Outcomes::size() const { return pending_ ? pending_->size() : std::ssize(known_); }
+Index Outcomes::size() const { return pending_ ? pending_->size() : std::ssize(known_) + successes_; }
 
 Outcome Outcomes::operator[](Index k) const {
+  if (successes_ > 0) return {};
   if (!pending_) return known_[k];
   const Index index = detail::first_failure(*pending_, k);
   return index < 0 ? Outcome() : Outcome(if_failed_, index);
 }
 
 Index Outcomes::first_failed() const {
+  if (successes_ > 0) return -1;
   const auto place = [&](const auto& all, const auto& has_failed) {
     return std::ranges::find_if(all, has_failed) - all.begin();
   };

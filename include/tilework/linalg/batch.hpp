@@ -89,6 +89,8 @@ namespace batched {
 class TILEWORK_API Outcomes {
  public:
   Outcomes(std::vector<Outcome> known) : known_(std::move(known)) {}  // NOLINT(google-explicit-constructor)
+  /// So many successes.
+  explicit Outcomes(Index successes) : successes_(successes) {}
   Outcomes(Status if_failed, std::shared_ptr<const detail::Failures> pending)
       : if_failed_(if_failed), pending_(std::move(pending)) {}
 
@@ -102,6 +104,7 @@ class TILEWORK_API Outcomes {
 
  private:
   std::vector<Outcome> known_;
+  Index successes_ = 0;
   Status if_failed_ = Status::ok;
   std::shared_ptr<const detail::Failures> pending_;
 };
