@@ -44,8 +44,8 @@ HOT = [
     product("tf32 wgmma-256x256", r"Pipelined<float, 256, 2", 13.8),
     Hot("LU leaf", r"FactorLuLeaf<double>", runs_beside_update=True),
     Hot("QR leaf", r"FactorQrLeaf<double>", runs_beside_update=True),
-    Hot("Cholesky leaf", r"FactorCholeskyLeaf<double", runs_beside_update=True),
-    Hot("Triangular solve", r"SubstituteMany<double, 4>", runs_beside_update=True),
+    Hot("Cholesky leaf", r"FactorCholeskyDoubles", runs_beside_update=True),
+    Hot("Triangular solve", r"SubstituteDoubles", runs_beside_update=True),
     Hot("Symmetric product", r"::Multiply<double>"),
     Hot("Batched LU", r"FactorByLeaves<double, 128>"),
 ]

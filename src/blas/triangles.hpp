@@ -36,5 +36,7 @@ inline constexpr Index gpu_triangle_size_for_few = 128;
 /// Overwrites B with X, where X·U = B and U is upper triangular.
 template <Scalar T>
 void substitute_on_gpu(const Context& context, const Triangular<const T>& u, const MatrixView<T>& b, bool are_few);
+/// The same. Returns false, and does nothing, unless the GPU is NVIDIA's and has tensor cores for doubles.
+bool substitute_on_tensor_cores(const Context& context, const Triangular<const double>& u, const MatrixView<double>& b);
 
 }  // namespace tilework

@@ -51,6 +51,8 @@ template <Scalar T>
 void factor_cholesky(const Context& context, const Selection& chosen, const Members<T>& a, FailureSlot failures);
 template <Scalar T>
 void factor_cholesky_leaf(const Context& context, const MatrixView<T>& a, FailureSlot failure);
+/// The same. Returns false, and does nothing, unless the GPU is NVIDIA's and has tensor cores for doubles.
+bool factor_cholesky_on_tensor_cores(const Context& context, const MatrixView<double>& a, FailureSlot failure);
 
 template <Scalar T>
 void factor_qr(const Context& context, const Selection& chosen, const Members<T>& a, const Members<T>& scales);

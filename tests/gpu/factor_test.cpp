@@ -95,6 +95,27 @@ TYPED_TEST(GpuFactors, CholeskyOfSeveralLeavesFindsItsFirstBadPivot) {
   });
 }
 
+// Powers of two round nothing, so D·A·D has the factor D·L, although the reciprocal of its least pivot overflows.
+TYPED_TEST(GpuFactors, CholeskyFollowsAGradingAcrossTheWholeRange) {
+  using T = TypeParam;
+  using Limits = std::numeric_limits<Real<T>>;
+  for_each_gpu_trial(emulated_or_real(1, 3), [](const Context& context, Dice& dice) {
+    const Index n = dice.between(129, emulated_or_real(140, 500));
+    Matrix<T> a = positive_definite<T>(n, dice);
+    const Real<T> largest = norm(a);
+    a = scaled(a, 1 / largest);
+    const Matrix<T> expected = dense(lower(cholesky(a).factor().matrix));
+    const int most = (Limits::max_exponent + std::ilogb(std::real(a(0, 0)))) / 2 + 2;
+    std::vector<Real<T>> d(n);
+    for (Real<T>& scale : d) scale = std::ldexp(Real<T>{1}, static_cast<int>(dice.between(8 - most, most - 4)));
+    d[0] = std::ldexp(Real<T>{1}, -most);
+    for (Index k = 0; k < n * n; ++k) a(k % n, k / n) = a(k % n, k / n) * d[k % n] * d[k / n];
+    Matrix<T> l = dense(lower(to_host(context, cholesky(context, a).factor().matrix)));
+    for (Index k = 0; k < n * n; ++k) l(k % n, k / n) /= d[k % n];
+    EXPECT_TRUE(close(l, expected, 64));
+  });
+}
+
 TYPED_TEST(GpuFactors, LuSolvesInvertsAndEstimates) {
   using T = TypeParam;
   for_each_gpu_trial(2, [](const Context& context, Dice& dice) {

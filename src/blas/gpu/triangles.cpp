@@ -192,6 +192,9 @@ void substitute_on_gpu(const Context& context, const Triangular<const T>& u, con
   const bool is_unit = u.diagonal == Diagonal::unit;
   if (are_few)
     return simt::launch(context, b.rows(), gpu::SubstituteFew<K>{gpu::strided(u.matrix), gpu::strided(b), is_unit});
+  if constexpr (std::same_as<T, double>) {
+    if (substitute_on_tensor_cores(context, u, b)) return;
+  }
 
   const auto launch = [&]<int Rows>() {
     using Kernel = gpu::SubstituteMany<K, Rows>;

@@ -84,6 +84,9 @@ struct FactorCholeskyLeaf {
 
 template <Scalar T>
 void factor_cholesky_leaf(const Context& context, const MatrixView<T>& a, FailureSlot failure) {
+  if constexpr (std::same_as<T, double>) {
+    if (factor_cholesky_on_tensor_cores(context, a, failure)) return;
+  }
   simt::launch(context, 1, FactorCholeskyLeaf<Number<T>, cholesky_leaf_size<T>>{strided(a), failure});
 }
 

@@ -52,16 +52,21 @@ struct Atoms {
   }
 
   __device__ void start_copy(const void* global, void* shared, int bytes = 16) const {
+    // cp.async could read fewer bytes itself, but compute-sanitizer would report that as a read of all 16.
+    if (bytes < 16) {
+      *static_cast<uint4*>(shared) = uint4{};
+#pragma unroll 1
+      for (int k = 0; k < bytes; ++k) static_cast<char*>(shared)[k] = static_cast<const char*>(global)[k];
+      return;
+    }
 #if __CUDA_ARCH__ >= 800
     const auto to = static_cast<std::uint32_t>(__cvta_generic_to_shared(shared));
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
                  :
-                 : "r"(to), "l"(__cvta_generic_to_global(global)), "r"(bytes)
+                 : "r"(to), "l"(__cvta_generic_to_global(global))
                  : "memory");
 #else
-    *static_cast<uint4*>(shared) = bytes == 16 ? *static_cast<const uint4*>(global) : uint4{};
-#pragma unroll 1
-    for (int k = 0; k < bytes % 16; ++k) static_cast<char*>(shared)[k] = static_cast<const char*>(global)[k];
+    *static_cast<uint4*>(shared) = *static_cast<const uint4*>(global);
 #endif
   }
   __device__ void end_batch_of_copies() const {
