@@ -12,6 +12,7 @@ from ._arrays import Array, DType, Operand, converted
 from ._devices import as_either, empty_beside
 
 Transpose: TypeAlias = Literal[0, 1, 2, "N", "T", "C"]
+_Result = TypeVar("_Result")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _TRANSPOSES = {0: 0, 1: 1, 2: 2, "N": 0, "T": 1, "C": 2}
 
@@ -35,10 +36,10 @@ def widened(a: Array) -> Array:
     return converted(a, np.promote_types(a.dtype, np.float64))
 
 
-def as_matrices(result: Any) -> Any:
+def as_matrices(result: _Result) -> _Result:
     if isinstance(result, tuple):
-        return getattr(result, "_make", tuple)(map(as_matrices, result))
-    return result.view(np.matrix) if isinstance(result, np.ndarray) and result.ndim == 2 else result
+        return cast(_Result, getattr(result, "_make", tuple)(map(as_matrices, result)))
+    return cast(_Result, result.view(np.matrix)) if isinstance(result, np.ndarray) and result.ndim == 2 else result
 
 
 def keeps_matrix(position: int, name: str) -> Callable[[_Function], _Function]:

@@ -67,7 +67,7 @@ def solve(a: Operand, b: Operand, *, overwrite_a: bool = False) -> Array:
 def inv(a: Operand) -> Array:
     """The inverse. To apply it, `solve` is faster and more accurate."""
     matrix = square("inv", a)
-    inverse = empty_beside(matrix, matrix.shape, matrix.dtype)
+    inverse: Array = empty_beside(matrix, matrix.shape, matrix.dtype)
     _core.invert(matrix, inverse)
     return as_matrices(inverse) if isinstance(a, np.matrix) else inverse
 

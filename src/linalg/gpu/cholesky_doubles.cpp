@@ -11,7 +11,7 @@ namespace {
 struct FactorCholeskyDoubles {
   static constexpr int squares = cholesky_leaf_size<double> / square_side;
   using Block = simt::Block<32 * squares>;
-  static constexpr int resident_blocks = 2;
+  [[maybe_unused]] static constexpr int resident_blocks = 2;
   struct Shared {
     /// The squares of L below its diagonal, row by row.
     Neighbours l[squares * (squares - 1) / 2][32];
