@@ -40,6 +40,11 @@ MORE_MISFITS = {
         "mpi.barrier()",
         "the sender differentiates this message",
     ),
+    "constant cotangent": (
+        "loss = lambda w: mpi.sendrecv(w, w, 1 - rank, 1 - rank) ** 2\n"
+        "jax.grad(jax.grad(lambda w: loss(w) if rank else (loss(w), w)[1]))(1.0)\nmpi.barrier()",
+        "sendrecv (backward) got a message",
+    ),
     "no pullback": (
         "pull = jax.vjp(lambda w: mpi.sendrecv(w, w, 1 - rank, 1 - rank), 1.0)[1]\nrank and pull(1.0)\nmpi.barrier()",
         "sendrecv (backward) waits for rank 0",

@@ -102,6 +102,8 @@ def test_derivatives_are_those_of_one_process(seed):
     dice = random.Random(seed)
     program = make_program(dice, 3)
     way = dice.choice(["backward", "backward", "backward", "forward", "second"])
+    if way == "second" and "ignored" in str(program):  # That is refused, as test_endings.py shows.
+        way = "backward"
     w = np.random.default_rng(seed).uniform(-1, 1, (SIZE, 3))
     expected, count = jax.jit(derivatives(program, True, way))(w)
 
