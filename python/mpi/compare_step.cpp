@@ -47,7 +47,7 @@ Step compare_step(SharedRanks ranks, Cells cells, std::string complaint) {
     }
 
     // Usually the bits are the same, which a hash shows with a short message.
-    const std::uint64_t hash = std::hash<std::string_view>()({reinterpret_cast<const char*>(own.data()), own.size()});
+    const std::uint64_t hash = hash_of(own);
     std::array extremes{hash, ~hash};
     communicator.all_reduce(extremes, extremes, Operation::max);
     if (extremes[0] != ~extremes[1]) {

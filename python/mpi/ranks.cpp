@@ -16,11 +16,6 @@ std::map<std::uint64_t, std::shared_ptr<Progress>>& progress_by_key() {
   return *all;
 }
 
-template <class T>
-std::uint64_t hash_of(std::span<const T> numbers) {
-  return std::hash<std::string_view>()({reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()});
-}
-
 /// An attribute that MPI hands down. Duplicating is collective, so all ranks count a communicator's duplicates alike.
 struct Lineage {
   std::uint64_t key, duplicates = 0;

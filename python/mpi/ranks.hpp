@@ -8,6 +8,12 @@
 
 namespace tilework::python {
 
+/// The same on every rank.
+template <class T>
+std::uint64_t hash_of(std::span<const T> numbers) {
+  return std::hash<std::string_view>()({reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()});
+}
+
 /// How far this rank has come in a communicator's collectives, which all its ranks call in the same order.
 struct Progress {
   /// Names the communicator, and is the same on all its ranks.

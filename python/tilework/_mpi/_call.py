@@ -49,6 +49,10 @@ class Marks(NamedTuple):
     lanes: tuple[int, ...] = ()
     """The size of each `vmap` that maps it."""
 
+    def in_role(self, role: str) -> "Marks":
+        """Those of a call that is derived from this one. It is mapped alike, and not yet differentiated."""
+        return Marks(role, 0, self.lanes)
+
     def describe(self) -> str:
         order = {0: "", 1: "differentiated"}.get(self.order, f"differentiated to order {self.order}")
         lanes = f"mapped over {'×'.join(map(str, self.lanes))}" if self.lanes else ""
@@ -125,7 +129,7 @@ class Call:
         return replace(self, marks=self.marks._replace(order=self.marks.order + 1))
 
     def in_role(self, role: str, **changes: Any) -> "Call":
-        return replace(self, marks=Marks(role, 0, self.marks.lanes), **changes)
+        return replace(self, marks=self.marks.in_role(role), **changes)
 
     def tangent(self, envelope: Envelope, tangents: Sequence[Any], results: Sequence[Any]) -> Any:
         """The result's tangent. Those of the arrays may be symbolic zeros."""
@@ -225,17 +229,22 @@ def has_tangent(tangent: Any) -> bool:
     return not isinstance(tangent, ad.Zero) and jax.typeof(tangent).dtype != jax.dtypes.float0
 
 
+def _zero_tangents(results: Sequence[Any]) -> list[Any]:
+    return [ad.Zero(jax.typeof(result).to_tangent_aval()) for result in results]
+
+
 def _differentiate(operands: Sequence[Any], tangents: Sequence[Any], *, call: Call, envelope: Any, status: Any) -> Any:
     tangents = _arrays(tangents, envelope)
     varying = [has_tangent(tangent) for tangent in tangents]
-    if any(varying):
-        call.require_linear()
-    primal = call.differentiated(varying) if any(varying) else call
-    results = _primitive.bind(*operands, call=primal, envelope=envelope, status=status)
+    if not any(varying):
+        results = _primitive.bind(*operands, call=call, envelope=envelope, status=status)
+        return results, _zero_tangents(results)
+    call.require_linear()
+    results = _primitive.bind(*operands, call=call.differentiated(varying), envelope=envelope, status=status)
+    if not results:
+        return [], []
     kept = results[: 1 + call.has_receipt()]
-    zeros = [ad.Zero(jax.typeof(result).to_tangent_aval()) for result in kept]
-    if not any(varying) or not results:
-        return kept, zeros
+    zeros = _zero_tangents(kept)
     tangent = call.tangent(envelope or Envelope(*operands[-1]), tangents, results)
     return kept, [tangent, *zeros[1:]] if jnp.issubdtype(kept[0].dtype, jnp.inexact) else zeros
 

@@ -10,7 +10,7 @@ from jax.core import ShapedArray
 from mpi4py import MPI
 
 from . import _native
-from ._call import Call, Marks, only_if
+from ._call import Call, only_if
 from ._leaves import Tree, cells_of, handle_of, identity_of, map_arrays, name_of
 from ._ranks import Envelope, Integer, ranks_of
 
@@ -71,7 +71,7 @@ class Elementwise(Collective):
         place = last - rank if self.reverse else rank
         match self.kind:
             case "all_reduce" if self.adjoint is None:
-                marks = Marks("backward", 0, self.marks.lanes)
+                marks = self.marks.in_role("backward")
                 return Comparison(self.name, self.ranks, UNEQUAL_COTANGENTS, marks=marks)(envelope, cotangent)
             case "all_reduce":
                 return back("identity" if self.adjoint == "identity" else "all_reduce")
@@ -103,7 +103,7 @@ class Comparison(Call):
         pass
 
     def transpose(self, cotangent: Any, envelope: Envelope, *arrays: ShapedArray) -> Any:
-        marks = Marks("backward", 0, self.marks.lanes)
+        marks = self.marks.in_role("backward")
         return Elementwise(self.name, self.ranks, "all_reduce", adjoint=None, marks=marks)(envelope, cotangent)
 
 

@@ -62,12 +62,13 @@ def _integer(name: str, what: str, value: Any, largest: int, wildcards: tuple[in
 
 
 _KEY = MPI.Comm.Create_keyval(delete_fn=lambda comm, key, ranks: ranks.native.release())
+_ALL_RANKS_IMPORT = _switch("TILEWORK_MPI_ALL_RANKS") is not False
 _default: Ranks | None = None
 
 
 def open_side_channel() -> None:
     """Collective over COMM_WORLD, the first time."""
-    if _switch("TILEWORK_MPI_ALL_RANKS") is not False:
+    if _ALL_RANKS_IMPORT:
         _order.wait_for_turn()
         _native.open_side_channel()
 
@@ -76,7 +77,7 @@ def make_default() -> None:
     """Collective over COMM_WORLD. In a clone, our messages cannot meet those that the program sends with mpi4py."""
     global _default
     open_side_channel()
-    if _switch("TILEWORK_MPI_ALL_RANKS") is not False:
+    if _ALL_RANKS_IMPORT:
         _default = ranks_of("import", MPI.COMM_WORLD.Clone())
 
 
