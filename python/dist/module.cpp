@@ -9,6 +9,7 @@
 
 #include "../core/stack.hpp"
 #include "../mpi/library.hpp"
+#include "../mpi/roll_call.hpp"
 
 namespace tilework::python {
 namespace {
@@ -68,6 +69,9 @@ void bind_grids(nb::module_& native) {
         return dist::detail::axes_of(grid, descriptor);
       });
   native.def("make_grid", make_grid, nb::arg(), nb::arg().none(), nb::arg(), without_gil);
+  native.def(
+      "call_roll", [](std::uintptr_t handle) { call_roll(handle_from<MPI_Comm>(handle)); }, without_gil);
+  native.def("announce_exit_when_finalizing", call_when_finalizing<announce_exit>);
   nb::class_<Axis>(native, "Axis")
       .def(nb::init<Index, Index, int>())
       .def_ro("extent", &Axis::extent)

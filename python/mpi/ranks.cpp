@@ -3,7 +3,8 @@
 
 #include <map>
 #include <mutex>
-#include <numeric>
+
+#include "roll_call.hpp"
 
 namespace tilework::python {
 namespace {
@@ -39,19 +40,6 @@ int forget(MPI_Comm /*handle*/, int /*attribute*/, void* value, void* /*extra*/)
   return MPI_SUCCESS;
 }
 
-std::vector<int> numbers_in_world(const mpi::Communicator& communicator) {
-  MPI_Group own = MPI_GROUP_NULL, world = MPI_GROUP_NULL;
-  MPI_Comm_group(communicator.handle(), &own);
-  MPI_Comm_group(MPI_COMM_WORLD, &world);
-  std::vector<int> ranks(communicator.size()), numbers(communicator.size());
-  std::iota(ranks.begin(), ranks.end(), 0);
-  MPI_Group_translate_ranks(own, communicator.size(), ranks.data(), world, numbers.data());
-  MPI_Group_free(&own);
-  MPI_Group_free(&world);
-  if (std::ranges::count(numbers, MPI_UNDEFINED) > 0) numbers.clear();
-  return numbers;
-}
-
 std::shared_ptr<Progress> progress_of(MPI_Comm handle, const std::vector<int>& in_world) {
   Lineage* lineage = nullptr;
   int has_lineage = 0;
@@ -68,7 +56,7 @@ std::shared_ptr<Progress> progress_of(MPI_Comm handle, const std::vector<int>& i
 
 Ranks::Ranks(const mpi::Communicator& borrowed)
     : communicator(borrowed),
-      in_world(numbers_in_world(borrowed)),
+      in_world(numbers_in_world(borrowed.handle())),
       progress(progress_of(borrowed.handle(), in_world)) {}
 
 void Ranks::release() {

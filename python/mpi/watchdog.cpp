@@ -5,6 +5,7 @@
 #include <mutex>
 #include <thread>
 
+#include "roll_call.hpp"
 #include "side_channel.hpp"
 
 namespace tilework::python {
@@ -154,6 +155,15 @@ class Watchdog {
   std::jthread thread_;
 };
 
+namespace {
+
+void finish() {
+  announce_exit();  // The hook of `tilework.dist` may come after this one, which blocks.
+  Watchdog::instance().finish();
+}
+
+}  // namespace
+
 void start_watchdog(MPI_Comm side_channel) {
   int level = MPI_THREAD_SINGLE, size = 0;
   MPI_Query_thread(&level);
@@ -161,14 +171,7 @@ void start_watchdog(MPI_Comm side_channel) {
   MPI_Comm_size(side_channel, &size);
   if (level < MPI_THREAD_MULTIPLE || size == 1) return;
 
-  // The first thing that MPI_Finalize does is to delete the attributes of MPI_COMM_SELF.
-  const auto on_finalize = [](MPI_Comm /*self*/, int /*attribute*/, void* /*value*/, void* /*extra*/) {
-    Watchdog::instance().finish();
-    return MPI_SUCCESS;
-  };
-  int attribute = MPI_KEYVAL_INVALID;
-  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &attribute, nullptr);
-  MPI_Comm_set_attr(MPI_COMM_SELF, attribute, nullptr);
+  call_when_finalizing<finish>();
   Watchdog::instance().start(side_channel);
 }
 

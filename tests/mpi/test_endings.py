@@ -92,6 +92,38 @@ def test_the_job_ends_with_a_message(launch, name):
     assert "result" not in result.stdout
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", "dist.random((8, 8))"),
+        ("import tilework.mpi\na = dist.random((8, 8))", "dist.lu_factor(a, overwrite_a=True)"),
+        *(
+            pytest.param("a = dist.random((8, 8))", call, marks=pytest.mark.large)
+            for call in ("dist.norm(a)", "a.gather()", "a[:2] = a[2:4]", "a @ a", "a.save('a.npy')", "dist.solve(a, a)")
+        ),
+    ],
+)
+def test_a_grid_does_not_wait_for_a_rank_that_has_exited(launch, before, after):
+    program = f"import sys, tilework.dist as dist\nfrom mpi4py import MPI\n{before}\nMPI.COMM_WORLD.rank or sys.exit()"
+    result = launch(2, "-c", f"{program}\n{after}", seconds=60)
+    assert result.returncode != 0
+    assert "tilework.dist waits for rank 0, which has exited" in result.stderr
+
+
+def test_a_grid_waits_for_a_slow_rank_while_another_has_exited(launch):
+    program = """
+import sys, time, tilework.dist as dist
+from mpi4py import MPI
+rank = MPI.COMM_WORLD.rank
+some = MPI.COMM_WORLD.Split(min(rank, 1))
+rank or sys.exit()
+time.sleep(5 * (rank - 1))
+print(dist.norm(dist.zeros((8, 8), grid=dist.Grid(some))))
+"""
+    result = launch(3, "-c", program)
+    assert (result.returncode, result.stdout.replace("\n", "")) == (0, "0.00.0"), result.stderr
+
+
 def test_slow_ranks_early_ends_and_caught_exits_are_no_faults(launch):
     program = """
 if rank < 2:  # The first call of all.

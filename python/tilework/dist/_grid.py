@@ -21,6 +21,7 @@ def _release(comm: MPI.Comm, key: int, grids: dict[object, _native.Grid]) -> Non
 
 
 _KEY = MPI.Comm.Create_keyval(delete_fn=_release)
+_native.announce_exit_when_finalizing()
 
 
 def _kept_grid(comm: MPI.Comm, shape: tuple[int, int] | None, order: str) -> _native.Grid:
@@ -54,6 +55,7 @@ class Grid:
             raise ValueError(f"Grid: order is {order!r}, but must be 'C' or 'F'")
         if shape is not None and np.shape(shape) != (2,):
             raise TypeError(f"Grid: shape is {shape!r}, but must be the rows and the columns")
+        _native.call_roll(comm.handle)
         self._native = _kept_grid(comm, None if shape is None else (shape[0], shape[1]), order).on(gpu)
         self.rank, self.size, self.gpu = comm.rank, comm.size, gpu
 
@@ -80,12 +82,17 @@ class Grid:
         result._native = self._native.transposed()
         return result
 
+    def _call_roll(self) -> None:
+        """Comes before the first message of each call, and ends the job if a rank has exited."""
+        _native.call_roll(self._comm.handle)
+
     def _together(self, work: Callable[[], _Result]) -> _Result:
         """Runs work that does not communicate. If it fails on any rank, all raise the error of the first."""
         try:
             result, failure = work(), None
         except Exception as error:
             result, failure = None, error
+        self._call_roll()
         if (first := self._comm.allreduce(self.size if failure is None else self.rank, MPI.MIN)) < self.size:
             shared = self._comm.bcast(failure, first)
             raise failure if failure is not None and first == self.rank else shared

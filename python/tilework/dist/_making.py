@@ -70,6 +70,7 @@ def load(
     if decimal not in _DECIMAL_MARKS:
         raise ValueError(f"load: decimal is {decimal!r}, but must be '.' or ','")
     grid = grid_or_default(grid)
+    grid._call_roll()
     reader = _native.open(grid._native, path, _DECIMAL_MARKS.index(decimal), header)
     if dtype is None:
         dtype = complex if reader.is_complex else float

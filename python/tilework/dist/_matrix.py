@@ -76,6 +76,7 @@ class Matrix:
     def __setitem__(self, key: slice | tuple[slice, ...], source: Matrix) -> None:
         """Copies a matrix of that shape, however it is dealt out."""
         require_matrices("assignment", source)
+        self.grid._call_roll()
         if self.grid._comm.allreduce(_may_overlap(self.local, source.local), MPI.LOR):
             source = source.copy()
         _native.redistribute(source._in(self.dtype)._spread, self[key]._spread)
@@ -127,6 +128,7 @@ class Matrix:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the format that the name ends in. An existing file is replaced only once the new one is whole."""
+        self.grid._call_roll()
         _native.write(path, self._spread, self._is_vector)
 
     @property

@@ -15,6 +15,7 @@ def _work(call: str, a: Matrix, overwrite: bool) -> Matrix:
     require_matrices(call, a)
     if a.ndim != 2:
         raise np.linalg.LinAlgError(f"{call}: a has shape {a.shape}, but must have two axes")
+    a.grid._call_roll()
     return a._in(a.dtype) if overwrite else a.astype(a.dtype)
 
 
@@ -32,6 +33,7 @@ def _type_of_system(call: str, a: Matrix, b: Matrix, is_square: bool = True) -> 
 def _system(call: str, a: Matrix, b: Matrix, overwrite_b: bool, is_square: bool = True) -> tuple[Matrix, Matrix]:
     """A, and B where X will be, in one type."""
     dtype = _type_of_system(call, a, b, is_square)
+    a.grid._call_roll()
     return a._in(dtype), b._in(dtype) if overwrite_b else b.astype(dtype)
 
 
@@ -125,4 +127,5 @@ def norm(a: Matrix, ord: Any = None) -> float:
     require_matrices("norm", a)
     if ord not in (None, 1, np.inf, 2 if a.ndim == 1 else "fro"):
         raise ValueError(f"norm: ord is {ord!r}, but must be None, 1 or inf")
+    a.grid._call_roll()
     return _native.norm((a._turned() if ord == np.inf else a)._spread, ord not in (1, np.inf))
