@@ -35,7 +35,10 @@ class Job {
   Progress& progress() { return *progress_; }
   std::string name() const { return options_.name(); }
   /// For the report, if this is one of several.
-  void set_ranks(std::array<int, 2> grid, Index block) { grid_ = grid, block_ = block; }
+  void set_ranks(std::array<int, 2> grid, Index block) {
+    grid_ = grid;
+    block_ = block;
+  }
 
   /// The one asked for, unless single precision cannot hold the matrices. Then the user is told.
   Precision precision_for(MatrixSource& a, std::optional<MatrixSource>& b);
@@ -44,7 +47,13 @@ class Job {
   template <class A>
   void write(const std::optional<std::string>& path, const A& array) {
     if (!path) return;
-    if (progress_) *path == "/dev/stdout" ? progress_.reset() : progress_->begin("writing");
+    if (progress_) {
+      if (*path == "/dev/stdout") {
+        progress_.reset();
+      } else {
+        progress_->begin("writing");
+      }
+    }
     const auto matrix = as_matrix(array);
     const auto writer =
         std::make_shared<MatrixWriter<ValueOf<A>>>(*path, matrix.extents(), WriterOptions{ViewOf<A>::rank == 1});

@@ -27,7 +27,11 @@ void solve_in(Job& job, const SolveOptions& options, SystemSource& source) {
   require_solved(options, shape, findings);
   if (findings.method == Method::ldl) job.stay_on_cpu("the factors of LDL");
   if (findings.band || findings.method == Method::triangular) job.stay_on_cpu("solutions with bands and triangles");
-  source.b_is_vector() ? job.write(options.output, x.view().col(0)) : job.write(options.output, x);
+  if (source.b_is_vector()) {
+    job.write(options.output, x.view().col(0));
+  } else {
+    job.write(options.output, x);
+  }
   job.commit();
 
   findings.normwise_error = findings.rank ? least_squares_error(context, system.a, x, system.b)

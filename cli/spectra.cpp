@@ -54,8 +54,10 @@ template <class Value>
 void add_values(const Job& job, Report& report, const char* label, const MatrixOptions& options,
                 const Vector<Value>& values) {
   std::vector<double> real, imaginary;
-  for (Index i = 0; i < values.size(); ++i)
-    real.push_back(std::real(values(i))), imaginary.push_back(std::imag(values(i)));
+  for (Index i = 0; i < values.size(); ++i) {
+    real.push_back(std::real(values(i)));
+    imaginary.push_back(std::imag(values(i)));
+  }
   report.add_fields({{"values", real}});
   if (ComplexScalar<Value>) report.add_fields({{"imaginary_parts", imaginary}});
   job.add_result(report, label, options.output, as_matrix(values));
@@ -71,7 +73,10 @@ void find_hermitian(Job& job, const EigOptions& options, const Matrix<T>& a, con
   HermitianEigenOptions wanted{.vectors = options.vectors.has_value()};
   if (options.smallest) wanted.subset.end = *options.smallest;
   if (options.largest) wanted.subset.first = std::max<Index>(a.rows() - *options.largest, 0);
-  if (options.between) wanted.subset.above = (*options.between)[0], wanted.subset.up_to = (*options.between)[1];
+  if (options.between) {
+    wanted.subset.above = (*options.between)[0];
+    wanted.subset.up_to = (*options.between)[1];
+  }
   const Stopwatch stopwatch;
   HermitianEigen<T> found = b != nullptr ? eigh(job.worker(), a, *b, wanted) : eigh(job.worker(), a, wanted);
   const Vector<Real<T>> values = job.fetch(std::move(found.values));
@@ -114,7 +119,8 @@ void find_general(Job& job, const EigOptions& options, const Matrix<T>& a) {
   job.add_run(report, seconds);
   if (options.vectors) add_residual(report, job.context(), a, right.view(), right.view(), values);
   add_values(job, report, "eigenvalues", options, values);
-  add_vectors(report, "vectors", options.vectors), add_vectors(report, "left", options.left);
+  add_vectors(report, "vectors", options.vectors);
+  add_vectors(report, "left", options.left);
   job.print(report);
 }
 
@@ -173,7 +179,8 @@ void find_singular_values(Job& job, const SvdOptions& options, MatrixSource& sou
   report.add("rank", fmt::format("{} of {}", rank, shorter), {{"rank", rank}});
   report.add("condition", fmt::format("{:.1e}", condition), {{"condition", condition}});
   add_values(job, report, "values", options, values);
-  add_vectors(report, "u", options.u), add_vectors(report, "vh", options.vh);
+  add_vectors(report, "u", options.u);
+  add_vectors(report, "vh", options.vh);
   job.print(report);
 }
 

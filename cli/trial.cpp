@@ -36,7 +36,8 @@ Trial::Operand::Operand(const Context& context, NumberFormat format, Indices<3> 
   });
   if (context.device().is_cpu()) return;
   device_bytes = to_array(context, host_bytes);
-  there.data = device_bytes.data(), there.device = context.device();
+  there.data = device_bytes.data();
+  there.device = context.device();
 }
 
 double Trial::bytes_for(const Setting& setting) {

@@ -26,7 +26,8 @@ double best_seconds(const Context& context, const Work& work) {
   double spent = best;
   for (int runs = 1; runs < least_runs || spent < budget; ++runs) {
     const double seconds = time(calls);
-    best = std::min(best, seconds), spent += seconds;
+    best = std::min(best, seconds);
+    spent += seconds;
   }
   return best / static_cast<double>(calls);
 }

@@ -87,11 +87,17 @@ double with_triangle(const Routine& routine, std::string_view name, int n) {
   const bool has_two = name.ends_with("2k");
   const Matrix<T> again = to_array(one_thread(), b);
   const double seconds = best_time_of([&] {
-    has_two ? routine("L", "N", &n, &n, &one, b.data(), &n, again.data(), &n, &zero, c.data(), &n)
-            : routine("L", "N", &n, &n, &one, b.data(), &n, &zero, c.data(), &n);
+    if (has_two) {
+      routine("L", "N", &n, &n, &one, b.data(), &n, again.data(), &n, &zero, c.data(), &n);
+    } else {
+      routine("L", "N", &n, &n, &one, b.data(), &n, &zero, c.data(), &n);
+    }
   });
   for (Index j = 0; j < n; ++j) {
-    for (Index i = j; i < n; ++i) c(i, j) /= has_two ? 2 : 1, c(j, i) = conjugate(c(i, j));
+    for (Index i = j; i < n; ++i) {
+      c(i, j) /= has_two ? 2 : 1;
+      c(j, i) = conjugate(c(i, j));
+    }
   }
   require_close<T>(times_vector<T>(c.view(), x), times_vector(b.view(), times_vector(b.adjoint(), x)), n);
   return (has_two ? 2 : 1) * cube / seconds;
@@ -109,8 +115,11 @@ double getrf(const Routine& routine, int n, bool by_rows) {
   int info = 0;
   const double seconds = best_time_of([&] { std::copy_n(a.data(), a.size(), lu.data()); },
                                       [&] {
-                                        by_rows ? lu_factor(default_context(), lu, from_zero).require_ok()
-                                                : routine(&n, &n, lu.data(), &n, from_one.data(), &info);
+                                        if (by_rows) {
+                                          lu_factor(default_context(), lu, from_zero).require_ok();
+                                        } else {
+                                          routine(&n, &n, lu.data(), &n, from_one.data(), &info);
+                                        }
                                       });
   const Wide x = probe(n);
   Wide expected = times_vector(a, x);

@@ -39,7 +39,10 @@ struct Matmul {
       const Index i = sample * 7919 % n, j = sample * 104729 % n;
       double x = 0;
       for (Index p = 0; p < n; ++p) x += static_cast<double>(a(p, i)) * b(j, p);
-      if (has_gelu) x = x * gelu_scale + bias(j), x *= std::erfc(-x / std::sqrt(2)) / 2;
+      if (has_gelu) {
+        x = x * gelu_scale + bias(j);
+        x *= std::erfc(-x / std::sqrt(2)) / 2;
+      }
       require(std::abs(c(j, i) - x) <= (has_gelu ? 1e-4 : 0), "the answer is wrong");
     }
   }

@@ -51,7 +51,10 @@ class Time {
               const dnnl::memory& output) const {
     const std::unordered_map<int, dnnl::memory> arguments{
         {DNNL_ARG_SRC, input}, {DNNL_ARG_WEIGHTS, weights}, {DNNL_ARG_DST, output}};
-    return best_time_of([&] { primitive.execute(stream_, arguments), stream_.wait(); });
+    return best_time_of([&] {
+      primitive.execute(stream_, arguments);
+      stream_.wait();
+    });
   }
 
   dnnl::engine engine_{dnnl::engine::kind::cpu, 0};

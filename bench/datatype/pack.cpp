@@ -30,8 +30,11 @@ double run(const Arguments& arguments) {
   return rate_of(pattern, packs, [&](std::byte* memory, std::span<std::byte> packed) {
     for (Index offset = 0; offset < std::ssize(packed); offset += piece) {
       const auto part = packed.subspan(offset, std::min(piece, std::ssize(packed) - offset));
-      packs ? pack(context, {memory, pattern.count, pattern.type}, part, {offset})
-            : unpack(context, part, {memory, pattern.count, pattern.type}, {offset});
+      if (packs) {
+        pack(context, {memory, pattern.count, pattern.type}, part, {offset});
+      } else {
+        unpack(context, part, {memory, pattern.count, pattern.type}, {offset});
+      }
     }
   });
 }

@@ -28,7 +28,10 @@ template <class T, class Type, class Visit>
 Pattern<Type> pattern(const Type& type, int count, const Visit& visit) {
   Index end = 0;
   Index total = 0;
-  visit([&](Index at, Index length) { end = std::max(end, at + length), total += length; });
+  visit([&](Index at, Index length) {
+    end = std::max(end, at + length);
+    total += length;
+  });
   const auto loop = [visit]<bool Packs>(std::bool_constant<Packs>) {
     return [visit](std::byte* __restrict memory, std::byte* __restrict packed) __attribute__((flatten)) {
       visit([&](Index at, Index length) {
@@ -88,7 +91,10 @@ Pattern<Type> find_pattern(std::string_view name) {
     constexpr Index n = 512;
     std::vector<Index> lengths;
     std::vector<Index> starts;
-    for (Index j = 0; j < n; ++j) lengths.push_back(n - j), starts.push_back(j * n + j);
+    for (Index j = 0; j < n; ++j) {
+      lengths.push_back(n - j);
+      starts.push_back(j * n + j);
+    }
     return pattern<double>(Type::indexed(lengths, starts, f64), 1, [](const auto& move) {
       for (Index j = 0; j < n; ++j) move(j * n + j, n - j);
     });

@@ -31,7 +31,11 @@ template <class Type>
 double rate_of_library(const std::string& name, bool packs) {
   const Pattern<Type> pattern = find_pattern<Type>(name);
   return rate_of(pattern, packs, [&](std::byte* memory, std::span<std::byte> packed) {
-    packs ? pattern.type.pack(memory, pattern.count, packed) : pattern.type.unpack(packed, memory, pattern.count);
+    if (packs) {
+      pattern.type.pack(memory, pattern.count, packed);
+    } else {
+      pattern.type.unpack(packed, memory, pattern.count);
+    }
   });
 }
 

@@ -36,7 +36,10 @@ class System {
   double rate(FunctionRef<void(System&)> solve) {
     fill();
     grid_.everyone().barrier();
-    const double seconds = time_once([&] { solve(*this), grid_.everyone().barrier(); });
+    const double seconds = time_once([&] {
+      solve(*this);
+      grid_.everyone().barrier();
+    });
     const dist::Matrix<double> solution = dist::to_array(x_);
     fill();
     dist::gemm(a_, solution, x_, {-1, 1});
@@ -49,15 +52,22 @@ class System {
   void on_ranks() {
     Vector<Index> pivots(n_);
     (is_lu_ ? dist::lu_factor(a_, pivots) : dist::cholesky_factor(lower(a_))).require_ok();
-    is_lu_ ? dist::lu_solve(a_, pivots, x_) : dist::cholesky_solve(lower(a_), x_);
+    if (is_lu_) {
+      dist::lu_solve(a_, pivots, x_);
+    } else {
+      dist::cholesky_solve(lower(a_), x_);
+    }
   }
 
   void on_threads() {
     const Context& context = grid_.context();
     Vector<Index> pivots(n_);
     (is_lu_ ? lu_factor(context, a_.local(), pivots) : cholesky_factor(context, lower(a_.local()))).require_ok();
-    is_lu_ ? lu_solve(context, lu_factors(a_.local(), pivots), x_.local())
-           : cholesky_solve(context, lower(a_.local()), x_.local());
+    if (is_lu_) {
+      lu_solve(context, lu_factors(a_.local(), pivots), x_.local());
+    } else {
+      cholesky_solve(context, lower(a_.local()), x_.local());
+    }
   }
 
   void by_scalapack() {
@@ -69,8 +79,11 @@ class System {
         of_x[]{1, context, n_, 1, block, block, 0, 0, leading};
     std::vector<int> pivots(n_ + block);
     double *const a = a_.local().data(), *const x = x_.local().data();
-    is_lu_ ? call("pdgesv_", &n_, &one, a, &one, &one, of_a, pivots.data(), x, &one, &one, of_x, &info)
-           : call("pdposv_", "L", &n_, &one, a, &one, &one, of_a, x, &one, &one, of_x, &info, std::size_t{1});
+    if (is_lu_) {
+      call("pdgesv_", &n_, &one, a, &one, &one, of_a, pivots.data(), x, &one, &one, of_x, &info);
+    } else {
+      call("pdposv_", "L", &n_, &one, a, &one, &one, of_a, x, &one, &one, of_x, &info, std::size_t{1});
+    }
     require(info == 0, "ScaLAPACK failed");
   }
 

@@ -29,7 +29,10 @@ class Driver {
       call(routine_, work.get(), &length, &info);
       require(info == 0, "the routine failed");
     };
-    if (measures_memory_) return run(), peak_megabytes() - before;
+    if (measures_memory_) {
+      run();
+      return peak_megabytes() - before;
+    }
     return 1 / best_time_of([&] { std::copy_n(original.data(), a.size(), a.data()); }, run);
   }
 
@@ -76,7 +79,10 @@ void require_trace(const Matrix<double>& a, const std::vector<double>& values, c
   double excess = 0, size = 0;  // The squares of the eigenvalues add up to the trace of A².
   for (Index j = 0; j < a.cols(); ++j) {
     excess += values[j] * values[j] - imaginary[j] * imaginary[j];
-    for (Index i = 0; i < a.rows(); ++i) excess -= a(i, j) * a(j, i), size += a(i, j) * a(i, j);
+    for (Index i = 0; i < a.rows(); ++i) {
+      excess -= a(i, j) * a(j, i);
+      size += a(i, j) * a(i, j);
+    }
   }
   require(std::abs(excess) < 1e-12 * size, "the answer is wrong");
 }

@@ -62,11 +62,23 @@ class SpreadSystem {
       std::array is_single{source != nullptr && source->info().is_single};
       grid.everyone().broadcast(is_single, 0);
       dist::MatrixReader reader(grid.everyone(), source != nullptr ? source->take_reader() : std::nullopt);
-      DoubleScalar<T> || is_single[0] ? reader.read(to) : read_and_narrow(reader, to, &to == &a_);
+      if (DoubleScalar<T> || is_single[0]) {
+        reader.read(to);
+      } else {
+        read_and_narrow(reader, to, &to == &a_);
+      }
     };
-    options.a ? read(leader != nullptr ? &leader->source.a() : nullptr, a_) : generate();
+    if (options.a) {
+      read(leader != nullptr ? &leader->source.a() : nullptr, a_);
+    } else {
+      generate();
+    }
     if (options.hermitian) dist::make_hermitian(has_lower() ? dist::View<T>(a_) : a_.transposed());
-    options.b ? read(leader != nullptr ? &*leader->source.b() : nullptr, b_) : add_up_rows();
+    if (options.b) {
+      read(leader != nullptr ? &*leader->source.b() : nullptr, b_);
+    } else {
+      add_up_rows();
+    }
   }
 
   SpreadSolution<T> solve() const {
@@ -170,7 +182,8 @@ class Cluster {
     if (options.context.device.is_gpu() && gpu_count() > 0)
       options_.context.device = Device::gpu(node_.rank() % gpu_count());
     dist::together(world_, [&] {
-      worker_.emplace(options_.context), host_.emplace(ContextOptions{.threads = options.context.threads});
+      worker_.emplace(options_.context);
+      host_.emplace(ContextOptions{.threads = options.context.threads});
       if (world_.rank() > 0) return;
       SystemSource& source = leader_.emplace(options_).source;
       facts_[0] = {source.a().info().rows, source.a().info().cols, source.b() ? source.b()->info().cols : 1,

@@ -63,8 +63,10 @@ double dsdot(const Caller& caller, Int n, const float* x, Int incx, const float*
   double wide_x[run], wide_y[run], sum = 0;
   for (Index first = 0; first < n; first += run) {
     const auto count = static_cast<Int>(std::min<Index>(run, n - first));
-    for (Int i = 0; i < count; ++i)
-      wide_x[i] = strided(x, n, incx)(first + i), wide_y[i] = strided(y, n, incy)(first + i);
+    for (Int i = 0; i < count; ++i) {
+      wide_x[i] = strided(x, n, incx)(first + i);
+      wide_y[i] = strided(y, n, incy)(first + i);
+    }
     sum += dot<double>(caller, count, wide_x, 1, wide_y, 1);
   }
   return sum;
@@ -90,7 +92,8 @@ template <Scalar T, class Result>
 Result iamax(const Caller& caller, Int n, const T* x, Int incx) {
   Index place = -1;
   caller.run({}, [&](const Context& context) {
-    return place = unchecked::largest_magnitude<T>(context, forward(x, n, incx)), 0;
+    place = unchecked::largest_magnitude<T>(context, forward(x, n, incx));
+    return 0;
   });
   return static_cast<Result>(caller.is_c() ? std::max<Index>(place, 0) : place + 1);
 }
@@ -115,13 +118,17 @@ template <RealScalar R>
 void rotg(const Caller& /*caller*/, R* a, R* b, R* c, R* s) {
   const Rotation<R> found = find_rotation(*a, *b);
   *b = *b == 0 || std::abs(*a) > std::abs(*b) ? found.s : found.c != 0 ? 1 / found.c : 1;
-  *a = found.r, *c = found.c, *s = found.s;
+  *a = found.r;
+  *c = found.c;
+  *s = found.s;
 }
 
 template <ComplexScalar T>
 void complex_rotg(const Caller& /*caller*/, T* a, T b, Real<T>* c, T* s) {
   const Rotation<T> found = find_rotation(*a, b);
-  *a = found.r, *c = found.c, *s = found.s;
+  *a = found.r;
+  *c = found.c;
+  *s = found.s;
 }
 
 // A modified rotation is a flag and a column-major 2×2 matrix. The flag is −2 for the identity, 0 for ones on the
@@ -141,9 +148,17 @@ void rotmg(const Caller& /*caller*/, R* x_weight, R* y_weight, R* x, R y, R* h) 
   const ScaledRotation<R> found = find_scaled_rotation(*x_weight, *y_weight, *x, y);
   const auto [xx, xy, yx, yy] = found.map;
   h[0] = xy == 1 && yx == -1 ? 1 : xx != 1 || yy != 1 ? -1 : xy == 0 && yx == 0 ? -2 : 0;
-  if (h[0] == -1 || h[0] == 1) h[1] = xx, h[4] = yy;
-  if (h[0] == -1 || h[0] == 0) h[2] = yx, h[3] = xy;
-  *x_weight = found.x_weight, *y_weight = found.y_weight, *x = found.x;
+  if (h[0] == -1 || h[0] == 1) {
+    h[1] = xx;
+    h[4] = yy;
+  }
+  if (h[0] == -1 || h[0] == 0) {
+    h[2] = yx;
+    h[3] = xy;
+  }
+  *x_weight = found.x_weight;
+  *y_weight = found.y_weight;
+  *x = found.x;
 }
 
 }  // namespace

@@ -12,7 +12,10 @@ using detail::Banded;
 /// A row-major matrix is stored as its column-major transpose is. In band storage, each diagonal has a row.
 template <class T>
 Banded<T> general(const Caller& caller, Int m, Int n, Int below, Int above, T* a, Int lda, bool is_band) {
-  if (caller.is_row_major()) std::swap(m, n), std::swap(below, above);
+  if (caller.is_row_major()) {
+    std::swap(m, n);
+    std::swap(below, above);
+  }
   return {is_band ? a + above : a, m, n, below, above, is_band ? Index{lda} - 1 : lda, 0, caller.is_row_major()};
 }
 

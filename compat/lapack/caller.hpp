@@ -104,7 +104,11 @@ class Caller {
   template <class T, int Rank, class Body>
   [[gnu::always_inline]] void write(const View<T, Rank>& output, std::initializer_list<Rule> rules,
                                     const Body& body) const noexcept {
-    if (run(rules, [&](const Context& context) { return body(context), 0; }) != could_not_run) return;
+    if (run(rules, [&](const Context& context) {
+          body(context);
+          return 0;
+        }) != could_not_run)
+      return;
     for (Index j = 0; j < output.cols(); ++j) {
       for (Index i = 0; i < output.rows(); ++i) output.as_matrix()(i, j) = std::numeric_limits<Real<T>>::quiet_NaN();
     }

@@ -133,7 +133,10 @@ void syevr(const Caller& caller, Job jobz, Option<0, 'A', 'V', 'I'> range, Uplo 
                                                                 vector_view(w, n), vectors, subset);
                  *m = static_cast<Int>(outcome.count);
                  if (!own.empty()) copy(context, own.view().col_range(0, *m), column_major(z, n, *m, ldz));
-                 for (Index j = 0; j < n && *m == n && jobz == 'V'; ++j) isuppz[2 * j] = 1, isuppz[2 * j + 1] = n;
+                 for (Index j = 0; j < n && *m == n && jobz == 'V'; ++j) {
+                   isuppz[2 * j] = 1;
+                   isuppz[2 * j + 1] = n;
+                 }
                  return outcome.ok() ? 0 : spoil(vector_view(w, n), 1);
                });
   };

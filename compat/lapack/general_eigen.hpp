@@ -10,7 +10,10 @@ namespace tilework::netlib {
 /// Eigenvalues go to one complex array, or to two real ones.
 template <class T>
 void export_values(const Vector<std::complex<T>>& values, T* real, T* imaginary) {
-  for (Index i = 0; i < values.size(); ++i) real[i] = values(i).real(), imaginary[i] = values(i).imag();
+  for (Index i = 0; i < values.size(); ++i) {
+    real[i] = values(i).real();
+    imaginary[i] = values(i).imag();
+  }
 }
 template <class T>
 void export_values(const Vector<T>& values, T* whole) {

@@ -28,7 +28,11 @@ void geqrf(const Caller& caller, Int m, Int n, T* a, Int lda, T* tau, T* work, I
               [&](const Context& context) {
                 const MatrixView<T> matrix = column_major(a, m, n, lda);
                 const VectorView<T> scales = vector_view(tau, std::min(m, n));
-                ByRows ? unchecked::lq_factor(context, matrix, scales) : unchecked::qr_factor(context, matrix, scales);
+                if (ByRows) {
+                  unchecked::lq_factor(context, matrix, scales);
+                } else {
+                  unchecked::qr_factor(context, matrix, scales);
+                }
                 return 0;
               });
 }
@@ -37,7 +41,8 @@ template <Scalar T>
 void orgqr(const Caller& caller, Int m, Int n, Int k, T* a, Int lda, const T* tau, T* work, Int lwork, Int* info) {
   *info = run(caller, {{1, m >= 0}, {2, 0 <= n && n <= m}, {3, 0 <= k && k <= n}, {5, caller.spans(lda, m, n)}},
               {{8, work, lwork, n}}, [&](const Context& context) {
-                return unchecked::form_q(context, column_major(a, m, n, lda), vector_view(tau, k)), 0;
+                unchecked::form_q(context, column_major(a, m, n, lda), vector_view(tau, k));
+                return 0;
               });
 }
 
@@ -76,7 +81,10 @@ void gels(const Caller& caller, Trans trans, Int m, Int n, Int nrhs, T* a, Int l
               {{10, work, lwork, k + std::max<Index>(k, nrhs)}}, [&](const Context& context) {
                 const MatrixView<T> matrix = column_major(a, m, n, lda),
                                     sides = column_major(b, std::max(m, n), nrhs, ldb);
-                if (nrhs == 0 || one_norm(context, matrix) == 0) return fill(context, sides, 0), 0;
+                if (nrhs == 0 || one_norm(context, matrix) == 0) {
+                  fill(context, sides, 0);
+                  return 0;
+                }
                 const auto conjugate_sides = [&] {  // Aᴴ·X = B is Aᵀ·X̄ = B̄.
                   for (Index j = 0; j < nrhs && trans == 'C'; ++j) {
                     for (Index i = 0; i < sides.rows(); ++i) sides(i, j) = conjugate(sides(i, j));

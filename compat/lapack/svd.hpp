@@ -34,7 +34,10 @@ Outcome decompose(const Context& context, SvdJob jobu, SvdJob jobvt, const Matri
   if (a.empty()) return {};
   const SingularVectors<T> left(jobu, a, u, {1, ldu}), right(jobvt, a.transposed(), vt, {ldvt, 1});
   const Outcome outcome = unchecked::svd_factor(context, a, s, left.view, right.view.transposed());
-  if (outcome.ok()) left.overwrite_a(context), right.overwrite_a(context);
+  if (outcome.ok()) {
+    left.overwrite_a(context);
+    right.overwrite_a(context);
+  }
   return outcome;
 }
 

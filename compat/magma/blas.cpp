@@ -36,9 +36,11 @@ Int multiply(const Call& call, Trans transa, Trans transb, Int m, Int n, Int k, 
                                             column_major(all_c.data()[i], m, n, ldc, context.device()),
                                             {.alpha = alpha, .beta = beta}});
                       }
-                      count == 1
-                          ? tilework::gemm(context, products[0].a, products[0].b, products[0].c, products[0].options)
-                          : gemm_grouped(context, products);
+                      if (count == 1) {
+                        tilework::gemm(context, products[0].a, products[0].b, products[0].c, products[0].options);
+                      } else {
+                        gemm_grouped(context, products);
+                      }
                     });
 }
 

@@ -59,7 +59,10 @@ netlib::Int netlib::Caller::fail(const std::exception& exception) const {
 using tilework::initializations;
 using tilework::magma::constant_of;
 
-magma_int_t magma_init() { return ++initializations, MAGMA_SUCCESS; }
+magma_int_t magma_init() {
+  ++initializations;
+  return MAGMA_SUCCESS;
+}
 
 magma_int_t magma_finalize() {
   for (int count = initializations; count > 0;) {
@@ -69,8 +72,11 @@ magma_int_t magma_finalize() {
 }
 
 void magma_version(magma_int_t* major, magma_int_t* minor, magma_int_t* micro) {
-  if (major != nullptr && minor != nullptr && micro != nullptr)
-    *major = MAGMA_VERSION_MAJOR, *minor = MAGMA_VERSION_MINOR, *micro = MAGMA_VERSION_MICRO;
+  if (major != nullptr && minor != nullptr && micro != nullptr) {
+    *major = MAGMA_VERSION_MAJOR;
+    *minor = MAGMA_VERSION_MINOR;
+    *micro = MAGMA_VERSION_MICRO;
+  }
 }
 
 const char* magma_strerror(magma_int_t info) {

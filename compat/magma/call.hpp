@@ -64,7 +64,10 @@ class Call : public netlib::Caller {
   /// The same for work that is only queued.
   template <class Body>
   Int queue(magma_queue_t on, std::initializer_list<Rule> rules, const Body& body) const noexcept {
-    return run(rules, [&](const Context&) { return body(context_of(on)), 0; });
+    return run(rules, [&](const Context&) {
+      body(context_of(on));
+      return 0;
+    });
   }
 
   /// The first argument of an `_m` routine.

@@ -37,10 +37,17 @@ Int allocate_items(const Call& call, T** array, std::size_t count) {
 template <Memory Kind>
 Int release(const Call& call, void* memory) {
   return call.run({}, [&](const Context&) {
-    if (Kind == Memory::host || gpu_count() == 0 || memory == nullptr) return std::free(memory), 0;
-    if (Kind == Memory::pinned) return pinned_memory()->deallocate(memory, 0), 0;
+    if (Kind == Memory::host || gpu_count() == 0 || memory == nullptr) {
+      std::free(memory);
+      return 0;
+    }
+    if (Kind == Memory::pinned) {
+      pinned_memory()->deallocate(memory, 0);
+      return 0;
+    }
     if (device_of(memory).is_cpu()) throw Error("the memory is not a GPU's");
-    return detail::Release{device_of(memory)}(static_cast<std::byte*>(memory)), 0;
+    detail::Release{device_of(memory)}(static_cast<std::byte*>(memory));
+    return 0;
   });
 }
 

@@ -20,9 +20,11 @@ Int geqrf(const Call& call, Int m, Int n, T* a, Int lda, T* tau, Rest... rest) {
 
 template <Scalar T>
 Int orgqr(const Call& call, Int m, Int n, Int k, T* a, Int lda, T* tau, auto... /*unused*/) {
-  return call.drive(
-      n, {{1, m >= 0}, {2, 0 <= n && n <= m}, {3, 0 <= k && k <= n}, {5, call.spans(lda, m, n)}},
-      [&](const Context& context) { return form_q(context, call.matrix(a, m, n, lda), vector_view(tau, k)), 0; });
+  return call.drive(n, {{1, m >= 0}, {2, 0 <= n && n <= m}, {3, 0 <= k && k <= n}, {5, call.spans(lda, m, n)}},
+                    [&](const Context& context) {
+                      form_q(context, call.matrix(a, m, n, lda), vector_view(tau, k));
+                      return 0;
+                    });
 }
 
 template <Scalar T>
@@ -39,10 +41,9 @@ Int ormqr(const Call& call, Hand side, Trans trans, Int m, Int n, Int k, const T
                      {10, call.spans(ldc, m, n)}},
                     [&](const Context& context) {
                       if (Query{std::max(m, n)}.is_answered(work, lwork)) return 0;
-                      return apply_q(context, reflectors(call.matrix(a, order, k, lda), vector_view(tau, k)),
-                                     call.matrix(c, m, n, ldc),
-                                     {side == 'L' ? Side::left : Side::right, transpose_of(trans)}),
-                             0;
+                      apply_q(context, reflectors(call.matrix(a, order, k, lda), vector_view(tau, k)),
+                              call.matrix(c, m, n, ldc), {side == 'L' ? Side::left : Side::right, transpose_of(trans)});
+                      return 0;
                     });
 }
 
@@ -56,7 +57,8 @@ Int geqrs(const Call& call, Int m, Int n, Int nrhs, const T* a, Int lda, const T
         if (Query{std::max(m, n)}.is_answered(work, lwork)) return 0;
         apply_q(context, reflectors(call.matrix(a, m, n, lda), vector_view(tau, n)), call.matrix(b, m, nrhs, ldb),
                 {.transpose = Transpose::adjoint});
-        return solve_triangular(context, upper(call.matrix(a, n, n, lda)), call.matrix(b, n, nrhs, ldb)), 0;
+        solve_triangular(context, upper(call.matrix(a, n, n, lda)), call.matrix(b, n, nrhs, ldb));
+        return 0;
       });
 }
 
@@ -93,7 +95,8 @@ Int geqp3(const Call& call, Int m, Int n, T* a, Int lda, Int* jpvt, T* tau, T* w
                      std::numeric_limits<Int>::max(), &info);
     const Device place = call.has_device_data() ? device_of(tau) : Device::cpu();
     copy(default_context(place), scales, vector_view(tau, scales.size(), 1, place));
-    return copy(context, factors, call.matrix(a, m, n, lda)), info;
+    copy(context, factors, call.matrix(a, m, n, lda));
+    return info;
   });
 }
 

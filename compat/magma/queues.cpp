@@ -109,7 +109,10 @@ ihipStream_t* magma_queue_get_hip_stream(magma_queue_t queue) {
 double magma_wtime() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
-double magma_sync_wtime(magma_queue_t queue) { return magma_queue_sync(queue), magma_wtime(); }
+double magma_sync_wtime(magma_queue_t queue) {
+  magma_queue_sync(queue);
+  return magma_wtime();
+}
 
 }  // extern "C"
 

@@ -29,9 +29,9 @@ Int getrs(const Call& call, Trans trans, Int n, Int nrhs, T* a, Int lda, const I
       n,
       {{1, trans.is_valid()}, {2, n >= 0}, {3, nrhs >= 0}, {5, call.spans(lda, n, n)}, {8, call.spans(ldb, n, nrhs)}},
       [&](const Context& context) {
-        return lu_solve(context, lu_factors(call.matrix(a, n, n, lda), import_pivots(ipiv, n)),
-                        call.matrix(b, n, nrhs, ldb), transpose_of(trans)),
-               0;
+        lu_solve(context, lu_factors(call.matrix(a, n, n, lda), import_pivots(ipiv, n)), call.matrix(b, n, nrhs, ldb),
+                 transpose_of(trans));
+        return 0;
       });
 }
 

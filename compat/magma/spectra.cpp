@@ -101,7 +101,8 @@ Int sygvdx(const Call& call, Int itype, Job jobz, Range range, Uplo uplo, Int n,
 template <auto Routine>
 Int as_in_lapack(const Call& call, auto... arguments) {
   Int info = 0;
-  return Routine(call, arguments..., &info), info;
+  Routine(call, arguments..., &info);
+  return info;
 }
 
 template <Scalar T>

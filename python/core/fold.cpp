@@ -18,8 +18,11 @@ using Wider = std::conditional_t<std::integral<T>, std::conditional_t<std::is_si
 template <class Work>
 void with_items_and_totals(const Numbers& items, const NumbersOutput& totals, const Work& work) {
   with_numbers(items, [&]<class T>(Stored<const T> from) {
-    totals.second == items.second ? work(from, sequence_of<T>(totals.first))
-                                  : work(from, sequence_of<Wider<T>>(totals.first));
+    if (totals.second == items.second) {
+      work(from, sequence_of<T>(totals.first));
+    } else {
+      work(from, sequence_of<Wider<T>>(totals.first));
+    }
   });
 }
 
@@ -45,8 +48,11 @@ void scan_segments(const Numbers& items, const Flat& offsets, const NumbersOutpu
       return is_whole ? inclusive_scan(context, from, to, op)
                       : segmented_inclusive_scan(context, from, bounds.sequence(), to, op);
     const T seed = sequence_of<const T>(*initial)[0];
-    is_whole ? exclusive_scan(context, from, to, seed, op)
-             : segmented_exclusive_scan(context, from, bounds.sequence(), to, seed, op);
+    if (is_whole) {
+      exclusive_scan(context, from, to, seed, op);
+    } else {
+      segmented_exclusive_scan(context, from, bounds.sequence(), to, seed, op);
+    }
   });
 }
 
@@ -57,7 +63,11 @@ void find_extremes(const Numbers& items, bool is_max, const FlatOutput& out) {
     for_each_lane(context, places.size(), all.size(), [&](Index k) {
       const auto lane = lane_of(all, places.size(), k);
       const auto place = lane_of(places, places.size(), k);
-      is_max ? argmax(context, lane, {}, place) : argmin(context, lane, {}, place);
+      if (is_max) {
+        argmax(context, lane, {}, place);
+      } else {
+        argmin(context, lane, {}, place);
+      }
     });
   });
 }

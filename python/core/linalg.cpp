@@ -19,7 +19,10 @@ Stack<T> copied(const Input& from, const Output& to) {
   if (from.data() == to.data()) return destination;
   const Batch<const T> a = source;
   const Batch<T> b = destination;
-  if (!a.is_list() && !b.is_list()) return copy(context_of(to), a.whole(), b.whole()), destination;
+  if (!a.is_list() && !b.is_list()) {
+    copy(context_of(to), a.whole(), b.whole());
+    return destination;
+  }
   for (Index k = 0; k < a.size(); ++k) copy(context_of(to), a[k], b[k]);
   return destination;
 }

@@ -18,13 +18,15 @@ Device device_of(Gpu gpu) { return gpu ? Device::gpu(*gpu) : Device::cpu(); }
 void make_matrix(AnyMatrix* self, std::uintptr_t address, NumberFormat format, Indices<3> extents, Indices<3> strides,
                  Gpu gpu) {
   new (self) AnyMatrix(View<double, 3>(nullptr, extents, strides, device_of(gpu)));
-  self->data = pointer_to(address), self->format = format;
+  self->data = pointer_to(address);
+  self->format = format;
 }
 
 void make_images(AnyImages* self, std::uintptr_t address, NumberFormat format, Indices<4> extents, Indices<4> strides,
                  Gpu gpu) {
   new (self) AnyImages(View<double, 4>(nullptr, extents, strides, device_of(gpu)));
-  self->data = pointer_to(address), self->format = format;
+  self->data = pointer_to(address);
+  self->format = format;
 }
 
 void make_weights(Weights* self, const AnyMatrix& b, const std::optional<AnyMatrix>& scales, Index group_size, int bits,
@@ -48,7 +50,11 @@ void multiply(const std::vector<GemmCall>& group) {
   if (group.empty()) return;
   const auto& [a, b, c, options] = group[0];
   const Context& context = context_on(c.device);
-  group.size() == 1 ? gemm(context, a, b, c, options) : gemm_grouped(context, group);
+  if (group.size() == 1) {
+    gemm(context, a, b, c, options);
+  } else {
+    gemm_grouped(context, group);
+  }
 }
 
 }  // namespace

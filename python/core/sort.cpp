@@ -12,8 +12,11 @@ void sort_segments(const NumbersOutput& keys, const Flat& offsets, bool descendi
   const Context& context = context_for(keys);
   const Offsets bounds(context, offsets);
   with_numbers(keys, [&](auto all) {
-    bounds.are_trivial_for(all.size()) ? sort(context, all, {descending})
-                                       : segmented_sort(context, all, bounds.sequence(), {descending});
+    if (bounds.are_trivial_for(all.size())) {
+      sort(context, all, {descending});
+    } else {
+      segmented_sort(context, all, bounds.sequence(), {descending});
+    }
   });
 }
 
@@ -47,7 +50,11 @@ void top_of_lanes(const Numbers& keys, Index lanes, bool descending, const FlatO
       const auto find = [&](auto order) {
         top_k(context_for(keys), lane_of(all, lanes, k), discarded(places.size()), places, order);
       };
-      descending ? find(Descending()) : find(Ascending());
+      if (descending) {
+        find(Descending());
+      } else {
+        find(Ascending());
+      }
     });
   });
 }

@@ -116,7 +116,10 @@ struct nanobind::detail::type_caster<tilework::python::Operand<Array>> {
     const object array = PyObject_CheckBuffer(source.ptr()) != 0
                              ? borrow(source)
                              : steal(PyObject_CallMethod(source.ptr(), "_capsule", nullptr));
-    if (!array) return PyErr_Clear(), false;
+    if (!array) {
+      PyErr_Clear();
+      return false;
+    }
     make_caster<Array> caster;
     if (!caster.from_python(array, flags, cleanup)) return false;
     value = {std::move(caster.value)};

@@ -63,8 +63,10 @@ Step step_in(SharedRanks ranks, Cells cells, Index n, Work work) {
     const auto run_if = [&]<Scalar T>(mpi::Number number, T) {
       if (cells.number == number) work(Memory<T>(*ranks, operands, n), operands);
     };
-    run_if(mpi::Number::f32, float()), run_if(mpi::Number::c64, std::complex<float>());
-    run_if(mpi::Number::f64, double()), run_if(mpi::Number::c128, std::complex<double>());
+    run_if(mpi::Number::f32, float());
+    run_if(mpi::Number::c64, std::complex<float>());
+    run_if(mpi::Number::f64, double());
+    run_if(mpi::Number::c128, std::complex<double>());
   };
 }
 

@@ -186,7 +186,11 @@ Step halo_step(SharedRanks ranks, Cells cells, std::vector<Index> extents, mpi::
                  .first;
     }
     copy_input(operands);
-    accumulates ? plan->second.accumulate_on(block) : plan->second.exchange_on(block);
+    if (accumulates) {
+      plan->second.accumulate_on(block);
+    } else {
+      plan->second.exchange_on(block);
+    }
   };
 }
 

@@ -35,8 +35,10 @@ void in_place(const Context& context, const Buffer& input, const Buffer& result,
     if (from.data() != to.data()) copy(context, from, to);
     work(to);
   };
-  run_if(ffi::F32, float()), run_if(ffi::C64, std::complex<float>());
-  run_if(ffi::F64, double()), run_if(ffi::C128, std::complex<double>());
+  run_if(ffi::F32, float());
+  run_if(ffi::C64, std::complex<float>());
+  run_if(ffi::F64, double());
+  run_if(ffi::C128, std::complex<double>());
 }
 
 /// A zero pivot shows later, in a solution that is not finite.

@@ -29,8 +29,14 @@ AnyMatrix broadcast(const Call& call, const Context& context, const char* name, 
   if (is_complex_format(operand.format) && !is_complex_format(c.format)) {
     call.refuse("{} is {}, but the output is real", name, to_string(operand.format));
   }
-  if (operand.rows == 1) operand.rows = c.rows, operand.row_stride = 0;
-  if (operand.cols == 1) operand.cols = c.cols, operand.col_stride = 0;
+  if (operand.rows == 1) {
+    operand.rows = c.rows;
+    operand.row_stride = 0;
+  }
+  if (operand.cols == 1) {
+    operand.cols = c.cols;
+    operand.col_stride = 0;
+  }
   return operand;
 }
 
@@ -92,9 +98,11 @@ void apply_options(const Call& call, const Context& context, const GemmOptions& 
   } else if (options.alpha.imag() != 0 || options.beta.imag() != 0) {
     call.refuse("the output is {}, so alpha and beta must be real", to_string(c.format));
   }
-  problem.alpha = options.alpha, problem.beta = options.beta;
+  problem.alpha = options.alpha;
+  problem.beta = options.beta;
   problem.activation = options.activation;
-  problem.lowest = options.lowest, problem.highest = options.highest;
+  problem.lowest = options.lowest;
+  problem.highest = options.highest;
   problem.splits = options.split_k;
   if (options.row_scales)
     problem.row_scales = broadcast(call, context, "row_scales", *options.row_scales, c, {true, false});

@@ -45,10 +45,14 @@ class Arranged {
       return std::reduce(&images.extents[axes.first], images.extents.data() + axes.end(), Index{1}, std::multiplies());
     };
     AnyMatrix matrix;
-    matrix.data = images.data, matrix.format = images.format;
-    matrix.conjugated = images.conjugated, matrix.device = images.device;
-    matrix.rows = size(row_axes), matrix.row_stride = joint_stride(images, row_axes).value_or(0);
-    matrix.cols = size(col_axes), matrix.col_stride = joint_stride(images, col_axes).value_or(0);
+    matrix.data = images.data;
+    matrix.format = images.format;
+    matrix.conjugated = images.conjugated;
+    matrix.device = images.device;
+    matrix.rows = size(row_axes);
+    matrix.row_stride = joint_stride(images, row_axes).value_or(0);
+    matrix.cols = size(col_axes);
+    matrix.col_stride = joint_stride(images, col_axes).value_or(0);
     return matrix;
   }
 
@@ -61,7 +65,8 @@ class Arranged {
 /// Turns equal runs of columns into a batch.
 void cut_into_groups(AnyMatrix& matrix, Index groups) {
   matrix.cols /= groups;
-  matrix.count = groups, matrix.batch_stride = matrix.cols * matrix.col_stride;
+  matrix.count = groups;
+  matrix.batch_stride = matrix.cols * matrix.col_stride;
 }
 
 Indices<4> checked_extents(const Call& call, const Indices<4>& input, const Indices<4>& filters,
@@ -126,8 +131,10 @@ void convolve(const Context& context, const AnyImages& input, const AnyImages& f
   problem.b.matrix = problem.b.matrix.transposed();
 
   AnyMatrix& patches = problem.a.matrix;
-  patches.rows = problem.c.rows, patches.cols = problem.b.matrix.cols;
-  patches.count = options.groups, patches.batch_stride = filters.extents[0];
+  patches.rows = problem.c.rows;
+  patches.cols = problem.b.matrix.cols;
+  patches.count = options.groups;
+  patches.batch_stride = filters.extents[0];
   const auto window = [&](int axis) {
     return detail::Window{input.extents[axis + 1],
                           simt::Divisor(output.extents[axis + 1]),

@@ -164,7 +164,10 @@ void multiply_in_runs(const Context& context, const GemmKernels<T>& kernel, cons
   const Scratch<T> storage(context, piece.c.size());
   for_each_block({0, piece.depth()}, run, [&](Range terms) {
     Product<T> part = piece.terms(terms);
-    if (terms.first > 0) part.beta = 0, part.c = column_major(storage.data(), piece.rows(), piece.cols());
+    if (terms.first > 0) {
+      part.beta = 0;
+      part.c = column_major(storage.data(), piece.rows(), piece.cols());
+    }
     multiply_in_runs(context, kernel, part, depth_block, threads);
     if (terms.first > 0) add_band(part.c, piece.c, piece.band);
   });

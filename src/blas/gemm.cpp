@@ -30,8 +30,10 @@ void run_problems(const Context& context, std::span<Problem> problems, const Ker
     if (problem.alpha != 0.0 && problem.depth() > 0) continue;
     problem.alpha = 1;
     for (Operand* operand : {&problem.a, &problem.b}) {
-      operand->matrix.cols = 0, operand->matrix.count = 1;
-      operand->matrix.data = nullptr, operand->matrix.indirect = false;
+      operand->matrix.cols = 0;
+      operand->matrix.count = 1;
+      operand->matrix.data = nullptr;
+      operand->matrix.indirect = false;
     }
   }
   if constexpr (TILEWORK_HAS_GPU) {

@@ -89,8 +89,11 @@ bool multiply_if_vector(const Context& context, const Product<T>& product) {
   parallel_for_blocks(threads, a.rows(), rows, [&](Index first, Index count) {
     const auto add = [&](Range run) {
       const MatrixView<const T> part = a.block(first, run.first, count, run.count);
-      by_rows ? kernel.dot_columns(part.transposed(), false, &x[run.first], &sums[first])
-              : kernel.add_columns(part, 1, &x[run.first], &sums[first]);
+      if (by_rows) {
+        kernel.dot_columns(part.transposed(), false, &x[run.first], &sums[first]);
+      } else {
+        kernel.add_columns(part, 1, &x[run.first], &sums[first]);
+      }
     };
     if (a.cols() <= longest_run) return add({0, a.cols()});
     std::vector<std::conditional_t<RealScalar<T>, double, std::complex<double>>> totals(count);

@@ -49,7 +49,10 @@ void gather_patches(const Problem& problem, Range pixels, Range terms, std::byte
         std::memset(rows + done * size, 0, count * size);
       }
       done += count;
-      if (is_one_run || ++tap_x == x.taps.value()) tap_x = 0, ++tap_y;
+      if (is_one_run || ++tap_x == x.taps.value()) {
+        tap_x = 0;
+        ++tap_y;
+      }
     }
   }
 }

@@ -165,7 +165,15 @@ void add_sums(const AnyMatrix& part, const AnyMatrix& total) {
     }
   };
   using enum NumberFormat;
-  total.format == i32 ? add(std::uint32_t{}) : total.format == f32 || total.format == c64 ? add(0.0F) : add(0.0);
+  if (total.format == i32) {
+    add(std::uint32_t{});
+  } else {
+    if (total.format == f32 || total.format == c64) {
+      add(0.0F);
+    } else {
+      add(0.0);
+    }
+  }
 }
 
 }  // namespace

@@ -86,9 +86,12 @@ struct EpilogueKernels {
 /// A column-major matrix in host memory.
 inline AnyMatrix dense_matrix(void* data, NumberFormat format, Index rows, Index cols, Index stride) {
   AnyMatrix matrix;
-  matrix.data = data, matrix.format = format;
-  matrix.rows = rows, matrix.row_stride = 1;
-  matrix.cols = cols, matrix.col_stride = stride;
+  matrix.data = data;
+  matrix.format = format;
+  matrix.rows = rows;
+  matrix.row_stride = 1;
+  matrix.cols = cols;
+  matrix.col_stride = stride;
   return matrix;
 }
 

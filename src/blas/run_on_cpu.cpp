@@ -51,7 +51,11 @@ void multiply_plain(const Context& context, const Problem& problem, Range member
     a = a.at(problem.a.matrix.address<const T>(k));
     b = b.at(b_any.address<const T>(k));
     c = c.at(problem.c.address<T>(k));
-    multiply_small != nullptr ? multiply_small(product) : unchecked::gemm<T>(context, a, b, c, coefficients);
+    if (multiply_small != nullptr) {
+      multiply_small(product);
+    } else {
+      unchecked::gemm<T>(context, a, b, c, coefficients);
+    }
   }
 }
 

@@ -155,8 +155,11 @@ class Prepared {
     if (storage_.data() == nullptr) return;
     const AnyMatrix source = operand.matrix;
     AnyMatrix& copy = operand.matrix;
-    copy.data = storage_.data(), copy.conjugated = false;
-    copy.col_stride = 1, copy.row_stride = stride_, copy.batch_stride = stride_ * copy.rows;
+    copy.data = storage_.data();
+    copy.conjugated = false;
+    copy.col_stride = 1;
+    copy.row_stride = stride_;
+    copy.batch_stride = stride_ * copy.rows;
     unchecked::copy(context, Geometry(source), Geometry(copy));
   }
 

@@ -23,7 +23,10 @@ class Grid {
       const Index rows = round_up(divide_up(m, down), tile[0]);
       const Index cols = round_up(divide_up(n, count / down), tile[1]);
       const Index cost = std::min(rows, m) * std::min(cols, n) + packing_cost * (rows + cols);
-      if (cost < least) least = cost, piece_ = {rows, cols};
+      if (cost < least) {
+        least = cost;
+        piece_ = {rows, cols};
+      }
     }
     down_ = divide_up(m, piece_[0]);
   }

@@ -13,8 +13,11 @@ void spell_out(const Context& context, const Triangular<const T>& a, Mirror mirr
     const auto [f11, f12, f21, f22] = full.split(a11.rows());
     spell_out(context, lower(a11, a.diagonal), mirror, f11);
     unchecked::copy(context, a21, f21);
-    mirror == Mirror::zeros ? unchecked::fill(context, f12, 0)
-                            : unchecked::copy(context, a21.transposed().conjugated(mirror == Mirror::adjoint), f12);
+    if (mirror == Mirror::zeros) {
+      unchecked::fill(context, f12, 0);
+    } else {
+      unchecked::copy(context, a21.transposed().conjugated(mirror == Mirror::adjoint), f12);
+    }
     return spell_out(context, lower(a22, a.diagonal), mirror, f22);
   }
   for (Index j = 0; j < n; ++j) {

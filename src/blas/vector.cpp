@@ -55,7 +55,11 @@ void for_each_run(const Context& context, Index n, const Visit& visit) {
 /// BLAS allows an output whose elements are all one, and then means them to be visited in order.
 template <Scalar T, class Visit>
 void update_runs(const Context& context, Index n, bool repeats_an_output, const Visit& visit) {
-  repeats_an_output ? for_each_block({0, n}, 1, visit) : for_each_run<T>(context, n, visit);
+  if (repeats_an_output) {
+    for_each_block({0, n}, 1, visit);
+  } else {
+    for_each_run<T>(context, n, visit);
+  }
 }
 
 /// Calls `take(measure(run))` for each run, in order.

@@ -114,7 +114,10 @@ Weights::Weights(const Context& context, const AnyMatrix& b, const WeightsOption
     unchecked::copy(host, Geometry(stored.block(rows.first, 0, rows.count, stored.cols)), Geometry(to));
   });
 
-  if (for_gpu) elements = to_array(context, elements), scales = to_array(context, scales);
+  if (for_gpu) {
+    elements = to_array(context, elements);
+    scales = to_array(context, scales);
+  }
   quantization.scales = options.scales ? scales.data() : nullptr;
   operand.kind = is_encoded                   ? Operand::Kind::encoded
                  : for_gpu && !options.scales ? Operand::Kind::strided
@@ -122,7 +125,8 @@ Weights::Weights(const Context& context, const AnyMatrix& b, const WeightsOption
   operand.matrix.data = elements.data();
   operand.matrix.device = context.device();
   operand.matrix.conjugated = false;
-  operand.matrix.row_stride = stride, operand.matrix.col_stride = height;
+  operand.matrix.row_stride = stride;
+  operand.matrix.col_stride = height;
   state_ = state;
 }
 

@@ -12,7 +12,11 @@ void combine_run_by_run(const Transfer& transfer, Combine combine) {
   std::byte* packed = transfer.packed;
   for_each_run(transfer.type->plan().stream, transfer.first, transfer.bytes, [&](Index at, Index bytes) {
     std::byte* const memory = pointer_to(transfer.base + at);
-    transfer.direction == Direction::pack ? combine(packed, memory, bytes) : combine(memory, packed, bytes);
+    if (transfer.direction == Direction::pack) {
+      combine(packed, memory, bytes);
+    } else {
+      combine(memory, packed, bytes);
+    }
     packed += bytes;
   });
 }
@@ -43,7 +47,11 @@ void accumulate(const Context& context, const Transfer& transfer, Operation oper
     // An element that occurs twice must see its first update.
     const bool stages =
         !has_long_runs(type) && (part.direction == Direction::pack || type.plan().is_disjoint(first + bytes));
-    stages ? combine_in_stages(context, part, combine) : combine_run_by_run(part, combine);
+    if (stages) {
+      combine_in_stages(context, part, combine);
+    } else {
+      combine_run_by_run(part, combine);
+    }
   };
   for_each_unmixed(*transfer.type, transfer.base, transfer.first, transfer.bytes, accumulate_part);
 }

@@ -30,8 +30,11 @@ void launch(const Context& context, const Transfer& transfer, Operation operatio
   const bool is_ordered = !is_pack && !type.plan().is_disjoint(transfer.first + transfer.bytes);
   const GpuMove move{plan.route, transfer.base, transfer.packed, transfer.first, transfer.bytes, is_pack, is_ordered};
   if constexpr (TILEWORK_HAS_GPU) {
-    operation == Operation::replace ? move_on_gpu(context, move, plan.offsets)
-                                    : accumulate_on_gpu(context, move, smallest, operation);
+    if (operation == Operation::replace) {
+      move_on_gpu(context, move, plan.offsets);
+    } else {
+      accumulate_on_gpu(context, move, smallest, operation);
+    }
   }
 }
 

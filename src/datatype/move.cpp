@@ -22,7 +22,11 @@ class Mover {
       : context_(context), plan_(plan), kernels_(kernels<DatatypeKernels>(context)), packed_(packed) {}
 
   void run(Index at, Index bytes) {
-    packing ? std::memcpy(packed_, pointer_to(at), bytes) : std::memcpy(pointer_to(at), packed_, bytes);
+    if (packing) {
+      std::memcpy(packed_, pointer_to(at), bytes);
+    } else {
+      std::memcpy(pointer_to(at), packed_, bytes);
+    }
     packed_ += bytes;
   }
 

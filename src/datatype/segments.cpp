@@ -71,7 +71,11 @@ class Segments {
     Index low = 0;
     for (Index high = segment == 0 ? 0 : bytes_; low < high;) {
       const Index middle = low + (high - low) / 2;
-      segment_at(stream_, middle) < segment ? low = middle + 1 : high = middle;
+      if (segment_at(stream_, middle) < segment) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
     }
     return low;
   }

@@ -48,7 +48,11 @@ void move(const Context& context, const Transfer& transfer);
 void accumulate(const Context& context, const Transfer& transfer, Operation operation);
 
 inline void run_serially(const Context& context, const Transfer& transfer, Operation operation) {
-  operation == Operation::replace ? move(context, transfer) : accumulate(context, transfer, operation);
+  if (operation == Operation::replace) {
+    move(context, transfer);
+  } else {
+    accumulate(context, transfer, operation);
+  }
 }
 
 void run_in_parallel(const Context& context, const Transfer& transfer, Operation operation);
@@ -64,7 +68,11 @@ void run_near_gpu(const Context& context, const Transfer& transfer, Operation op
 void require_reachable(const char* call, const char* what, const void* memory, const Context& context);
 
 inline void run(const Context& context, const Transfer& transfer, Operation operation) {
-  TILEWORK_HAS_GPU ? run_near_gpu(context, transfer, operation) : run_on_cpu(context, transfer, operation);
+  if (TILEWORK_HAS_GPU) {
+    run_near_gpu(context, transfer, operation);
+  } else {
+    run_on_cpu(context, transfer, operation);
+  }
 }
 
 /// Refuses an operation that an element lacks, and a null base for items that do not hold addresses.

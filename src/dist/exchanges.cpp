@@ -62,8 +62,10 @@ void RowSwapper<T>::swap(const View<T>& a, const Exchanges<const Index>& exchang
                         before = matrix_in(before_, part.rows(), part.cols());
     const Runs all(cols.count);
     std::vector<Part> sent, received;
-    for (int rank = 0; rank < grid.rows(); ++rank)
-      sent.push_back({&leaving[rank], &all}), received.push_back({&arriving[rank], &all});
+    for (int rank = 0; rank < grid.rows(); ++rank) {
+      sent.push_back({&leaving[rank], &all});
+      received.push_back({&arriving[rank], &all});
+    }
     team_.alone([&] { unchecked::copy(grid.context(), part, before); });
     mover_.exchange(grid.along_col(), before, sent, part, received);
   });

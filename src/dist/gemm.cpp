@@ -62,12 +62,16 @@ void gemm(const Input<T>& a, const Input<T>& b, const View<T>& c, const Coeffici
   require_shapes(a.cols() == b.rows(), "gemm", "a", a, "b", b, "a's columns must equal b's rows");
   require_shapes(a.rows() == c.rows(), "gemm", "a", a, "c", c, "their rows must be equal");
   require_shapes(b.cols() == c.cols(), "gemm", "b", b, "c", c, "their columns must be equal");
-  require_same_ranks("gemm", a.grid(), c.grid()), require_same_ranks("gemm", b.grid(), c.grid());
+  require_same_ranks("gemm", a.grid(), c.grid());
+  require_same_ranks("gemm", b.grid(), c.grid());
   if (c.rows() < c.cols() && c.rows() <= most_sides_that_travel)
     return gemm(b.transposed(), a.transposed(), c.transposed(), coefficients);
   const bool is_thin = c.cols() <= std::min(most_sides_that_travel, a.cols());
   as_team((is_thin ? a.grid() : c.grid()).everyone(), [&](Team& team) {
-    team.alone([&] { require_apart("gemm", a, c), require_apart("gemm", b, c); });
+    team.alone([&] {
+      require_apart("gemm", a, c);
+      require_apart("gemm", b, c);
+    });
     (is_thin ? multiply_at_a<T> : multiply_at_c<T>)(team, a, b, c, coefficients);
   });
 }

@@ -50,7 +50,8 @@ Grid::Grid(const mpi::Communicator& ranks, GridShape shape, Order order)
 Grid Grid::transposed() const {
   Grid result = *this;
   result.order_ = order_ == Order::row_major ? Order::column_major : Order::row_major;
-  result.along_row_ = along_col_, result.along_col_ = along_row_;
+  result.along_row_ = along_col_;
+  result.along_col_ = along_row_;
   return result;
 }
 
@@ -82,7 +83,9 @@ void detail::check_axes(const Grid& grid, const Axis& rows, const Axis& cols) {
       if (value < least || value >= most)
         throw Error(fmt::format("dist: the {} is {}, but must be from {} to 2⁴⁰", name, value, least));
     };
-    require("extent", axis.extent, 0), require("block", axis.block, 1), require("offset", axis.offset, 0);
+    require("extent", axis.extent, 0);
+    require("block", axis.block, 1);
+    require("offset", axis.offset, 0);
   }
   if (rows.ranks != grid.rows() || cols.ranks != grid.cols())
     throw Error(fmt::format("dist: the axes are for {}×{} ranks, but the grid is {}×{}", rows.ranks, cols.ranks,

@@ -23,8 +23,10 @@ class Shuffle {
 
   void exchange(Index i, Index j) {
     const Index first = at(i), second = at(j);
-    rows_[i] = second, places_[second] = i;
-    rows_[j] = first, places_[first] = j;
+    rows_[i] = second;
+    places_[second] = i;
+    rows_[j] = first;
+    places_[first] = j;
   }
 
  private:
@@ -47,7 +49,11 @@ struct Routes {
     for (const auto& [place, row] : shuffle.rows()) {
       const Index lower = place < width ? row : place;
       const int owner = rows.owner(lower);
-      place < width ? places_in_u[owner].add(place) : displaced[owner].add(row);
+      if (place < width) {
+        places_in_u[owner].add(place);
+      } else {
+        displaced[owner].add(row);
+      }
       if (owner == rank) (place < width ? given : vacated).add(rows.count_before(rank, lower));
     }
   }
@@ -126,8 +132,10 @@ class Lu : public Factorization<T> {
     });
 
     mpi::Counts counts, elements;
-    for (int rank = 0; rank < grid_.rows(); ++rank)
-      counts.push_back(std::min(rows.count(rank), width)), elements.push_back(counts.back() * width);
+    for (int rank = 0; rank < grid_.rows(); ++rank) {
+      counts.push_back(std::min(rows.count(rank), width));
+      elements.push_back(counts.back() * width);
+    }
     std::vector<Index> winners(std::reduce(counts.begin(), counts.end()));
     const MatrixView<T> stack = matrix_in(stack_, width, std::ssize(winners)).transposed();
     column.gather(nominees, winners, panel.root_row, counts);
@@ -171,8 +179,10 @@ class Lu : public Factorization<T> {
   void finish_update(const Panel<T>& panel, Range cols, int slot) override {
     const MatrixView<T> right = this->right_of(panel, cols), top = right.row_range(0, panel.rows_on_diagonal);
     const MatrixView<T> u = this->is_flat() ? top : matrix_in(u_, panel.cols.count, cols.count);
-    if (!this->is_flat())
-      upward_[slot].deliver(u, routes_->places_in_u), downward_[slot].deliver(right, {&routes_->vacated, 1});
+    if (!this->is_flat()) {
+      upward_[slot].deliver(u, routes_->places_in_u);
+      downward_[slot].deliver(right, {&routes_->vacated, 1});
+    }
     team_.overlap([&] {
       if (this->is_flat())
         swap_local_rows(context_, right, {pivots_.row_range(panel.cols.first, u.rows()), panel.cols.first});

@@ -27,8 +27,10 @@ std::vector<Runs> split_among(const Axis& own, int rank, const Axis& other) {
 struct Shares {
   Shares(const mpi::Communicator& ranks, const Placement& own, const Placement& other) : parts(ranks.size()) {
     for_each_rank(own, [&](int rank, int i, int j) {
-      if (rank == ranks.rank())
-        rows = split_among(own.rows, i, other.rows), cols = split_among(own.cols, j, other.cols);
+      if (rank == ranks.rank()) {
+        rows = split_among(own.rows, i, other.rows);
+        cols = split_among(own.cols, j, other.cols);
+      }
     });
     if (!rows.empty()) for_each_rank(other, [&](int rank, int i, int j) { parts[rank] = {&rows[i], &cols[j]}; });
   }
@@ -144,8 +146,10 @@ template <Scalar T>
 void redistribute(const Input<T>& from, const View<T>& to) {
   require_shapes(from.extents() == to.extents(), "redistribute", "from", from, "to", to, "their shapes must be equal");
   require_same_ranks("redistribute", from.grid(), to.grid());
-  move_whole(to.grid().everyone(), Placement::of(from), from.local(), Placement::of(to), to.local(),
-             [&] { require_apart("redistribute", from, to), from.grid().context().synchronize(); });
+  move_whole(to.grid().everyone(), Placement::of(from), from.local(), Placement::of(to), to.local(), [&] {
+    require_apart("redistribute", from, to);
+    from.grid().context().synchronize();
+  });
 }
 
 template <Scalar T>

@@ -33,7 +33,10 @@ std::vector<double> detail::column_norms(const View<const T>& a, int p, std::opt
   std::vector<double> sums, units;
   const bool is_quick = p == 1 && !triangle && a.local().device().is_cpu();
   as_team(a.grid().everyone(), [&](Team& team) {
-    team.alone([&] { sums.resize(a.cols()), units.resize(p == 2 ? a.cols() : 0); });
+    team.alone([&] {
+      sums.resize(a.cols());
+      units.resize(p == 2 ? a.cols() : 0);
+    });
     team.agree();
     const auto fold = [&](std::vector<double>& totals, Operation operation, const auto& add) {
       team.alone([&] {

@@ -56,7 +56,10 @@ class Qr : public Factorization<T> {
 
   void factor(const Panel<T>& panel, const MatrixView<T>& home) override {
     if (this->is_flat()) {
-      team_.overlap([&] { unchecked::copy(context_, home, panel.matrix), factor_whole(panel, panel.matrix, home); });
+      team_.overlap([&] {
+        unchecked::copy(context_, home, panel.matrix);
+        factor_whole(panel, panel.matrix, home);
+      });
     } else {
       factor_in_parts(panel, home);
     }
@@ -173,7 +176,8 @@ void apply_q(const Input<T>& factors, const VectorArgument<const T>& scales, con
           if (rest.cols() == 0) return;
           team.overlap([&] {
             if (grid.row() == c.row_axis().owner(panel.first)) spell_out_top(context, stored.row_range(0, panel.count));
-            unchecked::gemm<T>(context, v.adjoint(), v, gram), unchecked::gemm<T>(context, v.adjoint(), rest, w);
+            unchecked::gemm<T>(context, v.adjoint(), v, gram);
+            unchecked::gemm<T>(context, v.adjoint(), rest, w);
           });
           grid.along_col().all_reduce(flat(sums), flat(sums));
           team.overlap([&] {

@@ -46,9 +46,13 @@ class Courier {
   bool deliver(bool is_last) {
     const mpi::Communicator& ranks = team_.ranks();
     mpi::Counts counts;
-    sent_.clear(), waiting_ = 0;
-    for (std::vector<Entry>& bag : bags_)
-      counts.push_back(std::ssize(bag)), sent_.insert(sent_.end(), bag.begin(), bag.end()), bag = {};
+    sent_.clear();
+    waiting_ = 0;
+    for (std::vector<Entry>& bag : bags_) {
+      counts.push_back(std::ssize(bag));
+      sent_.insert(sent_.end(), bag.begin(), bag.end());
+      bag = {};
+    }
     counts.push_back(is_last ? 0 : 1);
     ranks.broadcast(counts, 0);
     const bool has_more = counts.back() != 0;
@@ -104,13 +108,18 @@ MatrixReader::MatrixReader(const mpi::Communicator& ranks, std::optional<tilewor
   together(ranks, [&] {
     if (reader_.has_value() != (ranks.rank() == 0))
       throw Error("dist::MatrixReader: rank 0, and no other, must have opened the file");
-    if (reader_)
-      info_ = reader_->info(), path = reader_->path(), allows_non_finite_ = reader_->options().allow_non_finite;
+    if (reader_) {
+      info_ = reader_->info();
+      path = reader_->path();
+      allows_non_finite_ = reader_->options().allow_non_finite;
+    }
   });
   std::array extents{info_.rows, info_.cols};
   std::array flags{info_.is_complex, info_.is_vector, info_.is_seekable, info_.is_by_columns, allows_non_finite_};
-  ranks.broadcast(extents, 0), ranks.broadcast(flags, 0), broadcast_text(ranks, info_.location, 0),
-      broadcast_text(ranks, path, 0);
+  ranks.broadcast(extents, 0);
+  ranks.broadcast(flags, 0);
+  broadcast_text(ranks, info_.location, 0);
+  broadcast_text(ranks, path, 0);
   std::tie(info_.rows, info_.cols) = std::tuple_cat(extents);
   std::tie(info_.is_complex, info_.is_vector, info_.is_seekable, info_.is_by_columns, allows_non_finite_) =
       std::tuple_cat(flags);
@@ -129,7 +138,8 @@ void MatrixReader::read(const View<T>& a) {
                             info_.cols, a.rows(), a.cols()));
   if (!info_.is_seekable && a.grid().context().device().is_gpu()) {
     const Matrix<T> on_host(a.grid().on(default_context()), a.row_axis(), a.col_axis());
-    return read(on_host), redistribute(on_host, a);
+    read(on_host);
+    return redistribute(on_host, a);
   }
   as_team(a.grid().everyone(), [&](Team& team) {
     if (!info_.is_seekable) return Courier<T>(team, a, info_, allows_non_finite_).run(reader_ ? &*reader_ : nullptr);

@@ -16,7 +16,8 @@ struct Runs {
     if (count == 0) return;
     total += count;
     if (!firsts.empty() && firsts.back() + lengths.back() == first) return void(lengths.back() += count);
-    firsts.push_back(first), lengths.push_back(count);
+    firsts.push_back(first);
+    lengths.push_back(count);
   }
 
   std::vector<Index> firsts, lengths;

@@ -124,7 +124,11 @@ void solve_triangular(const TriangularInput<T>& half, const View<T>& b) {
   as_team((is_few ? a.grid() : b.grid()).everyone(), [&](Team& team) {
     team.alone([&] { require_apart("solve_triangular", a, b); });
     Substitution<T> substitution(team, a, half.triangle, half.diagonal, b);
-    is_few ? substitution.fan_in() : substitution.fan_out();
+    if (is_few) {
+      substitution.fan_in();
+    } else {
+      substitution.fan_out();
+    }
   });
 }
 

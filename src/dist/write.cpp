@@ -59,7 +59,8 @@ void detail::write_matrix(const std::filesystem::path& path, const View<const T>
       shared = writer->share().value_or("");
     });
     team.agree();
-    team.ranks().broadcast(is_by_columns, 0), broadcast_text(team.ranks(), shared, 0);
+    team.ranks().broadcast(is_by_columns, 0);
+    broadcast_text(team.ranks(), shared, 0);
     std::optional<SharedFile> file;
     if (!shared.empty()) team.alone([&] { file.emplace(shared, path); });
 
@@ -71,7 +72,11 @@ void detail::write_matrix(const std::filesystem::path& path, const View<const T>
       team.alone([&] {
         if (round.slab.empty()) return;
         if (a.local().is_conjugated()) conjugate_in_place(default_context(), round.slab);
-        file ? file->write(round.first * size_of<T>, bytes_of(flat(round.slab))) : writer->append(round.slab);
+        if (file) {
+          file->write(round.first * size_of<T>, bytes_of(flat(round.slab)));
+        } else {
+          writer->append(round.slab);
+        }
       });
     });
     if (file) team.alone([&] { file->finish(); });

@@ -39,7 +39,8 @@ bool Input::is_seekable() const { return is_file() && gzdirect(file_.get()) != 0
 void Input::seek(Index position) {
   if (gzseek(file_.get(), position, SEEK_SET) < 0)
     refuse(0, "cannot be read: {}", std::generic_category().message(errno));
-  begin_ = end_ = 0, exhausted_ = false;
+  begin_ = end_ = 0;
+  exhausted_ = false;
 }
 
 /// Moves the unread bytes to the front of a buffer of at least this size.

@@ -200,7 +200,10 @@ void MatrixMarketReader::for_each_entry(const Visit& visit) {
     Entry<T> entry{i + 1, j + 1};
     read_entry(done, total, entry);
     visit(entry);
-    if (!is_coordinate_ && ++i == info_.rows) ++j, i = whole ? 0 : j + skipped;
+    if (!is_coordinate_ && ++i == info_.rows) {
+      ++j;
+      i = whole ? 0 : j + skipped;
+    }
   }
   require_end(total);
 }
@@ -228,8 +231,11 @@ void MatrixMarketReader::read_coordinates(const MatrixView<T>& a) {
 
 template <Scalar T>
 void MatrixMarketReader::read(const MatrixView<T>& a) {
-  is_coordinate_ ? read_coordinates(a)
-                 : for_each_entry<T>([&](const Entry<T>& entry) { a(entry.row - 1, entry.col - 1) = entry.value; });
+  if (is_coordinate_) {
+    read_coordinates(a);
+  } else {
+    for_each_entry<T>([&](const Entry<T>& entry) { a(entry.row - 1, entry.col - 1) = entry.value; });
+  }
   if (symmetry_ != Symmetry::general) mirror(symmetry_, a);
 }
 

@@ -83,7 +83,8 @@ NpyReader::NpyReader(Input& input, const ReadOptions& options) : input_(input), 
   fortran_order_ = order.starts_with("True");
   if (!fortran_order_ && !order.starts_with("False")) input.refuse(0, "its fortran_order is neither True nor False");
   info_.location = input.location(0);
-  info_.is_seekable = input.is_seekable(), info_.is_by_columns = fortran_order_ || info_.cols == 1;
+  info_.is_seekable = input.is_seekable();
+  info_.is_by_columns = fortran_order_ || info_.cols == 1;
 }
 
 void NpyReader::parse_type(std::string_view text) {

@@ -14,7 +14,8 @@ Balance<T>::Balance(const MatrixView<T>& a) : a_(a), block_{0, a.rows()}, origin
   for (Index j = 0; j < n; ++j) {
     for (Index i = 0; i < n; ++i) {
       const Index counts = i != j && a(i, j) != T{} ? 1 : 0;
-      in_row[i] += counts, in_col[j] += counts;
+      in_row[i] += counts;
+      in_col[j] += counts;
     }
   }
 
@@ -28,7 +29,10 @@ Balance<T>::Balance(const MatrixView<T>& a) : a_(a), block_{0, a.rows()}, origin
       for (Index j = 0; j < n; ++j) std::swap(a(i, j), a(k, j));
       for (auto* list : {&in_row, &in_col, &origins_}) std::swap((*list)[i], (*list)[k]);
     }
-    for (Index j = block_.first; j < block_.end(); ++j) in_row[j] -= a(j, k) != T{}, in_col[j] -= a(k, j) != T{};
+    for (Index j = block_.first; j < block_.end(); ++j) {
+      in_row[j] -= a(j, k) != T{};
+      in_col[j] -= a(k, j) != T{};
+    }
     i = block_.end();
   }
 }
@@ -52,7 +56,9 @@ bool Balance<T>::even_out(const Context& context) {
       const T diagonal = a_(i, i);
       shift_exponents(a_.col_range(i, 1), step);
       shift_exponents(a_.row_range(i, 1), -step);
-      a_(i, i) = diagonal, exponents_[i] += step, changed = true;
+      a_(i, i) = diagonal;
+      exponents_[i] += step;
+      changed = true;
     }
   }
   return std::ranges::count(exponents_, 0) < std::ssize(exponents_);

@@ -79,7 +79,8 @@ void eliminate_panels(const Context& context, const MatrixView<T>& a, Index belo
       for (Index j = 0; j < i; ++j) std::swap(panel(i, j), panel(partners(i), j));
       partners(i) += first;
     }
-    panel.put_back(), u.put_back();
+    panel.put_back();
+    u.put_back();
     first += k;
   }
 }
@@ -151,8 +152,11 @@ Outcome band_lu_factor(const Context& context, const BandMatrix<T>& band, const 
   }
   Index first_failure = FailureSlot::none;
   const FailureSlot failure(&first_failure);
-  below < least_blocked ? eliminate_columns(a, below, above, pivots, failure)
-                        : eliminate_panels(context, a, below, above, pivots, failure);
+  if (below < least_blocked) {
+    eliminate_columns(a, below, above, pivots, failure);
+  } else {
+    eliminate_panels(context, a, below, above, pivots, failure);
+  }
   return failure.outcome(Status::singular);
 }
 

@@ -109,7 +109,11 @@ Outcome detail::solve_tridiagonal(const Context& context, const VectorView<T>& b
     // Row k is (diagonal, above, fill) from its diagonal on, and the row below it (below, diagonal, above).
     T fill = 0, beyond = k + 2 < n ? above(k + 1) : T{};
     const bool exchanges = magnitude(below(k)) > magnitude(diagonal(k));
-    if (exchanges) std::swap(diagonal(k), below(k)), std::swap(above(k), diagonal(k + 1)), std::swap(fill, beyond);
+    if (exchanges) {
+      std::swap(diagonal(k), below(k));
+      std::swap(above(k), diagonal(k + 1));
+      std::swap(fill, beyond);
+    }
     if (diagonal(k) == T{}) return {Status::singular, k};
     const T multiplier = std::exchange(below(k), fill) / diagonal(k);
     diagonal(k + 1) -= times(multiplier, above(k));

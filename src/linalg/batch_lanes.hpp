@@ -64,7 +64,10 @@ class Lanes {
   template <class U, class Visit>
   void for_each_slab(const Batch<U>& batch, bool transposed, const Visit& visit) const {
     const auto oriented = [&](U* data, Indices<3> extents, Indices<3> strides, bool conjugated) {
-      if (transposed) std::swap(extents[0], extents[1]), std::swap(strides[0], strides[1]);
+      if (transposed) {
+        std::swap(extents[0], extents[1]);
+        std::swap(strides[0], strides[1]);
+      }
       if constexpr (std::is_const_v<U>) return View<U, 3>(data, extents, strides).conjugated(conjugated);
       return View<U, 3>(data, extents, strides);
     };

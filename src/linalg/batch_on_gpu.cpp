@@ -31,8 +31,11 @@ void by_size(const Context& context, Index count, bool are_alike, FunctionRef<In
   std::map<Index, std::vector<Index>> classes;
   for (Index k = 0; k < count; ++k) {
     const Index side = side_of(k);
-    side < 0 ? alone(k)
-             : classes[static_cast<Index>(std::bit_ceil<std::uint64_t>(std::max(side, smallest_team)))].push_back(k);
+    if (side < 0) {
+      alone(k);
+    } else {
+      classes[static_cast<Index>(std::bit_ceil<std::uint64_t>(std::max(side, smallest_team)))].push_back(k);
+    }
   }
   for (const auto& [side, members] : classes) {
     const Work<Index> numbers(context, column_major(members.data(), std::ssize(members), 1));
@@ -220,8 +223,11 @@ void Batched<T>::qr_factor(const Batch<T>& a, const Batch<T>& scales) const {
 template <Scalar T>
 Outcomes Batched<T>::solve(const Batch<const T>& a, const Batch<const T>* b, const Batch<T>& x) const {
   const Factored<T> lu(context, a);
-  b != nullptr ? copy_members<T>(context, {a.size()}, Table(context, *b), Table(context, x))
-               : set_to_identity<T>(context, {a.size()}, Table(context, x));
+  if (b != nullptr) {
+    copy_members<T>(context, {a.size()}, Table(context, *b), Table(context, x));
+  } else {
+    set_to_identity<T>(context, {a.size()}, Table(context, x));
+  }
   lu_solve(lu.matrices.template batch<const T>(), lu.pivots.template batch<const Index>(), x, Transpose::none);
   return lu.outcomes;
 }

@@ -16,7 +16,8 @@ class Table : public Members<std::remove_const_t<T>> {
  public:
   Table(const Context& context, const Batch<T>& batch) : context_(context), batch_(batch) {
     if (!batch.is_list() || !batch.pointers().empty()) {
-      this->first = batch.at(batch.whole().data()), this->pointers = batch.pointers().data();
+      this->first = batch.at(batch.whole().data());
+      this->pointers = batch.pointers().data();
       this->spacing = batch.is_list() ? batch.pointers().stride(0) : batch.whole().stride(2);
       return;
     }
@@ -29,7 +30,8 @@ class Table : public Members<std::remove_const_t<T>> {
     View* const there = list_.emplace(context, batch.size()).data();
     unchecked::copy(context, vector_view(views.data(), batch.size()),
                     vector_view(there, batch.size(), 1, context.device()));
-    this->first = {nullptr, most, {}}, this->list = there;
+    this->first = {nullptr, most, {}};
+    this->list = there;
   }
 
   /// For the host's use.

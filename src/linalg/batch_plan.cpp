@@ -28,7 +28,10 @@ void require_apart(const Call& call, const Context& context, std::initializer_li
   for (const AnyBatch& batch : operands) {
     for (Index k = 0; k < (batch.is_list ? batch.size : 1); ++k) {
       AnyBatch::Geometry geometry = batch.geometry(k);
-      if (batch.pointers != nullptr) geometry.data = batch.pointers, geometry.extents[2] = 1;
+      if (batch.pointers != nullptr) {
+        geometry.data = batch.pointers;
+        geometry.extents[2] = 1;
+      }
       call.require_on({batch.name, geometry.view()}, batch.size == 0 ? geometry.device : context.device());
       if (batch.is_written) call.require_apart({batch.name, geometry.view()});
       const Bounds bounds = bounds_of(geometry.view());

@@ -16,7 +16,8 @@ class AnyBatch {
   struct Geometry {
     template <class T, int Rank>
     explicit Geometry(const View<T, Rank>& view) : data(view.data()), element_size(sizeof(T)), device(view.device()) {
-      std::ranges::copy(view.extents(), extents.begin()), std::ranges::copy(view.strides(), strides.begin());
+      std::ranges::copy(view.extents(), extents.begin());
+      std::ranges::copy(view.strides(), strides.begin());
     }
     detail::AnyView view() const { return {data, element_size, extents, strides, device}; }
 

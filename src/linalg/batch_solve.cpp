@@ -18,9 +18,14 @@ template <Scalar T>
 void run(const Context& context, const BatchPlan& plan, FunctionRef<bool(Index)> fits,
          FunctionRef<void(Group)> together, FunctionRef<void(Index)> alone) {
   const Index lanes = plan.size() >= least_batch_for_lanes ? kernels<LaneKernels<T>>(context).lanes : 0;
-  plan.for_each_group(
-      [&](Index k) { return lanes > 0 && fits(k) ? lanes : 1; },
-      [&](Group group) { group.count > 1 || (lanes > 0 && fits(group[0])) ? together(group) : alone(group[0]); });
+  plan.for_each_group([&](Index k) { return lanes > 0 && fits(k) ? lanes : 1; },
+                      [&](Group group) {
+                        if (group.count > 1 || (lanes > 0 && fits(group[0]))) {
+                          together(group);
+                        } else {
+                          alone(group[0]);
+                        }
+                      });
 }
 
 template <class T>
@@ -51,7 +56,11 @@ Outcomes solve_all(const Context& context, const BatchPlan& plan, const Batch<co
     const auto [n, sides] = extents_of(x, group[0]);
     Lanes<T> lanes(context, group, n, n + sides);
     lanes.load(a, 0);
-    b != nullptr ? lanes.load(*b, n) : lanes.set_identity(n);
+    if (b != nullptr) {
+      lanes.load(*b, n);
+    } else {
+      lanes.set_identity(n);
+    }
     lanes.kernel.eliminate(lanes.matrix, nullptr, lanes.failures);
     lanes.store(x, n);
     lanes.report(Status::singular, outcomes);
@@ -246,7 +255,10 @@ Outcomes batched::solve_tridiagonal(const Context& context, const Batch<const T>
   const auto together = [&](Group group) {
     const auto [n, sides] = b[group[0]].extents();
     Lanes<T> lanes(context, group, n, 3 + sides);
-    lanes.load(below, 0), lanes.load(diagonal, 1), lanes.load(above, 2), lanes.load(b, 3);
+    lanes.load(below, 0);
+    lanes.load(diagonal, 1);
+    lanes.load(above, 2);
+    lanes.load(b, 3);
     lanes.kernel.solve_tridiagonal(lanes.matrix, lanes.failures);
     lanes.store(b, 3);
     lanes.report(Status::singular, outcomes);

@@ -37,7 +37,10 @@ struct Panel {
     T *const x = &l(j, done + 1), *const y = &r(j + 1, done), *const u = &r(j + 1, done + 1);
 
     const MatrixView<T> earlier = r.block(j + 1, 0, n, done);
-    for (Index k = 0; k < n; ++k) y[k] = 0, u[k] = conjugate(later(0, k));
+    for (Index k = 0; k < n; ++k) {
+      y[k] = 0;
+      u[k] = conjugate(later(0, k));
+    }
     columns.subtract(earlier, conjugate_row(l, j, done), u);
     columns.project(l.block(j, 0, m, done), v, weights.data());
     columns.add(earlier, weights.data(), y);

@@ -23,7 +23,11 @@ void factor_panel(const Context& context, const MatrixView<T>& a, FailureSlot fa
   const MatrixView<T> a11 = a.row_range(0, n);
   const Index leaf_size = TILEWORK_ON_GPU(context) ? gpu::cholesky_leaf_size<T> : kernel.leaf_size;
   if (n <= leaf_size) {
-    TILEWORK_ON_GPU(context) ? gpu::factor_cholesky_leaf(context, a11, failure) : kernel.factor_leaf(a11, failure);
+    if (TILEWORK_ON_GPU(context)) {
+      gpu::factor_cholesky_leaf(context, a11, failure);
+    } else {
+      kernel.factor_leaf(a11, failure);
+    }
   } else {
     const Index k = balanced_split(n, leaf_size / 2);
     const auto [b11, b12, b21, b22] = a11.split(k);

@@ -202,7 +202,8 @@ bool decompose_bidiagonal(const Context& context, TwoDiagonals& b, const MatrixV
     const LeafBasis left(rows.count), right(cols_of(rows));
     if (!iterate_on_bidiagonal(context, part_of(b.main, rows), part_of(b.off, rows), left.view, right.view))
       return false;
-    left.store(u, rows.first), right.store(v, rows.first);
+    left.store(u, rows.first);
+    right.store(v, rows.first);
     if (rows.end() < b.size()) LeafBasis(1).store(u, rows.end());
     return true;
   };
@@ -216,7 +217,8 @@ bool decompose_bidiagonal(const Context& context, TwoDiagonals& b, const MatrixV
       const Givens<double> g(z[half], z[n]);
       const R c = static_cast<R>(g.c), s = static_cast<R>(g.s);
       unchecked::rotate<R>(context, {c, s, -s, c}, right.col(half), right.col(n));
-      z[half] = g.r, z.pop_back();
+      z[half] = g.r;
+      z.pop_back();
     }
     merge<R>(context,
              {part_of(b.main, rows), std::move(z), half + 1, right.col_range(0, n), u.block(first, first, n, n)});

@@ -194,7 +194,10 @@ void detail::unpack_eigenvectors(const Context& context, const VectorView<const 
     const bool is_pair = RealScalar<T> && values(j).imag() != 0 && j + 1 < packed.cols();
     for (Index i = 0; i < packed.rows(); ++i) {
       vectors(i, j) = packed(i, j);
-      if (is_pair) vectors(i, j).imag(std::real(packed(i, j + 1))), vectors(i, j + 1) = std::conj(vectors(i, j));
+      if (is_pair) {
+        vectors(i, j).imag(std::real(packed(i, j + 1)));
+        vectors(i, j + 1) = std::conj(vectors(i, j));
+      }
     }
     if (is_pair) ++j;
   }
@@ -218,7 +221,8 @@ Outcome detail::schur_factor(const Context& context, const MatrixView<T>& matrix
   }
   read_eigenvalues<T>(a, values);
   balance.undo(z, false);
-  a.write_back(), z.write_back();
+  a.write_back();
+  z.write_back();
   return {};
 }
 
@@ -243,7 +247,8 @@ CountedOutcome detail::reorder_schur(const Context& context, const MatrixView<T>
     outcome.count += size;
   }
   read_eigenvalues<T>(t, values);
-  t.write_back(), z.write_back();
+  t.write_back();
+  z.write_back();
   return outcome;
 }
 

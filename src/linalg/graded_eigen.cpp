@@ -120,7 +120,10 @@ std::optional<std::vector<double>> solve_by_factors(const Context& context, cons
   using R = Real<T>;
   const Index n = a.rows();
   bool has_positive = false, has_negative = false;
-  for (Index i = 0; i < n; ++i) has_positive |= std::real(a(i, i)) > 0, has_negative |= std::real(a(i, i)) < 0;
+  for (Index i = 0; i < n; ++i) {
+    has_positive |= std::real(a(i, i)) > 0;
+    has_negative |= std::real(a(i, i)) < 0;
+  }
   if (has_negative && !has_positive) {
     const Work<T> negative(context, a);
     for (Index j = 0; j < n; ++j) unchecked::scale<T>(context, -1, negative.col(j).rows_from(j));

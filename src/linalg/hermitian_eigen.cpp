@@ -134,8 +134,11 @@ CountedOutcome solve_generalized(const Context& context, const MatrixView<T>& a,
   const CountedOutcome outcome = solve_standard(context, a, values, vectors, subset);
   if (vectors.empty()) return outcome;
   const MatrixView<T> x = vectors.col_range(0, outcome.count);
-  pencil == Pencil::bax_is_x ? unchecked::multiply_triangular(context, l, x)
-                             : unchecked::solve_triangular(context, l.adjoint(), x);
+  if (pencil == Pencil::bax_is_x) {
+    unchecked::multiply_triangular(context, l, x);
+  } else {
+    unchecked::solve_triangular(context, l.adjoint(), x);
+  }
   return outcome;
 }
 

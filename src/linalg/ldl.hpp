@@ -40,7 +40,8 @@ class PairSolver {
 
   void solve(T& x1, T& x2) const {
     const T b1 = x1 / d12_, b2 = x2 / d21_;
-    x1 = times(scale_, times(q_, b1) - b2), x2 = times(scale_, times(p_, b2) - b1);
+    x1 = times(scale_, times(q_, b1) - b2);
+    x2 = times(scale_, times(p_, b2) - b1);
   }
 
  private:

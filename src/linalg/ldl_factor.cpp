@@ -30,7 +30,11 @@ class Panel {
       const PivotBlock block(k_, pivot);
       std::fill_n(pivots + k_, block.size, pivot);
       exchange(block.last, block.partner);
-      block.size == 1 ? divide_one(failure) : divide_two();
+      if (block.size == 1) {
+        divide_one(failure);
+      } else {
+        divide_two();
+      }
       k_ += block.size;
     }
     const auto [a11, a12, a21, a22] = a_.split(k_);

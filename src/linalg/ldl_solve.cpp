@@ -46,7 +46,8 @@ class Factors {
     for (const PivotBlock& block : blocks_) {
       const Real<T> d = std::real(a_(block.last, block.last));
       if (block.size == 2) {  // It was chosen for its negative determinant.
-        ++counts.negative, ++counts.positive;
+        ++counts.negative;
+        ++counts.positive;
       } else {
         ++(d < 0 ? counts.negative : d > 0 ? counts.positive : counts.zero);
       }

@@ -40,7 +40,13 @@ class Reduction {
   }
 
   void reduce(const MatrixView<T>& b) const {
-    if (!rows_.empty()) is_wide_ ? gather_rows(b.row_range(0, size()), cols_) : gather_rows(b, rows_);
+    if (!rows_.empty()) {
+      if (is_wide_) {
+        gather_rows(b.row_range(0, size()), cols_);
+      } else {
+        gather_rows(b, rows_);
+      }
+    }
     if (!is_wide_) unchecked::apply_q<T>(context_, {tall_, scales_.col(0)}, b, {.transpose = Transpose::adjoint});
   }
   void expand(const MatrixView<T>& x) const {
@@ -48,7 +54,13 @@ class Reduction {
       unchecked::fill(context_, x.rows_from(size()), 0);
       unchecked::apply_q<T>(context_, {tall_.conjugated(), scales_.col(0).conjugated()}, x);
     }
-    if (!rows_.empty()) is_wide_ ? scatter_rows(x, rows_) : scatter_rows(x.row_range(0, size()), cols_);
+    if (!rows_.empty()) {
+      if (is_wide_) {
+        scatter_rows(x, rows_);
+      } else {
+        scatter_rows(x.row_range(0, size()), cols_);
+      }
+    }
   }
 
  private:
@@ -205,7 +217,10 @@ CountedOutcome detail::solve_least_squares(const Context& context, const MatrixV
   check_factor_options(call, context, a, options.factoring);
   call.writes({"x", x});
   call.writes({"singular_values", values}, {{"x", x}});
-  if (a.empty()) return run_on(x.device(), context, unchecked::fill<T, 2>, x.row_range(0, n), T{}), CountedOutcome();
+  if (a.empty()) {
+    run_on(x.device(), context, unchecked::fill<T, 2>, x.row_range(0, n), T{});
+    return CountedOutcome();
+  }
 
   const Work<T> tall(context, m < n ? a.transposed() : a), sides(context, std::max(m, n), b.cols());
   unchecked::copy(context, b, sides.row_range(0, m));
@@ -219,7 +234,10 @@ template <Scalar T>
 CountedOutcome unchecked::solve_least_squares(const Context& context, const MatrixView<T>& a, const MatrixView<T>& b,
                                               const VectorView<Real<T>>& values, const LeastSquaresOptions& options) {
   const auto [m, n] = a.extents();
-  if (a.empty()) return unchecked::fill(context, b.row_range(0, n), 0), CountedOutcome();
+  if (a.empty()) {
+    unchecked::fill(context, b.row_range(0, n), 0);
+    return CountedOutcome();
+  }
   const MatrixView<T> tall = m < n ? a.transposed() : a;
   const bool is_graded =
       has_graded_rows<T>(TILEWORK_ON_GPU(context) ? measure_columns_on_gpu<T>(context, tall.transposed(), Measure::sum)

@@ -174,7 +174,11 @@ void factor_with_look_ahead(const Context& context, const PanelFactorization& st
       }
       if (is_caller && options.progress) options.progress(fraction);
       const Range source = schedule.columns_of({task->source, 1});
-      task->factors() ? steps.factor_panel(source) : steps.update(source, schedule.columns_of(task->targets));
+      if (task->factors()) {
+        steps.factor_panel(source);
+      } else {
+        steps.update(source, schedule.columns_of(task->targets));
+      }
       lock.lock();
       schedule.complete(*task);
       if (task->factors() && steps.stop_on != nullptr && steps.stop_on->is_set()) schedule.stop();

@@ -115,8 +115,11 @@ void detail::check_lu_factor(const Context& context, const AnyView& a, const Any
 template <Scalar T>
 void swap_rows(const Context& context, const MatrixView<T>& a, const Exchanges<const Index>& exchanges,
                Direction direction) {
-  TILEWORK_ON_GPU(context) ? gpu::swap_rows(context, a, exchanges, direction)
-                           : kernels<LuKernels<T>>(context).swap_rows(a, exchanges, direction);
+  if (TILEWORK_ON_GPU(context)) {
+    gpu::swap_rows(context, a, exchanges, direction);
+  } else {
+    kernels<LuKernels<T>>(context).swap_rows(a, exchanges, direction);
+  }
 }
 
 template <Scalar T>

@@ -66,7 +66,9 @@ std::vector<Column> deflate(const Context& context, Halves<R>& halves) {
     if (std::abs(gap * g.c * g.s) > tolerance) continue;
     rotations.push_back({j, i, g.c, g.s});
     const double moved = gap * g.s * g.s;
-    z[j] = g.r, d[j] = std::max(d[j] - moved, d[i]), d[i] += moved;
+    z[j] = g.r;
+    d[j] = std::max(d[j] - moved, d[i]);
+    d[i] += moved;
     last = {j, last.reach == next.reach ? next.reach : Reach::both};
     kept.pop_back();
   }
@@ -165,7 +167,8 @@ void update(const Context& context, Halves<R>& halves, std::vector<Column> kept)
   for (Index j = 0; j < k; ++j) halves.z[kept[j].place] = z[j];
 
   std::ranges::stable_sort(kept, {}, &Column::reach);
-  d = gather(halves.d, kept), z = gather(halves.z, kept);
+  d = gather(halves.d, kept);
+  z = gather(halves.z, kept);
   const auto divide = kernels<SecularKernels>(context).divide;
   if (TILEWORK_ON_GPU(context)) {
     combine_on_gpu(context, halves.v, halves.top, kept, d, z, roots);

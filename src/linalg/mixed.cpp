@@ -95,9 +95,11 @@ class MixedSolver {
 
   void multiply_by_a(const MatrixView<const T>& x, const MatrixView<T>& y, T alpha, T beta) const {
     Relocation there(context_, context_.device());
-    options_.positive_definite
-        ? unchecked::multiply_symmetric<T>(context_, lower(a_), there(x), there(y), {.alpha = alpha, .beta = beta})
-        : unchecked::gemm<T>(context_, a_, there(x), there(y), {alpha, beta});
+    if (options_.positive_definite) {
+      unchecked::multiply_symmetric<T>(context_, lower(a_), there(x), there(y), {.alpha = alpha, .beta = beta});
+    } else {
+      unchecked::gemm<T>(context_, a_, there(x), there(y), {alpha, beta});
+    }
     there.write_back();
   }
 

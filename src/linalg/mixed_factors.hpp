@@ -20,9 +20,10 @@ class MixedFactors {
   /// Tells whether every element fits.
   bool load(const MatrixView<const T>& a) {
     const Band band = options_.positive_definite ? Band::of(Triangle::lower) : Band{};
-    if constexpr (std::same_as<S, T>)
-      return copy_band<T>(context_, a, matrix_, band), true;
-    else if (TILEWORK_ON_GPU(context_))
+    if constexpr (std::same_as<S, T>) {
+      copy_band<T>(context_, a, matrix_, band);
+      return true;
+    } else if (TILEWORK_ON_GPU(context_))
       return load_on_gpu(a, band);
     constexpr Index side = 64;  // So that rows too are read in whole cache lines.
     std::atomic<bool> fits = true;
@@ -86,8 +87,11 @@ class MixedFactors {
 
  private:
   void solve_scaled(const MatrixView<S>& b, Transpose transpose) const {
-    options_.positive_definite ? unchecked::cholesky_solve(context_, lower(matrix_), b)
-                               : unchecked::lu_solve<S>(context_, {matrix_, pivots_.col(0)}, b, transpose);
+    if (options_.positive_definite) {
+      unchecked::cholesky_solve(context_, lower(matrix_), b);
+    } else {
+      unchecked::lu_solve<S>(context_, {matrix_, pivots_.col(0)}, b, transpose);
+    }
   }
 
   /// For narrow updates the rows and columns are evened out, and brought to a size that leaves f16 room both for
@@ -105,7 +109,8 @@ class MixedFactors {
     constexpr int level = 4;  // The factors start near 2⁴, of f16's 2⁻¹⁴ to 2¹⁶.
     if (TILEWORK_HAS_GPU && !scales.empty() && options_.positive_definite) {
       const std::vector<double> diagonal = measure_columns_on_gpu(context_, a, Measure::largest_part, {0, 0});
-      row_scales_ = settle(diagonal, 2, level, 0), col_scales_ = settle(diagonal, 2, level, 1);
+      row_scales_ = settle(diagonal, 2, level, 0);
+      col_scales_ = settle(diagonal, 2, level, 1);
     } else if (TILEWORK_HAS_GPU && !scales.empty()) {
       row_scales_ = settle(measure_columns_on_gpu(context_, a.transposed(), Measure::largest_part), 1, 0, 0);
       col_scales_ = settle(measure_columns_on_gpu(context_, a, Measure::largest_part, {}, scales.data()), 1, level, 1);

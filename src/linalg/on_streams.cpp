@@ -57,7 +57,11 @@ class Factorization {
       slab_ = slab;
       if (!is_in_place_) for_each_block(slab, width_, [&](Range cols) { load(cols); });
       for_each_block({0, std::min(slab.end(), diagonal_)}, width_, [&](Range cols) {
-        cols.first < slab.first ? fetch(cols) : factor(cols);
+        if (cols.first < slab.first) {
+          fetch(cols);
+        } else {
+          factor(cols);
+        }
         update(cols);
       });
       for (const Worker& worker : workers_) worker.join_urgent();
@@ -104,7 +108,8 @@ class Factorization {
 
   /// Takes the widest slabs for which each GPU has room, beside the scratch memory of the steps.
   void make_room() {
-    slab_width_ = a_.cols(), first().columns = a_;
+    slab_width_ = a_.cols();
+    first().columns = a_;
     if (is_in_place_) return;
     const Index panel_bytes = padded_stride<T>(a_.rows()) * width_ * size_of<T>;
     Index panels = std::clamp<Index>(options_.slab_bytes / panel_bytes, 1, divide_up(a_.cols(), width_ * gpus_));
@@ -297,8 +302,10 @@ void multiply_narrowly(const Context& context, const Product<float>& product, Up
   Problem problem = problem_of(product);
   if (updates == Updates::tf32) return run_problem(context, problem, {.tf32 = true});
   const Work<Half> a(context, product.rows(), product.depth()), b(context, product.depth(), product.cols());
-  gpu::narrow_to_half(context, product.a, a), gpu::narrow_to_half(context, product.b, b);
-  problem.a = {a.view()}, problem.b = {b.transposed()};
+  gpu::narrow_to_half(context, product.a, a);
+  gpu::narrow_to_half(context, product.b, b);
+  problem.a = {a.view()};
+  problem.b = {b.transposed()};
   run_problem(context, problem);
 }
 

@@ -11,7 +11,8 @@ struct Givens {
   Givens() = default;
   static Givens of(T cosine, T sine) {
     Givens g;
-    g.c = cosine, g.s = sine;
+    g.c = cosine;
+    g.s = sine;
     return g;
   }
 
@@ -20,10 +21,16 @@ struct Givens {
     constexpr Real<T> large = Real<T>{1} / (Limits::epsilon() * Limits::epsilon());
     const Real<T> squares = std::norm(f) + std::norm(g);
     if (squares > Limits::min() * large && squares <= Limits::max()) {
-      r = std::sqrt(squares), c = f / r, s = g / r;
+      r = std::sqrt(squares);
+      c = f / r;
+      s = g / r;
     } else if (const Real<T> size = std::max(magnitude(f), magnitude(g)); size != 0) {
-      f /= size, g /= size;
-      r = std::sqrt(std::norm(f) + std::norm(g)), c = f / r, s = g / r, r *= size;
+      f /= size;
+      g /= size;
+      r = std::sqrt(std::norm(f) + std::norm(g));
+      c = f / r;
+      s = g / r;
+      r *= size;
     }
   }
 

@@ -69,7 +69,9 @@ void factor_leaf(const Context& context, const MatrixView<T>& a, const VectorVie
     if (const Real<T> squares = std::real(products[j]);
         are_in_range<T>(std::span(products).first(n), squares, a(j, j))) {
       const Reflection<T> reflection(a(j, j), std::sqrt(squares + std::norm(a(j, j))));
-      a(j, j) = reflection.beta, scales(j) = reflection.scale, factor = reflection.factor;
+      a(j, j) = reflection.beta;
+      scales(j) = reflection.scale;
+      factor = reflection.factor;
     } else {
       scales(j) = make_reflector(context, a.rows() - j, &a(j, j));
       products = sweep<T>(context, a, j, nothing);

@@ -47,7 +47,9 @@ class Corner {
     const auto [far, near] = quadratic.offsets();
     const T first = d + far, second = d + near;
     rotate(i, Givens<T>(far, c));  // That is the first's eigenvector.
-    a = first, c = 0, d = second;
+    a = first;
+    c = 0;
+    d = second;
   }
 
   void apply(const Similarity<T>& s) {
@@ -85,10 +87,14 @@ std::array<double, 4> solve_sylvester(Corner<R>& a, Index m, Index n) {
     Index p = k, q = k;
     for (Index i = k; i < size; ++i) {
       for (Index j = k; j < size; ++j) {
-        if (std::abs(rows[i][unknown[j]]) > std::abs(rows[p][unknown[q]])) p = i, q = j;
+        if (std::abs(rows[i][unknown[j]]) > std::abs(rows[p][unknown[q]])) {
+          p = i;
+          q = j;
+        }
       }
     }
-    std::swap(rows[k], rows[p]), std::swap(unknown[k], unknown[q]);
+    std::swap(rows[k], rows[p]);
+    std::swap(unknown[k], unknown[q]);
     double& pivot = rows[k][unknown[k]];
     if (constexpr double least = unit_roundoff<double> * unit_roundoff<R>; std::abs(pivot) < least) pivot = least;
     for (Index i = k + 1; i < size; ++i) {
@@ -111,7 +117,10 @@ bool exchange_blocks(Corner<R>& a, Index m, Index n) {
   const R tolerance = std::max(20 * unit_roundoff<R> * a.largest(), std::numeric_limits<R>::min());
   const std::array<double, 4> x = solve_sylvester(a, m, n);
   std::array<std::array<double, 4>, 2> basis{};
-  for (Index j = 0; j < n; ++j) std::copy_n(&x[m * j], m, basis[j].data()), basis[j][m + j] = -1;
+  for (Index j = 0; j < n; ++j) {
+    std::copy_n(&x[m * j], m, basis[j].data());
+    basis[j][m + j] = -1;
+  }
   for (Index j = 0; j < n; ++j) {
     for (Index i = m + j - 1; i >= j; --i) {
       const Givens<double> g(basis[j][i], basis[j][i + 1]);
@@ -147,7 +156,9 @@ bool move_up(const Similarity<T>& s, Range block, Index to) {
     if (passed + block.count == 2) {
       const T first = a(0, 0), second = a(1, 1);
       a.rotate(0, Givens<T>(a(0, 1), second - first));
-      a(0, 0) = second, a(1, 0) = 0, a(1, 1) = first;
+      a(0, 0) = second;
+      a(1, 0) = 0;
+      a(1, 1) = first;
     } else if constexpr (RealScalar<T>) {
       if (!exchange_blocks(a, passed, block.count)) return false;
     }

@@ -76,9 +76,11 @@ std::vector<ShiftPair<T>> shifts_from(const MatrixView<T>& t, Index count) {
   std::optional<Complex<T>> single;
   for (Index i = 0; i < t.rows() && 2 * std::ssize(pairs) < count; ++i) {
     if (RealScalar<T> && values[i].imag() != 0) {
-      pairs.push_back({values[i], values[i + 1]}), ++i;
+      pairs.push_back({values[i], values[i + 1]});
+      ++i;
     } else if (const auto waiting = std::exchange(single, values[i])) {
-      pairs.push_back({*waiting, values[i]}), single.reset();
+      pairs.push_back({*waiting, values[i]});
+      single.reset();
     }
   }
   return pairs;
@@ -97,7 +99,10 @@ void transform_outside(const Similarity<T>& s, Range block, Range window, const 
   const MatrixView<T> cols = s.h.col_range(window.first, window.count),
                       rows = s.h.row_range(window.first, window.count);
   on_right(cols.row_range(block.first, window.first - block.first));
-  if (s.wants_form) on_right(cols.row_range(0, block.first)), on_left(rows.cols_from(block.end()));
+  if (s.wants_form) {
+    on_right(cols.row_range(0, block.first));
+    on_left(rows.cols_from(block.end()));
+  }
   on_right(s.z.col_range(window.first, window.count));
 }
 
@@ -222,7 +227,8 @@ bool iterate_to_schur(const Similarity<T>& s, Range block) {
     const Range active{first, block.end() - first};
     if (active.count <= 2) {
       if (active.count == 2) standardize(s, first);
-      block.count -= active.count, stalls = 0;
+      block.count -= active.count;
+      stalls = 0;
     } else if (++stalls > most_stalls) {
       return false;
     } else if (stalls % scrambling_period == 0) {

@@ -28,11 +28,16 @@ class Substitution {
       const R above = std::sqrt(magnitude(t(k, k + 1))), below = std::sqrt(magnitude(t(k + 1, k))),
               size = std::max(above, below);
       value.imag(above * below);
-      settle(k, above / size, k), settle(k + 1, C(0, std::copysign(below / size, std::real(t(k, k + 1)))), k);
+      settle(k, above / size, k);
+      settle(k + 1, C(0, std::copysign(below / size, std::real(t(k, k + 1)))), k);
     }
     least_pivot_ = std::max(2 * unit_roundoff<T> * magnitude(value), safe_least);
     for (Index end = k; end > 0; end -= s_.size_before(end)) {
-      s_.size_before(end) == 1 ? solve_one(end - 1, value) : solve_two(end - 2, value);
+      if (s_.size_before(end) == 1) {
+        solve_one(end - 1, value);
+      } else {
+        solve_two(end - 2, value);
+      }
     }
   }
 
@@ -81,7 +86,8 @@ class Substitution {
         prepare(a(1 - p, 1 - q) - times(multiplier, a(p, 1 - q)), magnitude(element(i)) + magnitude(element(i + 1)));
     const C y = (element(i + 1 - p) - times(multiplier, element(i + p))) / second;
     const C x = (element(i + p) - times(a(p, 1 - q), y)) / first;
-    settle(i + q, x, i), settle(i + 1 - q, y, i);
+    settle(i + q, x, i);
+    settle(i + 1 - q, y, i);
   }
 
   const Similarity<T>& s_;

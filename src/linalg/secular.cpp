@@ -35,7 +35,10 @@ Root find_root(const SecularKernels& kernel, const Poles& poles, std::span<const
     const double f = 1 + left.value + right.value;
     const double noise = 1 + std::abs(left.value) + std::abs(right.value);
     if (std::abs(f) <= 4 * unit_roundoff<double> * noise) break;
-    if (step == 0 && f < 0 && !is_last) root = {poles.d[split], -width / 2}, high = 0;
+    if (step == 0 && f < 0 && !is_last) {
+      root = {poles.d[split], -width / 2};
+      high = 0;
+    }
     (f < 0 ? low : high) = root.offset;
 
     const double p1 = poles.gap(poles.d[split - 1], root.origin), p2 = poles.gap(poles.d[split], root.origin);

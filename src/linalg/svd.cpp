@@ -22,7 +22,8 @@ bool decompose_directly(const Context& context, const MatrixView<T>& matrix, con
     const bool needs_both = accuracy == Accuracy::absolute && !(u.empty() && v.empty());
     const RealBasis<T> x(context, needs_both || !u.empty() ? n : 0, u), y(context, needs_both || !v.empty() ? n : 0, v);
     if (!decompose_bidiagonal(context, b, x, y, accuracy)) return false;
-    embed(context, x, u), embed(context, y, v);
+    embed(context, x, u);
+    embed(context, y, v);
   }
   for (Index j = 0; j < n; ++j) values(j) = static_cast<Real<T>>(b.main[j]);
   if (!u.empty()) unchecked::apply_q<T>(context, {a, scales.col(0)}, u);
@@ -43,7 +44,8 @@ bool decompose_by_way_of_qr(const Context& context, const MatrixView<T>& a, cons
   unchecked::qr_factor(context, a, scales.col(0));
   const auto [u11, u12, u21, u22] = u.split(n);
   if (!decompose_directly(context, detail::upper_part<T>(context, a, n).view(), values, u11, vh)) return false;
-  unchecked::fill(context, u12, 0), unchecked::fill(context, u21, 0);
+  unchecked::fill(context, u12, 0);
+  unchecked::fill(context, u21, 0);
   set_identity(context, u22);
   unchecked::apply_q<T>(context, {a, scales.col(0)}, u);
   return true;
@@ -134,7 +136,10 @@ Outcome unchecked::svd_factor(const Context& context, const MatrixView<T>& a, co
   if (TILEWORK_ON_GPU(context)) return run_on_host(context, unchecked::svd_factor<T>, a, values, u, vh);
   if (a.rows() < a.cols())
     return unchecked::svd_factor(context, a.transposed(), values, vh.transposed(), u.transposed());
-  if (a.empty()) return set_identity(context, u), Outcome();
+  if (a.empty()) {
+    set_identity(context, u);
+    return Outcome();
+  }
   const Real<T> largest = largest_part<T>(a);
   if (!std::isfinite(largest)) return Outcome(Status::not_finite);
   const Kind kind = kind_of<T>(a, largest);

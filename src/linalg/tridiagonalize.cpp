@@ -82,8 +82,10 @@ TwoDiagonals tridiagonalize(const Context& context, const MatrixView<T>& a, cons
   Relocation on_host(context, Device::cpu());
   const MatrixView<const T> reduced = a;
   const VectorView<const T> main = on_host(reduced.diagonal()), off = on_host(reduced.rows_from(1).diagonal());
-  for (Index j = 0; j < a.rows(); ++j)
-    result.main[j] = std::real(main(j)), result.off[j] = j < off.size() ? std::real(off(j)) : 0;
+  for (Index j = 0; j < a.rows(); ++j) {
+    result.main[j] = std::real(main(j));
+    result.off[j] = j < off.size() ? std::real(off(j)) : 0;
+  }
   return result;
 }
 

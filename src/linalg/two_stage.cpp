@@ -114,7 +114,10 @@ TwoDiagonals tridiagonalize_in_two_stages(const Context& context, const MatrixVi
   });
 
   TwoDiagonals result(n);
-  for (Index j = 0; j < n; ++j) result.main[j] = std::real(storage(0, j)), result.off[j] = std::real(storage(1, j));
+  for (Index j = 0; j < n; ++j) {
+    result.main[j] = std::real(storage(0, j));
+    result.off[j] = std::real(storage(1, j));
+  }
   return result;
 }
 

@@ -12,7 +12,10 @@ namespace {
 /// Calls `visit(element)` for each stored element within the band, in the order of memory.
 template <class T, class Visit>
 void for_each_element(MatrixView<T> a, Band band, const Visit& visit) {
-  if (std::abs(a.row_stride()) > std::abs(a.col_stride())) a = a.transposed(), band = band.transposed();
+  if (std::abs(a.row_stride()) > std::abs(a.col_stride())) {
+    a = a.transposed();
+    band = band.transposed();
+  }
   for (Index j = 0; j < a.cols(); ++j) {
     const Range rows = band.rows_met(a.rows(), {j, 1});
     for (Index i = rows.first; i < rows.end(); ++i) visit(*a.pointer(i, j));
@@ -78,8 +81,11 @@ Real<T> largest_part(const MatrixView<const T>& a, Band band) {
 
 template <Scalar T>
 void shift_exponents(const Context& context, const MatrixView<T>& a, int n, Band band) {
-  TILEWORK_HAS_GPU&& a.device().is_gpu() && n != 0 ? gpu::copy_members<T>(context, {}, a, a, band, n)
-                                                   : shift_exponents(a, n, band);
+  if (TILEWORK_HAS_GPU && a.device().is_gpu() && n != 0) {
+    gpu::copy_members<T>(context, {}, a, a, band, n);
+  } else {
+    shift_exponents(a, n, band);
+  }
 }
 
 template <Scalar T>

@@ -24,7 +24,11 @@ class Checks {
     if (state_.handle == MPI_COMM_NULL) refuse("the communicator has been freed");
     if (reads_) require_reachable("input", call_.input);
     if (writes_) require_reachable("output", call_.output);
-    is_collective(call_.kind) ? check_collective() : check_message();
+    if (is_collective(call_.kind)) {
+      check_collective();
+    } else {
+      check_message();
+    }
   }
 
  private:

@@ -52,7 +52,11 @@ void start_mpi() {
         int size = 0;
         MPI_Comm_size(MPI_COMM_WORLD, &size);
         (void)std::fflush(nullptr);
-        status != 0 && size > 1 ? MPI_Abort(MPI_COMM_WORLD, status) : MPI_Finalize();
+        if (status != 0 && size > 1) {
+          MPI_Abort(MPI_COMM_WORLD, status);
+        } else {
+          MPI_Finalize();
+        }
       },
       nullptr);
 }

@@ -52,8 +52,11 @@ class Cache {
   static constexpr Index most_bytes = 512 * mib;
 
   static void release(const Block& block) {
-    block.place.is_pinned ? pinned_memory()->deallocate(block.data, block.bytes)
-                          : detail::Release{block.place.device, block.bytes}(block.data);
+    if (block.place.is_pinned) {
+      pinned_memory()->deallocate(block.data, block.bytes);
+    } else {
+      detail::Release{block.place.device, block.bytes}(block.data);
+    }
   }
 
   std::mutex lock_;

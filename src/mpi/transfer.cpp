@@ -103,7 +103,11 @@ class Transfer {
     if (shares_memory_) input_.fill(whole(input_)).wait();
     if (!output_.is_copy()) output_.settle();
     if (!is_collective(kind_)) return start_message(call, may_block && !state_.options.checks);
-    is_elementwise(kind_) ? start_elementwise(call, may_block) : start_distribution(call, may_block);
+    if (is_elementwise(kind_)) {
+      start_elementwise(call, may_block);
+    } else {
+      start_distribution(call, may_block);
+    }
   }
 
   bool is_done() {
@@ -121,8 +125,11 @@ class Transfer {
     while (finished_ < posted_.size()) {
       Posted& next = posted_[finished_++];
       MPI_Status status;
-      state_.options.checks ? wait_patiently(state_, next.request, status, description_)
-                            : succeed(MPI_Wait(&next.request, &status));
+      if (state_.options.checks) {
+        wait_patiently(state_, next.request, status, description_);
+      } else {
+        succeed(MPI_Wait(&next.request, &status));
+      }
       finish(next.arrives, status);
     }
     output_.settle();
@@ -225,7 +232,11 @@ class Transfer {
   void start_distribution(const Call& call, bool may_block) {
     if (!shares_memory_) input_.fill(whole(input_)).wait();
     succeed(native_.distribute(call, address(input_), address(output_), [&] { return may_block ? nullptr : &post(); }));
-    may_block ? finish(whole(output_), {}) : void(post(whole(output_)));
+    if (may_block) {
+      finish(whole(output_), {});
+    } else {
+      void(post(whole(output_)));
+    }
   }
 
   void finish(std::optional<Piece> arrives, const MPI_Status& status) {

@@ -117,7 +117,11 @@ void count_in_bins(const Context& context, Index size, SampleReader read, std::s
       for (Index first = start; first < end; first += batch) {
         const Index count = std::min(batch, end - first);
         read(first, count, samples);
-        counter.even ? counter.add_evenly(samples, count, own) : counter.add_by_search(samples, count, own);
+        if (counter.even) {
+          counter.add_evenly(samples, count, own);
+        } else {
+          counter.add_by_search(samples, count, own);
+        }
       }
     }
   });

@@ -97,7 +97,8 @@ class Backlog {
     const std::lock_guard guard(lock_);
     if (ranges_.size() == ranges_.capacity()) return false;
     ranges_.push_back(range);
-    ++unfinished_, ++waiting_;
+    ++unfinished_;
+    ++waiting_;
     return true;
   }
 

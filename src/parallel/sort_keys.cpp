@@ -74,8 +74,11 @@ void sort_by_codes(const Context& context, const KeyCode& code, void* keys, Inde
       if (simd.encode(code, codes + i, count)) has_ties = true;
     });
     try {
-      has_ties&& is_stable ? sort_keeping_ties(context, code, codes, size)
-                           : sort_codes(context, codes, size, first, end);
+      if (has_ties && is_stable) {
+        sort_keeping_ties(context, code, codes, size);
+      } else {
+        sort_codes(context, codes, size, first, end);
+      }
     } catch (...) {  // Lacking memory must not cost the caller the keys.
       decode();
       throw;

@@ -81,9 +81,11 @@ PinnedBytes::~PinnedBytes() {
 
 void queue_copy(const Context& context, const void* from, Device source, Index bytes, void* to, Device target) {
   const detail::CurrentGpu scope(context.device());
-  source.is_cpu() || target.is_cpu() || source == target
-      ? driver().copy(from, bytes, to, context.stream())
-      : driver().copy_between(from, source.index(), bytes, to, target.index(), context.stream());
+  if (source.is_cpu() || target.is_cpu() || source == target) {
+    driver().copy(from, bytes, to, context.stream());
+  } else {
+    driver().copy_between(from, source.index(), bytes, to, target.index(), context.stream());
+  }
   detail::note_queued_work(context);
 }
 

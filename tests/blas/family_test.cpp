@@ -76,7 +76,9 @@ TEST(Products, GiveTheSameBitsOnAnyThreads) {
 TEST(Products, AddTheirPartialSumsInOrder) {
   // The parts are 2²⁴, 1 + 1 and −2²⁴. In one chain each 1 would be lost.
   Matrix<float> a(1, 384), b = tabulate<float>(384, 1, [](Index, Index) { return 1; });
-  a(0, 0) = 0x1p24F, a(0, 128) = a(0, 129) = 1, a(0, 256) = -0x1p24F;
+  a(0, 0) = 0x1p24F;
+  a(0, 128) = a(0, 129) = 1;
+  a(0, 256) = -0x1p24F;
   EXPECT_EQ(matmul(a, b, {.split_k = 3})(0, 0), 2);
   EXPECT_EQ(matmul(a, b, {.split_k = 1})(0, 0), 0);
 }

@@ -60,10 +60,15 @@ Numbers::Numbers(const Context& context, NumberFormat format, Position extents, 
     stride = is_aligned ? (stride + reach + 15) / 16 * 16 : stride + reach + dice.pick({0, 0, 0, 1, 5});
   }
   if (is_aligned) span = (span + 15) / 16 * 16;
-  if (!is_aligned && dice.one_in(2)) ++origin_, ++span;
+  if (!is_aligned && dice.one_in(2)) {
+    ++origin_;
+    ++span;
+  }
 
   host_ = Guarded(span * size, dice.one_in(4), filler);
-  images_.format = format, images_.extents = extents, images_.device = context.device();
+  images_.format = format;
+  images_.extents = extents;
+  images_.device = context.device();
   Number* value = values_.data();
   for_each_position(extents, [&](const Position& position) {
     *value = formula(position);
@@ -91,10 +96,15 @@ void Numbers::conjugate() {
 
 AnyMatrix Numbers::matrix() const {
   AnyMatrix matrix;
-  matrix.data = images_.data, matrix.format = images_.format;
-  matrix.conjugated = images_.conjugated, matrix.device = images_.device;
-  matrix.rows = extents()[0], matrix.cols = extents()[1], matrix.count = extents()[2];
-  matrix.row_stride = images_.strides[0], matrix.col_stride = images_.strides[1],
+  matrix.data = images_.data;
+  matrix.format = images_.format;
+  matrix.conjugated = images_.conjugated;
+  matrix.device = images_.device;
+  matrix.rows = extents()[0];
+  matrix.cols = extents()[1];
+  matrix.count = extents()[2];
+  matrix.row_stride = images_.strides[0];
+  matrix.col_stride = images_.strides[1];
   matrix.batch_stride = images_.strides[2];
   return matrix;
 }
@@ -104,7 +114,9 @@ AnyMatrix Numbers::by_pointers() {
   Vector<void*> pointers(batch.count);
   for (Index k = 0; k < batch.count; ++k) pointers(k) = batch.member(k).data;
   pointers_ = to_array(context_, pointers);
-  batch.data = pointers_.data(), batch.indirect = true, batch.batch_stride = 1;
+  batch.data = pointers_.data();
+  batch.indirect = true;
+  batch.batch_stride = 1;
   return batch;
 }
 

@@ -59,7 +59,8 @@ class Epilogue {
   Epilogue(const Context& context, Dice& dice, const Inputs& inputs, Indices<3> extents) {
     const NumberFormat sums = *sum_format(inputs.a, inputs.b);
     output = dice.one_in(2) ? sums : any_format(dice, [&](NumberFormat c) { return can_store(sums, c); });
-    options.kernel = inputs.kernel, options.tf32 = inputs.tf32;
+    options.kernel = inputs.kernel;
+    options.tf32 = inputs.tf32;
     options.split_k = dice.pick({0, 0, 0, 1, 2, 5});
     if (dice.one_in(3)) return;
 
@@ -81,7 +82,10 @@ class Epilogue {
     draw(col_scales_, options.col_scales, 1, extents[1]);
     draw(bias_, options.bias, dice.one_in(2) ? 1 : extents[0], extents[1]);
     if (!is_complex && dice.one_in(3)) options.activation = Activation::relu;
-    if (!is_complex && dice.one_in(5)) options.lowest = -3, options.highest = 6.5;
+    if (!is_complex && dice.one_in(5)) {
+      options.lowest = -3;
+      options.highest = 6.5;
+    }
   }
 
   /// What C holds at first. It is NaN if it must not be read.
@@ -238,7 +242,8 @@ void try_convolution(const Context& context, Dice& dice, const Inputs& inputs, I
   Position filter_extents{channels, 0, 0, filters * options.groups};
   Position output_extents{filter_extents[3], 0, 0, input_extents[3]};
   for (const int axis : {0, 1}) {
-    options.stride[axis] = dice.pick({1, 1, 2, 3}), options.padding[axis] = dice.between(0, 2),
+    options.stride[axis] = dice.pick({1, 1, 2, 3});
+    options.padding[axis] = dice.between(0, 2);
     options.dilation[axis] = dice.pick({1, 1, 2});
     filter_extents[axis + 1] = dice.between(1, 3);
     const Index reach = (filter_extents[axis + 1] - 1) * options.dilation[axis];

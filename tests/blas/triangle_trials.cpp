@@ -84,15 +84,21 @@ void try_rank_update(const Context& context, Dice& dice, Index n, Index other) {
   const Setting setting(dice);
   const bool has_two = dice.one_in(2);
   Number alpha = setting.any_factor(dice), beta = setting.any_factor(dice);
-  if (setting.hermitian) beta = beta.real(), alpha = has_two ? alpha : alpha.real();
+  if (setting.hermitian) {
+    beta = beta.real();
+    alpha = has_two ? alpha : alpha.real();
+  }
   const Numbers a(context, setting.format, {n, other, 1, 1}, dice, small_values(setting.format, dice));
   const Numbers b(context, setting.format, a.extents(), dice, small_values(setting.format, dice));
   const Numbers c(context, setting.format, {n, n, 1, 1}, dice, small_values(setting.format, dice));
   setting.with_type([&]<class T>(T /*zero*/) {
     const Triangular<T> output{c.matrix().as<T>(), setting.triangle};
     const RankUpdateOptions<T> options{as<T>(alpha), as<T>(beta), setting.symmetry()};
-    has_two ? rank_2k_update(context, a.matrix().as<const T>(), b.matrix().as<const T>(), output, options)
-            : rank_k_update(context, a.matrix().as<const T>(), output, options);
+    if (has_two) {
+      rank_2k_update(context, a.matrix().as<const T>(), b.matrix().as<const T>(), output, options);
+    } else {
+      rank_k_update(context, a.matrix().as<const T>(), output, options);
+    }
   });
   EXPECT_TRUE(c.holds([&](const Position& at) {
     const Index i = at[0], j = at[1];
@@ -128,8 +134,11 @@ void try_triangular(const Context& context, Dice& dice, Index n, Index other) {
   for (const bool solves : {false, true}) {
     setting.with_type([&]<class T>(T /*zero*/) {
       const Triangular<const T> triangle{a.matrix().as<const T>(), setting.triangle, diagonal};
-      solves ? solve_triangular(context, triangle, b.matrix().as<T>(), {setting.side, -2})
-             : multiply_triangular(context, triangle, b.matrix().as<T>(), {setting.side, as<T>(alpha)});
+      if (solves) {
+        solve_triangular(context, triangle, b.matrix().as<T>(), {setting.side, -2});
+      } else {
+        multiply_triangular(context, triangle, b.matrix().as<T>(), {setting.side, as<T>(alpha)});
+      }
     });
     EXPECT_TRUE(b.holds([&](const Position& at) {
       return alpha * (solves ? -2.0 * b(at[0], at[1]) : setting.product(full, b, n, at));

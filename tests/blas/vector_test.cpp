@@ -33,7 +33,10 @@ TYPED_TEST(Vectors, FollowTheirDefinitionsAtAnyLengthAndStride) {
     EXPECT_EQ(dot(context, x.conjugated(conjugates_x), y.conjugated(conjugates_y)),
               product(as_matrix(u).transposed(), v)(0, 0));
     double sizes = 0, squares = 0;
-    for (Index i = 0; i < n; ++i) sizes += size_of_parts(x(i)), squares += std::norm(x(i));
+    for (Index i = 0; i < n; ++i) {
+      sizes += size_of_parts(x(i));
+      squares += std::norm(x(i));
+    }
     EXPECT_EQ(magnitude_sum(context, x), sizes);
     EXPECT_EQ(two_norm(context, x), static_cast<Real<T>>(std::sqrt(squares)));
 

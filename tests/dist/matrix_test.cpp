@@ -116,7 +116,11 @@ TEST(DistFaults, MemoryThatRunsOutOnOneRankMidwayFailsAllAlike) {
     const dist::Matrix<double> a(grid.on(Context({.scratch = mpi::world().rank() == last ? &memory : nullptr})),
                                  {60, 60}, 4);
     const auto starved = [&](Index blocks, const auto& work) {
-      return [&, blocks] { dist::fill_random(a, 0), memory.left = blocks, work(); };
+      return [&, blocks] {
+        dist::fill_random(a, 0);
+        memory.left = blocks;
+        work();
+      };
     };
     const auto fails = refuses<OutOfMemory>((last > 0 ? fmt::format("rank {}: ", last) : "") + "out of memory");
     for (const Index blocks : {0, 3, 9})

@@ -36,7 +36,13 @@ struct Queue : std::enable_shared_from_this<Queue> {
   explicit Queue(int its_gpu) : gpu(its_gpu) {}
 
   Index end() const { return done + std::ssize(pending); }
-  void add(Work work) { recording ? recording->push_back(std::move(work)) : pending.push_back(std::move(work)); }
+  void add(Work work) {
+    if (recording) {
+      recording->push_back(std::move(work));
+    } else {
+      pending.push_back(std::move(work));
+    }
+  }
 
   void run_until(Index place) {
     while (done < place) {
@@ -170,7 +176,11 @@ class EmulatedDriver final : public Driver {
                     Stream stream) const override {
     const Lock lock(lock_);
     const bool reads = locate(to).is_host();
-    reads || locate(from).is_host() ? counts().transferred_bytes += bytes : ++counts().launches;
+    if (reads || locate(from).is_host()) {
+      counts().transferred_bytes += bytes;
+    } else {
+      ++counts().launches;
+    }
     if (settings().only_counts) return make_up(to, reads ? bytes : 0);
     add(stream, [=, this] { memory_.expose(std::nullopt, [&] { std::memcpy(to, from, bytes); }); });
   }

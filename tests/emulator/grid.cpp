@@ -81,7 +81,11 @@ class Grid {
       for (Index bursts = Index{1} << below(8); bursts > 0 && block->running > 0 && !has_paused; --bursts) run_warp();
       if (std::ranges::any_of(cluster(), &BlockState::running)) continue;
       const auto first = chosen - block->index % launch.cluster;
-      waiting_.empty() ? static_cast<void>(live_.erase(first, first + launch.cluster)) : start_cluster(cluster());
+      if (waiting_.empty()) {
+        static_cast<void>(live_.erase(first, first + launch.cluster));
+      } else {
+        start_cluster(cluster());
+      }
     }
   }
 

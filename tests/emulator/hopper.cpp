@@ -32,7 +32,10 @@ TransactionBarrier& barrier_at(const std::uint64_t* barrier, emulator::BlockMemo
 
 void end_phase_if_complete(TransactionBarrier& barrier) {
   emulator::note_progress();
-  if (barrier.pending == 0 && barrier.bytes == 0) barrier.pending = barrier.arrivals, barrier.parity ^= 1;
+  if (barrier.pending == 0 && barrier.bytes == 0) {
+    barrier.pending = barrier.arrivals;
+    barrier.parity ^= 1;
+  }
 }
 
 /// One row's 32 bytes of terms, by the manual's canonical layouts in units of 16 bytes: ((8,m),(1,2)):((8,SBO),(1,1)),

@@ -13,7 +13,10 @@ namespace tilework::emulator {
     for (std::size_t number = 0; number < detail::number_format_names.size(); ++number) {
       with_format(static_cast<NumberFormat>(number), [&]<class T>(T x) {
         if constexpr (sizeof(T) <= 2) {
-          for (unsigned bits = 0; bits < 65536; ++bits) std::memcpy(&x, &bits, sizeof(T)), tables[number][bits] = x;
+          for (unsigned bits = 0; bits < 65536; ++bits) {
+            std::memcpy(&x, &bits, sizeof(T));
+            tables[number][bits] = x;
+          }
         }
       });
     }

@@ -38,7 +38,8 @@ TYPED_TEST(GpuBatches, LuSolvesMembersOfManySizesAndSparesTheRestOfABadOne) {
         c,
         n == 5 ? tabulate<T>(n, n, [](Index, Index) { return scalar<T>(0.8909, 0.31); }) : random_values<T>(n, n, dice),
         dice);
-    b.add(c, random_values<T>(n, 1 + n % 3, dice), dice), x.add(c, Matrix<T>(n, 1 + n % 3), dice);
+    b.add(c, random_values<T>(n, 1 + n % 3, dice), dice);
+    x.add(c, Matrix<T>(n, 1 + n % 3), dice);
     pivots.add(c, Matrix<Index>(n, 1), dice);
     if (n < 16) inverses.add(c, Matrix<T>(n, n), dice);
   }
@@ -114,8 +115,8 @@ TYPED_TEST(GpuBatches, CholeskyReadsOneTriangleAndReportsEachFailure) {
     for (const Index n : sides) {
       Matrix<T>& member = whole.emplace_back(positive_definite<T>(n, dice));
       if (n == bad) member(9, 9) = -1;
-      a.add(c, dense(Triangular<T>{member.view(), triangle}, nan<T>), dice),
-          b.add(c, random_values<T>(n, 1, dice), dice);
+      a.add(c, dense(Triangular<T>{member.view(), triangle}, nan<T>), dice);
+      b.add(c, random_values<T>(n, 1, dice), dice);
     }
     const auto outcomes = batched::cholesky_factor<T>(c, a.views, triangle);
     batched::cholesky_solve<T>(c, a.views, b.views, triangle);
@@ -158,7 +159,8 @@ TYPED_TEST(GpuBatches, TrianglesSolveFromEitherSide) {
     for (const Index n : {4, 7, dice.pick({13, 34})}) {
       Matrix<T> member = dense(Triangular<T>{scaled(positive_definite<T>(n, dice), 0.1F).view(), how.triangle}, nan<T>);
       if (n == 4) member(2, 2) = member(3, 3) = 0;
-      a.add(c, std::move(member), dice), b.add(c, random_values<T>(is_left ? n : 2, is_left ? 2 : n, dice), dice);
+      a.add(c, std::move(member), dice);
+      b.add(c, random_values<T>(is_left ? n : 2, is_left ? 2 : n, dice), dice);
     }
     const auto outcomes = batched::solve_triangular<T>(c, a.views, b.views, how);
     EXPECT_EQ(outcomes[0].index(), how.diagonal == Diagonal::stored ? 2 : -1);
@@ -236,7 +238,8 @@ TEST_F(GpuBatch, TakesMembersThatNeedSeveralPanelsOrTheWholeGpu) {
   Listed<Index> pivots;
   for (const auto& [m, n] : {std::pair<Index, Index>{75, 42}, {130, 3}}) {
     for (Listed<T>* a : {&for_lu, &for_qr}) a->add(c, random_values<T>(m, n, dice), dice);
-    pivots.add(c, Matrix<Index>(n, 1), dice), scales.add(c, Matrix<T>(n, 1), dice);
+    pivots.add(c, Matrix<Index>(n, 1), dice);
+    scales.add(c, Matrix<T>(n, 1), dice);
   }
   for_cholesky.add(c, positive_definite<T>(58, dice), dice);
   EXPECT_EQ(batched::lu_factor<T>(c, for_lu.views, pivots.views).first_failed(), -1);

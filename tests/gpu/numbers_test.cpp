@@ -125,7 +125,8 @@ TEST_F(GpuPrimitives, FindRunsAndExpandThemInPlace) {
     w.note(unique_by_key(c, k, x, x, k));
     k = w.put(keys);
     exclusive_scan_by_key(c, k, w.put(items), k, 5, Max());
-    k = w.put(keys), x = w.put(items);
+    k = w.put(keys);
+    x = w.put(items);
     w.note(reduce_by_key(c, k, x, k, x));
 
     k = w.put(keys);

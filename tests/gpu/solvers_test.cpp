@@ -163,7 +163,8 @@ TEST_F(OnTheHost, DeviceDataGivesTheBitsThatHostDataDoes) {
     w.note(ldl_factor(c, lower(indefinite), pivots).ok());
     const LdlFactors<double> factors{lower(indefinite), pivots};
     ldl_solve(c, factors, fresh());
-    w.note(ldl_inertia(c, factors).negative), w.note(ldl_condition(c, factors, 1.0));
+    w.note(ldl_inertia(c, factors).negative);
+    w.note(ldl_condition(c, factors, 1.0));
 
     const BandMatrix<double> band{fresh(), 2, 1};
     w.note(band_lu_factor(c, band, pivots).ok());
@@ -173,7 +174,8 @@ TEST_F(OnTheHost, DeviceDataGivesTheBitsThatHostDataDoes) {
     w.note(solve_tridiagonal(c, d.col(0).rows_from(1), d.col(1), d.col(2).rows_from(1), fresh()).ok());
     w.note(invert_triangular(c, upper(fresh())).ok());
     scale_rows(c, equilibrate(c, fresh()).rows, fresh());
-    w.note(is_hermitian(c, fresh())), w.note(all_finite(c, fresh()));
+    w.note(is_hermitian(c, fresh()));
+    w.note(all_finite(c, fresh()));
 
     const View<const double, 3> stack(fresh().data(), {3, 3, 4}, {1, 3, 9}, c.device());
     w.note(batched::svd_factor<double>(c, stack, fresh().block(0, 0, 3, 4)).first_failed());

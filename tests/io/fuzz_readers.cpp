@@ -43,8 +43,11 @@ void try_file(const std::string& path, std::size_t choices) {
     const double elements = static_cast<double>(info.rows) * static_cast<double>(info.cols);
     if (1e4 < elements && elements < 1e13) return;  // Would fit in memory, and only be slow.
     const bool write_back = choices % 7 == 0;       // Waits for the disk.
-    info.is_complex ? read_and_check<std::complex<float>>(reader, write_back)
-                    : read_and_check<double>(reader, write_back);
+    if (info.is_complex) {
+      read_and_check<std::complex<float>>(reader, write_back);
+    } else {
+      read_and_check<double>(reader, write_back);
+    }
   } catch (const Error& error) {
     require(std::string_view(error.what()).starts_with(path) && std::strchr(error.what(), '\n') == nullptr);
   }

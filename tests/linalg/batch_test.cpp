@@ -33,8 +33,9 @@ TYPED_TEST(Batched, SolvesMembersOfManySizesAndSparesTheRestOfABadOne) {
                   sides = dice.pick({1, 1, 5});
       a.add(k == singular ? tabulate<T>(n, n, [](Index, Index) { return 0.8909F; }) : random_values<T>(n, n, dice),
             dice);
-      b.add(random_values<T>(n, sides, dice), dice), x.add(Matrix<T>(n, sides), dice),
-          inverses.add(Matrix<T>(n, n), dice);
+      b.add(random_values<T>(n, sides, dice), dice);
+      x.add(Matrix<T>(n, sides), dice);
+      inverses.add(Matrix<T>(n, n), dice);
       pivots.add(Matrix<Index>(n, 1), dice);
     }
     a.views[spoiled](1, 1) = nan<T>;
@@ -71,7 +72,8 @@ TYPED_TEST(Batched, CholeskyReadsOneTriangleAndReportsEachFailure) {
       const Index n = dice.pick({2, 7, 7, 32, 40});
       whole.push_back(positive_definite<T>(n, dice));
       if (k % 9 == 0) whole[k](1, 1) = -1;
-      a.add(dense(Triangular<T>{whole[k].view(), triangle}, nan<T>), dice), b.add(random_values<T>(n, 2, dice), dice);
+      a.add(dense(Triangular<T>{whole[k].view(), triangle}, nan<T>), dice);
+      b.add(random_values<T>(n, 2, dice), dice);
     }
     const auto outcomes = batched::cholesky_factor<T>(context, a.views, triangle);
     batched::cholesky_solve<T>(context, a.views, b.views, triangle);
@@ -120,7 +122,10 @@ TYPED_TEST(Batched, GivesTheSameBitsOnAnyThreads) {
 TEST(BatchedChecks, GiveEachDecompositionItsOwnOutcome) {
   Array<double, 3> a(2, 2, 3);
   Matrix<double> values(2, 3);
-  for (Index k = 0; k < 3; ++k) a(0, 0, k) = 3, a(1, 1, k) = k == 1 ? nan<double> : -4;
+  for (Index k = 0; k < 3; ++k) {
+    a(0, 0, k) = 3;
+    a(1, 1, k) = k == 1 ? nan<double> : -4;
+  }
   const auto singular = batched::svd_factor<double>(default_context(), a, values);
   EXPECT_TRUE(singular[0].ok() && singular[1].status() == Status::not_finite && singular[2].ok());
   EXPECT_TRUE(values(0, 2) == 4 && values(1, 2) == 3);

@@ -17,7 +17,11 @@ TYPED_TEST(Orthogonal, QrFactorsAnyMatrixInPlace) {
     Vector<T> scales(k);
     Vector<Index> order(n);
     const bool pivots = dice.one_in(2);
-    pivots ? pivoted_qr_factor(context, work, scales, order) : qr_factor(context, work, scales);
+    if (pivots) {
+      pivoted_qr_factor(context, work, scales, order);
+    } else {
+      qr_factor(context, work, scales);
+    }
     const Matrix<T> r = dense(upper(work));
     const Scattered<T> whole(r, dice);
     apply_q(context, reflectors(work, scales), whole);

@@ -141,7 +141,9 @@ TYPED_TEST(Structured, EquilibrationAndRefinementGiveEveryEquationItsDigits) {
 
   const Lu<T> factored(context, std::move(work));
   const Refinement result = refine(context, a, b, x, [&](const MatrixView<T>& r) {
-    scale_rows(context, scales.rows, r), factored.solve_in_place(r), scale_rows(context, scales.cols, r);
+    scale_rows(context, scales.rows, r);
+    factored.solve_in_place(r);
+    scale_rows(context, scales.cols, r);
   });
   EXPECT_LT(result.componentwise_error, 4 * unit_roundoff<T>);
   const Matrix<T> found = product(a, x);

@@ -69,7 +69,11 @@ TEST(Halo, FillsEachGhostFromTheCellThatItStandsFor) {
     const mpi::Halo halo(trial.ranks(), grid.block(memory), grid.options);
     Values expected;
     for (Index k = 0; k < grid.cells; ++k) expected.push_back(value_of(grid.origin_of({rank, k})));
-    dice.one_in(2) ? halo.exchange(grid.block(memory)) : void(halo.start(grid.block(memory)));
+    if (dice.one_in(2)) {
+      halo.exchange(grid.block(memory));
+    } else {
+      void(halo.start(grid.block(memory)));
+    }
     EXPECT_EQ(trial.get(memory), expected);
   });
 }

@@ -92,7 +92,11 @@ TEST(Large, MoreElementsThanAnIntCounts) {
 
 TEST(Fatal, TooLongAMessage) {
   Values x(2 - beside(0));
-  beside(0) == 0 ? mpi::world().send(x, 1) : mpi::world().receive(x, 0);
+  if (beside(0) == 0) {
+    mpi::world().send(x, 1);
+  } else {
+    mpi::world().receive(x, 0);
+  }
   mpi::world().barrier();
 }
 

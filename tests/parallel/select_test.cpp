@@ -83,7 +83,10 @@ TEST(Runs, AreFoundReducedAndExpandedAgain) {
     std::vector<Matrix2> totals;
     for (Index i = 0; i < size; ++i) {
       if (i == 0 || keys[i] != keys[i - 1]) {
-        heads.push_back(keys[i]), lengths.push_back(0), firsts.push_back(items[i]), totals.push_back({1, 0, 0, 1});
+        heads.push_back(keys[i]);
+        lengths.push_back(0);
+        firsts.push_back(items[i]);
+        totals.push_back({1, 0, 0, 1});
       }
       ++lengths.back();
       totals.back() = totals.back() * items[i];
@@ -98,7 +101,8 @@ TEST(Runs, AreFoundReducedAndExpandedAgain) {
     x.resize(unique_by_key(context, k, x, k, x));
     EXPECT_TRUE(std::equal(heads.begin(), heads.end(), k.begin()) && same_bits(x, firsts));
 
-    k = keys, x = items;
+    k = keys;
+    x = items;
     x.resize(reduce_by_key(context, k, x, k, x, Product()));
     EXPECT_TRUE(std::equal(heads.begin(), heads.end(), k.begin()) && same_bits(x, totals));
 

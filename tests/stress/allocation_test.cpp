@@ -143,8 +143,10 @@ TEST_F(Allocations, MayFailInFilesAndLeaveNoOtherBehind) {
   for (const char* name : {"b.mtx", "b.npy", "b.csv.gz"}) {
     const Folder folder;
     const std::filesystem::path path = folder.path() / name;
-    expect_survives_each_failure(
-        [&](const Context& /*unused*/) { return write_matrix(path, b), read_matrix<double>(path); });
+    expect_survives_each_failure([&](const Context& /*unused*/) {
+      write_matrix(path, b);
+      return read_matrix<double>(path);
+    });
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
   }
 }

@@ -10,7 +10,11 @@ constexpr Size merge_path(const A& a, Size a_size, const B& b, Size b_size, Size
   Size low = std::max<Size>(place - b_size, 0);
   for (Size high = std::min(place, a_size); low < high;) {
     const Size middle = low + (high - low) / 2;
-    less(b[place - 1 - middle], a[middle]) ? high = middle : low = middle + 1;
+    if (less(b[place - 1 - middle], a[middle])) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
   }
   return low;
 }

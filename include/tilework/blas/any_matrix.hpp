@@ -20,9 +20,16 @@ struct AnyMatrix {
     format = format_of<ValueOf<A>>;
     conjugated = view.is_conjugated();
     device = view.device();
-    rows = view.extent(0), row_stride = view.stride(0);
-    if constexpr (view.rank >= 2) cols = view.extent(1), col_stride = view.stride(1);
-    if constexpr (view.rank == 3) count = view.extent(2), batch_stride = view.stride(2);
+    rows = view.extent(0);
+    row_stride = view.stride(0);
+    if constexpr (view.rank >= 2) {
+      cols = view.extent(1);
+      col_stride = view.stride(1);
+    }
+    if constexpr (view.rank == 3) {
+      count = view.extent(2);
+      batch_stride = view.stride(2);
+    }
   }
 
   void* data = nullptr;
@@ -36,8 +43,10 @@ struct AnyMatrix {
 
   constexpr AnyMatrix transposed() const {
     AnyMatrix result = *this;
-    result.rows = cols, result.row_stride = col_stride;
-    result.cols = rows, result.col_stride = row_stride;
+    result.rows = cols;
+    result.row_stride = col_stride;
+    result.cols = rows;
+    result.col_stride = row_stride;
     return result;
   }
 
@@ -46,7 +55,8 @@ struct AnyMatrix {
     AnyMatrix result = *this;
     const Index offset = count == 1 ? 0 : number * batch_stride;
     result.data = indirect ? static_cast<void* const*>(data)[offset] : moved_by(offset);
-    result.count = 1, result.indirect = false;
+    result.count = 1;
+    result.indirect = false;
     return result;
   }
 
@@ -62,7 +72,8 @@ struct AnyMatrix {
   TILEWORK_HOST_DEVICE AnyMatrix block(Index first_row, Index first_col, Index row_count, Index col_count) const {
     AnyMatrix result = *this;
     result.data = moved_by(first_row * row_stride + first_col * col_stride);
-    result.rows = row_count, result.cols = col_count;
+    result.rows = row_count;
+    result.cols = col_count;
     return result;
   }
 

@@ -32,7 +32,9 @@ TILEWORK_API void check_rank_update(const Context& context, const AnyView& a, co
 template <Scalar T>
 RankUpdateOptions<std::complex<double>> widened(const RankUpdateOptions<T>& options) {
   RankUpdateOptions<std::complex<double>> wide;  // nvcc garbles a braced list here.
-  wide.alpha = options.alpha, wide.beta = options.beta, wide.symmetry = options.symmetry;
+  wide.alpha = options.alpha;
+  wide.beta = options.beta;
+  wide.symmetry = options.symmetry;
   return wide;
 }
 }  // namespace detail

@@ -80,7 +80,10 @@ class TILEWORK_API Datatype {
       return contiguous(std::extent_v<T>, of<std::remove_cv_t<std::remove_extent_t<T>>>());
     } else if constexpr (requires { Datatype(T::datatype()); }) {
       return Datatype(T::datatype()).resized(0, sizeof(T));
-    } else if constexpr (requires(T array) { std::tuple_size<T>::value, array.data(); }) {
+    } else if constexpr (requires(T array) {
+                           std::tuple_size<T>::value;
+                           array.data();
+                         }) {
       return contiguous(std::tuple_size_v<T>, of<typename T::value_type>()).resized(0, sizeof(T));
     } else {
       return contiguous(sizeof(T), Datatype(Element::byte));

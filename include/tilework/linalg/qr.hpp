@@ -124,7 +124,11 @@ class Qr {
         scales_(Vector<T>::uninitialized({inner(Extent::thin)}, context.device())),
         order_(matrix_.cols()) {
     for (Index j = 0; j < order_.size(); ++j) order_(j) = j;
-    options.pivoting ? pivoted_qr_factor(context, matrix_, scales_, order_) : qr_factor(context, matrix_, scales_);
+    if (options.pivoting) {
+      pivoted_qr_factor(context, matrix_, scales_, order_);
+    } else {
+      qr_factor(context, matrix_, scales_);
+    }
   }
 
   Reflectors<T> reflectors() const { return {matrix_.view(), scales_.view()}; }

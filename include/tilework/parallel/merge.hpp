@@ -25,8 +25,10 @@ void merge_runs(const T* a, const T* a_end, const T* b, const T* b_end, T* __res
       const T* const backs[]{b_end, a_end};
       *out++ = *fronts[takes_b];
       *--out_end = backs[takes_a][-1];
-      b += takes_b, a += 1 - takes_b;
-      a_end -= takes_a, b_end -= 1 - takes_a;
+      b += takes_b;
+      a += 1 - takes_b;
+      a_end -= takes_a;
+      b_end -= 1 - takes_a;
     }
     if (a > a_end || b > b_end) {  // Both ends took the same item, so the comparator is no order. Lose nothing.
       std::copy(b_left.begin(), b_left.end(), std::copy(a_left.begin(), a_left.end(), out_left));

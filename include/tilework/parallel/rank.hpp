@@ -33,7 +33,10 @@ void place_by_comparing(const Context& context, T* items, Index size, Index rank
     const auto counts = group<3>(context, all, mark_by(context, marks), spare.data());
     write_all(context, spare.data(), size, stored(items, size));
     std::size_t part = 0;
-    for (; rank >= counts[part]; ++part) rank -= counts[part], items += counts[part];
+    for (; rank >= counts[part]; ++part) {
+      rank -= counts[part];
+      items += counts[part];
+    }
     if (part == 1 && !less(low, high)) return;
     if (counts[part] == size && margin == 0) return;  // The comparator is no order.
     margin =

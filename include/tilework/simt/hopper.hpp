@@ -50,7 +50,11 @@ struct Pipeline {
   /// What the warp's lanes have loaded from it must have arrived: they have used it, or passed a fence for boxes.
   TILEWORK_DEVICE void release(const Warp& warp, Turn turn) {
     if (warp.lane() >= Cluster) return;
-    Cluster > 1 ? arrive_in_block(&released[turn.stage], warp.lane()) : arrive(&released[turn.stage]);
+    if (Cluster > 1) {
+      arrive_in_block(&released[turn.stage], warp.lane());
+    } else {
+      arrive(&released[turn.stage]);
+    }
   }
 
   std::uint64_t filled[Stages], released[Stages];
@@ -74,8 +78,11 @@ TILEWORK_DEVICE void start_tile_copy(const TensorMap& map, Major major, int row,
   for (int i = first; i < first + share; i += box_rows<T>(major)) {
     const int x = by_terms ? term : row + i, y = by_terms ? row + i : term;
     T* const box = tile.elements + i * tile.depth;
-    Cluster > 1 ? start_box_multicast(map, x, y, number, box, barrier, Cluster)
-                : start_box_copy(map, x, y, number, box, barrier);
+    if (Cluster > 1) {
+      start_box_multicast(map, x, y, number, box, barrier, Cluster);
+    } else {
+      start_box_copy(map, x, y, number, box, barrier);
+    }
   }
 }
 

@@ -77,11 +77,23 @@ HWY_INLINE void copy_bytes(const std::byte* from, std::byte* to, Index bytes) {
     store_lanes(load_lanes(d, reinterpret_cast<const std::uint8_t*>(from), bytes), d,
                 reinterpret_cast<std::uint8_t*>(to), bytes);
   } else if (bytes >= 16) {
-    bytes >= 32 ? CopyBothEnds<32>{bytes}(from, to) : CopyBothEnds<16>{bytes}(from, to);
+    if (bytes >= 32) {
+      CopyBothEnds<32>{bytes}(from, to);
+    } else {
+      CopyBothEnds<16>{bytes}(from, to);
+    }
   } else if (bytes >= 4) {
-    bytes >= 8 ? CopyBothEnds<8>{bytes}(from, to) : CopyBothEnds<4>{bytes}(from, to);
+    if (bytes >= 8) {
+      CopyBothEnds<8>{bytes}(from, to);
+    } else {
+      CopyBothEnds<4>{bytes}(from, to);
+    }
   } else {
-    bytes >= 2 ? CopyBothEnds<2>{bytes}(from, to) : CopyExactly<1>()(from, to);
+    if (bytes >= 2) {
+      CopyBothEnds<2>{bytes}(from, to);
+    } else {
+      CopyExactly<1>()(from, to);
+    }
   }
 }
 

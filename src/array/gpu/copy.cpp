@@ -66,7 +66,8 @@ struct TransposeKernel {
     Index i = first_tile + block.index();
     Index j = inner_tiles.divide(i);
     const Places plane = planes.at(outer_tiles.divide(j));
-    i *= side, j *= side;
+    i *= side;
+    j *= side;
     const int fast = block.thread() % side;
     TILEWORK_UNROLL
     for (int k = 0; k < side; k += Block::threads / side) {

@@ -95,14 +95,26 @@ void multiply_tile(Block a, Block b, Index steps, Block sums, bool adds, Prefetc
     if (IsWide) visit.template operator()<sums_01>(sums.from(side, 0));
     if (IsTall && IsWide) visit.template operator()<sums_11>(sums.from(side, side));
   };
-  for_each_register([&]<Register R>(Block place) TILEWORK_INLINED { adds ? stream<R>(place) : clear<R>(); });
+  for_each_register([&]<Register R>(Block place) TILEWORK_INLINED {
+    if (adds) {
+      stream<R>(place);
+    } else {
+      clear<R>();
+    }
+  });
   Prefetcher ahead = next;
   for (; steps > 0; --steps, a = a.from(side, 0), b = b.from(0, side)) {
     load<b_0>(b);
     stream<a_0>(a);
     add_products<E, sums_00, b_0, a_0>();
-    if (IsTall) stream<a_1>(a.from(0, side)), add_products<E, sums_10, b_0, a_1>();
-    if (IsWide) load<b_1>(b.from(side, 0)), add_products<E, sums_01, b_1, a_0>();
+    if (IsTall) {
+      stream<a_1>(a.from(0, side));
+      add_products<E, sums_10, b_0, a_1>();
+    }
+    if (IsWide) {
+      load<b_1>(b.from(side, 0));
+      add_products<E, sums_01, b_1, a_0>();
+    }
     if (IsTall && IsWide) add_products<E, sums_11, b_1, a_1>();
     if (!ahead.done()) ahead.step<lines_per_step>();
   }
@@ -150,7 +162,11 @@ void multiply_columns(const Strip& strip) {
 template <Encoding E>
 void multiply_strip(const Strip& strip) {
   const Registers registers(strip.sums.cols);
-  strip.sums.cols > side ? multiply_columns<E, true>(strip) : multiply_columns<E, false>(strip);
+  if (strip.sums.cols > side) {
+    multiply_columns<E, true>(strip);
+  } else {
+    multiply_columns<E, false>(strip);
+  }
 }
 
 template <Encoding E>

@@ -29,7 +29,8 @@ struct Dot {
     if constexpr (ComplexScalar<T>) crossed = hn::MulAdd(x, swap_parts(y), crossed);
   }
   HWY_INLINE void add(const Dot& other) {
-    straight = hn::Add(straight, other.straight), crossed = hn::Add(crossed, other.crossed);
+    straight = hn::Add(straight, other.straight);
+    crossed = hn::Add(crossed, other.crossed);
   }
 
   HWY_INLINE T value(bool conjugates_x) const {

@@ -142,7 +142,10 @@ void dequantize_pairs(const AnyMatrix& panel, Index first_term, const detail::Qu
   Index place = first_term;
   const float* scales = quantization.scales + quantization.group_size.divide(place) * quantization.scales_stride;
   for (Index p = 0; p < panel.cols; p += 2, place += 2) {
-    if (place >= quantization.group_size.value()) place = 0, scales += quantization.scales_stride;
+    if (place >= quantization.group_size.value()) {
+      place = 0;
+      scales += quantization.scales_stride;
+    }
     for (Index i = 0; i < panel.rows; i += lanes<float>) {
       const auto column = [&](Index j) { return hn::PromoteTo(wide, hn::LoadU(narrow, bytes + i + j * stride)); };
       const auto low = Bits == 4 ? hn::ShiftRight<28>(hn::ShiftLeft<28>(column(p / 2))) : column(p);

@@ -79,7 +79,8 @@ class Values {
     HWY_ALIGN std::byte converted[tile_bytes];
     if (operand.format != format_of<Value> || operand.conjugated || (operand.rows > 1 && operand.row_stride != 1)) {
       read(operand, reinterpret_cast<Value*>(converted), operand.rows);
-      operand.data = converted, operand.col_stride = operand.cols == 1 ? 0 : operand.rows;
+      operand.data = converted;
+      operand.col_stride = operand.cols == 1 ? 0 : operand.rows;
     }
     for (Index j = 0; j < cols_; ++j) {
       Value* const __restrict x = data() + j * stride_;

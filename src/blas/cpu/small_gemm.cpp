@@ -94,7 +94,11 @@ HWY_NOINLINE void multiply_by_a_copy(const SmallProduct<T>& product) {
 
 template <Scalar T>
 HWY_NOINLINE void multiply_tall(const SmallProduct<T>& product) {
-  product.a.row_stride() == 1 ? multiply_from_row(product, 0) : multiply_by_a_copy(product);
+  if (product.a.row_stride() == 1) {
+    multiply_from_row(product, 0);
+  } else {
+    multiply_by_a_copy(product);
+  }
 }
 
 template <Scalar T>
@@ -108,7 +112,11 @@ template <Scalar T>
 void multiply_small(const SmallProduct<T>& product) {
   if (product.c.rows() > lanes<T>)
     return count_spare_rows(product) > 0 ? multiply_with_spare_rows(product) : multiply_tall(product);
-  product.a.row_stride() == 1 ? multiply_rows<T, 1>(product, 0) : multiply_by_a_copy(product);
+  if (product.a.row_stride() == 1) {
+    multiply_rows<T, 1>(product, 0);
+  } else {
+    multiply_by_a_copy(product);
+  }
 }
 
 }  // namespace

@@ -90,7 +90,10 @@ TILEWORK_DEVICE K subtract_times(K x, K y, K sum) {
 template <class K>
 TILEWORK_DEVICE K quotient(K x, K y) {
   if constexpr (is_pair<K>) {
-    if (std::abs(y.real) < std::abs(y.imag)) x = {x.imag, -x.real}, y = {y.imag, -y.real};
+    if (std::abs(y.real) < std::abs(y.imag)) {
+      x = {x.imag, -x.real};
+      y = {y.imag, -y.real};
+    }
     const RealOf<K> ratio = y.imag / y.real;
     return divided(K{x.real + x.imag * ratio, x.imag - x.real * ratio}, y.real + y.imag * ratio);
   } else {

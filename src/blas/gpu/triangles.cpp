@@ -205,7 +205,11 @@ void substitute_on_gpu(const Context& context, const Triangular<const T>& u, con
   };
   // With one row for each team the steps are quickest, and with more each element of U is read less often.
   const Index at_once = Index{gpu_info(context.device()).multiprocessors} * gpu::SubstituteMany<K, 1>::rows_per_block;
-  b.rows() <= at_once ? launch.template operator()<1>() : launch.template operator()<4>();
+  if (b.rows() <= at_once) {
+    launch.template operator()<1>();
+  } else {
+    launch.template operator()<4>();
+  }
 }
 
 TILEWORK_INSTANTIATE(spell_out_on_gpu)

@@ -23,7 +23,11 @@ struct ForEachRun {
     const auto [offsets, count, bytes, passes, stride] = runs;
     std::byte *memory = buffers.memory, *packed = buffers.packed;
     const auto move = [&](std::byte* run) TILEWORK_INLINED {
-      Way == Direction::pack ? copy(run, packed) : copy(packed, run);
+      if (Way == Direction::pack) {
+        copy(run, packed);
+      } else {
+        copy(packed, run);
+      }
       packed += copy.bytes;
     };
     for (Index pass = 0; pass < passes; ++pass, memory += stride) {
@@ -51,7 +55,11 @@ void any_runs(Buffers buffers, const Index* offsets, const Index* starts, Index 
   for (Index i = 0; i < count; ++i) {
     std::byte* const memory = buffers.memory + offsets[i];
     const Index bytes = starts[i + 1] - starts[i];
-    Way == Direction::pack ? copy_bytes(memory, packed, bytes) : copy_bytes(packed, memory, bytes);
+    if (Way == Direction::pack) {
+      copy_bytes(memory, packed, bytes);
+    } else {
+      copy_bytes(packed, memory, bytes);
+    }
     packed += bytes;
   }
 }

@@ -79,7 +79,10 @@ TILEWORK_DEVICE void combine_as(Operation operation, const Ends& ends) {
   }
   T values[2];
   auto* const bytes = reinterpret_cast<std::byte*>(values);
-  for (std::size_t k = 0; k < sizeof(T); ++k) bytes[k] = ends.to[k], bytes[sizeof(T) + k] = ends.from[k];
+  for (std::size_t k = 0; k < sizeof(T); ++k) {
+    bytes[k] = ends.to[k];
+    bytes[sizeof(T) + k] = ends.from[k];
+  }
   values[0] = combined(operation, values[0], values[1]);
   for (std::size_t k = 0; k < sizeof(T); ++k) ends.to[k] = bytes[k];
 }
@@ -114,7 +117,11 @@ void accumulate_on_gpu(const Context& context, const GpuMove& move, Index smalle
     if (ends.destination.starts_element) combine_element(operation, ends);
   };
   const Index count = move.bytes / smallest_element;
-  move.is_ordered ? in_order(context, count, step) : simt::for_each(context, count, step);
+  if (move.is_ordered) {
+    in_order(context, count, step);
+  } else {
+    simt::for_each(context, count, step);
+  }
 }
 
 }  // namespace tilework::datatype

@@ -19,7 +19,8 @@ struct Many {
 
   HWY_INLINE static Many of(R real) {
     Many x;
-    x.part[parts<T> - 1] = zero<R>(), x.part[0] = broadcast(real);
+    x.part[parts<T> - 1] = zero<R>();
+    x.part[0] = broadcast(real);
     return x;
   }
 
@@ -55,7 +56,8 @@ struct Many {
       const auto inner = [&](Vec<R> a, Vec<R> b)
                              TILEWORK_INLINED { return hn::Add(hn::Mul(a, q.part[0]), hn::Mul(b, q.part[1])); };
       Many product;
-      product.part[0] = inner(x.part[0], x.part[1]), product.part[1] = inner(x.part[1], hn::Neg(x.part[0]));
+      product.part[0] = inner(x.part[0], x.part[1]);
+      product.part[1] = inner(x.part[1], hn::Neg(x.part[0]));
       return product.over(inner(q.part[0], q.part[1]));
     } else {
       return over(divisor.part[0]);
@@ -155,7 +157,8 @@ void scatter(const View<T, 3>& members, Band band, const Interleaved<T>& a, Inde
 template <Scalar T>
 HWY_INLINE void exchange_where(Mask<T> mask, Many<T>& x, Many<T>& y) {
   const Many<T> old = x;
-  x = x.unless(mask, y), y = y.unless(mask, old);
+  x = x.unless(mask, y);
+  y = y.unless(mask, old);
 }
 
 /// Finds each lane's pivot in column k, and exchanges its row with row k from column `from` on.
@@ -167,7 +170,8 @@ HWY_INLINE void pivot(const Problems<T>& a, Index k, Index from, PerLane* pivots
     const Vec<R> size = a(i, k).magnitude();
     const Mask<T> is_larger = hn::Gt(size, largest);
     distance = hn::Add(distance, broadcast<R>(1));
-    place = hn::IfThenElse(is_larger, distance, place), largest = hn::Max(size, largest);
+    place = hn::IfThenElse(is_larger, distance, place);
+    largest = hn::Max(size, largest);
   }
   // With few rows to choose from, it is quicker to visit them all than to move each lane's numbers alone.
   const bool visits_all = a.rows - k <= width<T> + 1;
@@ -192,7 +196,8 @@ HWY_INLINE void pivot(const Problems<T>& a, Index k, Index from, PerLane* pivots
       TILEWORK_UNROLL_FULLY
       for (Index lane = 0; lane < width<T>; ++lane) {
         const Bits held = row[lane];
-        row[lane] = row[offsets[lane]], row[offsets[lane]] = held;
+        row[lane] = row[offsets[lane]];
+        row[offsets[lane]] = held;
       }
     }
   }

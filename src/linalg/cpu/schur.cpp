@@ -16,7 +16,9 @@ HWY_INLINE Step<T> make_step(T& x, T y, T z) {
   Real<T> size = 1, squares = std::norm(x) + std::norm(y) + std::norm(z);
   if (!(squares > safe_least<T> && squares < 1 / safe_least<T>)) {
     size = magnitude(x) + magnitude(y) + magnitude(z);
-    x /= size, y /= size, z /= size;
+    x /= size;
+    y /= size;
+    z /= size;
     squares = std::norm(x) + std::norm(y) + std::norm(z);
   }
   const Real<T> beta = -std::copysign(std::sqrt(squares), std::real(x));
@@ -36,7 +38,9 @@ HWY_INLINE Step<T> conjugated_if(bool condition, const Step<T>& s) {
 template <Scalar T>
 HWY_INLINE void reflect(const Step<T>& s, T& x, T& y, T& z) {
   const T sum = subtract_times(-s.v1, y, subtract_times(-s.v2, z, x));
-  x = subtract_times(s.t0, sum, x), y = subtract_times(s.t1, sum, y), z = subtract_times(s.t2, sum, z);
+  x = subtract_times(s.t0, sum, x);
+  y = subtract_times(s.t1, sum, y);
+  z = subtract_times(s.t2, sum, z);
 }
 
 template <Scalar T>
@@ -45,7 +49,9 @@ struct WideStep {
 
   HWY_INLINE void reflect(Vec<T>& x, Vec<T>& y, Vec<T>& z) const {
     const Vec<T> sum = v1.subtract_times(y, v2.subtract_times(z, x));
-    x = t0.subtract_times(sum, x), y = t1.subtract_times(sum, y), z = t2.subtract_times(sum, z);
+    x = t0.subtract_times(sum, x);
+    y = t1.subtract_times(sum, y);
+    z = t2.subtract_times(sum, z);
   }
 
   Factor<T> v1, v2, t0, t1, t2;
@@ -74,7 +80,9 @@ void chase(const MatrixView<T>& h, Range window, Index end, Range run, const T* 
     for (T *x = columns + k, *const last = x + (window.end() - k) * stride; x != last; x += stride) {
       T x0 = x[0], x1 = x[1], x2 = x[2];
       reflect(left, x0, x1, x2);
-      x[0] = x0, x[1] = x1, x[2] = x2;
+      x[0] = x0;
+      x[1] = x1;
+      x[2] = x2;
     }
     // The rows that were just written one element at a time are read so too, which spares waiting for the stores.
     const WideStep<T> wide(step);
@@ -82,7 +90,9 @@ void chase(const MatrixView<T>& h, Range window, Index end, Range run, const T* 
     for (; i + lanes<T> <= k; i += lanes<T>) {
       Vec<T> x = load(columns + i), y = load(columns + i + stride), z = load(columns + i + 2 * stride);
       wide.reflect(x, y, z);
-      store(x, columns + i), store(y, columns + i + stride), store(z, columns + i + 2 * stride);
+      store(x, columns + i);
+      store(y, columns + i + stride);
+      store(z, columns + i + 2 * stride);
     }
     for (; i < std::min(k + 4, end); ++i) reflect(step, columns[i], columns[i + stride], columns[i + 2 * stride]);
   }
@@ -98,8 +108,10 @@ template <Scalar T>
 HWY_INLINE void replay_run(const Step<T>* steps, Index count, bool conjugated, T* column) {
   Vec<T> x[strip_vectors], y[strip_vectors];
   TILEWORK_UNROLL_FULLY
-  for (int v = 0; v < strip_vectors; ++v)
-    x[v] = load(column + v * lanes<T>), y[v] = load(column + strip_rows<T> + v * lanes<T>);
+  for (int v = 0; v < strip_vectors; ++v) {
+    x[v] = load(column + v * lanes<T>);
+    y[v] = load(column + strip_rows<T> + v * lanes<T>);
+  }
   for (Index k = 0; k < count; ++k, column += strip_rows<T>) {
     const WideStep<T> step(conjugated_if(conjugated, steps[k]));
     TILEWORK_UNROLL_FULLY
@@ -107,12 +119,15 @@ HWY_INLINE void replay_run(const Step<T>* steps, Index count, bool conjugated, T
       Vec<T> z = load(column + 2 * strip_rows<T> + v * lanes<T>);
       step.reflect(x[v], y[v], z);
       store(x[v], column + v * lanes<T>);
-      x[v] = y[v], y[v] = z;
+      x[v] = y[v];
+      y[v] = z;
     }
   }
   TILEWORK_UNROLL_FULLY
-  for (int v = 0; v < strip_vectors; ++v)
-    store(x[v], column + v * lanes<T>), store(y[v], column + strip_rows<T> + v * lanes<T>);
+  for (int v = 0; v < strip_vectors; ++v) {
+    store(x[v], column + v * lanes<T>);
+    store(y[v], column + strip_rows<T> + v * lanes<T>);
+  }
 }
 
 template <Scalar T>

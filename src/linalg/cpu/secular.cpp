@@ -38,7 +38,8 @@ SecularKernels::Sums sum(const Poles& poles, const double* z, Root root) {
   V value = zero<double>(), slope = zero<double>();
   for_each_distance(poles, root, [&](Index i, Index count, V distances) TILEWORK_INLINED {
     const V weights = load_up_to(z + i, count), quotients = hn::Div(weights, distances);
-    value = hn::MulAdd(weights, quotients, value), slope = hn::MulAdd(quotients, quotients, slope);
+    value = hn::MulAdd(weights, quotients, value);
+    slope = hn::MulAdd(quotients, quotients, slope);
   });
   return {total<double>(value), total<double>(slope)};
 }

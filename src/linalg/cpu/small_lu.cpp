@@ -99,7 +99,10 @@ HWY_INLINE void factor_tiny(const MatrixView<T> a, const Exchanges<Index>& excha
     Real<T> largest = magnitude(x[j][j]);
     TILEWORK_UNROLL_FULLY
     for (int i = j + 1; i < N; ++i) {
-      if (magnitude(x[i][j]) > largest) pivot = i, largest = magnitude(x[i][j]);
+      if (magnitude(x[i][j]) > largest) {
+        pivot = i;
+        largest = magnitude(x[i][j]);
+      }
     }
     TILEWORK_UNROLL_FULLY
     for (int i = j + 1; i < N; ++i) {

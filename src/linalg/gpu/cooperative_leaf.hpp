@@ -73,8 +73,11 @@ bool can_cooperate(const Context& context, Index rows) {
 }
 template <class Kernel>
 void launch_leaf(const Context& context, Index rows, const Kernel& kernel) {
-  rows <= leaf_threads ? simt::launch(context, leaf_blocks(rows), kernel)
-                       : simt::launch_cooperatively(context, leaf_blocks(rows), kernel);
+  if (rows <= leaf_threads) {
+    simt::launch(context, leaf_blocks(rows), kernel);
+  } else {
+    simt::launch_cooperatively(context, leaf_blocks(rows), kernel);
+  }
 }
 #else
 template <class Kernel>

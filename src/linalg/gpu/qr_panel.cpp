@@ -56,7 +56,11 @@ struct FactorQrLeaf {
 
       const Reflector<K>& h = shared.reflector[0];
       const K element = i == j ? number<K>(1) : h.element(row.items[0]);
-      i >= j ? row.subtract_and_rotate(element, shared.weights, i == j ? h.beta : element) : row.rotate(row.items[0]);
+      if (i >= j) {
+        row.subtract_and_rotate(element, shared.weights, i == j ? h.beta : element);
+      } else {
+        row.rotate(row.items[0]);
+      }
     }
 
     row.complete_rotation(steps);

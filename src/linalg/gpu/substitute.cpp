@@ -133,7 +133,9 @@ struct SolveTridiagonal {
       }
       if (is_zero(row[0])) return failures.of_member(k).record(i);
       const K l = quotient(next[0], row[0]);
-      row[0] = subtract_times(l, row[1], next[1]), row[1] = subtract_times(l, row[2], next[2]), row[2] = K();
+      row[0] = subtract_times(l, row[1], next[1]);
+      row[1] = subtract_times(l, row[2], next[2]);
+      row[2] = K();
       for (Index c = 0; c < b.cols && !is_last; ++c) {
         if (exchanges) exchange(b.at(i, c), b.at(i + 1, c));
         b.at(i + 1, c) = subtract_times(l, b.at(i, c), b.at(i + 1, c));

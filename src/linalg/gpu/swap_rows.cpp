@@ -25,7 +25,8 @@ struct SwapRows {
       const Index given = thread < count ? pivots.at(row) - first_row : row;
       const bool is_valid = 0 <= given && given < a.rows;
       const Index places[]{row, is_valid ? given : row};
-      shared.rows[thread] = places[0], shared.partners[thread] = places[1];
+      shared.rows[thread] = places[0];
+      shared.partners[thread] = places[1];
       block.barrier();
 
       std::uint32_t sources[]{shared.rows[thread], shared.partners[thread]};

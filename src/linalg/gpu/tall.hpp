@@ -65,7 +65,8 @@ void take_steps(const Context& context, Step step) {
   constexpr int threads = Step::Block::threads;
   const Scratch<typename Step::Notes> notes(context, 2);
   for (; step.j < step.a.cols; ++step.j) {
-    step.read = notes.data() + (step.j & 1), step.written = notes.data() + (~step.j & 1);
+    step.read = notes.data() + (step.j & 1);
+    step.written = notes.data() + (~step.j & 1);
     simt::launch(context, std::min<Index>(simt::blocks_for(step.a.rows, threads), threads), step);
   }
 }

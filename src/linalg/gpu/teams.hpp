@@ -227,7 +227,8 @@ void for_each_member(const Context& context, const Selection& chosen, const Oper
 template <class X>
 TILEWORK_DEVICE void exchange(X& x, X& y) {
   const X held = x;
-  x = y, y = held;
+  x = y;
+  y = held;
 }
 
 /// What a solution is filled with if its pivots are not rows.

@@ -129,7 +129,11 @@ struct SweepKernel {
   std::uint64_t* counts;
 
   TILEWORK_DEVICE void operator()(Block block, Shared& shared) const {
-    digit.is_floating ? sweep<true>(block, shared) : sweep<false>(block, shared);
+    if (digit.is_floating) {
+      sweep<true>(block, shared);
+    } else {
+      sweep<false>(block, shared);
+    }
   }
 
  private:

@@ -41,7 +41,8 @@ void sweep(const Context& context, const KeyOrder& order, const Code* keys, Code
                        totals + pass * simt::radix,
                        tickets.data() + pass,
                        totals + passes * simt::radix});
-    keys = next_keys, values = next_values;
+    keys = next_keys;
+    values = next_values;
   }
   if (keys == keys_out) return;
   copy_within(context, keys, size * Index{sizeof(Code)}, keys_out);

@@ -78,9 +78,15 @@ struct CopyBuffersKernel {
       char* const to = static_cast<char*>(copies[k].destination) + first;
       const auto bytes = static_cast<int>(std::min(Index{chunk_bytes}, copies[k].bytes - first));
       const auto skew = reinterpret_cast<std::uintptr_t>(from) ^ reinterpret_cast<std::uintptr_t>(to);
-      skew % 16 == 0  ? copy<16>(block, from, bytes, to)
-      : skew % 4 == 0 ? copy<4>(block, from, bytes, to)
-                      : copy<1>(block, from, bytes, to);
+      if (skew % 16 == 0) {
+        copy<16>(block, from, bytes, to);
+      } else {
+        if (skew % 4 == 0) {
+          copy<4>(block, from, bytes, to);
+        } else {
+          copy<1>(block, from, bytes, to);
+        }
+      }
     }
   }
 

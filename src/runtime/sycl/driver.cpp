@@ -127,7 +127,10 @@ class SyclDriver final : public Driver {
     return translated([&] { return sycl::aligned_alloc_host(128, bytes, gpu().context); });
   }
   void release(void* memory) const noexcept override {
-    attempt([&] { synchronize_all(), sycl::free(memory, gpu().context); });
+    attempt([&] {
+      synchronize_all();
+      sycl::free(memory, gpu().context);
+    });
   }
   void release_pinned(void* memory) const noexcept override {
     for (int number = 0; number < gpu_count(); ++number) attempt_on(Device::gpu(number), [&] { synchronize_all(); });

@@ -112,7 +112,11 @@ struct Finisher {
     const auto place = [&](Index j) { return static_cast<int>(std::clamp<Index>(j - col, 0, Index{run_length})); };
     const Span span{row, col, place(cols.first), place(cols.end())};
     if constexpr (std::integral<Sum>) {
-      problem.c.format == NumberFormat::i32 ? finish<double>(sums, span) : finish<float>(sums, span);
+      if (problem.c.format == NumberFormat::i32) {
+        finish<double>(sums, span);
+      } else {
+        finish<float>(sums, span);
+      }
     } else {
       finish<Sum>(sums, span);
     }

@@ -135,7 +135,11 @@ class Source {
         const char* const from =
             static_cast<const char*>(data_) + (row_ + place.row) * operand_.matrix.row_stride + first * bits / 8;
         const auto read = [&](auto word) { __builtin_memcpy(&fields, &word, sizeof(word)); };
-        bits == 4 ? read(block.template load_word<chunk / 2>(from)) : read(block.template load_word<chunk>(from));
+        if (bits == 4) {
+          read(block.template load_word<chunk / 2>(from));
+        } else {
+          read(block.template load_word<chunk>(from));
+        }
         scale =
             quantization.scales[quantization.group_size.divide(first) * quantization.scales_stride + row_ + place.row];
       }

@@ -40,7 +40,11 @@ void for_each_segment(const Context& context, const Offsets& offsets, const Work
     Index k = 0;
     for (Index end = from > 0 ? segments : 0; k < end;) {
       const Index middle = k + (end - k) / 2;
-      cost_before(middle) < from ? k = middle + 1 : end = middle;
+      if (cost_before(middle) < from) {
+        k = middle + 1;
+      } else {
+        end = middle;
+      }
     }
     for (; cost_before(k) < from + length; ++k) {
       const Index count = start_of(k + 1) - start_of(k);

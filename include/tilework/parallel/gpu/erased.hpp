@@ -112,7 +112,11 @@ struct Segments {
     Index low = 0;
     for (Index high = count + 1; low < high;) {
       const Index middle = low + (high - low) / 2;
-      offsets[middle] <= i ? low = middle + 1 : high = middle;
+      if (offsets[middle] <= i) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
     }
     return low - 1;
   }

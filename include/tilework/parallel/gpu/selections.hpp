@@ -61,7 +61,8 @@ void require_room(const CheckedCall& call, const S& items, const First& first, c
   std::size_t k = 0;
   for (const Index count : read_back(call, counts.data())) {
     call.require_room(names[k], sizes[k], count, "that many go there");
-    left -= count, ++k;
+    left -= count;
+    ++k;
   }
   call.require_room(names[k], sizes[k], left, "that many go there");
 }
@@ -115,7 +116,11 @@ auto for_each_run(const CheckedCall& call, const Keys& keys, const Equal& equal,
     const auto keep_firsts = [&](const auto& from) {
       gpu::distribute(call, from, heads.flags(), Never(), found, keys_out, discarded(0), discarded(keys.size()));
     };
-    call.is_in_place() ? keep_firsts(kept.items()) : keep_firsts(keys);
+    if (call.is_in_place()) {
+      keep_firsts(kept.items());
+    } else {
+      keep_firsts(keys);
+    }
   });
 }
 

@@ -98,7 +98,10 @@ struct DistributeKernel {
       for (int kind = 0; kind < kinds; ++kind) own.of[kind] += shared.warp_counts[kind][w];
     }
     const Counts earlier = look_back.exchange(block, number, own, Counts(), shared.look_back);
-    if (number > 0) next = Counts()(next, earlier), own = Counts()(own, earlier);
+    if (number > 0) {
+      next = Counts()(next, earlier);
+      own = Counts()(own, earlier);
+    }
     if (block.thread() == 0 && range.first + range.count == items.size()) *reinterpret_cast<Counts*>(counts) = own;
 
     TILEWORK_UNROLL_BY(4)
@@ -111,7 +114,13 @@ struct DistributeKernel {
         const bool is_chosen = (chosen[kind] >> k & 1) != 0;
         const simt::LaneMask lanes = warp.ballot(is_chosen);
         const Index rank = next.of[kind] + warp.count_below(lanes);
-        if (is_chosen) kind == 0 ? write(first, rank, item) : write(second, rank, item);
+        if (is_chosen) {
+          if (kind == 0) {
+            write(first, rank, item);
+          } else {
+            write(second, rank, item);
+          }
+        }
         next.of[kind] += warp.count(lanes);
         among_others -= rank;
         is_other &= !is_chosen;

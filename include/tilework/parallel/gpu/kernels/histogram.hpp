@@ -50,7 +50,11 @@ struct HistogramKernel {
     Index low = 0;
     for (Index high = bins - 1; low < high;) {
       const Index middle = high - (high - low) / 2;
-      edges[middle] <= x ? low = middle : high = middle - 1;
+      if (edges[middle] <= x) {
+        low = middle;
+      } else {
+        high = middle - 1;
+      }
     }
     return low;
   }
