@@ -7,6 +7,7 @@
 PREFIX ?= /usr/local
 TILEWORK := build/release/bin/tilework
 PYTHON := build/venv/bin/python
+PYTEST := $(PYTHON) -m pytest -n $(shell nproc) --maxprocesses 4 --dist worksteal
 CONFIGURE = cmake --log-level=WARNING $(CMAKE_FLAGS) --preset
 WITH_PYTHON := -DTILEWORK_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(PYTHON)"
 WITH_ALL := -DBUILD_TESTING=ON -DTILEWORK_BUILD_BENCHMARKS=ON $(WITH_PYTHON)
@@ -38,7 +39,7 @@ test:
 	$(CONFIGURE) release -DBUILD_TESTING=ON $(WITH_PYTHON)
 	cmake --build --preset release
 	ctest --preset release
-	$(PYTHON) -m pytest
+	$(PYTEST)
 
 bench sweep: build
 	@tools/setup test bench
@@ -61,9 +62,9 @@ check-emulated:
 	$(CONFIGURE) emulated $(WITH_ALL)
 	cmake --build --preset emulated --target $(SANITIZED:%=test_%) tilework_command tilework_python bench_gpu
 	ctest --preset emulated -L '$(subst $() ,|,$(SANITIZED))'
-	TILEWORK_BUILD=build/emulated $(PYTHON) -m pytest tests/cli tests/gpu tests/mpi/test_command.py::test_each_rank_may_have_a_gpu
+	TILEWORK_BUILD=build/emulated $(PYTEST) tests/cli tests/gpu tests/mpi/test_command.py::test_each_rank_may_have_a_gpu
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-	  $(PYTHON) -m pytest -o pythonpath=build/emulated/python tests/python/test_gpu*.py tests/python/test_matmul.py \
+	  $(PYTEST) -o pythonpath=build/emulated/python tests/python/test_gpu*.py tests/python/test_matmul.py \
 	  tests/mpi/ranks/test_dist.py
 
 # Every kernel of the library, and one of a user's. Without a GPU, the programs show that the build still runs on the CPU.

@@ -1,7 +1,6 @@
 // How every benchmark is timed, and what they share.
 #pragma once
 
-#include <chrono>
 #include <cstdio>
 #include <span>
 #include <string>
@@ -11,43 +10,21 @@
 
 #include <tilework/array/random.hpp>
 
+#include "../cli/profile/timing.hpp"
+
 namespace tilework::bench {
 
-using Arguments = std::vector<std::string>;
+using timing::best_time;
+using timing::time_once;
 
-/// Seconds that `work` takes.
-template <class Work>
-double time_once(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
+using Arguments = std::vector<std::string>;
 
 /// How long each figure is measured for.
 inline double budget_seconds = 0.25;
 
-/// The least seconds per call in any batch. `timed_batch(count)` makes that many calls and returns their seconds. A
-/// batch lasts a millisecond or more, so that the clock and lucky single calls do not count.
-template <class Batch>
-double best_time(const Batch& timed_batch) {
-  constexpr double least_batch_seconds = 1e-3;
-  constexpr int least_batches = 3;
-  timed_batch(1);  // Starts the threads and touches the buffers.
-  Index count = 1;
-  double spent = timed_batch(count);
-  while (spent < least_batch_seconds) spent = timed_batch(count *= 2);
-  double best = spent;
-  for (int batches = 1; spent < budget_seconds || batches < least_batches; ++batches) {
-    const double seconds = timed_batch(count);
-    best = std::min(best, seconds);
-    spent += seconds;
-  }
-  return best / static_cast<double>(count);
-}
-
 template <class Work>
 double best_time_of(const Work& work) {
-  return best_time([&](Index count) {
+  return best_time(budget_seconds, [&](Index count) {
     return time_once([&] {
       for (Index i = 0; i < count; ++i) work();
     });
@@ -57,7 +34,7 @@ double best_time_of(const Work& work) {
 /// For work that destroys its input: `restore` runs before each call, off the clock.
 template <class Restore, class Work>
 double best_time_of(const Restore& restore, const Work& work) {
-  return best_time([&](Index count) {
+  return best_time(budget_seconds, [&](Index count) {
     double seconds = 0;
     for (Index i = 0; i < count; ++i) {
       restore();

@@ -3,7 +3,8 @@
 
 #include <dlfcn.h>
 
-#include "base/arithmetic.hpp"
+#include <tilework/base/detail/arithmetic.hpp>
+
 #include "measure.hpp"
 
 namespace tilework::bench {

@@ -1,6 +1,7 @@
 function(configure_command target)
   # The work is the library's, so the command's own code is optimised only as far as is quick to compile.
   target_compile_options(${target} PRIVATE $<IF:$<BOOL:${sanitizers}>,-O0,-O1>)
+  target_include_directories(${target} PRIVATE .)
   target_link_libraries(${target} PRIVATE tilework deps::cli11 deps::fmt deps::json Threads::Threads)
 endfunction()
 
@@ -11,7 +12,7 @@ function(add_command target name)
   install(TARGETS ${target} COMPONENT library)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp matrix/*.cpp profile/*.cpp solve/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(tilework_commands OBJECT ${sources})
 configure_command(tilework_commands)
@@ -20,7 +21,6 @@ add_command(tilework_command tilework main.cpp)
 
 if(TARGET tilework_mpi)
   add_command(tilework_mpi_command tilework-mpi mpi/main.cpp mpi/solve.cpp)
-  target_include_directories(tilework_mpi_command PRIVATE .)
   target_link_libraries(tilework_mpi_command PRIVATE tilework_mpi)
   add_dependencies(tilework_command tilework_mpi_command)
 endif()

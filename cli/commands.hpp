@@ -20,7 +20,7 @@ constexpr std::string_view title_of(Method method) {
   return std::array{"auto", "LU", "Cholesky", "LDL", "QR", "substitution", "SVD"}[static_cast<std::size_t>(method)];
 }
 
-/// Those of every command on a matrix.
+/// The options of every command on a matrix.
 struct MatrixOptions {
   std::optional<std::string> a;
   std::optional<std::string> output;
@@ -34,7 +34,7 @@ struct MatrixOptions {
   bool hermitian = false;
   bool json = false;
 
-  /// To begin a message with.
+  /// The matrix's name, to begin a message with.
   std::string name() const { return a.value_or("--random"); }
 };
 

@@ -6,8 +6,8 @@
 #include <tilework/linalg/least_squares.hpp>
 #include <tilework/linalg/svd.hpp>
 
-#include "job.hpp"
-#include "source.hpp"
+#include "matrix/job.hpp"
+#include "matrix/source.hpp"
 
 namespace tilework::cli {
 namespace {
@@ -26,8 +26,8 @@ void require_finite(const Job& job, const Vector<T>& values) {
   throw Unsolvable(fmt::format("{}: a value overflows {}: the matrix needs scaling", job.name(), scalar_name<T>));
 }
 
-/// Adds ‖A·V − W·diag(values)‖ / (max(m, n)·‖A‖·‖V‖), with V's longest column for its norm. A real A takes the parts
-/// of complex vectors one at a time.
+/// Reports ‖A·V − W·diag(values)‖ / (max(m, n)·‖A‖·‖V‖), with V's longest column for its norm. A real A multiplies the
+/// real and imaginary parts of complex vectors separately.
 template <Scalar T, Scalar V, class Value>
 void add_residual(Report& report, const Context& context, const Matrix<T>& a, const MatrixView<const V>& v,
                   const MatrixView<const V>& w, const Vector<Value>& values) {

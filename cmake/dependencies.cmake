@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 set(system_libraries "")  # Those that a program must link beside a static build.
 
 # Downloads a release, or stops and names the Debian package that would do instead. Sets <name>_SOURCE_DIR.
-function(tilework_fetch name package url)
+function(tilework_fetch name package url sha256)
   set(archive "${PROJECT_BINARY_DIR}/_deps/${name}.tar.gz")
   if(FETCHCONTENT_FULLY_DISCONNECTED)
     message(FATAL_ERROR "${name} is not installed, and this build may not fetch it: install ${package}.")
@@ -17,6 +17,10 @@ function(tilework_fetch name package url)
     endif()
     file(RENAME "${archive}.part" "${archive}")
   endif()
+  file(SHA256 "${archive}" found)
+  if(NOT found STREQUAL sha256)
+    message(FATAL_ERROR "The archive of ${name} is not the pinned release, since its hash differs. Delete ${archive}, or install ${package}.")
+  endif()
   FetchContent_Declare(${name} URL "${archive}" SOURCE_SUBDIR not-built)
   FetchContent_MakeAvailable(${name})
   FetchContent_GetProperties(${name})
@@ -24,13 +28,13 @@ function(tilework_fetch name package url)
 endfunction()
 
 # Defines deps::<name> for a library that is used through its headers alone.
-function(tilework_header_library name header package url subdirectory)
+function(tilework_header_library name header package url sha256 subdirectory)
   add_library(deps::${name} INTERFACE IMPORTED)
   find_path(${name}_INCLUDE_DIR ${header})
   if(${name}_INCLUDE_DIR)
     set(directory "${${name}_INCLUDE_DIR}")
   else()
-    tilework_fetch(${name} ${package} ${url})
+    tilework_fetch(${name} ${package} ${url} ${sha256})
     set(directory "${${name}_SOURCE_DIR}/${subdirectory}")
   endif()
   target_include_directories(deps::${name} INTERFACE "${directory}")
@@ -51,9 +55,11 @@ if(highway_INCLUDE_DIR)
   endif()
 endif()
 tilework_header_library(highway hwy/highway.h libhwy-dev
-  https://github.com/google/highway/archive/refs/tags/1.0.3.tar.gz .)
+  https://github.com/google/highway/archive/refs/tags/1.0.3.tar.gz
+  566fc77315878473d9a6bd815f7de78c73734acdcb745c3dde8579560ac5440e .)
 tilework_header_library(fmt fmt/format.h libfmt-dev
-  https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz include)
+  https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz
+  5dea48d1fcddc3ec571ce2058e13910a0d4a6bab4cc09a809d8b1dd1c88ae6f2 include)
 # Compiling fmt anew in each file would take a third of the build.
 if(fmt_INCLUDE_DIR AND NOT TILEWORK_EMBED_FMT)
   find_library(fmt_LIBRARY fmt)
@@ -67,16 +73,19 @@ endif()
 
 if(NOT TILEWORK_KERNELS_ONLY)
   tilework_header_library(cli11 CLI/CLI.hpp libcli11-dev
-    https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.1.2.tar.gz include)
+    https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.1.2.tar.gz
+    26291377e892ba0e5b4972cdfd4a2ab3bf53af8dac1f4ea8fe0d1376b625c8cb include)
   tilework_header_library(json nlohmann/json.hpp nlohmann-json3-dev
-    https://github.com/nlohmann/json/archive/refs/tags/v3.11.2.tar.gz include)
+    https://github.com/nlohmann/json/archive/refs/tags/v3.11.2.tar.gz
+    d69f9deb6a75e2580465c6c4c5111b89c4dc2fa94e3a85fcd2ffcd9a143d9273 include)
 
   find_package(ZLIB QUIET)
   if(ZLIB_FOUND)
     set(zlib ZLIB::ZLIB)
     list(APPEND system_libraries ${ZLIB_LIBRARIES})
   else()
-    tilework_fetch(zlib zlib1g-dev https://github.com/madler/zlib/archive/refs/tags/v1.3.1.tar.gz)
+    tilework_fetch(zlib zlib1g-dev https://github.com/madler/zlib/archive/refs/tags/v1.3.1.tar.gz
+      17e88863f3600672ab49182f217281b6fc4d3c762bde361935e436a95214d05c)
     enable_language(C)
     file(GLOB zlib_sources "${zlib_SOURCE_DIR}/*.c")
     add_library(tilework_zlib OBJECT ${zlib_sources})
@@ -111,7 +120,8 @@ if(BUILD_TESTING)
     set(googletest_SOURCE_DIR /usr/src/googletest)
     if(NOT EXISTS ${googletest_SOURCE_DIR})
       tilework_fetch(googletest libgtest-dev
-        https://github.com/google/googletest/archive/refs/tags/release-1.12.1.tar.gz)
+        https://github.com/google/googletest/archive/refs/tags/release-1.12.1.tar.gz
+        81964fe578e9bd7c94dfdb09c8e4d6e6759e19967e397dbea48d1c10e45d0df2)
     endif()
     set(INSTALL_GTEST OFF CACHE BOOL "")
     add_subdirectory(${googletest_SOURCE_DIR} googletest EXCLUDE_FROM_ALL)

@@ -77,8 +77,10 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/METADATA" DESTINATION "${site}/tilewo
 
 # Links make the package importable from the build tree.
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/tilework" tilework/*.py)
-file(MAKE_DIRECTORY "${package}/dist" "${package}/mpi" "${package}/_mpi")
+file(MAKE_DIRECTORY "${package}")
 file(CREATE_LINK "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${package}/bin" SYMBOLIC)
 foreach(name IN LISTS modules)
+  cmake_path(GET name PARENT_PATH folder)
+  file(MAKE_DIRECTORY "${package}/${folder}")
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/tilework/${name}" "${package}/${name}" SYMBOLIC)
 endforeach()

@@ -1,8 +1,18 @@
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-file(GLOB kernels CONFIGURE_DEPENDS */cpu/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/(mpi|dist)/[^/]*$")  # A library of its own.
+# A file's place says how it is compiled: under cpu/ once for each instruction set, and under gpu/ by the GPU's compiler.
+# One whose name ends in on_gpu.cpp is host code that only a build with a GPU needs.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+macro(take_sources variable pattern)
+  set(${variable} ${sources})
+  list(FILTER ${variable} INCLUDE REGEX "${pattern}")
+  list(FILTER sources EXCLUDE REGEX "${pattern}")
+endmacro()
+take_sources(of_another_library "^(mpi|dist)/")
+take_sources(drivers "^runtime/(none|vendor|sycl)/")
+take_sources(kernels "/cpu/")
+take_sources(gpu_kernels "/gpu/")
+take_sources(gpu_host_code "on_gpu.cpp$")
 if(TILEWORK_KERNELS_ONLY)
-  list(FILTER sources EXCLUDE REGEX "/src/io/[^/]*$")
+  take_sources(left_out "^io/")
 endif()
 
 add_library(tilework ${sources})
@@ -11,10 +21,12 @@ tilework_add_kernels(tilework ${kernels})
 if(tilework_gpu STREQUAL "none")
   target_sources(tilework PRIVATE runtime/none/driver.cpp)
 else()
-  file(GLOB gpu_kernels CONFIGURE_DEPENDS */gpu/*.cpp)
+  target_sources(tilework PRIVATE ${gpu_host_code})
   if(tilework_gpu STREQUAL "emulated")  # Its models of instructions include the toolkit.
     file(GLOB driver CONFIGURE_DEPENDS ../tests/emulator/*.cpp)
     list(APPEND gpu_kernels ${driver})
+    # Most of a test's time passes in the emulator.
+    set_source_files_properties(${driver} PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
   elseif(tilework_gpu STREQUAL "sycl")  # Only icpx knows where SYCL's headers are.
     file(GLOB driver CONFIGURE_DEPENDS runtime/sycl/*.cpp)
     list(APPEND gpu_kernels ${driver})

@@ -19,7 +19,8 @@ FOLDER = BUILD / "lint"
 LIBRARY_HEADER = BUILD / "release/src/CMakeFiles/tilework.dir/cmake_pch.hxx"
 # These replace the flags that differ between targets, so that any file can use any precompiled header.
 COMMON_FLAGS = ["-std=c++20", "-O1", "-fno-caret-diagnostics"]
-TARGET_FLAG = re.compile(r"-(std|O|f|g|march|Winvalid-pch|DGTEST_HAS_PTHREAD)")
+TARGET_FLAG = re.compile(r"-(std|O|f|g|-param|march|Winvalid-pch|DGTEST_HAS_PTHREAD)")
+OWN_CHECKS = ["--experimental-custom-checks", "--config-file=tools/tidy-statements.yaml"]
 QUIET_FLAGS = ["-Wno-undefined-var-template", "-Wno-deprecated-declarations"]
 
 
@@ -28,15 +29,18 @@ def output_of(*command: str) -> str:
     return subprocess.check_output(command, text=True).strip()
 
 
+def tidy_version() -> int:
+    return int(re.findall(r"version (\d+)", output_of("tools/llvm", "clang-tidy", "--version"))[0])
+
+
 @cache
 def precompiled(header: str) -> Path:
     """Parsing the standard library is a third of the work. Only a Clang of clang-tidy's own version can do it ahead."""
-    version = re.findall(r"version (\d+)", output_of("tools/llvm", "clang-tidy", "--version"))[0]
     source = FOLDER / f"header{precompiled.cache_info().currsize}.hpp"
     source.write_text(header.replace("#pragma GCC system_header", ""))
     result = source.with_suffix(".pch")
     command = ["tools/llvm", "clang++", *COMMON_FLAGS, "-fpch-instantiate-templates", str(source), "-o", str(result)]
-    subprocess.run(command, env=os.environ | {"LLVM_VERSION": version}, check=True)
+    subprocess.run(command, env=os.environ | {"LLVM_VERSION": str(tidy_version())}, check=True)
     return result
 
 
@@ -50,11 +54,16 @@ def flags_for_clang(command: str) -> list[str]:
 
 
 def passes(file: str) -> bool:
-    return subprocess.run(["tools/llvm", "clang-tidy", "--quiet", "-p", FOLDER, file], check=False).returncode == 0
+    own_checks = OWN_CHECKS if tidy_version() >= 22 else []
+    return (
+        subprocess.run(["tools/llvm", "clang-tidy", "--quiet", *own_checks, "-p", FOLDER, file], check=False).returncode
+        == 0
+    )
 
 
 def main() -> int:
     FOLDER.mkdir(exist_ok=True)
+    os.environ["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1"  # Huge pages speed up the walks of large syntax trees.
     databases = [BUILD / name / "compile_commands.json" for name in ("cuda", "emulated", "release")]
     entries = {
         entry["file"]: entry

@@ -19,12 +19,7 @@ struct Times {
 
 /// Seconds for each of `calls` calls, queued one after another.
 inline double time_calls(const Context& context, const Work& work, Index calls = 1) {
-  context.synchronize();
-  const double seconds = time_once([&] {
-    for (Index call = 0; call < calls; ++call) work();
-    context.synchronize();
-  });
-  return seconds / static_cast<double>(calls);
+  return timing::time_calls(context, work, calls) / static_cast<double>(calls);
 }
 
 /// The median of five batches of about 10 ms. The two sides take turns, because a GPU slows down as it heats up. Ours

@@ -11,7 +11,7 @@ namespace {
 
 double run(const Arguments& /*none*/) {
   constexpr Index rounds = 10'000'000;
-  const auto multiply_add = kernels<PeakKernels>(default_context()).multiply_add;
+  const auto multiply_add = runtime::kernels<PeakKernels>(default_context()).multiply_add;
   const int threads = default_context().threads();
   double flops = 0;
   const double seconds = best_time_of([&] {

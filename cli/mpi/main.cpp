@@ -3,7 +3,7 @@
 
 #include <tilework/dist/grid.hpp>
 
-#include "solve.hpp"
+#include "mpi/solve.hpp"
 
 namespace tilework::cli {
 namespace {

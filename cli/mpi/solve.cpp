@@ -1,5 +1,5 @@
 // `tilework solve` on a grid of ranks. A, B and X stay on the host, and a copy of A is factored on each rank's device.
-#include "solve.hpp"
+#include "mpi/solve.hpp"
 
 #include <thread>
 
@@ -8,8 +8,8 @@
 #include <tilework/dist.hpp>
 #include <tilework/runtime/gpu.hpp>
 
-#include "findings.hpp"
-#include "system.hpp"
+#include "solve/findings.hpp"
+#include "solve/system.hpp"
 
 namespace tilework::cli {
 namespace {
@@ -264,8 +264,8 @@ class Cluster {
 
 }  // namespace
 
-// Errors reach all ranks, but for the failure of some small allocation. That rank ends the job when no other follows
-// it.
+// Errors are thrown on all ranks, except perhaps the failure of a small allocation. So a rank that has an error waits
+// 20 s for the others to leave too, and otherwise aborts the job.
 void solve_on_ranks(const SolveOptions& options) {
   using namespace std::chrono_literals;
   const mpi::Communicator leaving = mpi::world().duplicate();

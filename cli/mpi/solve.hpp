@@ -4,7 +4,7 @@
 
 namespace tilework::cli {
 
-/// On all ranks of the job. Whatever it throws, it throws on all.
+/// Collective over all ranks of the job. Whatever it throws, it throws on all.
 void solve_on_ranks(const SolveOptions& options);
 
 }  // namespace tilework::cli

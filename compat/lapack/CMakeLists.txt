@@ -1,5 +1,6 @@
-add_library(tilework_lapack caller.cpp blas1.cpp blas2.cpp blas3.cpp eigen.cpp general.cpp hermitian.cpp
-  mixed.cpp orthogonal.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(tilework_lapack ${sources})
+target_include_directories(tilework_lapack PRIVATE ..)
 target_link_libraries(tilework_lapack PRIVATE tilework)
 # With RPATH, unlike RUNPATH, the loader also searches the program's own directories. So preloading this library gives
 # a program that ships a newer C++ runtime, as conda's do, that runtime and not the system's.

@@ -2,19 +2,10 @@
 // our own types, from which the routine deduces its precision.
 #pragma once
 
-#include "call.hpp"
+#include "caller.hpp"
+#include "lapack/abi/define.hpp"
 
 namespace tilework::magma {
-
-template <class Function>
-struct Signature;
-
-template <class Returned, class... Parameters>
-struct Signature<Returned(Parameters...)> {
-  using Result = Returned;
-  template <int K>
-  using Parameter = std::tuple_element_t<K, std::tuple<Parameters...>>;
-};
 
 /// The same type with std::complex in the place of MAGMA's, behind any pointers.
 template <class T>
@@ -48,35 +39,40 @@ auto ours(T argument) {
   }
 }
 
-/// A routine gets neither the count of GPUs nor `info`, which it returns.
-template <bool CountsGpus, bool HasInfo, class Routine, class... Arguments>
-Int enter(const char* symbol, const Routine& routine, Arguments... arguments) noexcept {
-  const std::tuple all{arguments...};
-  Call call(symbol);
-  if constexpr (CountsGpus)
-    call.gpus = static_cast<int>(std::clamp<Index>(std::abs(Index{std::get<0>(all)}), 1, std::max(gpu_count(), 1)));
-  const Int info = [&]<std::size_t... K>(std::index_sequence<K...>) {
-    return routine(call, ours(std::get<CountsGpus + K>(all))...);
-  }(std::make_index_sequence<sizeof...(Arguments) - CountsGpus - HasInfo>());
-  if constexpr (HasInfo) *std::get<sizeof...(Arguments) - 1>(all) = info;
-  return info;
-}
+template <class Declared, auto Routine, bool CountsGpus>
+struct Entry;
 
-/// All but one of the `_m` routines start with that count.
+/// A routine gets neither the count of GPUs nor `info`, which it returns.
+template <class Result, class... Passed, auto Routine, bool CountsGpus>
+struct Entry<Result(Passed...), Routine, CountsGpus> {
+  using Signature = Result(Passed...);
+
+  static Result call(const char* symbol, Passed... passed) noexcept {
+    constexpr std::size_t last = sizeof...(Passed) - 1;
+    constexpr bool has_info = std::same_as<std::tuple_element_t<last, std::tuple<Passed...>>, Int*>;
+    const std::tuple all{passed...};
+    MagmaCaller caller(symbol);
+    if constexpr (CountsGpus)
+      caller.gpus = static_cast<int>(std::clamp<Index>(std::abs(Index{std::get<0>(all)}), 1, std::max(gpu_count(), 1)));
+    const auto info = static_cast<Int>([&]<std::size_t... K>(std::index_sequence<K...>) {
+      return Routine(caller, ours(std::get<CountsGpus + K>(all))...);
+    }(std::make_index_sequence<sizeof...(Passed) - CountsGpus - has_info>()));
+    if constexpr (has_info) *std::get<last>(all) = info;
+    return static_cast<Result>(info);
+  }
+};
+
+/// Whether a routine's first argument is the number of GPUs, as in every `_m` routine but geev_m.
 constexpr bool counts_gpus(std::string_view symbol) { return symbol.ends_with("_m") && !symbol.ends_with("geev_m"); }
 
 }  // namespace tilework::magma
 
-#define TILEWORK_MAGMA_PARAMETER(k, symbol) Signature<decltype(::symbol)>::Parameter<k> argument_##k
+/// Defines `symbol` as a call of a function template.
+#define TILEWORK_MAGMA(symbol, ...)                                                       \
+  constexpr auto routine_of_##symbol = [](const MagmaCaller& caller, auto... arguments) { \
+    return __VA_ARGS__(caller, arguments...);                                             \
+  };                                                                                      \
+  TILEWORK_DEFINE(symbol, Entry<decltype(::symbol), routine_of_##symbol, counts_gpus(#symbol)>)
 
-/// Defines `symbol`, which has `count` parameters.
-#define TILEWORK_MAGMA(symbol, count, ...)                                                                           \
-  extern "C" Signature<decltype(::symbol)>::Result symbol(TILEWORK_LIST_##count(TILEWORK_MAGMA_PARAMETER, symbol)) { \
-    using Own = Signature<decltype(::symbol)>;                                                                       \
-    return static_cast<Own::Result>(enter<counts_gpus(#symbol), std::same_as<Own::Parameter<(count)-1>, Int*>>(      \
-        #symbol, [](const Call& call, auto... arguments) { return __VA_ARGS__(call, arguments...); },                \
-        TILEWORK_LIST_##count(TILEWORK_ARGUMENT, )));                                                                \
-  }
-
-#define TILEWORK_MAGMA_TWO(single, twice, ...) TILEWORK_MAGMA(single, __VA_ARGS__) TILEWORK_MAGMA(twice, __VA_ARGS__)
+#define TILEWORK_MAGMA_TWO(s, d, ...) TILEWORK_MAGMA(s, __VA_ARGS__) TILEWORK_MAGMA(d, __VA_ARGS__)
 #define TILEWORK_MAGMA_FOUR(s, d, c, z, ...) TILEWORK_MAGMA_TWO(s, d, __VA_ARGS__) TILEWORK_MAGMA_TWO(c, z, __VA_ARGS__)

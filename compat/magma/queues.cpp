@@ -18,9 +18,9 @@ Device device_numbered(magma_device_t number) {
   return gpu_count() > 0 ? Device::gpu(number) : Device::cpu();
 }
 
-Int create_queue(const Call& call, magma_device_t number, std::optional<void*> stream, magma_queue_t* queue) {
+Int create_queue(const MagmaCaller& caller, magma_device_t number, std::optional<void*> stream, magma_queue_t* queue) {
   *queue = nullptr;
-  return call.run({}, [&](const Context&) {
+  return caller.run({}, [&](const Context&) {
     const Device device = device_numbered(number);
     *queue = new magma_queue{Context({.device = device, .stream = device.is_gpu() ? stream : std::nullopt})};
     return 0;
@@ -31,11 +31,11 @@ Int create_queue(const Call& call, magma_device_t number, std::optional<void*> s
 template <class Read>
 auto ask(const char* symbol, magma_queue_t queue, const Read& read) {
   decltype(read(default_context())) answer{};
-  Call(symbol).queue(queue, {}, [&](const Context& context) { answer = read(context); });
+  MagmaCaller(symbol).queue(queue, {}, [&](const Context& context) { answer = read(context); });
   return answer;
 }
 
-Int get_nb(const Call& /*call*/, auto... /*extents*/) { return block_size; }
+Int get_nb(const MagmaCaller& /*call*/, auto... /*extents*/) { return block_size; }
 
 }  // namespace
 
@@ -73,27 +73,27 @@ void magma_getdevices(magma_device_t* devices, magma_int_t room, magma_int_t* co
 void magma_getdevice(magma_device_t* device) { *device = magma_queue_get_device(nullptr); }
 
 void magma_setdevice(magma_device_t device) {
-  Call(__func__).run({}, [&](const Context&) {
+  MagmaCaller(__func__).run({}, [&](const Context&) {
     if (const Device chosen = device_numbered(device); chosen.is_gpu()) set_current_gpu(chosen);
     return 0;
   });
 }
 
 void magma_queue_create(magma_device_t device, magma_queue_t* queue) {
-  create_queue(Call(__func__), device, std::nullopt, queue);
+  create_queue(MagmaCaller(__func__), device, std::nullopt, queue);
 }
 void magma_queue_create_from_cuda(magma_device_t device, void* stream, void* /*blas*/, void* /*sparse*/,
                                   magma_queue_t* queue) {
-  create_queue(Call(__func__), device, stream, queue);
+  create_queue(MagmaCaller(__func__), device, stream, queue);
 }
 void magma_queue_create_from_hip(magma_device_t device, void* stream, void* /*blas*/, void* /*sparse*/,
                                  magma_queue_t* queue) {
-  create_queue(Call(__func__), device, stream, queue);
+  create_queue(MagmaCaller(__func__), device, stream, queue);
 }
 void magma_queue_destroy(magma_queue_t queue) { delete queue; }
 
 void magma_queue_sync(magma_queue_t queue) {
-  Call(__func__).queue(queue, {}, [](const Context& context) { context.synchronize(); });
+  MagmaCaller(__func__).queue(queue, {}, [](const Context& context) { context.synchronize(); });
 }
 
 magma_int_t magma_queue_get_device(magma_queue_t queue) {
@@ -116,16 +116,16 @@ double magma_sync_wtime(magma_queue_t queue) {
 
 }  // extern "C"
 
-TILEWORK_MAGMA_FOUR(magma_get_spotrf_nb, magma_get_dpotrf_nb, magma_get_cpotrf_nb, magma_get_zpotrf_nb, 1, get_nb)
-TILEWORK_MAGMA_FOUR(magma_get_sgetri_nb, magma_get_dgetri_nb, magma_get_cgetri_nb, magma_get_zgetri_nb, 1, get_nb)
-TILEWORK_MAGMA_FOUR(magma_get_sgehrd_nb, magma_get_dgehrd_nb, magma_get_cgehrd_nb, magma_get_zgehrd_nb, 1, get_nb)
-TILEWORK_MAGMA_FOUR(magma_get_ssytrd_nb, magma_get_dsytrd_nb, magma_get_chetrd_nb, magma_get_zhetrd_nb, 1, get_nb)
-TILEWORK_MAGMA_FOUR(magma_get_ssygst_nb, magma_get_dsygst_nb, magma_get_chegst_nb, magma_get_zhegst_nb, 1, get_nb)
-TILEWORK_MAGMA_FOUR(magma_get_sgetrf_nb, magma_get_dgetrf_nb, magma_get_cgetrf_nb, magma_get_zgetrf_nb, 2, get_nb)
-TILEWORK_MAGMA_FOUR(magma_get_sgeqrf_nb, magma_get_dgeqrf_nb, magma_get_cgeqrf_nb, magma_get_zgeqrf_nb, 2, get_nb)
-TILEWORK_MAGMA_FOUR(magma_get_sgeqp3_nb, magma_get_dgeqp3_nb, magma_get_cgeqp3_nb, magma_get_zgeqp3_nb, 2, get_nb)
-TILEWORK_MAGMA_FOUR(magma_get_sgelqf_nb, magma_get_dgelqf_nb, magma_get_cgelqf_nb, magma_get_zgelqf_nb, 2, get_nb)
-TILEWORK_MAGMA_FOUR(magma_get_sgebrd_nb, magma_get_dgebrd_nb, magma_get_cgebrd_nb, magma_get_zgebrd_nb, 2, get_nb)
-TILEWORK_MAGMA_FOUR(magma_get_sgesvd_nb, magma_get_dgesvd_nb, magma_get_cgesvd_nb, magma_get_zgesvd_nb, 2, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_spotrf_nb, magma_get_dpotrf_nb, magma_get_cpotrf_nb, magma_get_zpotrf_nb, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgetri_nb, magma_get_dgetri_nb, magma_get_cgetri_nb, magma_get_zgetri_nb, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgehrd_nb, magma_get_dgehrd_nb, magma_get_cgehrd_nb, magma_get_zgehrd_nb, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_ssytrd_nb, magma_get_dsytrd_nb, magma_get_chetrd_nb, magma_get_zhetrd_nb, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_ssygst_nb, magma_get_dsygst_nb, magma_get_chegst_nb, magma_get_zhegst_nb, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgetrf_nb, magma_get_dgetrf_nb, magma_get_cgetrf_nb, magma_get_zgetrf_nb, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgeqrf_nb, magma_get_dgeqrf_nb, magma_get_cgeqrf_nb, magma_get_zgeqrf_nb, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgeqp3_nb, magma_get_dgeqp3_nb, magma_get_cgeqp3_nb, magma_get_zgeqp3_nb, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgelqf_nb, magma_get_dgelqf_nb, magma_get_cgelqf_nb, magma_get_zgelqf_nb, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgebrd_nb, magma_get_dgebrd_nb, magma_get_cgebrd_nb, magma_get_zgebrd_nb, get_nb)
+TILEWORK_MAGMA_FOUR(magma_get_sgesvd_nb, magma_get_dgesvd_nb, magma_get_cgesvd_nb, magma_get_zgesvd_nb, get_nb)
 
 }  // namespace tilework::magma

@@ -70,7 +70,7 @@ struct Copy {
                    : tilework::unpack(context, whole, {const_cast<void*>(items), clamped(count), datatype}, options);
   }
 
-  /// That of the items, unless they are on the host.
+  /// The GPU that holds the items if there is one, and otherwise the device of the packed buffer.
   Device device() const {
     const Index first = reinterpret_cast<Index>(items) + type_of(type).true_lower_bound();
     const Device holder =
@@ -84,7 +84,7 @@ bool has_back_end() {
   return found;
 }
 
-/// The library's own, for copies that are given no stream.
+/// The library's default context, for copies that are given no stream.
 const Context& context_for(const Copy& copy) {
   return has_back_end() ? tilework::default_context(copy.device()) : tilework::default_context();
 }

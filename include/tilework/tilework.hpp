@@ -3,6 +3,7 @@
 
 #include <tilework/array/array.hpp>
 #include <tilework/array/random.hpp>
+#include <tilework/array/validate.hpp>
 #include <tilework/base/version.hpp>
 #include <tilework/blas/convolution.hpp>
 #include <tilework/blas/gemm.hpp>
@@ -20,6 +21,8 @@
 #include <tilework/linalg/band.hpp>
 #include <tilework/linalg/batch.hpp>
 #include <tilework/linalg/cholesky.hpp>
+#include <tilework/linalg/condensed.hpp>
+#include <tilework/linalg/condition.hpp>
 #include <tilework/linalg/diagnostics.hpp>
 #include <tilework/linalg/eigen.hpp>
 #include <tilework/linalg/hermitian_eigen.hpp>

@@ -2,14 +2,14 @@
 
 from . import _threads as _threads
 from . import layout, linalg
-from ._convolution import conv2d
 from ._core import get_num_threads, gpu_count, set_num_threads
 from ._core import version as __version__
-from ._datatype import Datatype, Distribution
-from ._folds import argmax, argmin, histogram, reduce, reduce_by_key, scan
+from ._datatypes.datatype import Datatype, Distribution
 from ._gpu import GpuArray, to_gpu
-from ._matmul import Weights, grouped_matmul, matmul
-from ._sorts import argsort, partition, run_length_encode, searchsorted, select, sort, top_k, unique
+from ._primitives.folds import argmax, argmin, histogram, reduce, reduce_by_key, scan
+from ._primitives.sorts import argsort, partition, run_length_encode, searchsorted, select, sort, top_k, unique
+from ._products.convolution import conv2d
+from ._products.matmul import Weights, grouped_matmul, matmul
 
 __all__ = [
     "Datatype",

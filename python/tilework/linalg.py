@@ -6,10 +6,10 @@ If an array is on a GPU, so are the results.
 
 from numpy.linalg import LinAlgError
 
-from ._eigen import EighResult, EigResult, eig, eigh, eigvals, eigvalsh, schur
-from ._norms import cond, matrix_rank, norm, pinv
-from ._orthogonal import QRResult, SVDResult, lstsq, qr, svd, svdvals
-from ._solvers import (
+from ._linalg.eigen import EighResult, EigResult, eig, eigh, eigvals, eigvalsh, schur
+from ._linalg.norms import cond, matrix_rank, norm, pinv
+from ._linalg.orthogonal import QRResult, SVDResult, lstsq, qr, svd, svdvals
+from ._linalg.solvers import (
     SlogdetResult,
     cho_factor,
     cho_solve,

@@ -6,6 +6,8 @@
 
 namespace tilework {
 
+using namespace array;
+
 Index detail::array_bytes(std::span<const Index> extents, Index element_size) {
   // Empty axes count as 1 here, since the strides of an empty array must not overflow either.
   Index bytes = element_size;

@@ -2,26 +2,29 @@
 
 #include <fmt/ranges.h>
 
-#include "array/overlap.hpp"
+#include <tilework/array/detail/overlap.hpp>
+
 #include "runtime/context_state.hpp"
 #include "runtime/driver.hpp"
 
-namespace tilework {
+namespace tilework::array {
 
 std::string shape_of(std::span<const Index> extents) { return fmt::format("{}", fmt::join(extents, "×")); }
 
-void Call::refuse_because(std::string_view cause) const { throw Error(fmt::format("{}: {}", operation_, cause)); }
+void CallChecker::refuse_because(std::string_view cause) const {
+  throw Error(fmt::format("{}: {}", operation_, cause));
+}
 
-void Call::refuse_shapes(const Operand& a, const Operand& b, const char* rule) const {
+void CallChecker::refuse_shapes(const Operand& a, const Operand& b, const char* rule) const {
   refuse("{} is {} and {} is {}, but {}", a.name, shape_of(a.view), b.name, shape_of(b.view), rule);
 }
 
-void Call::refuse_strides(const Operand& output) const {
+void CallChecker::refuse_strides(const Operand& output) const {
   refuse("{} is {} with strides {}, so it overlaps itself and cannot be written", output.name, shape_of(output.view),
          fmt::join(output.view.strides, ", "));
 }
 
-void Call::require_on(const Operand& operand, Device device) const {
+void CallChecker::require_on(const Operand& operand, Device device) const {
   const detail::AnyView& view = operand.view;
   if (view.data == nullptr || view.device != device || context_.state().device.is_gpu())
     return examine(operand, device);
@@ -30,7 +33,7 @@ void Call::require_on(const Operand& operand, Device device) const {
   }
 }
 
-void Call::examine(const Operand& operand, Device device) const {
+void CallChecker::examine(const Operand& operand, Device device) const {
   const auto& [name, view] = operand;
   Index shortest = 1;
   for (const Index extent : view.extents) shortest = std::min(shortest, extent);
@@ -40,44 +43,44 @@ void Call::examine(const Operand& operand, Device device) const {
     refuse("{} is on {}, but the context runs on {}", name, to_string(view.device), to_string(device));
   }
   if (shortest > 0 && context_.state().device.is_gpu()) {
-    if (const auto why = why_unreachable(context_, view.data, device)) refuse("{} {}", name, *why);
+    if (const auto why = runtime::why_unreachable(context_, view.data, device)) refuse("{} {}", name, *why);
   }
 }
 
-Device Call::home_of(const Operand& operand) const {
+Device CallChecker::home_of(const Operand& operand) const {
   return operand.view.device.is_cpu() ? Device::cpu() : context_.state().device;
 }
 
-void Call::reads(std::initializer_list<Operand> inputs) const {
+void CallChecker::reads(std::initializer_list<Operand> inputs) const {
   for (const Operand& input : inputs) require_on(input, home_of(input));
 }
 
-void Call::writes(const Operand& output, std::initializer_list<Operand> inputs) const {
+void CallChecker::writes(const Operand& output, std::initializer_list<Operand> inputs) const {
   reads(inputs);
   require_on(output, home_of(output));
   require_apart(output, inputs);
 }
 
-void Call::writes_there(const Operand& output, std::initializer_list<Operand> inputs) const {
+void CallChecker::writes_on_device(const Operand& output, std::initializer_list<Operand> inputs) const {
   for (const Operand& input : inputs) require_on(input, context_.state().device);
   require_on(output, context_.state().device);
   require_apart(output, inputs);
 }
 
-void Call::require_apart(const Operand& output, std::initializer_list<Operand> inputs) const {
+void CallChecker::require_apart(const Operand& output, std::initializer_list<Operand> inputs) const {
   if (overlaps_itself(output.view)) refuse_strides(output);
   for (const Operand& input : inputs) {
     if (overlap(output.view, input.view)) refuse("{} overlaps {}; give it memory of its own", output.name, input.name);
   }
 }
 
-void Call::require_square(const Operand& a) const {
+void CallChecker::require_square(const Operand& a) const {
   if (a.view.rows() != a.view.cols()) refuse("{} is {}, but must be square", a.name, shape_of(a.view));
 }
 
-void Call::require_hermitian(const Operand& a, Diagonal diagonal) const {
+void CallChecker::require_hermitian(const Operand& a, Diagonal diagonal) const {
   require_square(a);
   if (diagonal == Diagonal::unit) refuse("{} has a unit diagonal, but must have a stored one", a.name);
 }
 
-}  // namespace tilework
+}  // namespace tilework::array

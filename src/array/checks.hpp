@@ -7,26 +7,26 @@
 
 #include <fmt/format.h>
 
-#include <tilework/array/any_view.hpp>
+#include <tilework/array/detail/any_view.hpp>
 #include <tilework/array/triangular.hpp>
 #include <tilework/base/error.hpp>
 #include <tilework/runtime/context.hpp>
 
-namespace tilework {
+namespace tilework::array {
 
 /// "3×4"
 std::string shape_of(std::span<const Index> extents);
 inline std::string shape_of(const detail::AnyView& view) { return shape_of(view.extents); }
 
 /// One call of a public operation, named as the user wrote it.
-class Call {
+class CallChecker {
  public:
   struct Operand {
     const char* name;
     const detail::AnyView& view;
   };
 
-  Call(const char* operation, const Context& context) : operation_(operation), context_(context) {}
+  CallChecker(const char* operation, const Context& context) : operation_(operation), context_(context) {}
 
   template <class... Arguments>
   [[noreturn]] void refuse(fmt::format_string<Arguments...> cause, Arguments&&... arguments) const {
@@ -36,13 +36,13 @@ class Call {
   /// Each must be a valid view on the context's device or on the host.
   void reads(std::initializer_list<Operand> inputs) const;
 
-  /// So must an output, which also may overlap neither itself nor an input.
+  /// Like `reads`, and checks the output too, which also may overlap neither itself nor an input.
   void writes(const Operand& output, std::initializer_list<Operand> inputs = {}) const;
 
-  /// The same for an operation that moves nothing between devices.
-  void writes_there(const Operand& output, std::initializer_list<Operand> inputs = {}) const;
+  /// Like `writes`, but every operand must be on the context's device.
+  void writes_on_device(const Operand& output, std::initializer_list<Operand> inputs = {}) const;
 
-  /// The two halves of those checks.
+  /// The two parts of `writes`: that a view is valid and on a device, and that an output overlaps nothing.
   void require_on(const Operand& operand, Device device) const;
   void require_apart(const Operand& output, std::initializer_list<Operand> inputs = {}) const;
 
@@ -69,4 +69,4 @@ class Call {
   const Context& context_;
 };
 
-}  // namespace tilework
+}  // namespace tilework::array

@@ -1,15 +1,18 @@
 // The strided copy. Any copy is reduced to planes: the axis along which the destination is densest, and the one along
 // which the source is. A plane is then a loop of runs or a tiled transposition.
 #include <tilework/array/copy.hpp>
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/runtime/parallel.hpp>
 
 #include "array/checks.hpp"
 #include "array/copy_plan.hpp"
-#include "base/arithmetic.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/dispatch.hpp"
 
 namespace tilework {
+
+using namespace array;
+
 namespace {
 
 /// About 10 µs of copying: enough to repay handing it to another thread.
@@ -34,7 +37,7 @@ Index fold_short_run(CopyPlan& plan, Index element_size) {
 
 }  // namespace
 
-CopyPlan plan_copy(const detail::AnyView& source, const detail::AnyView& destination) {
+CopyPlan array::plan_copy(const detail::AnyView& source, const detail::AnyView& destination) {
   CopyPlan sorted;
   for (std::size_t i = 0; i < source.extents.size(); ++i) {
     if (source.extents[i] == 1) continue;
@@ -65,8 +68,12 @@ CopyPlan plan_copy(const detail::AnyView& source, const detail::AnyView& destina
   return plan;
 }
 
-void detail::check_copy(const Context& context, const AnyView& source, const AnyView& destination) {
-  const Call call("copy", context);
+void detail::require_valid(const Context& context, const AnyView& a) {
+  CallChecker("require_valid", context).reads({{"an operand", a}});
+}
+
+void detail::copy_view(const Context& context, const AnyView& source, const AnyView& destination) {
+  const CallChecker call("copy", context);
   call.require(std::ranges::equal(source.extents, destination.extents), {"source", source},
                {"destination", destination}, "their shapes must be equal");
   const Device device = context.device();
@@ -74,12 +81,14 @@ void detail::check_copy(const Context& context, const AnyView& source, const Any
   call.require_on({"source", source}, crosses ? source.device : device);
   call.require_on({"destination", destination}, crosses ? destination.device : device);
   call.require_apart({"destination", destination}, {{"source", source}});
+  unchecked::copy(context, source, destination);
 }
 
-void detail::check_fill(const Context& context, const AnyView& destination) {
-  const Call call("fill", context);
+void detail::fill_view(const Context& context, const AnyView& value, const AnyView& destination) {
+  const CallChecker call("fill", context);
   call.require_on({"destination", destination}, context.device());
   call.require_apart({"destination", destination});
+  unchecked::copy(context, value, destination);
 }
 
 void unchecked::copy(const Context& context, const detail::AnyView& source, const detail::AnyView& destination) {
@@ -96,7 +105,7 @@ void unchecked::copy(const Context& context, const detail::AnyView& source, cons
                         .conjugate = source.conjugated,
                         .inner = plan.axes[0],
                         .outer = plan.axes[1]};
-  const auto copy_plane = kernels<ArrayKernels>(context).copy_plane;
+  const auto copy_plane = runtime::kernels<ArrayKernels>(context).copy_plane;
   if (plan.rank == 2 && bytes <= bytes_per_task) return copy_plane(whole);
 
   // A piece is wide enough along `outer` that a transposition reads whole cache lines.

@@ -1,4 +1,4 @@
-// Copies between devices. Only memory without gaps crosses, and each side rearranges its own.
+// Copies between devices. Only contiguous memory is transferred, and each device packs or unpacks its own side.
 #include <cstring>
 
 #include <tilework/array/copy.hpp>
@@ -9,7 +9,7 @@
 #include "runtime/context_state.hpp"
 #include "runtime/staging.hpp"
 
-namespace tilework {
+namespace tilework::array {
 namespace {
 
 using detail::AnyView;
@@ -52,7 +52,7 @@ Indices<max_rank> dense_strides(const AnyView& view) {
 }
 
 void copy_across(const Context& context, const AnyView& source, const AnyView& destination) {
-  require_able_to_wait(context);
+  runtime::require_able_to_wait(context);
   const bool is_arriving = destination.device == context.device();
   const AnyView& far = is_arriving ? source : destination;
   const Index bytes = bytes_of(source);
@@ -65,7 +65,7 @@ void copy_across(const Context& context, const AnyView& source, const AnyView& d
   const AnyView far_dense = needs_far_copy ? moved(far, far_memory.get(), strides, far.device) : far;
   const auto copy_far = [&](const AnyView& from, const AnyView& to) {
     if (!needs_far_copy) return;
-    const Context other = far.device.is_cpu() ? host_side(context) : Context({.device = far.device});
+    const Context other = far.device.is_cpu() ? runtime::host_context(context) : Context({.device = far.device});
     Event(context).precede(other);
     unchecked::copy(other, from, to);
     other.synchronize();
@@ -109,4 +109,4 @@ void copy_with_gpu(const Context& context, const AnyView& source, const AnyView&
   }
 }
 
-}  // namespace tilework
+}  // namespace tilework::array

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <tilework/array/any_view.hpp>
+#include <tilework/array/detail/any_view.hpp>
 #include <tilework/runtime/context.hpp>
 
 #include "array/kernels.hpp"
 
-namespace tilework {
+namespace tilework::array {
 
 /// The axes of a copy, with those that continue each other merged. The first is densest in the destination, and the
 /// second is the densest of the others in the source. There are at least two.
@@ -26,4 +26,4 @@ using SmallValue = std::array<std::byte, 64>;
 void copy_on_gpu(const Context& context, const CopyPlan& plan, const detail::AnyView& source, std::byte* destination);
 void set_on_gpu(const Context& context, const SmallValue& value, std::byte* destination, Index bytes);
 
-}  // namespace tilework
+}  // namespace tilework::array

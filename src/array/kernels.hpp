@@ -4,7 +4,7 @@
 
 #include <tilework/base/scalar.hpp>
 
-namespace tilework {
+namespace tilework::array {
 
 /// One axis of a copy. Steps count bytes.
 struct CopyAxis {
@@ -26,4 +26,4 @@ struct ArrayKernels {
   void (*copy_plane)(const CopyPlane& plane);
 };
 
-}  // namespace tilework
+}  // namespace tilework::array

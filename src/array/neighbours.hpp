@@ -1,11 +1,12 @@
+// Finds which of many memory regions may overlap.
 #pragma once
 
 #include <algorithm>
 #include <vector>
 
-#include "array/overlap.hpp"
+#include <tilework/array/detail/overlap.hpp>
 
-namespace tilework {
+namespace tilework::array {
 
 /// Many regions, each with `bounds`, sorted by address so that those whose bounds meet are found quickly.
 template <class Region>
@@ -38,8 +39,8 @@ class Neighbours {
   }
 
   std::vector<Region> regions_;
-  /// The last end among the regions so far.
+  /// For each region, the largest `bounds.end` of it and all before it.
   std::vector<Index> reach_;
 };
 
-}  // namespace tilework
+}  // namespace tilework::array

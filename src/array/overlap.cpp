@@ -1,12 +1,12 @@
-// Both questions ask whether Σ stepᵢ·xᵢ can land in an interval, for integers 0 ≤ xᵢ ≤ lastᵢ. That is a knapsack
-// problem, but for the strides of real arrays a search from the largest step down has at most a few choices per axis.
-#include "array/overlap.hpp"
-
+// `overlap` and `overlaps_itself` both ask whether Σ stepᵢ·xᵢ can land in an interval, for integers 0 ≤ xᵢ ≤ lastᵢ.
+// That is a knapsack problem, but for the strides of real arrays a search from the largest step down has at most a few
+// choices per axis.
 #include <cstdint>
 
-#include "base/arithmetic.hpp"
+#include <tilework/array/detail/overlap.hpp>
+#include <tilework/base/detail/arithmetic.hpp>
 
-namespace tilework {
+namespace tilework::array {
 namespace {
 
 using detail::AnyView;
@@ -110,4 +110,4 @@ bool overlaps_itself(const AnyView& a) {
   return search_for_repeat(extents, strides);
 }
 
-}  // namespace tilework
+}  // namespace tilework::array

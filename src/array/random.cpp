@@ -1,10 +1,14 @@
 #include <tilework/array/random.hpp>
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/runtime/parallel.hpp>
 
-#include "base/arithmetic.hpp"
+#include "array/checks.hpp"
 #include "runtime/context_state.hpp"
 
 namespace tilework {
+
+using namespace array;
+
 namespace {
 
 /// Output number `position` of the SplitMix64 generator (Steele, Lea and Flood, 2014), which can jump to any of them.
@@ -33,7 +37,7 @@ void unchecked::fill_random(const Context& context, const MatrixView<T>& a, std:
   if (a.empty()) return;
   if (a.device().is_gpu()) {
     auto on_host = Matrix<T>::uninitialized(a.extents());
-    unchecked::fill_random(host_side(context), on_host.view(), seed, origin);
+    unchecked::fill_random(runtime::host_context(context), on_host.view(), seed, origin);
     return unchecked::copy(context, on_host.view(), a);
   }
   parallel_for(threads_for(context, static_cast<double>(a.size()), elements_per_thread), a.cols(), [&](Index j) {
@@ -42,6 +46,13 @@ void unchecked::fill_random(const Context& context, const MatrixView<T>& a, std:
   });
 }
 
+template <Scalar T>
+void detail::fill_random(const Context& context, const MatrixView<T>& a, std::uint64_t seed, Indices<2> origin) {
+  CallChecker("fill_random", context).writes_on_device({"a", a});
+  unchecked::fill_random(context, a, seed, origin);
+}
+
+TILEWORK_INSTANTIATE(detail::fill_random)
 TILEWORK_INSTANTIATE(unchecked::fill_random)
 
 }  // namespace tilework

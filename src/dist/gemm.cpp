@@ -1,7 +1,7 @@
-// The largest operand stays where it is: C, unless it is thin.
+// The distributed matrix product. One operand stays in place: C, or if C is thin, A or B.
 #include <tilework/dist/blas.hpp>
 
-#include "dist/panels.hpp"
+#include "dist/factor/panels.hpp"
 
 namespace tilework::dist {
 namespace {
@@ -17,7 +17,7 @@ void multiply_at_c(Team& team, const View<const T>& a, const View<const T>& b, c
   if (panels.empty()) panels.push_back({0, 0});  // C is still scaled.
 
   Mover<T> mover(team);
-  Feed<T> left(team, mover, grid, c.local().rows() * depth),
+  PanelBroadcast<T> left(team, mover, grid, c.local().rows() * depth),
       top(team, mover, grid.transposed(), c.local().cols() * depth);
   const auto start = [&](Range panel) {
     left.start(a.col_range(panel.first, panel.count), c.row_axis());
@@ -33,14 +33,15 @@ void multiply_at_c(Team& team, const View<const T>& a, const View<const T>& b, c
   });
 }
 
-/// B's rows come to the columns of A that they multiply, and each row of ranks adds up its terms.
+/// A stays in place: B's rows are sent to the ranks with the matching columns of A, and each row of ranks sums its
+/// partial products.
 template <Scalar T>
 void multiply_at_a(Team& team, const View<const T>& a, const View<const T>& b, const View<T>& c,
                    const Coefficients<T>& coefficients) {
   const Grid& grid = a.grid();
   Vector<T> for_sums = team.allocate<T>(a.local().rows() * c.cols(), grid.context().device());
   Mover<T> mover(team);
-  Feed<T> feed(team, mover, grid.transposed(), a.local().cols() * c.cols());
+  PanelBroadcast<T> feed(team, mover, grid.transposed(), a.local().cols() * c.cols());
   const MatrixView<T> sums = matrix_in(for_sums, a.local().rows(), c.cols());
   const Placement first_column = Placement::in_column(grid, 0, a.row_axis(), c.cols());
 
@@ -64,9 +65,9 @@ void gemm(const Input<T>& a, const Input<T>& b, const View<T>& c, const Coeffici
   require_shapes(b.cols() == c.cols(), "gemm", "b", b, "c", c, "their columns must be equal");
   require_same_ranks("gemm", a.grid(), c.grid());
   require_same_ranks("gemm", b.grid(), c.grid());
-  if (c.rows() < c.cols() && c.rows() <= most_sides_that_travel)
+  if (c.rows() < c.cols() && c.rows() <= most_thin_columns)
     return gemm(b.transposed(), a.transposed(), c.transposed(), coefficients);
-  const bool is_thin = c.cols() <= std::min(most_sides_that_travel, a.cols());
+  const bool is_thin = c.cols() <= std::min(most_thin_columns, a.cols());
   as_team((is_thin ? a.grid() : c.grid()).everyone(), [&](Team& team) {
     team.alone([&] {
       require_apart("gemm", a, c);

@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/dist/matrix.hpp>
-
-#include "base/arithmetic.hpp"
 
 namespace tilework::dist {
 namespace {
@@ -22,7 +21,7 @@ int col_of(int rank, GridShape shape, Order order) {
 
 }  // namespace
 
-// Of equals it takes the flatter, since ranks in one row exchange no pivots.
+// In a tie it takes fewer rows, since pivoting needs no messages within a row of ranks.
 GridShape grid_shape_for(int ranks, Indices<2> extents) {
   const auto cost = [&](GridShape shape) {
     return static_cast<double>(extents[0]) / shape.rows + static_cast<double>(extents[1]) / shape.cols;

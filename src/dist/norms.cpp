@@ -1,10 +1,10 @@
 // Norms and comparisons. They read each element once, on the host.
 #include <cfloat>
 
+#include <tilework/blas/norm.hpp>
 #include <tilework/dist/blas.hpp>
 
-#include "blas/column_sizes.hpp"
-#include "dist/mirror.hpp"
+#include "dist/redistribute/mirror.hpp"
 
 namespace tilework::dist {
 namespace {
@@ -48,7 +48,7 @@ std::vector<double> detail::column_norms(const View<const T>& a, int p, std::opt
     };
     if (is_quick) {
       team.alone([&] {
-        const std::vector<Real<T>> own = sum_columns(a.grid().context(), a.local());
+        const std::vector<Real<T>> own = column_sums(a.grid().context(), a.local());
         for (const Run& run : a.col_axis().runs(a.grid().col()))
           std::copy_n(&own[run.local], run.count, &sums[run.first]);
       });

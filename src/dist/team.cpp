@@ -12,7 +12,7 @@ bool may_poll_from_a_thread() {
   return level >= MPI_THREAD_SERIALIZED;
 }
 
-/// A letter for its type, and then the message.
+/// An exception as text that can be broadcast: a letter for its type, and then its message.
 std::string encoded(const std::exception_ptr& failure) {
   try {
     std::rethrow_exception(failure);
@@ -60,21 +60,21 @@ void Team::overlap(FunctionRef<void()> work) {
 void Team::poll(const std::stop_token& stop) {
   std::unique_lock lock(lock_);
   while (wake_.wait(lock, stop, [&] { return is_overlapping_ && !pending_.empty(); })) {
-    std::erase_if(pending_, [](const Ticket& ticket) { return ticket->is_done(); });
+    std::erase_if(pending_, [](const SharedRequest& shared) { return shared->is_done(); });
     wake_.wait_for(lock, stop, poll_interval, [] { return false; });
   }
 }
 
-Ticket Team::track(mpi::Request request) {
+SharedRequest Team::track(mpi::Request request) {
   const std::lock_guard guard(lock_);
   return pending_.emplace_back(std::make_shared<mpi::Request>(std::move(request)));
 }
 
-void Team::wait(Ticket& ticket) {
-  if (!ticket) return;
+void Team::wait(SharedRequest& shared) {
+  if (!shared) return;
   const std::lock_guard guard(lock_);
-  ticket->wait();
-  std::erase(pending_, std::exchange(ticket, nullptr));
+  shared->wait();
+  std::erase(pending_, std::exchange(shared, nullptr));
 }
 
 void Team::agree() {

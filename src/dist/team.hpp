@@ -1,4 +1,4 @@
-// The ranks, for the length of one operation: how they keep in step when one fails, and how messages move meanwhile.
+// What the ranks share during one distributed operation: propagation of errors, and progress of non-blocking messages.
 #pragma once
 
 #include <condition_variable>
@@ -7,15 +7,15 @@
 
 #include <fmt/format.h>
 
+#include <tilework/array/detail/overlap.hpp>
 #include <tilework/dist/matrix.hpp>
 
-#include "array/overlap.hpp"
-#include "blas/product.hpp"
+#include "dist/common.hpp"
 
 namespace tilework::dist {
 
-/// A message that has been started.
-using Ticket = std::shared_ptr<mpi::Request>;
+/// The request of a non-blocking MPI call.
+using SharedRequest = std::shared_ptr<mpi::Request>;
 
 /// A rank whose own work has failed does no more of it, but still sends and receives whatever it would have. So no rank
 /// is left waiting, and all learn of the failure at the next `agree`.
@@ -27,10 +27,10 @@ class Team {
 
   /// Runs work that does not communicate.
   void alone(FunctionRef<void()> work);
-  /// The same for long work. MPI moves data only while it is being called, so a thread of ours calls it meanwhile.
+  /// Like `alone`, for long work. MPI makes progress only inside its calls, so a helper thread polls pending requests.
   void overlap(FunctionRef<void()> work);
 
-  /// Empty after a failure, so `agree` must come before its use.
+  /// The result is empty after a failure, so call `agree` before using it.
   template <class T>
   Vector<T> allocate(Index count, Device device) {
     Vector<T> memory;
@@ -42,8 +42,8 @@ class Team {
   void agree();
   bool has_agreed_to_fail() const { return has_agreed_to_fail_; }
 
-  Ticket track(mpi::Request request);
-  void wait(Ticket& ticket);
+  SharedRequest track(mpi::Request request);
+  void wait(SharedRequest& shared);
 
  private:
   void poll(const std::stop_token& stop);
@@ -54,7 +54,7 @@ class Team {
 
   std::mutex lock_;
   std::condition_variable_any wake_;
-  std::vector<Ticket> pending_;
+  std::vector<SharedRequest> pending_;
   bool is_overlapping_ = false;
   std::jthread poller_;
 };
@@ -78,14 +78,14 @@ VectorView<T> flat(const MatrixView<T>& a) {
   return vector_view(a.data(), a.size(), 1, a.device());
 }
 
-/// This may fail on some ranks only.
+/// Throws if the local parts overlap, which may be so on some ranks only.
 template <class A, class B>
 void require_apart(const char* operation, const View<A>& input, const View<B>& output) {
-  if (overlap(input.local(), output.local()))
+  if (array::overlap(input.local(), output.local()))
     throw Error(fmt::format("dist::{}: the output overlaps an input; copy that first", operation));
 }
 
-// Checks, which come out alike on all ranks.
+// Argument checks that give the same result on all ranks.
 
 template <class A, class B>
 void require_shapes(bool holds, const char* operation, const char* a_name, const A& a, const char* b_name, const B& b,

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <tilework/array/array.hpp>
-
-#include "base/arithmetic.hpp"
+#include <tilework/base/detail/arithmetic.hpp>
 
 namespace tilework::io {
 

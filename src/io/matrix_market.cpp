@@ -2,8 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include "base/arithmetic.hpp"
-#include "io/number.hpp"
+#include <tilework/base/detail/arithmetic.hpp>
+
+#include "io/text/number.hpp"
 
 namespace tilework::io {
 namespace {

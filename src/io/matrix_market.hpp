@@ -3,8 +3,8 @@
 
 #include <tilework/io/read.hpp>
 
-#include "io/input.hpp"
-#include "io/text.hpp"
+#include "io/file/input.hpp"
+#include "io/text/cells.hpp"
 
 namespace tilework::io {
 

@@ -4,33 +4,24 @@
 #include <charconv>
 #include <cstring>
 
+#include <tilework/base/small_float.hpp>
+
 #include "io/fill_by_rows.hpp"
-#include "io/text.hpp"
+#include "io/text/cells.hpp"
 
 namespace tilework::io {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-/// IEEE binary16.
-struct StoredHalf {
-  std::uint16_t bits;
-
-  explicit operator double() const {
-    const int exponent = bits >> 10 & 31;
-    const int fraction = bits & 1023;
-    const double size = exponent == 31  ? (fraction == 0 ? HUGE_VAL : std::nan(""))
-                        : exponent == 0 ? std::ldexp(fraction, -24)
-                                        : std::ldexp(fraction + 1024, exponent - 25);
-    return bits >> 15 != 0 ? -size : size;
-  }
-};
-
 /// Calls `visit` with a value of the type that NumPy calls `name`. Returns false if that is no type we read.
 template <class Visit>
 bool visit_type(std::string_view name, const Visit& visit) {
-  const auto is = [&](std::string_view candidate, auto value) { return name == candidate && (visit(value), true); };
-  return is("f8", double{}) || is("f4", float{}) || is("f2", StoredHalf{}) || is("b1", std::uint8_t{}) ||
+  const auto is = [&](std::string_view candidate, auto value) {
+    if (name == candidate) visit(value);
+    return name == candidate;
+  };
+  return is("f8", double{}) || is("f4", float{}) || is("f2", Half{}) || is("b1", std::uint8_t{}) ||
          is("i1", std::int8_t{}) || is("i2", std::int16_t{}) || is("i4", std::int32_t{}) || is("i8", std::int64_t{}) ||
          is("u1", std::uint8_t{}) || is("u2", std::uint16_t{}) || is("u4", std::uint32_t{}) ||
          is("u8", std::uint64_t{});
@@ -41,7 +32,7 @@ auto load(const char* bytes, bool swapped) {
   std::array<char, sizeof(Stored)> copy;
   std::memcpy(copy.data(), bytes, copy.size());
   if (swapped) std::ranges::reverse(copy);
-  return static_cast<std::conditional_t<std::is_arithmetic_v<Stored>, Stored, double>>(std::bit_cast<Stored>(copy));
+  return static_cast<std::conditional_t<std::is_arithmetic_v<Stored>, Stored, float>>(std::bit_cast<Stored>(copy));
 }
 
 /// What follows a key of the dictionary, up to the dictionary's end.

@@ -3,7 +3,7 @@
 
 #include <tilework/io/read.hpp>
 
-#include "io/input.hpp"
+#include "io/file/input.hpp"
 
 namespace tilework::io {
 

@@ -1,12 +1,12 @@
 #include <variant>
 
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/io/read.hpp>
 
-#include "base/arithmetic.hpp"
-#include "io/file_name.hpp"
+#include "io/file/name.hpp"
 #include "io/matrix_market.hpp"
 #include "io/npy.hpp"
-#include "io/table.hpp"
+#include "io/table/reader.hpp"
 
 namespace tilework {
 namespace {

@@ -1,11 +1,11 @@
 #include <charconv>
 
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/io/write.hpp>
 
-#include "base/arithmetic.hpp"
-#include "io/file_name.hpp"
+#include "io/file/name.hpp"
+#include "io/file/output.hpp"
 #include "io/npy.hpp"
-#include "io/output.hpp"
 
 namespace tilework {
 namespace {

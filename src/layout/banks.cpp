@@ -34,7 +34,7 @@ int worst_conflict(Index lines, Index length, int element_bytes, const auto& off
 BankConflicts bank_conflicts(const SwizzledLayout& layout, int element_bytes) {
   detail::require(std::has_single_bit(static_cast<unsigned>(element_bytes)) && element_bytes <= 16,
                   "bank_conflicts: elements have ", element_bytes, " bytes, but must have 1, 2, 4, 8 or 16");
-  const Grid grid(layout);
+  const Cells grid(layout);
   return {worst_conflict(grid.cols(), grid.rows(), element_bytes, [&](Index col, Index row) { return grid(row, col); }),
           worst_conflict(grid.rows(), grid.cols(), element_bytes, grid)};
 }

@@ -7,9 +7,9 @@
 
 namespace tilework::layout {
 
-class Grid {
+class Cells {
  public:
-  explicit Grid(const SwizzledLayout& layout) : rows_(layout.layout.rank() > 1 ? layout.layout[0].size() : 1) {
+  explicit Cells(const SwizzledLayout& layout) : rows_(layout.layout.rank() > 1 ? layout.layout[0].size() : 1) {
     const Index size = layout.layout.size();
     detail::require(size <= max_picture_size, "layout: ", layout, " has ", size,
                     " elements, but a picture holds at most ", max_picture_size, "; draw one tile of it");

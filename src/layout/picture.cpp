@@ -8,7 +8,7 @@ namespace tilework::layout {
 namespace {
 
 /// The characters in the widest offset or column number.
-int cell_characters(const Grid& grid) {
+int cell_characters(const Cells& grid) {
   const auto [least, most] = std::ranges::minmax(grid.offsets());
   return static_cast<int>(
       std::max(fmt::formatted_size("{}", least), fmt::formatted_size("{}", std::max(most, grid.cols() - 1))));
@@ -22,7 +22,7 @@ std::string describe_conflicts(const SwizzledLayout& layout, int element_bytes) 
 }
 
 /// `cell(offset)` in a ruled table with numbered rows and columns.
-std::string table(const Grid& grid, int width, const auto& cell) {
+std::string table(const Cells& grid, int width, const auto& cell) {
   const auto margin = static_cast<int>(fmt::formatted_size("{}", grid.rows() - 1));
   std::string text = fmt::format("{:{}}  ", "", margin);
   for (Index col = 0; col < grid.cols(); ++col) text += fmt::format(" {:{}}", col, width);
@@ -47,7 +47,7 @@ std::string escaped(std::string_view text) {
 }  // namespace
 
 std::string to_grid(const SwizzledLayout& layout, const PictureOptions& options) {
-  const Grid grid(layout);
+  const Cells grid(layout);
   const int width = cell_characters(grid);
   std::string text = to_string(layout) + "\n" + table(grid, width, std::identity());
   if (!options.element_bytes) return text;
@@ -59,7 +59,7 @@ std::string to_grid(const SwizzledLayout& layout, const PictureOptions& options)
 std::string to_svg(const SwizzledLayout& layout, const PictureOptions& options) {
   constexpr Index character = 8;  // Pixels across a character of the 13-pixel font, and down a line.
   constexpr Index line = 24;
-  const Grid grid(layout);
+  const Cells grid(layout);
   const std::string title = to_string(layout);
   const std::string caption = options.element_bytes ? describe_conflicts(layout, *options.element_bytes) : "";
   const Index cell_width = character * (std::max(cell_characters(grid), 2) + 2);

@@ -26,7 +26,7 @@ void require_agreement(const Communicator::State& state, const std::string& desc
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Status status;
   const Agreement agreement(state, description, request);
-  wait_patiently(state, request, status, description);
+  wait_with_timeout(state, request, status, description);
   agreement.require();
 }
 
@@ -43,12 +43,13 @@ void require_matching_counts(const Communicator::State& state, const Call& call)
   }
 }
 
-void wait_patiently(const Communicator::State& state, MPI_Request& request, MPI_Status& status,
-                    std::string_view description) {
+void wait_with_timeout(const Communicator::State& state, MPI_Request& request, MPI_Status& status,
+                       std::string_view description) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(state.options.patience);
   for (int is_done = 0; require_success(MPI_Test(&request, &is_done, &status), description), is_done == 0;) {
     if (std::chrono::steady_clock::now() > deadline) {
-      abort_job(fmt::format("after {} s, another rank has not joined this {}.", state.options.patience, description));
+      abort_job(
+          fmt::format("after {} s, another rank has not joined this {}.", state.options.patience, description));
     }
     std::this_thread::yield();
   }

@@ -10,12 +10,12 @@ namespace tilework::mpi {
 /// A comparison of all ranks' descriptions of a collective.
 class Agreement {
  public:
-  /// Starts the request that gathers them.
+  /// Starts an all-gather of the descriptions.
   Agreement(const Communicator::State& state, const std::string& description, MPI_Request& request);
   Agreement(const Agreement&) = delete;
   Agreement& operator=(const Agreement&) = delete;
 
-  /// Once the request is over.
+  /// Ends the job if the descriptions differ. The request must have completed.
   void require() const;
 
  private:
@@ -28,14 +28,14 @@ class Agreement {
   std::vector<Claim> claims_;
 };
 
-/// The same, waited for.
+/// The blocking form of `Agreement`.
 void require_agreement(const Communicator::State& state, const std::string& description);
 
 /// For an `all_to_all` with counts: each rank must expect what each sends to it.
 void require_matching_counts(const Communicator::State& state, const Call& call);
 
-/// Waits no longer than the communicator's patience.
-void wait_patiently(const Communicator::State& state, MPI_Request& request, MPI_Status& status,
-                    std::string_view description);
+/// MPI_Wait with a timeout: ends the job after `options.patience` seconds.
+void wait_with_timeout(const Communicator::State& state, MPI_Request& request, MPI_Status& status,
+                       std::string_view description);
 
 }  // namespace tilework::mpi

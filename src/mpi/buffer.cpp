@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
 #include <tilework/array/array.hpp>
+#include <tilework/array/detail/overlap.hpp>
 #include <tilework/datatype/segments.hpp>
 #include <tilework/mpi/buffer.hpp>
 
-#include "array/overlap.hpp"
-#include "datatype/node.hpp"
+#include "datatype/description/node.hpp"
 
 namespace tilework::mpi {
 
@@ -25,7 +25,7 @@ Buffer::Buffer(const detail::AnyView& view, Number its_number, bool is_written)
     is_dense &= view.extents[axis] == 1 || view.strides[axis] == expected;
   }
   if (is_dense || bytes == 0) return;
-  if (is_written && overlaps_itself(view)) throw Error("a message's output overlaps itself");
+  if (is_written && array::overlaps_itself(view)) throw Error("a message's output overlaps itself");
   type = Datatype::contiguous(unit, Datatype(Element::byte));
   for (std::size_t axis = 0; axis < view.extents.size(); ++axis) {
     type = Datatype::hvector(view.extents[axis], 1, view.strides[axis] * unit, *type);

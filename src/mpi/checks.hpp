@@ -18,7 +18,7 @@ bool writes_output(const Call& call, int rank);
 /// Throws for a call that this rank can tell is wrong.
 void check_call(const Communicator& communicator, const Call& call);
 
-/// For a collective, the same words on every rank that makes it rightly.
+/// The call in words, for logs and checks. For a collective, all ranks with consistent arguments get the same text.
 std::string describe(const Call& call, int rank);
 
 }  // namespace tilework::mpi

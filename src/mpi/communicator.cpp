@@ -1,4 +1,4 @@
-// The lives of communicators, and of MPI itself.
+// Creating and freeing communicators, and initializing and finalizing MPI.
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
@@ -28,7 +28,8 @@ std::optional<bool> flag_from(const char* variable) {
   return text == "1";
 }
 
-/// The question is an extension, which Open MPI and MPICH spell alike for CUDA and differently for AMD's GPUs.
+/// Whether MPI is GPU-aware. The query is an extension, which Open MPI and MPICH spell alike for CUDA and differently
+/// for AMD's GPUs.
 bool takes_gpu_memory() {
   const auto ask = [](const char* name) {
     const auto question = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, name));
@@ -45,7 +46,7 @@ void start_mpi() {
     throw Error("world: MPI has been finalized, and cannot be started again");
   int provided = 0;
   require_success(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided), "MPI_Init_thread");
-  // Stopping waits for the other ranks, which may be waiting for one that has given up.
+  // MPI_Finalize waits for the other ranks, which may be waiting for this one. So a failing exit aborts instead.
   on_exit(
       [](int status, void* /*unused*/) {
         if (!is_running()) return;
@@ -61,7 +62,8 @@ void start_mpi() {
       nullptr);
 }
 
-/// A borrowed communicator may be freed while its State lives on, and MPICH has room for only some 2,000.
+/// Frees a derived communicator when the user frees the borrowed one. The State may live much longer, and MPICH has
+/// room for only some 2,000 communicators.
 void free_along_with(MPI_Comm borrowed, const std::shared_ptr<Communicator::State>& relative) {
   using Watched = std::weak_ptr<Communicator::State>;
   const auto on_free = [](MPI_Comm /*handle*/, int /*key*/, void* value, void* /*extra*/) {

@@ -8,10 +8,10 @@
 #include <fmt/ranges.h>
 
 #include <tilework/array/copy.hpp>
+#include <tilework/array/detail/overlap.hpp>
 #include <tilework/datatype/pack.hpp>
 #include <tilework/mpi/halo.hpp>
 
-#include "array/overlap.hpp"
 #include "mpi/agreement.hpp"
 
 namespace tilework::mpi {
@@ -23,7 +23,7 @@ using Numbers = std::vector<Index>;
 struct Box {
   Index offset = 0;
   Numbers extents;
-  /// Its base is to be the block's.
+  /// Its base pointer is null here; `cells_of` sets it for a given block.
   Buffer cells;
 };
 
@@ -31,7 +31,7 @@ struct Link {
   int rank;
   /// The number of the direction in which the neighbour lies, and of that in which we lie from it.
   int direction, opposite;
-  /// What we own and it mirrors, and the reverse.
+  /// `edge` is our cells that are the neighbour's ghosts; `ghosts` is our copies of the neighbour's cells.
   Box edge, ghosts;
 };
 
@@ -54,7 +54,7 @@ void check_options(const Communicator& communicator, const detail::AnyView& bloc
             "a width must be from 0 to a third of the length, so that the inner cells can fill a neighbour's ghosts");
   }
   require(ranks == communicator.size(), fmt::format("there are {} ranks", communicator.size()));
-  require(!overlaps_itself(block), "the block overlaps itself");
+  require(!array::overlaps_itself(block), "the block overlaps itself");
 }
 
 }  // namespace
@@ -80,7 +80,8 @@ class Halo::Plan {
     for (int direction = 0; direction < directions; ++direction) add_link(direction, directions - 1 - direction);
   }
 
-  /// Not part of planning, since one rank may need more plans than another.
+  /// Checks that all ranks use the same options. This is done at each exchange, not in planning, since one rank may
+  /// make more plans than another.
   void compare_with_others(std::string_view step) const {
     if (!communicator_.options().checks) return;
     require_agreement(communicator_.state(),
@@ -95,7 +96,7 @@ class Halo::Plan {
     return start_messages(block, false);
   }
 
-  /// The transposes of the same steps, in the other order.
+  /// The adjoint of `start`: the transposes of its steps, in reverse order.
   void accumulate(const detail::AnyView& block) const {
     require_planned(block);
     if (!element_.supports(Operation::sum)) throw Error("Halo: these cells cannot be added");
@@ -151,7 +152,8 @@ class Halo::Plan {
     return requests;
   }
 
-  /// The two ends are one more axis of a single copy, if it has room for one: they may well share their cache lines.
+  /// Fills the ghosts at both ends of a periodic axis. The ends may share cache lines, so they go in one copy with an
+  /// extra axis of length 2, unless the block has `max_rank` axes already.
   void wrap_around(const detail::AnyView& block, const Link& low, const Link& high) const {
     const Index size = element_.extent(), ends = axes() < max_rank ? 2 : 1;
     Numbers extents = low.edge.extents, from = strides_, to = strides_;
@@ -195,7 +197,8 @@ class Halo::Plan {
       link.rank = link.rank * options_.grid[axis] + *place;
       steps += std::abs(step);
       wraps |= step != 0 && wraps_to_itself(axis);
-      // Across its direction a box takes in the ghosts that no other rank fills, which are corners to the neighbour.
+      // Along the axes in which the link does not step, a box includes the ghosts that no other rank fills. They become
+      // the neighbour's corner ghosts.
       const auto margin = [&](int side) {
         return options_.corners && (wraps_to_itself(axis) || !beside(axis, side)) ? 0 : width;
       };
@@ -236,7 +239,7 @@ class Halo::Plan {
   Device device_;
   HaloOptions options_;
   std::vector<int> place_;
-  /// Links to other ranks, and those that wrap around to this one. Opposite ones lie at mirrored places.
+  /// Links to other ranks, and those that wrap around to this one. In `local_`, the kth and the kth last are opposite.
   std::vector<Link> remote_, local_;
 };
 

@@ -9,7 +9,8 @@
 namespace tilework::mpi {
 namespace {
 
-/// A GPU's buffer may have been staged on the host. The driver is not asked about others, which would start it.
+/// A synchronous copy. A GPU buffer may have been staged on the host, so the driver is asked where it lies. It is not
+/// asked about host buffers, since that would initialize it.
 void copy_now(const Call& call, const std::byte* from, Index bytes, std::byte* to) {
   Device device = call.output.device.is_gpu() ? device_of(to) : Device::cpu();
   if (device.is_cpu() && call.input.device.is_gpu()) device = device_of(from);
@@ -18,14 +19,14 @@ void copy_now(const Call& call, const std::byte* from, Index bytes, std::byte* t
   default_context(device).synchronize();
 }
 
-/// Calls the blocking form of a collective, or with a request the other.
+/// Calls the blocking form of a collective if `request` is null, and otherwise the non-blocking form.
 template <auto Block, auto Start, class... Arguments>
 int either(MPI_Request* request, Arguments... arguments) {
   return request == nullptr ? Block(arguments...) : Start(arguments..., request);
 }
 
-std::vector<Piece> consecutive(const Counts& counts, Index unit) {
-  std::vector<Piece> pieces;
+std::vector<Chunk> consecutive(const Counts& counts, Index unit) {
+  std::vector<Chunk> pieces;
   for (Index first = 0; const Index count : counts) {
     pieces.push_back({first, count * unit});
     first += count * unit;
@@ -33,7 +34,7 @@ std::vector<Piece> consecutive(const Counts& counts, Index unit) {
   return pieces;
 }
 
-Index end_of(const Piece& piece) { return piece.first + piece.bytes; }
+Index end_of(const Chunk& piece) { return piece.first + piece.bytes; }
 
 }  // namespace
 
@@ -41,7 +42,7 @@ Native::~Native() {
   for (MPI_Datatype& type : types_) MPI_Type_free(&type);
 }
 
-/// One item, made of whole chunks and a rest, whose extent is its size.
+/// A datatype for more bytes than an int can count: chunks of `largest_count` and a remainder. Its extent is its size.
 Native::Run Native::bytes_at(Index offset, Index bytes) {
   const int chunk_bytes = state_.options.largest_count;
   MPI_Datatype chunk = MPI_DATATYPE_NULL, both = MPI_DATATYPE_NULL;
@@ -57,9 +58,9 @@ Native::Run Native::bytes_at(Index offset, Index bytes) {
   return {1, types_.back()};
 }
 
-const Native::Shares& Native::keep(const std::vector<Piece>& pieces, Index unit) {
+const Native::Shares& Native::keep(const std::vector<Chunk>& pieces, Index unit) {
   Shares& shares = shares_.emplace_back();
-  for (const Piece& piece : pieces) {
+  for (const Chunk& piece : pieces) {
     const bool fits = end_of(piece) / unit <= state_.options.largest_count;
     const Run run = fits || piece.bytes == 0 ? Run{static_cast<int>(piece.bytes / unit), MPI_BYTE}
                                              : bytes_at(piece.first, piece.bytes);
@@ -103,7 +104,7 @@ int Native::combine(const Call& call, const std::byte* input, std::byte* output,
   switch (call.kind) {
     case Kind::reduce:
       return either<MPI_Reduce, MPI_Ireduce>(request, from, output, count, type, operation, call.root, ranks);
-    case Kind::all_reduce:  // All ranks or none must be in place, and each knows only of itself.
+    case Kind::all_reduce:  // MPI_IN_PLACE must be used by all ranks or none, so all use it.
       if (bytes == 0) return either<MPI_Allreduce, MPI_Iallreduce>(request, input, output, 0, type, operation, ranks);
       if (input != output) copy_now(call, input, bytes, output);
       return either<MPI_Allreduce, MPI_Iallreduce>(request, MPI_IN_PLACE, output, count, type, operation, ranks);
@@ -125,7 +126,7 @@ int Native::reduce_scatter(const Call& call, const std::byte* input, std::byte* 
   if (call.input.bytes == 0) return MPI_SUCCESS;
   const auto [type, operation, is_custom] = *native_reduction(call.input.number, call.reduction);
   const Index size = bytes_of(call.input.number);
-  const std::vector<Piece> parts = call.input_counts.empty() ? consecutive(Counts(state_.size, 1), call.output.bytes)
+  const std::vector<Chunk> parts = call.input_counts.empty() ? consecutive(Counts(state_.size, 1), call.output.bytes)
                                                              : consecutive(call.input_counts, call.input.unit);
   const Index most = state_.options.largest_count * size;
   if (call.input.bytes <= most) {
@@ -165,7 +166,7 @@ int Native::distribute_equally(const Call& call, const std::byte* input, std::by
 int Native::distribute_unequally(const Call& call, const std::byte* input, std::byte* output, MPI_Request* request) {
   const bool scatters = call.kind == Kind::scatter;
   const Buffer& own = scatters ? static_cast<const Buffer&>(call.output) : call.input;
-  std::vector<Piece> parts =
+  std::vector<Chunk> parts =
       consecutive(scatters || call.kind == Kind::all_to_all ? call.input_counts : call.output_counts, own.unit);
   if (call.kind != Kind::all_to_all && end_of(parts.back()) <= state_.options.largest_count) {
     const Shares& shares = keep(parts);
@@ -183,8 +184,9 @@ int Native::distribute_unequally(const Call& call, const std::byte* input, std::
                                                    state_.handle);
   }
 
-  // Only MPI_Alltoallw has a type for each rank, and only a type can hold a 64-bit offset. The others are cases of it.
-  std::vector<Piece> others(state_.size, Piece{0, call.kind == Kind::all_gather ? own.bytes : 0});
+  // Only MPI_Alltoallw has a datatype for each rank, and only a datatype can hold a 64-bit offset. So large gathers and
+  // scatters are expressed as MPI_Alltoallw too.
+  std::vector<Chunk> others(state_.size, Chunk{0, call.kind == Kind::all_gather ? own.bytes : 0});
   if (call.kind == Kind::all_to_all) {
     others = consecutive(call.output_counts, call.output.unit);
   } else if (call.kind != Kind::all_gather) {

@@ -26,9 +26,9 @@ class Native {
   /// Blocks.
   int exchange(const Call& call, const std::byte* input, std::byte* output, MPI_Status& status);
 
-  /// `bytes` of an elementwise collective. A pointer that this rank does not use is null.
+  /// Runs an elementwise collective on `bytes` bytes. A pointer that this rank does not use is null.
   int combine(const Call& call, const std::byte* input, std::byte* output, Index bytes, MPI_Request* request);
-  /// All of any other.
+  /// Runs the whole of a collective that is not elementwise.
   int distribute(const Call& call, const std::byte* input, std::byte* output, NextRequest next);
 
  private:
@@ -46,7 +46,7 @@ class Native {
   Run run_of(Index bytes) {
     return bytes <= state_.options.largest_count ? Run{static_cast<int>(bytes), MPI_BYTE} : bytes_at(0, bytes);
   }
-  const Shares& keep(const std::vector<Piece>& pieces, Index unit = 1);
+  const Shares& keep(const std::vector<Chunk>& pieces, Index unit = 1);
 
   int reduce_scatter(const Call& call, const std::byte* input, std::byte* output, NextRequest next);
   int distribute_equally(const Call& call, const std::byte* input, std::byte* output, MPI_Request* request);

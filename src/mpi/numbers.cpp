@@ -9,7 +9,7 @@ struct NumberFacts {
   std::string_view name;
   Index bytes;
   MPI_Datatype type;
-  /// It has the operations from the first to the last.
+  /// The type supports the operations from `first` to `last`, in the order of the enumeration.
   Operation first, last;
   std::optional<Element> element;
 };
@@ -52,7 +52,8 @@ std::optional<Operation> operation_of(Reduction reduction) {
   return static_cast<Operation>(found - predefined().begin());
 }
 
-/// The same bits in either order, even for NaNs and zeros, since ranks may combine in different ones.
+/// A minimum or maximum that is bitwise commutative, even for NaNs and signed zeros, since ranks may combine their
+/// operands in different orders.
 template <Operation Step, class T>
 T extreme(T x, T y) {
   const T first = Step == Operation::min ? std::min(x, y) : std::max(x, y);
@@ -93,8 +94,8 @@ MPI_Op own_operation(Operation operation) {
   return handles[static_cast<int>(operation)];
 }
 
-/// MPI has no 16-bit floats, and its extremes drop a NaN. MPICH 4.0 compares unsigned integers as signed, and Open MPI
-/// 4.1 saturates narrow sums.
+/// Our own MPI_Op, where the predefined one will not do. MPI has no 16-bit floats, and its min and max drop a NaN.
+/// MPICH 4.0 compares unsigned integers as signed, and Open MPI 4.1 saturates narrow sums.
 std::optional<MPI_Op> substitute(Number number, Operation operation) {
   using enum Number;
   const bool adds = operation == Operation::sum, compares = operation == Operation::min || operation == Operation::max;

@@ -1,4 +1,4 @@
-// Our numbers and operations as MPI's.
+// The MPI_Datatype and MPI_Op for each element type and reduction.
 #pragma once
 
 #include <tilework/mpi/call.hpp>
@@ -11,7 +11,7 @@ std::string_view to_string(Reduction reduction);
 struct NativeReduction {
   MPI_Datatype type;
   MPI_Op operation;
-  /// Whether it is a function that reads host memory.
+  /// Whether the operation is not one of MPI's predefined ones, and so can read only host memory.
   bool is_custom;
 };
 

@@ -3,9 +3,8 @@
 #include <bit>
 #include <mutex>
 
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/datatype/pack.hpp>
-
-#include "base/arithmetic.hpp"
 
 namespace tilework::mpi {
 namespace {
@@ -21,7 +20,7 @@ class Cache {
   }
 
   Block take(StagingMemory::Place place, Index bytes) {
-    // Eight sizes to an octave waste little, and let similar messages share a block.
+    // Eight size classes for each power of two waste little, and let similar messages reuse a block.
     bytes = round_up(bytes, std::max<Index>(std::bit_floor<std::uint64_t>(bytes) / 8, 4 * kib));
     {
       const std::lock_guard guard(lock_);
@@ -84,7 +83,7 @@ Stage::Stage(const Context& context, const Buffer& buffer, Needs needs)
   memory_.emplace(StagingMemory::Place{leaves_gpu ? Device::cpu() : buffer.device, leaves_gpu}, buffer.bytes);
 }
 
-Event Stage::fill(Piece piece) const {
+Event Stage::fill(Chunk piece) const {
   if (is_copy())
     pack(context_, items_of<const void>(buffer_), std::span(data() + piece.first, piece.bytes), {piece.first});
   if (is_copy() && buffer_.conjugated) {
@@ -96,7 +95,7 @@ Event Stage::fill(Piece piece) const {
   return buffer_.device.is_gpu() ? Event(context_) : Event();
 }
 
-void Stage::drain(Piece piece, Operation arrival) const {
+void Stage::drain(Chunk piece, Operation arrival) const {
   if (!is_copy() || piece.bytes == 0) return;
   unpack(context_, std::span(data() + piece.first, piece.bytes), items_of<void>(buffer_), {piece.first, arrival});
 }

@@ -7,11 +7,11 @@
 namespace tilework::mpi {
 
 /// Some of a message's packed bytes.
-struct Piece {
+struct Chunk {
   Index first, bytes;
 };
 
-/// Memory from a cache. Pinning it takes milliseconds, and networks remember the pages that they have seen.
+/// A staging buffer from a cache: pinning takes milliseconds, and networks cache the registration of pages.
 class StagingMemory {
  public:
   struct Place {
@@ -52,9 +52,9 @@ class Stage {
   std::byte* data() const { return is_copy() ? memory_->data() : buffer_.base + buffer_.contiguous_from.value_or(0); }
 
   /// Packs. MPI may read the piece once the event has happened.
-  Event fill(Piece piece) const;
+  Event fill(Chunk piece) const;
   /// Unpacks, which on a GPU is only queued.
-  void drain(Piece piece, Operation arrival) const;
+  void drain(Chunk piece, Operation arrival) const;
   /// Waits for all the work that has been queued on the buffer.
   void settle() const;
 

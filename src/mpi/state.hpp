@@ -1,3 +1,4 @@
+// The private state that the copies of a Communicator share.
 #pragma once
 
 #include <mutex>

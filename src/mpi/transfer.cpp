@@ -6,9 +6,10 @@
 
 #include <fmt/format.h>
 
-#include "array/overlap.hpp"
-#include "base/arithmetic.hpp"
-#include "datatype/node.hpp"
+#include <tilework/array/detail/overlap.hpp>
+#include <tilework/base/detail/arithmetic.hpp>
+
+#include "datatype/description/node.hpp"
 #include "mpi/agreement.hpp"
 #include "mpi/checks.hpp"
 #include "mpi/native.hpp"
@@ -20,7 +21,7 @@ namespace {
 /// With fewer pieces there is too little to overlap.
 constexpr Index least_pieces = 4;
 
-Bounds reach_of(const Buffer& buffer) {
+array::Bounds reach_of(const Buffer& buffer) {
   const auto base = reinterpret_cast<Index>(buffer.base);
   if (!buffer.type) return {base, base + buffer.bytes};
   const auto [low, high] = buffer.type->node().reach(buffer.repeats);
@@ -39,7 +40,7 @@ constexpr bool any_root_reduces_in_place = true;
 bool output_spoils_input(const Call& call) {
   const Buffer &input = call.input, &output = call.output;
   if (input.bytes == 0 || output.bytes == 0 || (!input.contiguous_from && !output.contiguous_from)) return false;
-  const Bounds read = reach_of(input), written = reach_of(output);
+  const array::Bounds read = reach_of(input), written = reach_of(output);
   const bool in_place = is_elementwise(call.kind) && input.contiguous_from && output.contiguous_from &&
                         read.begin == written.begin &&
                         (any_root_reduces_in_place || call.kind != Kind::reduce || call.root == 0);
@@ -51,12 +52,12 @@ bool needs_host_memory(const Communicator::State& state, const Call& call) {
   return reduces(call.kind) && call.input.bytes > 0 && native_reduction(call.input.number, call.reduction)->is_custom;
 }
 
-/// Empty bytes make one piece too.
+/// An empty message still has one piece.
 template <class Visit>
 void for_each_piece(Index bytes, Index piece_bytes, const Visit& visit) {
   Index first = 0;
   do {
-    visit(Piece{first, std::min(piece_bytes, bytes - first)});
+    visit(Chunk{first, std::min(piece_bytes, bytes - first)});
     first += piece_bytes;
   } while (first < bytes);
 }
@@ -126,7 +127,7 @@ class Transfer {
       Posted& next = posted_[finished_++];
       MPI_Status status;
       if (state_.options.checks) {
-        wait_patiently(state_, next.request, status, description_);
+        wait_with_timeout(state_, next.request, status, description_);
       } else {
         succeed(MPI_Wait(&next.request, &status));
       }
@@ -138,18 +139,18 @@ class Transfer {
 
  private:
   struct Posted {
-    /// What of the output is there once this and all earlier requests are over.
-    std::optional<Piece> arrives;
+    /// The part of the output that has arrived once this and all earlier requests have completed.
+    std::optional<Chunk> arrives;
     MPI_Request request = MPI_REQUEST_NULL;
   };
 
-  static Piece whole(const Stage& stage) { return {0, stage.buffer().bytes}; }
+  static Chunk whole(const Stage& stage) { return {0, stage.buffer().bytes}; }
   static std::byte* address(const Stage& stage, Index offset = 0) {
     return stage.buffer().bytes == 0 ? nullptr : stage.data() + offset;
   }
 
   bool is_first_of_scan() const { return kind_ == Kind::exclusive_scan && state_.rank == 0; }
-  /// MPI may write anything to the output of the first rank of an exclusive scan, so that gets room like its input's.
+  /// MPI may write anything to rank 0's output in an exclusive scan, so it gets a staging buffer of the input's size.
   Buffer written_by_mpi(const Call& call) const {
     if (is_first_of_scan()) return call.input;
     return writes_output(call, state_.rank) ? call.output : Output();
@@ -161,7 +162,7 @@ class Transfer {
     if (cause == MPI_ERR_TRUNCATE && !if_too_long_.empty()) abort_job(if_too_long_);
     require_success(code, to_string(kind_));
   }
-  MPI_Request& post(std::optional<Piece> arrives = std::nullopt) {
+  MPI_Request& post(std::optional<Chunk> arrives = std::nullopt) {
     return posted_.emplace_back(Posted{arrives}).request;
   }
 
@@ -174,12 +175,12 @@ class Transfer {
   /// Visits each piece as soon as the input's is packed. A GPU packs the next ones meanwhile.
   template <class Visit>
   void for_each_packed(Index bytes, Index piece_bytes, const Visit& visit) {
-    const auto fill = [&](Piece piece) { return shares_memory_ ? Event() : input_.fill(piece); };
+    const auto fill = [&](Chunk piece) { return shares_memory_ ? Event() : input_.fill(piece); };
     std::vector<Event> queued;
     if (input_.buffer().device.is_gpu()) {
-      for_each_piece(bytes, piece_bytes, [&](Piece piece) { queued.push_back(fill(piece)); });
+      for_each_piece(bytes, piece_bytes, [&](Chunk piece) { queued.push_back(fill(piece)); });
     }
-    for_each_piece(bytes, piece_bytes, [&](Piece piece) {
+    for_each_piece(bytes, piece_bytes, [&](Chunk piece) {
       (queued.empty() ? fill(piece) : queued[piece.first / piece_bytes]).wait();
       visit(piece);
       if (piece.first + piece.bytes == bytes) return;
@@ -193,22 +194,23 @@ class Transfer {
       return options.in_pieces ? state_.options.piece_bytes : std::max<Index>(stage.buffer().bytes, 1);
     };
     if (may_block && !call.sending.in_pieces && !call.receiving.in_pieces) {
-      return for_each_packed(input_.buffer().bytes, piece_bytes({}, input_), [&](Piece /*all*/) {
+      return for_each_packed(input_.buffer().bytes, piece_bytes({}, input_), [&](Chunk /*all*/) {
         MPI_Status status;
         succeed(native_.exchange(call, address(input_), address(output_), status));
         finish(whole(output_), status);
       });
     }
-    for_each_piece(output_.buffer().bytes, piece_bytes(call.receiving, output_), [&](Piece piece) {
+    for_each_piece(output_.buffer().bytes, piece_bytes(call.receiving, output_), [&](Chunk piece) {
       succeed(native_.receive(call, address(output_, piece.first), piece.bytes, post(piece)));
     });
     if (call.destination == no_rank) return;
-    for_each_packed(input_.buffer().bytes, piece_bytes(call.sending, input_), [&](Piece piece) {
+    for_each_packed(input_.buffer().bytes, piece_bytes(call.sending, input_), [&](Chunk piece) {
       succeed(native_.send(call, address(input_, piece.first), piece.bytes, post()));
     });
   }
 
-  /// All ranks must cut a collective alike. Asking them costs microseconds, where the call takes milliseconds.
+  /// Whether any rank stages its buffers, so that all cut the collective into the same pieces. Asking costs
+  /// microseconds, where the call takes milliseconds.
   bool some_rank_packs(Index bytes) const {
     if (!state_.is_owned || bytes < least_pieces * state_.options.piece_bytes) return false;
     int packs = input_.is_copy() || (output_.is_copy() && !is_first_of_scan()) ? 1 : 0;
@@ -222,7 +224,7 @@ class Transfer {
     Index piece_bytes = round_down(state_.options.largest_count * size, 16);
     if (may_block && some_rank_packs(bytes)) piece_bytes = std::min(piece_bytes, state_.options.piece_bytes);
     const bool blocks = may_block && bytes <= piece_bytes;
-    for_each_packed(bytes, piece_bytes, [&](Piece piece) {
+    for_each_packed(bytes, piece_bytes, [&](Chunk piece) {
       succeed(native_.combine(call, address(input_, piece.first), address(output_, piece.first), piece.bytes,
                               blocks ? nullptr : &post(piece)));
       if (blocks) finish(piece, {});
@@ -239,7 +241,7 @@ class Transfer {
     }
   }
 
-  void finish(std::optional<Piece> arrives, const MPI_Status& status) {
+  void finish(std::optional<Chunk> arrives, const MPI_Status& status) {
     if (agreement_ && finished_ == 1) agreement_->require();
     if (!arrives || is_first_of_scan()) return;
     if (!is_collective(kind_)) {
@@ -261,7 +263,7 @@ class Transfer {
   const Stage input_, output_;
   Native native_;
   std::string description_;
-  /// Its request is the first.
+  /// If present, its request is the first in `posted_`.
   std::optional<Agreement> agreement_;
   std::vector<Posted> posted_;
   std::size_t finished_ = 0;

@@ -1,7 +1,8 @@
 // A stable argsort that needs no memory but its output: each word there holds a key's rank above the key's place.
 #include <cstring>
 
-#include "base/arithmetic.hpp"
+#include <tilework/base/detail/arithmetic.hpp>
+
 #include "parallel/kernels.hpp"
 #include "parallel/quicksort.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/parallel/batched_copy.hpp>
 #include <tilework/parallel/sort.hpp>
 
-#include "base/arithmetic.hpp"
 #include "runtime/driver.hpp"
 
 namespace tilework::detail {
@@ -54,7 +54,7 @@ void check_buffers(const CheckedCall& call, const Context& context, std::span<co
       call.refuse(fmt::format("copy {} has a null pointer", k));
     if (bytes == 0 || !call.is_on_gpu()) continue;
     for (const void* const buffer : {source, static_cast<const void*>(destination)}) {
-      if (const auto why = why_unreachable(call.context(), buffer, call.context().device()))
+      if (const auto why = runtime::why_unreachable(call.context(), buffer, call.context().device()))
         call.refuse(fmt::format("copy {} {}", k, *why));
     }
   }

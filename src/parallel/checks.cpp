@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include <tilework/array/detail/overlap.hpp>
 #include <tilework/parallel/detail/checks.hpp>
 
-#include "array/overlap.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/driver.hpp"
 
@@ -23,7 +23,7 @@ bool share_memory(const Footprint& a, Index a_size, const Footprint& b, Index b_
   if (a_size == 0 || b_size == 0) return false;
   const auto [a_low, a_high] = hull(a, a_size);
   const auto [b_low, b_high] = hull(b, b_size);
-  return a_low < b_high && b_low < a_high && overlap(bytes_of(a, a_size), bytes_of(b, b_size));
+  return a_low < b_high && b_low < a_high && array::overlap(bytes_of(a, a_size), bytes_of(b, b_size));
 }
 
 void check_alone(const CheckedCall& call, Device device, const CheckedSequence& operand) {
@@ -38,7 +38,7 @@ void check_alone(const CheckedCall& call, Device device, const CheckedSequence& 
           fmt::format("{} is on {}, but the context runs on {}", name, to_string(footprint.device), to_string(device)));
     }
     if (device.is_gpu() && size > 0) {
-      if (const auto why = why_unreachable(call.context(), footprint.data, device))
+      if (const auto why = runtime::why_unreachable(call.context(), footprint.data, device))
         call.refuse(fmt::format("{} {}", name, *why));
     }
     if (is_output(operand) && size > 1 && footprint.step == 0) {
@@ -47,7 +47,7 @@ void check_alone(const CheckedCall& call, Device device, const CheckedSequence& 
   }
 }
 
-/// Tells whether `out` is `other`.
+/// Refuses a forbidden overlap of the two. Returns whether `out` is written in place over `other`.
 bool check_together(const CheckedCall& call, const CheckedSequence& out, const CheckedSequence& other) {
   bool is_in_place = false;
   for (const Footprint& a : out.footprints) {

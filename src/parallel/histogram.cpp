@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/parallel/histogram.hpp>
 #include <tilework/parallel/search.hpp>
 
-#include "base/arithmetic.hpp"
 #include "parallel/kernels.hpp"
 
 namespace tilework::detail {
@@ -44,7 +44,7 @@ struct Counter {
     const Index padded = round_up(count, 16);
     std::fill(samples + count, samples + padded, NAN);
     std::int32_t nearest[batch];
-    kernels<parallel::TileKernels>(context).nearest_edges(samples, padded, *even, nearest);
+    runtime::kernels<parallel::TileKernels>(context).nearest_edges(samples, padded, *even, nearest);
     const double* const edge = edges.data();
     const Index step = copy_step;
     for (Index i = 0; i < padded; i += most_copies) {

@@ -44,7 +44,7 @@ struct KeyKernels {
 };
 
 inline const KeyKernels::OneWidth& key_kernels(const Context& context, const KeyCode& code) {
-  return kernels<KeyKernels>(context).by_width[std::countr_zero(static_cast<unsigned>(code.bytes))];
+  return runtime::kernels<KeyKernels>(context).by_width[std::countr_zero(static_cast<unsigned>(code.bytes))];
 }
 
 /// For signed integers of 32 or 64 bits.

@@ -32,7 +32,7 @@ struct KeyCode {
     return mirrored<Code>(as_unsigned(code) + as_unsigned<Code>(nans)) ^ static_cast<Code>(flip);
   }
 
-  /// Of floats. The other zero has the next code.
+  /// For floats, the lower of the codes of −0 and +0. The other zero has the next code.
   template <class Code>
   [[gnu::always_inline]] constexpr Code lower_zero() const {
     return static_cast<Code>(-1 - nans);
@@ -87,7 +87,7 @@ struct Packing {
   }
 };
 
-/// Of at least one key.
+/// There must be at least one key.
 RankRange range_of_ranks(const Context& context, const KeyCode& code, const std::byte* keys, Index size);
 
 }  // namespace tilework::parallel

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <vector>
 
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/runtime/parallel.hpp>
 
-#include "base/arithmetic.hpp"
 #include "parallel/kernels.hpp"
 #include "runtime/spin.hpp"
 
@@ -50,7 +50,8 @@ Index partition_in_blocks(const Context& context, Key* keys, Index size, Key thr
   const int threads = detail::usable_threads(context);
   std::vector<Index> counts(divide_up(size, shared_block));
   parallel_for_blocks(threads, size, shared_block, [&](Index first, Index count) {
-    counts[first / shared_block] = kernels<QuicksortKernels<Key>>(context).partition(keys + first, count, threshold);
+    counts[first / shared_block] =
+        runtime::kernels<QuicksortKernels<Key>>(context).partition(keys + first, count, threshold);
   });
   const Index below = std::reduce(counts.begin(), counts.end());
 
@@ -75,7 +76,7 @@ Index partition_in_blocks(const Context& context, Key* keys, Index size, Key thr
 
 template <class Key>
 auto split(const Context& context, const KeyRange<Key>& range, bool in_blocks) {
-  const auto& simd = kernels<QuicksortKernels<Key>>(context);
+  const auto& simd = runtime::kernels<QuicksortKernels<Key>>(context);
   const Key threshold = range.threshold(simd.guess_median(range.keys, range.size));
   return range.split(threshold, in_blocks ? partition_in_blocks(context, range.keys, range.size, threshold)
                                           : simd.partition(range.keys, range.size, threshold));
@@ -105,7 +106,7 @@ class Backlog {
   /// Waits for a range, or until all are finished.
   std::optional<KeyRange<Key>> take() {
     while (unfinished_ > 0) {
-      wait_until([&] { return waiting_ > 0 || unfinished_ == 0; });
+      runtime::wait_until([&] { return waiting_ > 0 || unfinished_ == 0; });
       const std::lock_guard guard(lock_);
       if (ranges_.empty()) continue;
       const KeyRange<Key> range = ranges_.back();
@@ -137,7 +138,7 @@ class Backlog {
 
 template <class Key>
 void quicksort(const Context& context, const KeyRange<Key>& range) {
-  const auto sort = kernels<QuicksortKernels<Key>>(context).sort;
+  const auto sort = runtime::kernels<QuicksortKernels<Key>>(context).sort;
   const int threads = threads_for(context, static_cast<double>(range.size), least_task);
   if (threads == 1) return sort(range);
 

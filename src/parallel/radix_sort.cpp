@@ -3,7 +3,8 @@
 // digits share a bucket, so that skewed keys such as floats still take one pass over memory.
 #include <cstring>
 
-#include "base/arithmetic.hpp"
+#include <tilework/base/detail/arithmetic.hpp>
+
 #include "parallel/kernels.hpp"
 
 namespace tilework::parallel {

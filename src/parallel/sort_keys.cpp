@@ -1,8 +1,8 @@
 // Sorting keys alone, in place. Keys with equal codes are identical, so the sort of the codes need not be stable. Only
 // zeros and NaNs are equal without being identical, and those are put back in their first order afterwards.
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/parallel/select.hpp>
 
-#include "base/arithmetic.hpp"
 #include "parallel/kernels.hpp"
 #include "parallel/quicksort.hpp"
 

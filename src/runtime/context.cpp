@@ -14,6 +14,8 @@
 
 namespace tilework {
 
+using namespace runtime;
+
 std::string to_string(Device device) { return device.is_cpu() ? "cpu" : fmt::format("gpu:{}", device.index()); }
 
 Context::Context(const ContextOptions& options) {
@@ -53,7 +55,7 @@ void Context::synchronize() const {
   driver().synchronize(stream());
 }
 
-const Context& urgent_side(const Context& context) {
+const Context& runtime::urgent_context(const Context& context) {
   const Context::State& state = context.state();
   std::call_once(state.urgent_once, [&] {
     const detail::CurrentGpu scope(state.device);

@@ -1,12 +1,11 @@
+// The private state behind a Context, and the contexts that the library derives from one.
 #pragma once
 
 #include <mutex>
 
 #include <tilework/runtime/context.hpp>
 
-namespace tilework {
-
-struct Context::State {
+struct tilework::Context::State {
   Device device;
   int threads;
   Isa isa;
@@ -20,21 +19,21 @@ struct Context::State {
   mutable std::optional<Context> urgent = std::nullopt;
 };
 
-/// In a build without a back end this is a constant, so the kernels that it guards need not exist.
-#define TILEWORK_ON_GPU(context) (TILEWORK_HAS_GPU && (context).state().device.is_gpu())
+namespace tilework::runtime {
 
-/// Gives the caller its chance to stop a long operation.
+/// Calls the user's `poll` callback, which may throw to cancel a long operation.
 inline void poll(const Context& context) {
   if (context.state().poll) context.state().poll();
 }
 
-/// A second stream on the context's GPU, for short work that other work waits for. It lasts as long as the context.
-const Context& urgent_side(const Context& context);
+/// A context with a high-priority stream on the same GPU, for short work on the critical path. It lives as long as
+/// `context`.
+const Context& urgent_context(const Context& context);
 
-/// A context for the host's part in the work of any context.
-inline Context host_side(const Context& context) {
+/// A CPU context with the settings of `context`, for the part of an operation that runs on the host.
+inline Context host_context(const Context& context) {
   if (context.state().device.is_cpu()) return context;
   return Context({.threads = context.state().threads, .isa = context.state().isa, .poll = context.state().poll});
 }
 
-}  // namespace tilework
+}  // namespace tilework::runtime

@@ -3,7 +3,7 @@
 
 #include <tilework/runtime/gpu.hpp>
 
-namespace tilework {
+namespace tilework::runtime {
 
 struct Location {
   enum class Kind { pageable, pinned, managed, device };
@@ -17,11 +17,11 @@ struct Location {
   Device device() const { return is_host() ? Device::cpu() : Device::gpu(gpu); }
 };
 
-/// An ordinary stream takes turns with the default one, where the vendor has one. The blocks of an urgent one start
-/// before any that are waiting.
+/// An ordinary stream synchronizes with the vendor's default stream, and an independent one does not (CUDA:
+/// non-blocking). An urgent one is independent and has the highest priority.
 enum class StreamKind { ordinary, independent, urgent };
 
-/// An idle pool keeps at most this share of the GPU's memory from the rest of the process.
+/// An idle pool holds on to at most 1 / `pool_share` of the GPU's memory.
 inline constexpr Index pool_share = 8;
 
 class Driver {
@@ -31,7 +31,7 @@ class Driver {
   virtual ~Driver() = default;
 
   virtual std::string_view name() const = 0;
-  /// Throws, saying why, if there is none.
+  /// The number of GPUs. Throws, saying why, if there is none.
   virtual int count() const = 0;
   virtual GpuInfo describe(int gpu) const = 0;
   /// −1 stands for a thread that has chosen no GPU.
@@ -40,7 +40,7 @@ class Driver {
   virtual void check(int status) const = 0;
 
   virtual std::shared_ptr<void> create_stream(StreamKind kind) const = 0;
-  /// Hears of each stream that a caller brings, and throws if it cannot be used.
+  /// Called for each stream that a user passes to a Context. Throws if the stream cannot be used.
   virtual void adopt(Stream /*stream*/) const {}
   virtual void synchronize(Stream stream) const = 0;
   virtual void synchronize_all() const = 0;
@@ -66,7 +66,7 @@ class Driver {
 
   /// This works without a GPU too, and after a fork.
   virtual Location locate(const void* pointer) const = 0;
-  /// The first takes pinned memory and the current GPU's.
+  /// `copy` takes pinned memory and the current GPU's; `copy_between` takes the memory of two GPUs.
   virtual void copy(const void* from, Index bytes, void* to, Stream stream) const = 0;
   virtual void copy_between(const void* from, int from_gpu, Index bytes, void* to, int to_gpu, Stream stream) const = 0;
   virtual void zero(void* to, Index bytes, Stream stream) const = 0;
@@ -81,7 +81,7 @@ void require_device(Device device);
 /// Only in a build with a back end.
 inline const Driver& driver() { return *find_driver(); }
 
-/// For cleaning up. If this fails then the GPU has, and the next call will say so.
+/// Runs clean-up work on a GPU and ignores its errors: they mean that the GPU has failed, which the next call reports.
 template <class Work>
 void attempt_on(Device device, const Work& work) noexcept {
   try {
@@ -94,4 +94,4 @@ void attempt_on(Device device, const Work& work) noexcept {
 /// "is in pageable host memory, which gpu:0 cannot reach", or nothing.
 std::optional<std::string> why_unreachable(const Context& context, const void* pointer, Device device);
 
-}  // namespace tilework
+}  // namespace tilework::runtime

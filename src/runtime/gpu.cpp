@@ -9,6 +9,8 @@
 
 namespace tilework {
 
+using namespace runtime;
+
 std::string_view gpu_back_end() { return find_driver() != nullptr ? driver().name() : "none"; }
 
 int gpu_count() {
@@ -22,7 +24,7 @@ int gpu_count() {
   return count;
 }
 
-void require_device(Device device) {
+void runtime::require_device(Device device) {
   if (device.is_cpu()) return;
   if (device.index() < gpu_count()) return;
   std::string reason = "this build has no GPU back end; configure it with -DTILEWORK_GPU=cuda, hip or sycl";
@@ -60,7 +62,7 @@ Device device_of(const void* pointer) {
   return find_driver() != nullptr ? driver().locate(pointer).device() : Device::cpu();
 }
 
-std::optional<std::string> why_unreachable(const Context& context, const void* pointer, Device device) {
+std::optional<std::string> runtime::why_unreachable(const Context& context, const void* pointer, Device device) {
   const Location location = driver().locate(pointer);
   if (location.is_reachable_from(device)) return std::nullopt;
   if (location.is_host() && is_recording(context)) return std::nullopt;  // A graph's own memory is not yet mapped.

@@ -1,5 +1,4 @@
-// What the GPU's code should take from measurement. The sweep of `tools/gpu-check` prints the rows of both tables.
-// These are from an H100 SXM.
+// Measured tuning data for GPUs, from an H100 SXM. The sweep of `tools/gpu-check` prints the rows of both tables.
 #pragma once
 
 #include <cstdlib>
@@ -7,7 +6,7 @@
 
 #include <tilework/base/number_format.hpp>
 
-namespace tilework::gpu_tuning {
+namespace tilework::runtime::gpu_tuning {
 
 /// The rates are those of an H100, which has this many multiprocessors. On other GPUs only their ratios count.
 inline constexpr int multiprocessors = 132;
@@ -63,7 +62,7 @@ inline constexpr KernelRate kernel_rates[]{
 };
 // clang-format on
 
-/// AMD's kernels have not been measured, and are taken to be as fast as NVIDIA's for a warp.
+/// A kernel that is not in the table, such as AMD's, gets the rate of fma-32x32 or of mma-128x128.
 constexpr double teraflops_of(NumberFormat format, std::string_view kernel) {
   for (const KernelRate& rate : kernel_rates) {
     if (rate.format == format && rate.kernel == kernel) return rate.teraflops;
@@ -92,10 +91,10 @@ constexpr const PanelWidths& panel_widths_for(Index size) {
 }
 
 /// With TILEWORK_GPU_KERNELS=simple the library does without Hopper's instructions, and without blocks that wait for
-/// each other. That tells a fault of theirs from one of an algorithm.
+/// each other. This helps to tell whether a fault lies in those features or in an algorithm.
 inline bool wants_simple_kernels() {
   const char* const choice = std::getenv("TILEWORK_GPU_KERNELS");
   return choice != nullptr && std::string_view(choice) == "simple";
 }
 
-}  // namespace tilework::gpu_tuning
+}  // namespace tilework::runtime::gpu_tuning

@@ -10,6 +10,8 @@
 
 namespace tilework {
 
+using namespace runtime;
+
 std::string_view to_string(Isa isa) {
   switch (isa) {
     case Isa::baseline:
@@ -41,7 +43,7 @@ std::vector<Isa> available_isas() {
   return isas;
 }
 
-Isa available_isa(std::string_view name, std::string_view setting) {
+Isa runtime::available_isa(std::string_view name, std::string_view setting) {
   std::vector<std::string_view> names;
   for (const Isa isa : available_isas()) {
     if (to_string(isa) == name) return isa;

@@ -9,21 +9,24 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/base/error.hpp>
 #include <tilework/runtime/memory.hpp>
 
-#include "base/arithmetic.hpp"
 #include "runtime/driver.hpp"
 #include "runtime/pending_work.hpp"
 #include "runtime/system_limits.hpp"
 
 namespace tilework {
+
+using namespace runtime;
+
 namespace {
 
 constexpr Index huge_page = 2 * mib;
 
 // A matrix's columns lie pages apart, so kernels on small pages run out of TLB entries. Blocks from this size up are
-// mapped on huge pages. The address sanitizer watches only the heap, so under it nothing is.
+// mapped on huge pages, except under the address sanitizer, which watches only the heap.
 #if TILEWORK_ADDRESS_SANITIZER
 constexpr Index least_mapped = std::numeric_limits<Index>::max();
 #else

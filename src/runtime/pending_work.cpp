@@ -1,3 +1,4 @@
+// Tracks the streams on which the library has queued work, so that freeing memory can wait for it.
 #include "runtime/pending_work.hpp"
 
 #include <map>
@@ -5,6 +6,9 @@
 #include <thread>
 
 namespace tilework {
+
+using namespace runtime;
+
 namespace {
 
 struct Mark {
@@ -15,8 +19,8 @@ struct Mark {
 struct Registry {
   std::mutex lock;
   std::map<void*, Device> own_streams;
-  /// The end of the work on each stream that may be gone. The same handle can name another stream on another GPU, or
-  /// in another thread.
+  /// An event after our last work on each stream that may since have been destroyed. The key has the GPU and the
+  /// thread, because the same handle can name another stream on another GPU or in another thread.
   std::map<std::tuple<int, void*, std::thread::id>, Mark> marks;
 };
 
@@ -32,7 +36,7 @@ std::shared_ptr<void> event_at_end_of(void* stream) {
   return driver().is_recording(stream) ? nullptr : event;
 }
 
-/// With the lock held, and the GPU current.
+/// Records an event at the end of the stream. The caller holds the lock, and has made the GPU current.
 void leave_mark(Device device, void* stream) {
   constexpr std::size_t most_marks = 64;
   auto& marks = registry().marks;
@@ -47,7 +51,7 @@ void leave_mark(Device device, void* stream) {
 
 }  // namespace
 
-std::shared_ptr<void> create_own_stream(Device device, StreamKind kind) {
+std::shared_ptr<void> runtime::create_own_stream(Device device, StreamKind kind) {
   const std::shared_ptr<void> stream = driver().create_stream(kind);
   const auto retire = [device, stream](void* handle) {
     const std::lock_guard lock(registry().lock);
@@ -65,7 +69,7 @@ void detail::note_queued_work(const Context& context) {
   if (!registry().own_streams.contains(context.stream())) leave_mark(context.device(), context.stream());
 }
 
-void wait_for_pending_work(Device device) noexcept {
+void runtime::wait_for_pending_work(Device device) noexcept {
   const auto counts = [&](Device other) { return device.is_cpu() || other == device; };
   std::vector<Mark> ends;
   {

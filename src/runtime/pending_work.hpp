@@ -4,13 +4,14 @@
 
 #include "runtime/driver.hpp"
 
-namespace tilework {
+namespace tilework::runtime {
 
-/// A stream on the current GPU. Unlike a caller's, it is known to exist, so its work needs no marks.
+/// Creates a stream on the current GPU. Unlike a user's stream, its lifetime is known, so no event need be recorded
+/// after each launch.
 std::shared_ptr<void> create_own_stream(Device device, StreamKind kind);
 
 /// Waits for all that the library has queued on a GPU. The CPU stands for every GPU, since all can reach pinned memory.
 /// It leaves out a stream of ours that is being recorded.
 void wait_for_pending_work(Device device) noexcept;
 
-}  // namespace tilework
+}  // namespace tilework::runtime

@@ -3,11 +3,11 @@
 
 #include <pthread.h>
 
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/base/error.hpp>
 #include <tilework/runtime/gpu.hpp>
 #include <tilework/runtime/scratch.hpp>
 
-#include "base/arithmetic.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/driver.hpp"
 
@@ -19,28 +19,31 @@
 #endif
 
 namespace tilework {
+
+using namespace runtime;
+
 namespace {
 
 /// A thread keeps no larger block: whatever needs one runs long enough not to notice the allocation.
 constexpr Index largest_kept = 16 * mib;
 
 /// Scratch is borrowed and returned in nested scopes, so a thread keeps one block for each depth of nesting.
-struct Shelf {
+struct BlockCache {
   std::array<detail::Allocation, 12> blocks;
   std::size_t depth = 0;
 };
 
 // The shelf is owned through a pthread key because a thread_local object would be destroyed before the main thread
 // runs static destructors, which may still call us.
-Shelf& this_threads_shelf() {
-  thread_local Shelf* shelf = nullptr;
+BlockCache& this_threads_shelf() {
+  thread_local BlockCache* shelf = nullptr;
   if (shelf == nullptr) {
     static const pthread_key_t owner = [] {
       pthread_key_t key{};
       pthread_key_create(&key, [](void*) { delete std::exchange(shelf, nullptr); });
       return key;
     }();
-    shelf = new Shelf;
+    shelf = new BlockCache;
     pthread_setspecific(owner, shelf);
   }
   return *shelf;
@@ -72,7 +75,7 @@ void ScratchBytes::borrow(const Context& context, Index bytes) {
 }
 
 void ScratchBytes::borrow_from_thread(Index bytes) {
-  Shelf& shelf = this_threads_shelf();
+  BlockCache& shelf = this_threads_shelf();
   detail::Allocation block;
   if (shelf.depth < shelf.blocks.size()) block = std::move(shelf.blocks[shelf.depth]);
   if (!block || block.get_deleter().bytes < bytes) {
@@ -93,7 +96,7 @@ void ScratchBytes::give_back() noexcept {
     const std::lock_guard lock(lender_->scratch_lock);
     return lender_->scratch->deallocate(data_, bytes_, cache_line);
   }
-  Shelf& shelf = this_threads_shelf();
+  BlockCache& shelf = this_threads_shelf();
   detail::Allocation block(static_cast<std::byte*>(data_), {Device::cpu(), bytes_});
   if (--shelf.depth < shelf.blocks.size() && bytes_ <= largest_kept) {
     ASAN_POISON_MEMORY_REGION(data_, bytes_);

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <thread>
 
-namespace tilework {
+namespace tilework::runtime {
 
 inline void relax_cpu() {
 #if defined(__x86_64__)
@@ -39,4 +39,4 @@ void wait_until(const Predicate& ready) {
   while (!ready()) std::this_thread::sleep_for(100us);
 }
 
-}  // namespace tilework
+}  // namespace tilework::runtime

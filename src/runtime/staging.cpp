@@ -4,31 +4,34 @@
 #include <map>
 #include <mutex>
 
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/base/error.hpp>
 
-#include "base/arithmetic.hpp"
 #include "runtime/driver.hpp"
 
 namespace tilework {
+
+using namespace runtime;
+
 namespace {
 
 /// About 80 µs on PCIe 4, which hides the 10 µs that it takes to start a copy.
 constexpr Index piece_bytes = 2 * mib;
 
 /// Pinning takes milliseconds, so the largest few blocks are kept for the next move.
-struct Shelf {
+struct BlockCache {
   static constexpr std::size_t capacity = 8;
 
   std::mutex lock;
   std::multimap<Index, std::byte*> idle;
 };
 
-Shelf& shelf() {
-  static auto* const shelf = new Shelf;  // Never destroyed: other objects' destructors may still call us.
+BlockCache& shelf() {
+  static auto* const shelf = new BlockCache;  // Never destroyed: other objects' destructors may still call us.
   return *shelf;
 }
 
-/// Two pieces of pinned memory.
+/// A double buffer of pinned memory.
 class Stage {
  public:
   explicit Stage(const Context& context)
@@ -61,7 +64,7 @@ class Stage {
 
 }  // namespace
 
-PinnedBytes::PinnedBytes(Index bytes) : bytes_(bytes) {
+runtime::PinnedBytes::PinnedBytes(Index bytes) : bytes_(bytes) {
   const std::lock_guard lock(shelf().lock);
   if (const auto kept = shelf().idle.lower_bound(bytes); kept != shelf().idle.end()) {
     std::tie(bytes_, data_) = *kept;
@@ -71,15 +74,16 @@ PinnedBytes::PinnedBytes(Index bytes) : bytes_(bytes) {
   }
 }
 
-PinnedBytes::~PinnedBytes() {
+runtime::PinnedBytes::~PinnedBytes() {
   const std::lock_guard lock(shelf().lock);
   shelf().idle.emplace(bytes_, data_);
-  if (shelf().idle.size() <= Shelf::capacity) return;
+  if (shelf().idle.size() <= BlockCache::capacity) return;
   pinned_memory()->deallocate(shelf().idle.begin()->second, shelf().idle.begin()->first);
   shelf().idle.erase(shelf().idle.begin());
 }
 
-void queue_copy(const Context& context, const void* from, Device source, Index bytes, void* to, Device target) {
+void runtime::queue_copy(const Context& context, const void* from, Device source, Index bytes, void* to,
+                         Device target) {
   const detail::CurrentGpu scope(context.device());
   if (source.is_cpu() || target.is_cpu() || source == target) {
     driver().copy(from, bytes, to, context.stream());
@@ -89,12 +93,12 @@ void queue_copy(const Context& context, const void* from, Device source, Index b
   detail::note_queued_work(context);
 }
 
-void require_able_to_wait(const Context& context) {
+void runtime::require_able_to_wait(const Context& context) {
   if (!is_recording(context)) return;
   throw Error("a graph is being recorded, so nothing can wait for the GPU; keep results and data in its memory");
 }
 
-void upload(const Context& context, PieceWork produce, Index bytes, void* to) {
+void runtime::upload(const Context& context, PieceWork produce, Index bytes, void* to) {
   Stage stage(context);
   for (Index first = 0; first < bytes; first += piece_bytes) {
     const Index count = std::min(piece_bytes, bytes - first);
@@ -105,7 +109,7 @@ void upload(const Context& context, PieceWork produce, Index bytes, void* to) {
   context.synchronize();
 }
 
-void download(const Context& context, const void* from, Index bytes, PieceWork consume) {
+void runtime::download(const Context& context, const void* from, Index bytes, PieceWork consume) {
   Stage stage(context);
   const auto count_at = [&](Index first) { return std::min(piece_bytes, bytes - first); };
   const auto fetch = [&](Index first) {

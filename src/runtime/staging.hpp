@@ -4,7 +4,7 @@
 
 #include <tilework/runtime/gpu.hpp>
 
-namespace tilework {
+namespace tilework::runtime {
 
 /// Produces or consumes the `bytes` bytes from number `first` on. Pieces come in order, and start at multiples of 4
 /// KiB.
@@ -29,10 +29,10 @@ class PinnedBytes {
   std::byte* data_ = nullptr;
 };
 
-/// Between pinned memory and a GPU's, or between two GPUs. It does not wait.
+/// Queues a copy between pinned memory and a GPU's, or between two GPUs. It does not wait.
 void queue_copy(const Context& context, const void* from, Device source, Index bytes, void* to, Device target);
 
 /// Throws if the context is recording a graph.
 void require_able_to_wait(const Context& context);
 
-}  // namespace tilework
+}  // namespace tilework::runtime

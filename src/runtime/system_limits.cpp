@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "base/arithmetic.hpp"
+#include <tilework/base/detail/arithmetic.hpp>
 
-namespace tilework {
+namespace tilework::runtime {
 namespace {
 
 namespace fs = std::filesystem;
@@ -112,4 +112,4 @@ std::optional<Index> free_memory(const fs::path& root) {
   return bytes;
 }
 
-}  // namespace tilework
+}  // namespace tilework::runtime

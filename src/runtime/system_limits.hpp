@@ -7,7 +7,7 @@
 #include <tilework/base/scalar.hpp>
 #include <tilework/runtime/threads.hpp>
 
-namespace tilework {
+namespace tilework::runtime {
 
 /// The tightest CPU quota of the process's cgroup and its ancestors, rounded up to whole CPUs.
 std::optional<int> cgroup_cpu_quota(const std::filesystem::path& root);
@@ -29,4 +29,4 @@ struct CpuAllowance {
 /// Applies the rule described at initial_threads() to `cpus` and the environment.
 ThreadChoice choose_threads(const CpuAllowance& cpus);
 
-}  // namespace tilework
+}  // namespace tilework::runtime

@@ -9,12 +9,15 @@
 
 #include <pthread.h>
 
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/runtime/parallel.hpp>
 
-#include "base/arithmetic.hpp"
 #include "runtime/spin.hpp"
 
 namespace tilework {
+
+using namespace runtime;
+
 namespace {
 
 /// How long an idle worker polls before it sleeps: several times the cost of waking it.
@@ -73,31 +76,31 @@ class ThreadPool {
 
     grow_to(helpers);
     job_ = &job;
-    door_.store({.serial = ++jobs_posted_, .seats = static_cast<std::uint16_t>(helpers), .inside = 0});
+    gate_.store({.serial = ++jobs_posted_, .workers = static_cast<std::uint16_t>(helpers), .inside = 0});
     if (sleepers_.load() > 0) {
-      const std::lock_guard lock(bed_);
-      alarm_.notify_all();
+      const std::lock_guard lock(sleep_lock_);
+      wake_.notify_all();
     }
     job.take_part(true);
-    change_door([](Door& door) { door.seats = 0; });
-    wait_until([&] { return door_.load().inside == 0; });
+    change_gate([](Gate& gate) { gate.workers = 0; });
+    wait_until([&] { return gate_.load().inside == 0; });
   }
 
  private:
   /// All that workers poll, in one atomic word. A worker may touch the job only while it is counted as inside.
-  struct alignas(8) Door {
+  struct alignas(8) Gate {
     std::uint32_t serial;
-    std::uint16_t seats;  ///< Workers numbered below this may enter.
+    std::uint16_t workers;  ///< Workers numbered below this may enter.
     std::uint16_t inside;
   };
 
   template <class Change>
-  void change_door(const Change& change) {
-    Door door = door_.load();
-    Door changed{};
+  void change_gate(const Change& change) {
+    Gate gate = gate_.load();
+    Gate changed{};
     do {
-      change(changed = door);
-    } while (!door_.compare_exchange_weak(door, changed));
+      change(changed = gate);
+    } while (!gate_.compare_exchange_weak(gate, changed));
   }
 
   void grow_to(int count) {
@@ -113,33 +116,33 @@ class ThreadPool {
   [[noreturn]] void work(int number) {
     pthread_setname_np(pthread_self(), "tilework");
     std::uint32_t last_served = 0;
-    Door door{};
+    Gate gate{};
     const auto invited = [&] {
-      door = door_.load();
-      return door.serial != last_served && number < door.seats;
+      gate = gate_.load();
+      return gate.serial != last_served && number < gate.workers;
     };
     while (true) {
-      if (!spin_until(invited, idle_patience)) sleep_through(door.serial);
+      if (!spin_until(invited, idle_patience)) sleep_through(gate.serial);
       while (invited()) {
-        Door entered = door;
+        Gate entered = gate;
         ++entered.inside;
-        if (!door_.compare_exchange_weak(door, entered)) continue;
-        last_served = door.serial;
+        if (!gate_.compare_exchange_weak(gate, entered)) continue;
+        last_served = gate.serial;
         job_->take_part(false);
-        change_door([](Door& left) { --left.inside; });
+        change_gate([](Gate& left) { --left.inside; });
       }
     }
   }
 
   /// Sleeps until another job is posted. Even if that one is over by then, the worker is awake for the next.
   void sleep_through(std::uint32_t serial) {
-    std::unique_lock lock(bed_);
+    std::unique_lock lock(sleep_lock_);
     ++sleepers_;
-    alarm_.wait(lock, [&] { return door_.load().serial != serial; });
+    wake_.wait(lock, [&] { return gate_.load().serial != serial; });
     --sleepers_;
   }
 
-  alignas(cache_line) std::atomic<Door> door_{};
+  alignas(cache_line) std::atomic<Gate> gate_{};
   Job* job_ = nullptr;
 
   alignas(cache_line) std::mutex owner_;
@@ -147,8 +150,8 @@ class ThreadPool {
   std::uint32_t jobs_posted_ = 0;
 
   std::atomic<int> sleepers_ = 0;
-  std::mutex bed_;
-  std::condition_variable alarm_;
+  std::mutex sleep_lock_;
+  std::condition_variable wake_;
 };
 
 // The pool is never destroyed, so exit has nothing to join. A forked child has none of its threads and perhaps one of

@@ -13,6 +13,9 @@
 #include "runtime/system_limits.hpp"
 
 namespace tilework {
+
+using namespace runtime;
+
 namespace {
 
 std::atomic<int> thread_override = 0;
@@ -30,7 +33,7 @@ int leading_count(const char* name) {
   return std::max(count, 0);
 }
 
-/// The one in which a launcher has counted the ranks on this node, or null.
+/// The environment variable in which the MPI launcher gives the number of ranks on this node, or null.
 const char* launchers_variable() {
   for (const char* name : {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "SLURM_STEP_TASKS_PER_NODE"}) {
     if (leading_count(name) > 0) return name;
@@ -49,7 +52,7 @@ CpuAllowance cpu_allowance() {
 
 }  // namespace
 
-ThreadChoice choose_threads(const CpuAllowance& cpus) {
+ThreadChoice runtime::choose_threads(const CpuAllowance& cpus) {
   if (const std::string_view text = environment("TILEWORK_NUM_THREADS"); !text.empty()) {
     int count = 0;
     if (std::from_chars(text.begin(), text.end(), count).ptr != text.end() || count < 1 || count > max_threads) {

@@ -1,9 +1,10 @@
+// Chooses the widest word with which a copy can move its bytes.
 #pragma once
 
 #include <cstdint>
 #include <type_traits>
 
-namespace tilework {
+namespace tilework::runtime {
 
 /// Calls `work(width)` with the widest word, of up to 16 bytes, that divides all the numbers ORed into `offsets`.
 template <int Width = 16, class Work>
@@ -14,4 +15,4 @@ void with_width(std::uintptr_t offsets, const Work& work) {
   work(std::integral_constant<int, Width>());
 }
 
-}  // namespace tilework
+}  // namespace tilework::runtime

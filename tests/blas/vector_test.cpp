@@ -1,5 +1,5 @@
 // Netlib's testers cover the definitions on short vectors. These cover whole registers, threads and extreme values.
-#include <tilework/blas/detail/banded.hpp>
+#include <tilework/blas/banded.hpp>
 #include <tilework/blas/gemm.hpp>
 #include <tilework/blas/rotation.hpp>
 
@@ -97,11 +97,11 @@ TYPED_TEST(Vectors, MeetLongColumnsOfABand) {
       return std::abs(i - j) > width ? 0 : i == j ? std::real(a(i, i)) : i > j ? a(i, j) : conjugate(a(j, i));
     });
     Vector<T> y(n);
-    detail::multiply_banded_hermitian<T>(context, 1, {a.data(), n, n, width, 0, n}, x.view().col(0), 0, y.view());
+    unchecked::multiply_banded_hermitian<T>(context, 1, {a.data(), n, n, width, 0, n}, x.view().col(0), 0, y.view());
     EXPECT_TRUE(equal(y, product(hermitian, x)));
 
     const Matrix<T> old = copy_of(a);
-    detail::add_outer_product<T>(context, 2, x.view().col(0), y.view(), {a.data(), n, n, width, 0, n});
+    unchecked::add_outer_product<T>(context, 2, x.view().col(0), y.view(), {a.data(), n, n, width, 0, n});
     EXPECT_TRUE(equal(a, tabulate<T>(n, n, [&](Index i, Index j) {
                         return old(i, j) + T(i >= j && i - j <= width ? 2 : 0) * x(i, 0) * y(j);
                       })));

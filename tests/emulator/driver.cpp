@@ -68,7 +68,7 @@ void Wait::operator()() const { queue->run_until(place); }
 
 thread_local int chosen_gpu = 0;
 
-class EmulatedDriver final : public Driver {
+class EmulatedDriver final : public runtime::Driver {
   using Lock = std::lock_guard<std::recursive_mutex>;
 
  public:
@@ -81,7 +81,7 @@ class EmulatedDriver final : public Driver {
   void make_current(int gpu) const override { chosen_gpu = gpu; }
   void check(int status) const override { throw Error(fmt::format("the GPU failed with status {}", status)); }
 
-  std::shared_ptr<void> create_stream(StreamKind /*kind*/) const override {
+  std::shared_ptr<void> create_stream(runtime::StreamKind /*kind*/) const override {
     const Lock lock(lock_);
     std::erase_if(queues_, [](const auto& queue) { return queue.use_count() == 1 && queue->pending.empty(); });
     return queues_.emplace_back(std::make_shared<Queue>(chosen_gpu));
@@ -143,12 +143,12 @@ class EmulatedDriver final : public Driver {
 
   void* allocate(Index bytes) const override {
     const Lock lock(lock_);
-    return memory_.allocate(bytes, {Location::Kind::device, chosen_gpu});
+    return memory_.allocate(bytes, {runtime::Location::Kind::device, chosen_gpu});
   }
   void* allocate_pooled(Index bytes, Stream /*stream*/) const override { return allocate(bytes); }
   void* allocate_pinned(Index bytes) const override {
     const Lock lock(lock_);
-    return memory_.allocate(bytes, {Location::Kind::pinned});
+    return memory_.allocate(bytes, {runtime::Location::Kind::pinned});
   }
   /// It does not wait, so work that still needs the memory ends the process.
   void release(void* memory) const noexcept override {  // NOLINT(bugprone-exception-escape)
@@ -161,7 +161,7 @@ class EmulatedDriver final : public Driver {
     add(stream, [kept = memory_.release(memory)] {});
   }
 
-  Location locate(const void* pointer) const override {
+  runtime::Location locate(const void* pointer) const override {
     const Lock lock(lock_);
     return memory_.locate(pointer);
   }
@@ -258,6 +258,6 @@ void enqueue(void* stream, Launch launch) { emulated_driver().enqueue(stream, st
 
 }  // namespace emulator
 
-const Driver* find_driver() { return &emulator::emulated_driver(); }
+const runtime::Driver* runtime::find_driver() { return &emulator::emulated_driver(); }
 
 }  // namespace tilework

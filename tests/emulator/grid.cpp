@@ -57,9 +57,9 @@ struct BlockState {
   int holder = -1;
 };
 
-class Grid {
+class RunningKernel {
  public:
-  explicit Grid(const Launch& its_launch) : launch(its_launch), waiting_(launch.blocks / launch.cluster) {
+  explicit RunningKernel(const Launch& its_launch) : launch(its_launch), waiting_(launch.blocks / launch.cluster) {
     std::iota(waiting_.begin(), waiting_.end(), 0);
     std::ranges::shuffle(waiting_, dice);
     const Index room = launch.is_cooperative ? launch.blocks : std::max(settings().live_blocks, launch.cluster);
@@ -165,9 +165,9 @@ class Grid {
   std::optional<std::string> fault_;
 };
 
-Grid* grid = nullptr;
+RunningKernel* grid = nullptr;
 
-void Grid::run_lane() {
+void RunningKernel::run_lane() {
   try {
     grid->launch.kernel(grid->block->shared.get());
     if (this_lane().stores.is_pending()) throw Error("a box store may still be reading shared memory at the end");
@@ -221,7 +221,7 @@ const Offers& meet(Collective collective, const void* offer, std::size_t bytes) 
 void seed(unsigned value) { dice.seed(value + 1); }
 
 void run_grid(const Launch& launch) {
-  Grid running(launch);
+  RunningKernel running(launch);
   grid = &running;
   running.run();
 }

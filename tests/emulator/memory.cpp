@@ -7,9 +7,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <tilework/base/detail/arithmetic.hpp>
 #include <tilework/base/error.hpp>
 
-#include "base/arithmetic.hpp"
 #include "emulator.hpp"
 
 namespace tilework::emulator {
@@ -32,7 +32,7 @@ bool renew_margin(char* margin, Index bytes) {
 
 }  // namespace
 
-void* Memory::allocate(Index bytes, Location location) {
+void* Memory::allocate(Index bytes, runtime::Location location) {
   if (!location.is_host()) {
     if (bytes > settings().memory_bytes - used_[location.gpu]) return nullptr;
     used_[location.gpu] += bytes;
@@ -64,12 +64,12 @@ std::shared_ptr<void> Memory::release(void* memory) {
           }};
 }
 
-Location Memory::locate(const void* pointer) const {
+runtime::Location Memory::locate(const void* pointer) const {
   const auto* const address = static_cast<const char*>(pointer);
   auto found = regions_.upper_bound(address);
   if (found == regions_.begin()) return {};
   --found;
-  return std::less()(address, found->first + found->second.bytes) ? found->second.location : Location();
+  return std::less()(address, found->first + found->second.bytes) ? found->second.location : runtime::Location();
 }
 
 void Memory::expose(std::optional<int> gpu, FunctionRef<void()> work) {

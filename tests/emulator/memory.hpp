@@ -14,18 +14,18 @@ inline constexpr int poison = 0xfe;
 class Memory {
  public:
   /// Null if the GPU's limit does not allow it. Pinned memory has no limit.
-  void* allocate(Index bytes, Location location);
+  void* allocate(Index bytes, runtime::Location location);
   /// Stops counting it toward the limit. It stays usable until the last copy of the result has gone.
   std::shared_ptr<void> release(void* memory);
 
-  Location locate(const void* pointer) const;
+  runtime::Location locate(const void* pointer) const;
 
   /// Runs work that may touch the memory of one GPU, or of any. Throws Error if it wrote beside an allocation.
   void expose(std::optional<int> gpu, FunctionRef<void()> work);
 
  private:
   struct Region {
-    Location location;
+    runtime::Location location;
     Index bytes;
     char* pages;
     Index page_bytes;

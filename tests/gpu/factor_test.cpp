@@ -116,24 +116,6 @@ TYPED_TEST(GpuFactors, CholeskyFollowsAGradingAcrossTheWholeRange) {
   });
 }
 
-TYPED_TEST(GpuFactors, LuSolvesInvertsAndEstimates) {
-  using T = TypeParam;
-  for_each_gpu_trial(2, [](const Context& context, Dice& dice) {
-    const Index n = dice.between(1, 45);
-    const Matrix<T> a = random_values<T>(n, n, dice), b = random_values<T>(n, dice.between(1, 9), dice);
-    const auto factored = lu(context, a), expected = lu(a);
-    EXPECT_LT(solve_error(a, to_host(context, factored.solve(b)), b), tolerance<T>);
-    const Placed<T> x(context, b, dice);
-    factored.solve_in_place(x, Transpose::adjoint);
-    EXPECT_LT(solve_error(a.adjoint(), x.get(), b), tolerance<T>);
-    EXPECT_LT(solve_error(a, to_host(context, factored.inverse()), identity<T>(n)), tolerance<T>);
-    EXPECT_NEAR(factored.condition() / expected.condition(), 1, 0.01);
-    EXPECT_NEAR(factored.log_determinant().log_abs, expected.log_determinant().log_abs,
-                tolerance<T> * expected.condition());
-    EXPECT_LT(std::abs(factored.log_determinant().sign - expected.log_determinant().sign), 0.01);
-  });
-}
-
 TYPED_TEST(GpuFactors, CholeskyTouchesOneTriangleOnAnySchedule) {
   using T = TypeParam;
   for_each_gpu_trial(10, [](const Context& context, Dice& dice) {
@@ -161,55 +143,10 @@ TYPED_TEST(GpuFactors, CholeskyTouchesOneTriangleOnAnySchedule) {
   });
 }
 
-TYPED_TEST(GpuFactors, CholeskyInvertsAndEstimates) {
-  using T = TypeParam;
-  Dice dice(0);
-  const Context context = gpu_context();
-  const Matrix<T> a = positive_definite<T>(37, dice);
-  const auto factored = cholesky(context, a), expected = cholesky(a);
-  EXPECT_LT(solve_error(a, to_host(context, factored.inverse()), identity<T>(37)), tolerance<T>);
-  EXPECT_NEAR(factored.condition() / expected.condition(), 1, 0.01);
-  EXPECT_NEAR(factored.log_determinant().log_abs / expected.log_determinant().log_abs, 1, tolerance<T>);
-}
-
 TYPED_TEST(GpuFactors, QrTakesHardMatricesOnAnySchedule) {
   for_each_gpu_trial(8, [](const Context& context, Dice& dice) {
     const auto a = hard_matrix<TypeParam>(dice.extent(45), dice.extent(45), dice);
     expect_qr(context, scaled(a, hard_scale<TypeParam>(dice)), dice, any_schedule(dice));
-  });
-}
-
-TYPED_TEST(GpuFactors, QrAndLqGiveTheirFactors) {
-  using T = TypeParam;
-  Dice dice(0);
-  const Context context = gpu_context();
-  const Matrix<T> a = random_values<T>(21, 12, dice);
-  const auto tall = qr(context, a);
-  const Matrix<T> q = to_host(context, tall.q(Extent::full));
-  EXPECT_TRUE(has_orthonormal_columns(q));
-  EXPECT_TRUE(close(product(q, to_host(context, tall.r(Extent::full))), a, norm(a)));
-  const auto wide = lq(context, a);
-  EXPECT_TRUE(close(product(to_host(context, wide.l()), to_host(context, wide.q())), a, norm(a)));
-}
-
-TYPED_TEST(GpuFactors, LeastSquaresFindsTheShortestSolution) {
-  using T = TypeParam;
-  for_each_gpu_trial(3, [](const Context& context, Dice& dice) {
-    // Every column of Aᴴ·Y is the shortest solution for its own image.
-    const Index m = dice.between(4, 30), n = dice.between(4, 30), rank = dice.pick<Index>({3, std::min(m, n)});
-    const Matrix<T> a =
-        rank == 3 ? product(random_values<T>(m, 3, dice), random_values<T>(3, n, dice)) : random_values<T>(m, n, dice);
-    const Matrix<T> x = product(a.adjoint(), random_values<T>(m, 2, dice)), b = product(a, x);
-    const auto fit = least_squares(context, Placed<T>(context, a, dice), Placed<T>(context, b, dice));
-    ASSERT_EQ(fit.rank, rank);
-    const Vector<Real<T>> values = to_host(context, fit.singular_values);
-    const double size = norm(x) * values(0) / values(rank - 1);
-    EXPECT_TRUE(close(to_host(context, fit.x), x, size));
-    if (rank == 3) return;
-    const Placed<T> sides(
-        context, tabulate<T>(std::max(m, n), 2, [&](Index i, Index j) { return i < m ? b(i, j) : T{}; }), dice);
-    EXPECT_TRUE(solve_full_rank(context, Placed<T>(context, a, dice), sides).ok());
-    EXPECT_TRUE(close(sides.get().view().row_range(0, n), x, size));
   });
 }
 

@@ -66,6 +66,16 @@ TYPED_TEST(GpuNumbers, AreCompared) {
   });
 }
 
+TYPED_TEST(GpuNumbers, AreSubtractedAndRepeated) {
+  using T = TypeParam;
+  expect_devices_agree(1, [](const Context& c, Workspace& w, Dice& dice) {
+    const Index size = gpu_size(dice, 3000);
+    const auto x = w.put(random_integers<T>(dice, size, 0, 9));
+    adjacent_difference(c, x, w.room<T>(size));
+    w.note(run_length_decode(c, x, w.put(random_integers<int>(dice, size, 0, 2)), w.room<T>(2 * size)));
+  });
+}
+
 TEST_F(GpuPrimitives, ConvertAsTheyRead) {
   expect_devices_agree(4, [](const Context& c, Workspace& w, Dice& dice) {
     const Index size = gpu_size(dice);
@@ -186,7 +196,7 @@ TEST_F(GpuPrimitives, CopyBuffersOfAnySizeAndAlignment) {
       const Index from = dice.one_in(2) ? offsets[k - 1] : dice.between(0, offsets[k - 1]);
       copies.push_back({source.data() + from, target.data() + offsets[k - 1], offsets[k] - offsets[k - 1]});
     }
-    batched_copy(c, Workspace(c).put(copies));
+    batched_copy(c, Workspace(c).put(copies, any_gap(dice)));
   });
 }
 

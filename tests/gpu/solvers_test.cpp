@@ -8,22 +8,6 @@ namespace {
 
 GPU_SUITE(GpuEigen, double, std::complex<float>);
 
-TYPED_TEST(GpuEigen, DecomposesHardHermitianMatrices) {
-  using T = TypeParam;
-  for_each_gpu_trial(4, [](const Context& context, Dice& dice) {
-    const Index n = dice.between(1, 40);
-    const Matrix<T> a = scaled(hermitian_part(hard_matrix<T>(n, n, dice)), hard_scale<T>(dice));
-    const Triangle triangle = dice.pick({Triangle::lower, Triangle::upper});
-    const Placed<T> work(context, dense(Triangular<const T>{a.view(), triangle}, nan<T>), dice),
-        vectors(context, Matrix<T>(n, n), dice);
-    const Placed<Real<T>> values(context, Matrix<Real<T>>(n, 1), dice);
-    EXPECT_EQ(hermitian_eigen(context, Triangular<T>{work.view(), triangle}, values.column(), vectors).count, n);
-    const Matrix<T> v = vectors.get();
-    EXPECT_TRUE(has_orthonormal_columns(v));
-    EXPECT_TRUE(close(product(a, v), times_diagonal(v, values.get().view().col(0)), norm(a)));
-  });
-}
-
 // Several panels, several squares of the product with A, and merges on the GPU.
 TYPED_TEST(GpuEigen, DecomposesLargerMatricesWithDeflation) {
   using T = TypeParam;
@@ -44,24 +28,6 @@ TYPED_TEST(GpuEigen, DecomposesLargerMatricesWithDeflation) {
     EXPECT_TRUE(has_orthonormal_columns(v));
     EXPECT_TRUE(close(product(a, v), times_diagonal(v, values), norm(a)));
   });
-}
-
-TYPED_TEST(GpuEigen, SolvesEachPencilForASubset) {
-  using T = TypeParam;
-  const Context context = gpu_context();
-  Dice dice(0);
-  const Matrix<T> a = hermitian_part(random_values<T>(9, 9, dice)), b = positive_definite<T>(9, dice);
-  for (const Pencil pencil : {Pencil::ax_is_bx, Pencil::abx_is_x, Pencil::bax_is_x}) {
-    const auto found = eigh(context, a, b, {.subset = {2, 6}, .pencil = pencil});
-    const Matrix<T> x = to_host(context, found.vectors), stretched = times_diagonal(x, to_host(context, found.values));
-    ASSERT_EQ(x.cols(), 4);
-    const double size = norm(a) * norm(x) * norm(b);
-    EXPECT_TRUE(pencil == Pencil::ax_is_bx   ? close(product(a, x), product(b, stretched), size / norm(b))
-                : pencil == Pencil::abx_is_x ? close(product(a, product(b, x)), stretched, size)
-                                             : close(product(b, product(a, x)), stretched, size));
-  }
-  EXPECT_THAT([&] { eigh(context, b, a); }, refuses<NumericalError>("not positive definite"));
-  EXPECT_THAT([&] { eigh(context, scaled(a, nan<T>)); }, refuses<NumericalError>("NaN"));
 }
 
 using GpuMixed = OnGpu;

@@ -97,7 +97,7 @@ def test_a_bundle_can_rebuild_a_kernel(root, build, tmp_path):
         pytest.skip("nvcc is not on the path")
     subprocess.run([root / "tools/gpu-bundle", build, tmp_path], check=False)  # It may be too large to carry.
     (tmp_path / "lib/libtilework.so.0").unlink()
-    files = ["src/linalg/gpu/swap_rows.cpp", "src/blas/run_on_gpu.cpp"]
+    files = ["src/linalg/lu/gpu/swap_rows.cpp", "src/blas/gemm/on_gpu.cpp"]
     subprocess.run([root / "tools/gpu-rebuild", tmp_path, *files], check=True)
     command = [tmp_path / "bin/tilework", "solve", "--random", "50"]
     subprocess.run(command, env={**os.environ, "LD_LIBRARY_PATH": str(tmp_path / "lib")}, check=True)

@@ -6,9 +6,9 @@ namespace tilework::test {
 namespace {
 
 /// A random grid of blocks with three axes, and for each cell the one that it stands for, worked out cell by cell.
-class Grid {
+class Domain {
  public:
-  explicit Grid(Dice& dice) : options{{1, 1, 1}, {}, {}, dice.one_in(2)} {
+  explicit Domain(Dice& dice) : options{{1, 1, 1}, {}, {}, dice.one_in(2)} {
     for (int rest = mpi::world().size(); rest > 1;) {
       const int factor = rest % 2 == 0 ? 2 : rest;
       options.grid[dice.between(0, 2)] *= factor;
@@ -59,11 +59,11 @@ class Grid {
   Index cells = 1;
 };
 
-std::int32_t value_of(Grid::Cell cell) { return values_of(cell.rank, 1, cell.offset)[0]; }
+std::int32_t value_of(Domain::Cell cell) { return values_of(cell.rank, 1, cell.offset)[0]; }
 
 TEST(Halo, FillsEachGhostFromTheCellThatItStandsFor) {
   for_each_mpi_trial([](Trial& trial, Dice& dice) {
-    const Grid grid(dice);
+    const Domain grid(dice);
     const int rank = trial.ranks().rank();
     const auto memory = trial.put(values_of(rank, grid.cells));
     const mpi::Halo halo(trial.ranks(), grid.block(memory), grid.options);
@@ -80,13 +80,13 @@ TEST(Halo, FillsEachGhostFromTheCellThatItStandsFor) {
 
 TEST(Halo, AccumulatesByTheTransposeOfThatMap) {
   for_each_mpi_trial([](Trial& trial, Dice& dice) {
-    const Grid grid(dice);
+    const Domain grid(dice);
     const auto memory = trial.put(values_of(trial.ranks().rank(), grid.cells));
     mpi::Halo(trial.ranks(), grid.block(memory), grid.options).accumulate(grid.block(memory));
     Values expected(grid.cells);
     for (int rank = 0; rank < trial.ranks().size(); ++rank) {
       for (Index k = 0; k < grid.cells; ++k) {
-        const Grid::Cell origin = grid.origin_of({rank, k});
+        const Domain::Cell origin = grid.origin_of({rank, k});
         if (origin.rank == trial.ranks().rank()) expected[origin.offset] += value_of({rank, k});
       }
     }

@@ -45,6 +45,15 @@ def test_architectures_and_flags_reach_the_gpus_compiler(configure, gpu, compile
     assert f"{variable} has 123, which" in configure(*options, f"-D{variable}={known};123")[0]
 
 
+def test_an_archive_with_another_hash_is_refused(root, tmp_path):
+    (tmp_path / "_deps").mkdir()
+    (tmp_path / "_deps/zlib.tar.gz").write_bytes(b"something else")
+    command = ["cmake", "-S", root, "-B", tmp_path, "-DCMAKE_DISABLE_FIND_PACKAGE_ZLIB=ON"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode != 0
+    assert "is not the pinned release" in " ".join(result.stderr.split())
+
+
 def test_the_manual_has_every_option(configure, root):
     options = {name for name in configure("-DTILEWORK_MPI=OFF")[1] if name.startswith("TILEWORK_")}
     assert {name for name in options if f"`{name}`" not in (root / "docs/install.md").read_text()} == set()

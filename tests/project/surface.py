@@ -1,4 +1,4 @@
-"""What programs can depend on, as lines of text. Run this file to add what is new to the records in `api`."""
+"""What the manual and the examples show, as lines of text. Run this file to add what is new to the records in `api`."""
 
 import importlib
 import inspect
@@ -7,28 +7,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from declarations import declarations
+
 ROOT = Path(__file__).parents[2]
 RECORDS = Path(__file__).with_name("api")
-UNSTABLE = {"detail", "experimental", "gpu", "emulator"}
+FOR_CONTRIBUTORS = {"architecture.md", "extending.md"}
 MODULES = ["", ".linalg", ".layout", ".jax", ".dist", ".mpi", ".mpi.tokens"]
-DECLARATIONS = {
-    "CXXRecord",
-    "ClassTemplate",
-    "Concept",
-    "Enum",
-    "Function",
-    "FunctionTemplate",
-    "TypeAlias",
-    "TypeAliasTemplate",
-    "Using",
-    "Var",
-    "VarTemplate",
-}
-ALL_HEADERS = "".join(
-    f"#include <{path}>\n"
-    for path in sorted(ROOT.glob("include/**/*.hpp"))
-    if path.parent.name not in ("cuda", "hip", "sycl")
-)
 CPP_FLAGS = [
     *(f"-I{ROOT / folder}" for folder in ("include", "tests")),
     f'-DTILEWORK_EMULATED_KERNELS="{ROOT}/tests/emulator/atoms.hpp"',
@@ -38,49 +22,30 @@ CPP_FLAGS = [
 COMMANDS = ["solve", "eig", "svd", "layout", "profile gemm", "info"]
 
 
-def header_names(_build):
-    """Those at namespace scope. Finding them takes Clang, but checking them does not."""
-    command = [
-        ROOT / "tools/llvm",
-        "clang++",
-        *CPP_FLAGS,
-        "-Xclang",
-        "-ast-dump",
-        "-Xclang",
-        "-ast-dump-filter=tilework",
-    ]
-    command += re.findall(r"-I\S+", subprocess.check_output(["mpicxx", "-show"], text=True))
-    tree = subprocess.check_output([*command, "-fno-color-diagnostics"], input=ALL_HEADERS, text=True)
-    names, scopes = set(), {}
-    for branches, kind, text in re.findall(r"^([ |`-]*)(\w+)Decl (.*)", tree, re.MULTILINE):
-        depth = len(branches) // 2
-        scope = scopes.get(depth - 1) if depth else []
-        words = re.sub(r"'.*| (inline|nested|definition)\b| (class|struct|enum)\b", "", text).split()
-        name = next((word for word in reversed(words) if not word.startswith(("col:", "line:"))), "")
-        name = name.rpartition("::")[2] if kind == "Using" else name
-        scopes[depth] = None
-        if scope is None or " implicit " in text or name in UNSTABLE:
-            continue
-        if kind == "Namespace":
-            scopes[depth] = scope if " inline" in text else [*scope, name]
-        elif (
-            scope and kind in DECLARATIONS and re.fullmatch(r"(?!operator)[a-zA-Z]\w*", name) and " parent " not in text
-        ):
-            names.add("::".join([*scope, name]))
-    return names
+def shown_words(root=ROOT):
+    """The names and flags in the manual's code, and in the examples."""
+    pages = [root / "README.md", *(page for page in root.glob("docs/*.md") if page.name not in FOR_CONTRIBUTORS)]
+    code = [span for page in pages for span in re.findall(r"```.*?```|`[^`]+`", page.read_text(), re.DOTALL)]
+    code += [path.read_text() for path in root.glob("examples/*") if path.suffix in (".cpp", ".cu", ".py")]
+    return set(re.findall(r"(?<![\w-])--?[a-z][\w-]*|\w+", " ".join(code)))
+
+
+def is_shown(kind, line, words):
+    """The C interfaces are kept whole. Of the rest, what has its own name in the manual."""
+    name = line.split()[-1] if kind == "command" else re.split(r"::|\.", re.match(r"[\w:.]+", line)[0].rstrip(":"))[-1]
+    return kind == "symbols" or name in words
+
+
+def headers(_build, root=ROOT):
+    for path in root.glob("include/**/*.hpp"):
+        if path.parent.name not in ("detail", "cuda", "hip", "sycl"):
+            yield from (f"{'::'.join(name)}: {text}" for name, text in declarations(path.read_text()))
 
 
 def symbols(build):
-    """Those of C by name, and those of C++ that the headers declare, without their types."""
-    declared = recorded("headers")
-    for library in build.glob("lib/libtilework*.so"):
-        for line in subprocess.check_output(["nm", "-DC", "--defined-only", library], text=True).splitlines():
-            name, changed = line.split(maxsplit=2)[2], 1
-            while changed:
-                name, changed = re.subn(r"<[^<>]*>|\[abi:\w+\]", "", name)
-            name = name.split("(")[0].split()[-1]
-            if "::" not in name or {name, name.rpartition("::")[0]} & declared:
-                yield f"{library.stem} {name}"
+    for library in (build / f"lib/libtilework_{name}.so" for name in ("lapack", "magma", "yaksa")):
+        names = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True).split()[2::3]
+        yield from (f"{library.stem} {name}" for name in names)
 
 
 def signature(function):
@@ -113,7 +78,7 @@ def flags(build):
             yield from (f"{command} {flag}" for flag in re.findall(r"-[\w-]+", spellings))
 
 
-SURFACES = {"symbols": symbols, "python": python_names, "command": flags}
+SURFACES = {"headers": headers, "symbols": symbols, "python": python_names, "command": flags}
 
 
 def require_compiles(source):
@@ -130,6 +95,11 @@ def serves(new, old):
         exec(f"def function({line.partition('(')[2]}: pass", scope)
         return list(inspect.signature(scope["function"]).parameters.values())
 
+    if "::" in old.partition(" ")[0]:  # C++: it may gain parameters that have defaults.
+        start, _, end = old.rpartition(")")
+        return (
+            bool(start) and re.fullmatch(rf"{re.escape(start)}((, )?[^=]+ = [^=]+)+\){re.escape(end)}", new) is not None
+        )
     if new.partition("(")[0] != old.partition("(")[0] or "(" not in old or "(" not in new:
         return new.partition("(")[0] == old
     before, after = parameters(old), parameters(new)
@@ -149,7 +119,8 @@ def missing(record, current):
 
 if __name__ == "__main__":
     sys.path.insert(0, str(ROOT / "build/release/python"))
-    for kind, find in ({"headers": header_names} | SURFACES).items():
-        current = set(find(ROOT / "build/release"))
-        lines = current.union(missing(recorded(kind), current))
+    for kind, find in SURFACES.items():
+        current, words = set(find(ROOT / "build/release")), shown_words()
+        kept = (recorded(kind) & current).union(missing(recorded(kind), current))
+        lines = kept.union(line for line in current if is_shown(kind, line, words))
         (RECORDS / f"{kind}.txt").write_text("".join(f"{line}\n" for line in sorted(lines)))

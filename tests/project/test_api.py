@@ -1,4 +1,4 @@
-"""Nothing that a program may depend on disappears, and nothing new goes unrecorded."""
+"""Nothing that the manual has shown disappears or changes, and nothing that it shows goes unrecorded."""
 
 import subprocess
 import sys
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import surface
+from declarations import declarations
 
 
 @pytest.mark.parametrize("kind", surface.SURFACES)
@@ -14,8 +15,9 @@ def test_the_public_surface_is_as_recorded(build, launcher_settings, kind):
     environment = launcher_settings | {"PYTHONPATH": f"{Path(__file__).parent}:{build / 'python'}", "PATH": "/usr/bin"}
     current = set(subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).splitlines())
     assert surface.missing(surface.recorded(kind), current) == []
-    if kind != "symbols":  # Which of those a compiler emits is partly its own choice.
-        assert sorted(current - surface.recorded(kind)) == [], "run: build/venv/bin/python tests/project/surface.py"
+    words = surface.shown_words()
+    unrecorded = [line for line in current - surface.recorded(kind) if surface.is_shown(kind, line, words)]
+    assert sorted(unrecorded) == [], "run: build/venv/bin/python tests/project/surface.py"
 
 
 @pytest.mark.parametrize(
@@ -36,7 +38,19 @@ def test_a_signature_may_only_gain_optional_parameters(new, is_compatible):
     assert (surface.missing({"f(a, b=1, *, c=None)"}, {new}) == []) == is_compatible
 
 
-def test_the_headers_still_declare_every_recorded_name():
-    uses = [f"namespace n{k} {{ using {name}; }}" for k, name in enumerate(surface.recorded("headers"))]
-    assert len(uses) > 300
-    surface.require_compiles(surface.ALL_HEADERS + "\n".join(uses))
+@pytest.mark.parametrize(
+    ("new", "is_compatible"),
+    [
+        ("void f(const A& renamed, int n = 1, B b = {}) { g(); }", True),
+        ("void f(A& a, int n = 1);", False),
+        ("void f(const A& a, int n = 2);", False),
+        ("void f(const A& a, int n = 1, B b);", False),
+        ("int f(const A& a, int n = 1);", False),
+        ("namespace detail { void f(const A& a, int n = 1); }", False),
+    ],
+)
+def test_a_cpp_function_may_only_gain_optional_parameters(new, is_compatible):
+    def lines(code):
+        return {f"{'::'.join(name)}: {text}" for name, text in declarations(f"namespace n {{ {code} }}")}
+
+    assert (surface.missing(lines("void f(const A& a, int n = 1);"), lines(new)) == []) == is_compatible

@@ -41,8 +41,8 @@ def test_the_cpp_examples_compile():
     surface.require_compiles("\n".join(includes + functions))
 
 
-def test_the_flags_in_shell_examples_exist():
-    known = {line.split()[-1] for line in surface.recorded("command")}
+def test_the_flags_in_shell_examples_exist(build):
+    known = {line.split()[-1] for line in surface.flags(build)}
     calls = re.findall(r"tilework (?:solve|eig|svd|layout|profile|info) [^`#\n]*", "".join(map(Path.read_text, PAGES)))
     used = {flag for call in calls for flag in re.findall(r"(?<=[ \[])--?[a-z][a-z-]*", call)}
     assert len(used) > 10

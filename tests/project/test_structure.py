@@ -41,8 +41,40 @@ def test_vendors_headers_stay_in_their_folders(root):
 
 
 def test_highway_stays_in_the_kernels(root):
-    for path in (root / "src").glob("*/*.[ch]pp"):
-        assert [name for name in includes(path) if name.startswith("hwy/") or "/cpu/" in name] == [], path
+    for path in (root / "src").rglob("*.[ch]pp"):
+        assert (
+            path.parent.name == "cpu"
+            or [name for name in includes(path) if name.startswith("hwy/") or "/cpu/" in name] == []
+        ), path
+
+
+def test_front_ends_and_dist_use_only_installed_headers(root):
+    for path in (path for top in ("cli", "compat", "python", "src/dist") for path in (root / top).rglob("*.[ch]pp")):
+        private = [name for name in includes(path) if (root / "src" / name).is_file() and layer_of(name) != "dist"]
+        assert private == [], path
+        assert path.is_relative_to(root / "src") or [name for name in includes(path) if "/detail/" in name] == [], path
+
+
+def test_no_private_header_exports_a_symbol(root):
+    assert [path for path in (root / "src").rglob("*.hpp") if "TILEWORK_API" in path.read_text()] == []
+
+
+def test_the_algorithms_of_linalg_do_not_know_their_device(root):
+    paths = [path for path in (root / "src/linalg").rglob("*.[ch]pp") if "gpu" not in str(path.relative_to(root))]
+    assert len(paths) > 50
+    knowing = [path.name for path in paths if re.search(r"is_gpu|HAS_GPU|\bgpu::", path.read_text())]
+    assert sorted(knowing) == ["placement.hpp", "plan.hpp"]  # These move operands, and check pointers on a GPU.
+
+
+def test_a_public_header_opens_with_its_interface(root):
+    for path in (root / "include/tilework").glob("*/*.hpp"):
+        assert not re.search(r"\A(?:(?://|#|namespace tilework).*\n|\n)*namespace \S*detail", path.read_text()), path
+
+
+def test_no_folder_is_overfull(root):
+    for top in "include", "src", "cli", "compat", "python":
+        for folder in (root / top).glob("**/"):
+            assert len([*folder.glob("*.[ch]pp"), *folder.glob("*.py")]) <= 22, folder
 
 
 def test_no_exported_name_holds_an_expression_that_compilers_spell_differently(build):

@@ -5,16 +5,12 @@
 #include <utility>
 
 #include <tilework/array/copy.hpp>
+#include <tilework/array/detail/entries.hpp>
 #include <tilework/array/view.hpp>
 #include <tilework/base/error.hpp>
 #include <tilework/runtime/memory.hpp>
 
 namespace tilework {
-
-namespace detail {
-/// Throws for a negative extent, or for a size that overflows.
-TILEWORK_API Index array_bytes(std::span<const Index> extents, Index element_size);
-}  // namespace detail
 
 /// An array that owns its elements, stored without gaps and with the first axis fastest: column-major.
 /// It moves but does not copy implicitly; `to_array` makes a copy.
@@ -79,7 +75,7 @@ class Array {
   T& operator()(std::integral auto... position) { return view_(position...); }
   const T& operator()(std::integral auto... position) const { return view_(position...); }
 
-  /// All of them, in host memory.
+  /// All the elements, which must be in host memory.
   std::span<T> elements() & { return {data(), static_cast<std::size_t>(size())}; }
   std::span<const T> elements() const& { return {data(), static_cast<std::size_t>(size())}; }
   void elements() const&& = delete;  // A loop over a temporary's would outlive them.
@@ -139,7 +135,7 @@ ArrayFor<A> to_array(const Context& context, const A& source) {
   return result;
 }
 
-/// The same in host memory, from the context's device.
+/// A new array in host memory, with the elements of a `source` on the context's device.
 template <ArrayLike A>
 ArrayFor<A> to_host(const Context& context, const A& source) {
   auto result = ArrayFor<A>::uninitialized(source.view().extents());

@@ -91,7 +91,7 @@ class View {
     }
   }
 
-  /// The same arrangement of other memory.
+  /// A view of other memory, with this one's extents and strides.
   constexpr View at(T* data) const { return rearranged<Rank>(data, extents_, strides_); }
 
   /// `count` consecutive positions of one axis.

@@ -28,7 +28,7 @@ using TypeOf = std::tuple_element_t<static_cast<int>(Format),
                                                Float8E4M3, Float8E5M2, std::int8_t, std::int32_t>>;
 
 namespace detail {
-/// Negative if T has none.
+/// The index of T's format in NumberFormat, or negative if it has none.
 template <class T, int Number = number_format_names.size() - 1>
 inline constexpr int format_number =
     std::same_as<T, TypeOf<static_cast<NumberFormat>(Number)>> ? Number : format_number<T, Number - 1>;

@@ -8,9 +8,9 @@
 
 namespace tilework {
 
-/// How a new value meets the one that is there. Integers have every operation, and wrap around. Real numbers have the
-/// arithmetic ones, where min and max keep a NaN; complex numbers have sum and product; booleans have the logical
-/// ones, and bytes the bitwise ones.
+/// How a new value is combined with an existing one, as with MPI_Op. Integers have every operation, and wrap around.
+/// Real numbers have the arithmetic ones, where min and max propagate NaNs; complex numbers have sum and product;
+/// booleans have the logical ones, and bytes the bitwise ones.
 enum class Operation {
   replace,
   sum,

@@ -22,7 +22,7 @@ template <class T>
 concept Scalar = RealScalar<T> || ComplexScalar<T>;
 
 namespace detail {
-/// g++ and Clang would spell a bare `decltype` differently in the names of functions.
+/// A struct, because g++ and Clang would mangle a bare `decltype` differently in function signatures.
 template <class T>
 struct RealOf {
   using Type = decltype(std::real(T{}));

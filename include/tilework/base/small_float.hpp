@@ -15,9 +15,9 @@ struct SmallFloat {
   static constexpr int fraction_bits = std::numeric_limits<Storage>::digits - 1 - ExponentBits;
   static constexpr int bias = (1 << (ExponentBits - 1)) - 1;
   static constexpr int sign_bit = 1 << (ExponentBits + fraction_bits);
-  /// With so few exponents, the last one holds numbers too, and only its last fraction is NaN.
+  /// E4M3 has no infinity: its largest exponent holds numbers too, and only the all-ones fraction there is NaN.
   static constexpr bool has_infinity = ExponentBits > 4;
-  /// What follows the largest number.
+  /// The bit pattern after the largest finite number: infinity, or NaN if there is no infinity.
   static constexpr int overflow_bits = sign_bit - (has_infinity ? 1 << fraction_bits : 1);
 
   SmallFloat() = default;

@@ -67,7 +67,7 @@ struct AnyMatrix {
     return indirect ? static_cast<T*>(static_cast<void* const*>(data)[offset]) : static_cast<T*>(data) + offset;
   }
 
-  // The rest need a direct view.
+  // The functions below need `indirect` to be false.
 
   TILEWORK_HOST_DEVICE AnyMatrix block(Index first_row, Index first_col, Index row_count, Index col_count) const {
     AnyMatrix result = *this;

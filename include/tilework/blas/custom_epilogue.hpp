@@ -2,6 +2,7 @@
 // must be real.
 #pragma once
 
+#include <tilework/blas/detail/apply_to_tile.hpp>
 #include <tilework/blas/detail/dispatch.hpp>
 
 #if TILEWORK_COMPILES_KERNELS
@@ -9,21 +10,6 @@
 #endif
 
 namespace tilework {
-
-namespace detail {
-
-template <class Value, class Functor>
-void apply_to_tile(const void* erased, const AnyMatrix& tile, Index row, Index col, bool is_transposed) {
-  const Functor& functor = *static_cast<const Functor*>(erased);
-  for (Index j = 0; j < tile.cols; ++j) {
-    Value* const x = static_cast<Value*>(tile.data) + j * tile.col_stride;
-    for (Index i = 0; i < tile.rows; ++i) {
-      x[i] = is_transposed ? functor(x[i], col + j, row + i) : functor(x[i], row + i, col + j);
-    }
-  }
-}
-
-}  // namespace detail
 
 inline namespace TILEWORK_COMPILER {
 

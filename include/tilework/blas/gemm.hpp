@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <tilework/array/array.hpp>
+#include <tilework/blas/detail/entries.hpp>
 #include <tilework/blas/options.hpp>
 #include <tilework/blas/weights.hpp>
 
@@ -15,7 +16,7 @@ namespace tilework {
 TILEWORK_API void gemm(const Context& context, const AnyMatrix& a, const AnyFactor& b, const AnyMatrix& c,
                        const GemmOptions& options = {});
 
-/// The same for views and arrays, whose types are checked by the compiler.
+/// `gemm` for views and arrays, whose types are checked by the compiler.
 template <BatchLike A, BatchLike B, BatchLike C>
 void gemm(const Context& context, const A& a, const B& b, C&& c, const GemmOptions& options = {}) {
   TILEWORK_REQUIRE_MULTIPLIABLE(ValueOf<A>, ValueOf<B>, ValueOf<C>);
@@ -38,25 +39,15 @@ TILEWORK_API void gemm_grouped(const Context& context, std::span<const GemmCall>
 TILEWORK_API std::vector<std::string_view> gemm_kernels(const Context& context, NumberFormat a, NumberFormat b,
                                                         bool tf32 = false);
 
-namespace detail {
-TILEWORK_API void check_product_shapes(const Context& context, const AnyView& a, const AnyView& b);
-
-/// A read-only operand, whose type follows from the output's.
-template <class T>
-using Input = std::type_identity_t<MatrixView<const T>>;
-}  // namespace detail
+/// With an inner dimension up to this, a product is summed in one pass whatever its rows and columns. So its bits stay
+/// the same when a caller cuts it into blocks, as the factorizations do according to how their threads happen to run.
+inline constexpr Index uncut_depth = 256;
 
 template <Scalar T>
 struct Coefficients {
   T alpha = 1;
   T beta = 0;
 };
-
-namespace unchecked {
-template <Scalar T>
-TILEWORK_API void gemm(const Context& context, const detail::Input<T>& a, const detail::Input<T>& b,
-                       const MatrixView<T>& c, const Coefficients<T>& coefficients = {});
-}
 
 /// A·B as a new array, which is a vector if B is. By default it has the type of the sums.
 template <class Output = void, ArrayLike A, ArrayLike B>
@@ -77,5 +68,12 @@ template <class Output = void, ArrayLike A, ArrayLike B>
 auto matmul(const A& a, const B& b, const GemmOptions& options = {}) {
   return matmul<Output>(default_context(), a, b, options);
 }
+
+/// Versions that do not check their arguments.
+namespace unchecked {
+template <Scalar T>
+TILEWORK_API void gemm(const Context& context, const detail::Input<T>& a, const detail::Input<T>& b,
+                       const MatrixView<T>& c, const Coefficients<T>& coefficients = {});
+}  // namespace unchecked
 
 }  // namespace tilework

@@ -1,17 +1,17 @@
 #pragma once
 
-#include <tilework/array/any_view.hpp>
+#include <tilework/array/detail/any_view.hpp>
 #include <tilework/array/triangular.hpp>
+#include <tilework/blas/detail/entries.hpp>
 #include <tilework/runtime/context.hpp>
 
 namespace tilework {
 
-namespace detail {
-template <Scalar T>
-TILEWORK_API Real<T> one_norm(const Context& context, const MatrixView<const T>& a);
-template <Scalar T>
-TILEWORK_API Real<T> hermitian_norm(const Context& context, const Triangular<const T>& a);
-}  // namespace detail
+/// The sum of the absolute values in each column, on the host.
+template <MatrixLike A>
+std::vector<Real<ValueOf<A>>> column_sums(const Context& context, const A& a) {
+  return detail::column_sums<ValueOf<A>>(context, as_matrix(a));
+}
 
 /// ‖A‖₁, the largest sum of absolute values in a column. NaN if any element is.
 template <MatrixLike A>
@@ -25,7 +25,7 @@ Real<ValueOf<A>> infinity_norm(const Context& context, const A& a) {
   return one_norm(context, as_matrix(a).transposed());
 }
 
-/// Either norm of the Hermitian matrix that has the given triangle.
+/// The 1-norm, which is also the infinity norm, of the Hermitian matrix that has the given triangle.
 template <class T>
 Real<std::remove_const_t<T>> hermitian_norm(const Context& context, const Triangular<T>& a) {
   return detail::hermitian_norm<std::remove_const_t<T>>(context, a);

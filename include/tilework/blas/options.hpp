@@ -42,7 +42,7 @@ constexpr std::optional<NumberFormat> sum_format(NumberFormat a, NumberFormat b)
   return std::nullopt;
 }
 
-/// Sums can be narrowed. No output may promise more than they hold.
+/// Whether C may have this type: that of the sums, or for real sums any real type but f64 and i32.
 constexpr bool can_store(NumberFormat sums, NumberFormat c) {
   using enum NumberFormat;
   return c == sums || (!is_complex_format(sums) && !is_complex_format(c) && c != f64 && c != i32);

@@ -2,6 +2,7 @@
 // unless the options say otherwise, and the imaginary parts of its diagonal are then taken to be zero, and come out so.
 #pragma once
 
+#include <tilework/blas/detail/entries.hpp>
 #include <tilework/blas/triangular.hpp>
 
 namespace tilework {
@@ -22,23 +23,28 @@ struct RankUpdateOptions {
   Symmetry symmetry = Symmetry::hermitian;
 };
 
-namespace detail {
-TILEWORK_API void check_multiply_symmetric(const Context& context, const AnyView& a, Diagonal diagonal,
-                                           const AnyView& b, const AnyView& c, Side side);
-/// Without `b`, for a rank-k update.
-TILEWORK_API void check_rank_update(const Context& context, const AnyView& a, const AnyView* b, const AnyView& c,
-                                    Diagonal diagonal, const RankUpdateOptions<std::complex<double>>& options);
-
-template <Scalar T>
-RankUpdateOptions<std::complex<double>> widened(const RankUpdateOptions<T>& options) {
-  RankUpdateOptions<std::complex<double>> wide;  // nvcc garbles a braced list here.
-  wide.alpha = options.alpha;
-  wide.beta = options.beta;
-  wide.symmetry = options.symmetry;
-  return wide;
+/// C = α·A·B + β·C, or α·B·A + β·C on the right side (BLAS: symm, hemm).
+template <WritableMatrix C, MatrixOf<ValueOf<C>> B>
+void multiply_symmetric(const Context& context, const detail::TriangularInput<ValueOf<C>>& a, const B& b, C&& c,
+                        const SymmetricOptions<ValueOf<C>>& options = {}) {
+  detail::multiply_symmetric<ValueOf<C>>(context, a, as_matrix(b), as_matrix(c), options);
 }
-}  // namespace detail
 
+/// C = α·A·Aᴴ + β·C (BLAS: syrk, herk).
+template <Scalar T, MatrixOf<T> A>
+void rank_k_update(const Context& context, const A& a, const Triangular<T>& c,
+                   const RankUpdateOptions<T>& options = {}) {
+  detail::rank_k_update<T>(context, as_matrix(a), c, options);
+}
+
+/// C = α·A·Bᴴ + ᾱ·B·Aᴴ + β·C (BLAS: syr2k, her2k).
+template <Scalar T, MatrixOf<T> A, MatrixOf<T> B>
+void rank_2k_update(const Context& context, const A& a, const B& b, const Triangular<T>& c,
+                    const RankUpdateOptions<T>& options = {}) {
+  detail::rank_2k_update<T>(context, as_matrix(a), as_matrix(b), c, options);
+}
+
+/// Versions that do not check their arguments.
 namespace unchecked {
 template <Scalar T>
 TILEWORK_API void multiply_symmetric(const Context& context, const detail::TriangularInput<T>& a,
@@ -51,31 +57,5 @@ template <Scalar T>
 TILEWORK_API void rank_2k_update(const Context& context, const detail::Input<T>& a, const detail::Input<T>& b,
                                  const Triangular<T>& c, const RankUpdateOptions<T>& options);
 }  // namespace unchecked
-
-/// C = α·A·B + β·C, or α·B·A + β·C on the right side (BLAS: symm, hemm).
-template <WritableMatrix C, MatrixOf<ValueOf<C>> B>
-void multiply_symmetric(const Context& context, const detail::TriangularInput<ValueOf<C>>& a, const B& b, C&& c,
-                        const SymmetricOptions<ValueOf<C>>& options = {}) {
-  detail::check_multiply_symmetric(context, a.matrix, a.diagonal, as_matrix(b), as_matrix(c), options.side);
-  unchecked::multiply_symmetric<ValueOf<C>>(context, a, as_matrix(b), as_matrix(c), options);
-}
-
-/// C = α·A·Aᴴ + β·C (BLAS: syrk, herk).
-template <Scalar T, MatrixOf<T> A>
-void rank_k_update(const Context& context, const A& a, const Triangular<T>& c,
-                   const RankUpdateOptions<T>& options = {}) {
-  detail::check_rank_update(context, as_matrix(a), nullptr, c.matrix, c.diagonal, detail::widened(options));
-  unchecked::rank_k_update<T>(context, as_matrix(a), c, options);
-}
-
-/// C = α·A·Bᴴ + ᾱ·B·Aᴴ + β·C (BLAS: syr2k, her2k).
-template <Scalar T, MatrixOf<T> A, MatrixOf<T> B>
-void rank_2k_update(const Context& context, const A& a, const B& b, const Triangular<T>& c,
-                    const RankUpdateOptions<T>& options = {}) {
-  const MatrixView<const T> second = as_matrix(b);
-  const detail::AnyView erased = second;
-  detail::check_rank_update(context, as_matrix(a), &erased, c.matrix, c.diagonal, detail::widened(options));
-  unchecked::rank_2k_update<T>(context, as_matrix(a), second, c, options);
-}
 
 }  // namespace tilework

@@ -1,7 +1,8 @@
 // Operations on vectors (BLAS level 1), on the CPU. Sums have the same bits for every stride and thread count.
 #pragma once
 
-#include <tilework/array/any_view.hpp>
+#include <tilework/array/detail/any_view.hpp>
+#include <tilework/blas/detail/entries.hpp>
 #include <tilework/runtime/context.hpp>
 
 namespace tilework {
@@ -17,16 +18,54 @@ struct PlaneMap {
   R xx, xy, yx, yy;
 };
 
-namespace detail {
-enum class Written { neither, in_place, y, both };
-/// A call with one vector gives it twice.
-TILEWORK_API void check_vectors(const char* operation, const Context& context, const AnyView& x, const AnyView& y,
-                                Written written);
+/// y = α·y (BLAS: scal). NaN stays NaN even if α is 0.
+template <VectorLike Y>
+void scale(const Context& context, ValueOf<Y> alpha, Y&& y) {
+  detail::scale(context, alpha, y.view());
+}
 
-template <class T>
-using VectorInput = std::type_identity_t<VectorView<const T>>;
-}  // namespace detail
+/// y += α·x (BLAS: axpy).
+template <VectorLike Y, VectorOf<ValueOf<Y>> X>
+void add_scaled(const Context& context, ValueOf<Y> alpha, const X& x, Y&& y) {
+  detail::add_scaled(context, alpha, x.view(), y.view());
+}
 
+template <VectorLike Y, VectorOf<ValueOf<Y>> X>
+void swap_elements(const Context& context, X&& x, Y&& y) {
+  detail::swap_elements(context, x.view(), y.view());
+}
+
+/// Maps each pair (xᵢ, yᵢ) (BLAS: rot, rotm).
+template <VectorLike Y, VectorOf<ValueOf<Y>> X>
+void rotate(const Context& context, const PlaneMap<Real<ValueOf<Y>>>& map, X&& x, Y&& y) {
+  detail::rotate(context, map, x.view(), y.view());
+}
+
+/// Σ xᵢ·yᵢ. For the inner product of complex vectors, pass `x.conjugated()`.
+template <VectorLike X, VectorOf<ValueOf<X>> Y>
+ValueOf<X> dot(const Context& context, const X& x, const Y& y) {
+  return detail::dot<ValueOf<X>>(context, x.view(), y.view());
+}
+
+/// ‖x‖₂, which overflows or underflows only if the result does (BLAS: nrm2).
+template <VectorLike X>
+Real<ValueOf<X>> two_norm(const Context& context, const X& x) {
+  return detail::two_norm<ValueOf<X>>(context, x.view());
+}
+
+/// The sum of the magnitudes |re xᵢ| + |im xᵢ| (BLAS: asum).
+template <VectorLike X>
+Real<ValueOf<X>> magnitude_sum(const Context& context, const X& x) {
+  return detail::magnitude_sum<ValueOf<X>>(context, x.view());
+}
+
+/// The index of the first largest |re xᵢ| + |im xᵢ|, or −1 if x is empty (BLAS: iamax). A NaN counts only at index 0.
+template <VectorLike X>
+Index largest_magnitude(const Context& context, const X& x) {
+  return detail::largest_magnitude<ValueOf<X>>(context, x.view());
+}
+
+/// Versions that do not check their arguments.
 namespace unchecked {
 template <Scalar T>
 TILEWORK_API void scale(const Context& context, T alpha, const VectorView<T>& y);
@@ -46,60 +85,5 @@ TILEWORK_API Real<T> magnitude_sum(const Context& context, const detail::VectorI
 template <Scalar T>
 TILEWORK_API Index largest_magnitude(const Context& context, const detail::VectorInput<T>& x);
 }  // namespace unchecked
-
-/// y = α·y (BLAS: scal). NaN stays NaN even if α is 0.
-template <VectorLike Y>
-void scale(const Context& context, ValueOf<Y> alpha, Y&& y) {
-  detail::check_vectors("scale", context, y.view(), y.view(), detail::Written::in_place);
-  unchecked::scale(context, alpha, y.view());
-}
-
-/// y += α·x (BLAS: axpy).
-template <VectorLike Y, VectorOf<ValueOf<Y>> X>
-void add_scaled(const Context& context, ValueOf<Y> alpha, const X& x, Y&& y) {
-  detail::check_vectors("add_scaled", context, x.view(), y.view(), detail::Written::y);
-  unchecked::add_scaled(context, alpha, x.view(), y.view());
-}
-
-template <VectorLike Y, VectorOf<ValueOf<Y>> X>
-void swap_elements(const Context& context, X&& x, Y&& y) {
-  detail::check_vectors("swap_elements", context, x.view(), y.view(), detail::Written::both);
-  unchecked::swap_elements(context, x.view(), y.view());
-}
-
-/// Maps each pair (xᵢ, yᵢ) (BLAS: rot, rotm).
-template <VectorLike Y, VectorOf<ValueOf<Y>> X>
-void rotate(const Context& context, const PlaneMap<Real<ValueOf<Y>>>& map, X&& x, Y&& y) {
-  detail::check_vectors("rotate", context, x.view(), y.view(), detail::Written::both);
-  unchecked::rotate(context, map, x.view(), y.view());
-}
-
-/// Σ xᵢ·yᵢ. For the inner product of complex vectors, pass `x.conjugated()`.
-template <VectorLike X, VectorOf<ValueOf<X>> Y>
-ValueOf<X> dot(const Context& context, const X& x, const Y& y) {
-  detail::check_vectors("dot", context, x.view(), y.view(), detail::Written::neither);
-  return unchecked::dot<ValueOf<X>>(context, x.view(), y.view());
-}
-
-/// ‖x‖₂, which overflows or underflows only if the result does (BLAS: nrm2).
-template <VectorLike X>
-Real<ValueOf<X>> two_norm(const Context& context, const X& x) {
-  detail::check_vectors("two_norm", context, x.view(), x.view(), detail::Written::neither);
-  return unchecked::two_norm<ValueOf<X>>(context, x.view());
-}
-
-/// The sum of the magnitudes |re xᵢ| + |im xᵢ| (BLAS: asum).
-template <VectorLike X>
-Real<ValueOf<X>> magnitude_sum(const Context& context, const X& x) {
-  detail::check_vectors("magnitude_sum", context, x.view(), x.view(), detail::Written::neither);
-  return unchecked::magnitude_sum<ValueOf<X>>(context, x.view());
-}
-
-/// The first place of the largest of those, or −1 if there is none (BLAS: iamax). NaN counts only in the first place.
-template <VectorLike X>
-Index largest_magnitude(const Context& context, const X& x) {
-  detail::check_vectors("largest_magnitude", context, x.view(), x.view(), detail::Written::neither);
-  return unchecked::largest_magnitude<ValueOf<X>>(context, x.view());
-}
 
 }  // namespace tilework

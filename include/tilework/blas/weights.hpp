@@ -34,7 +34,7 @@ class TILEWORK_API Weights {
   Index cols() const;
   NumberFormat format() const;
   Device device() const;
-  /// Of memory that they take.
+  /// The memory that the packed weights take.
   Index bytes() const;
 
   /// Defined inside the library.

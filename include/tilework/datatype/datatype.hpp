@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include <tilework/array/any_view.hpp>
+#include <tilework/array/detail/any_view.hpp>
 #include <tilework/datatype/element.hpp>
 #include <tilework/layout/layout.hpp>
 
@@ -108,7 +108,7 @@ class TILEWORK_API Datatype {
   /// The bytes that an item's elements really span.
   Index true_lower_bound() const;
   Index true_extent() const;
-  /// That of the most strictly aligned element.
+  /// The alignment of the most strictly aligned element.
   Index alignment() const;
 
   /// Whether every element has the operation.
@@ -149,7 +149,7 @@ struct Items {
 };
 
 namespace detail {
-/// The same bytes, with each pair of a value and an int as two elements.
+/// A datatype of the same bytes, in which each pair element (a value and an int) has become two elements.
 TILEWORK_API Datatype with_pairs_split(const Datatype& type);
 }  // namespace detail
 

@@ -18,7 +18,7 @@ namespace tilework {
 struct PackOptions {
   /// Where to start, in packed bytes. With `replace` this may be any byte; otherwise an element must start there.
   Index offset = 0;
-  /// How the bytes that are moved meet those in the destination.
+  /// How the moved elements are combined with those in the destination.
   Operation operation = Operation::replace;
 };
 

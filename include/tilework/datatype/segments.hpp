@@ -26,7 +26,7 @@ TILEWORK_API SegmentCount count_segments(const Datatype& type, Index count, Inde
 /// Up to `most` segments, from number `first` on.
 TILEWORK_API std::vector<Segment> segments(const Datatype& type, Index count, Index first = 0, Index most = INT64_MAX);
 
-/// The same as addresses, for readv and writev. Returns how many were written.
+/// Like `segments`, but as addresses, for readv and writev. Returns how many were written.
 TILEWORK_API Index io_vectors(const Items<const void>& items, Index first, iovec* vectors, Index most);
 
 }  // namespace tilework

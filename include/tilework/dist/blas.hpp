@@ -1,7 +1,8 @@
-// Products, triangular solves and norms. The operands may be dealt out in any ways, and may not overlap.
+// Products, triangular solves and norms. The operands may have any distributions, and may not overlap.
 #pragma once
 
 #include <tilework/blas/triangular.hpp>
+#include <tilework/dist/detail/entries.hpp>
 #include <tilework/dist/matrix.hpp>
 
 namespace tilework::dist {
@@ -19,23 +20,13 @@ TILEWORK_API void solve_triangular(const TriangularInput<T>& a, const View<T>& b
 template <Scalar T>
 TILEWORK_API void make_hermitian(const View<T>& a);
 
-namespace detail {
-template <Scalar T>
-TILEWORK_API std::vector<double> column_norms(const View<const T>& a, int p,
-                                              std::optional<Triangle> triangle = std::nullopt);
-template <Scalar T>
-TILEWORK_API double one_norm(const View<const T>& a);
-template <Scalar T>
-TILEWORK_API bool is_hermitian(const View<const T>& a);
-}  // namespace detail
-
 /// The Euclidean length of each column, on every rank.
 template <class T>
 std::vector<double> column_lengths(const View<T>& a) {
   return detail::column_norms<std::remove_const_t<T>>(a, 2);
 }
 
-/// NaN if any element is.
+/// The largest column sum of absolute values; NaN if any element is NaN.
 template <class T>
 double one_norm(const View<T>& a) {
   return detail::one_norm<std::remove_const_t<T>>(a);

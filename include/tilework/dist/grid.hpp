@@ -1,4 +1,4 @@
-// Ranks in rows and columns, and how the rows or columns of a matrix are dealt to them.
+// The 2-D process grid, and the block-cyclic distribution of a matrix's rows or columns over it.
 #pragma once
 
 #include <tilework/base/function_ref.hpp>
@@ -10,13 +10,13 @@ struct GridShape {
   int rows = 1, cols = 1;
 };
 
-/// The shape in which each of so many ranks has the least of a matrix's rows and columns to hear of.
+/// The grid shape that makes each rank's part of a matrix as square as possible. In a tie it takes fewer rows.
 TILEWORK_API GridShape grid_shape_for(int ranks, Indices<2> extents = {1, 1});
 
 /// Cheap to copy. Its matrices lie on the device of the communicator's context, which also does their work.
 class TILEWORK_API Grid {
  public:
-  /// The shape must use every rank. They count along the rows, unless the order says otherwise.
+  /// The shape must use every rank. Ranks are numbered row by row, unless `order` says otherwise.
   Grid(const mpi::Communicator& ranks, GridShape shape, Order order = Order::row_major);
   explicit Grid(const mpi::Communicator& ranks) : Grid(ranks, grid_shape_for(ranks.size())) {}
 
@@ -43,29 +43,29 @@ class TILEWORK_API Grid {
   mpi::Communicator everyone_, along_row_, along_col_;
 };
 
-/// Some neighbouring indices that one rank holds.
+/// A range of consecutive global indices that one rank holds.
 struct Run {
   Index first, count;
-  /// Where they start among that rank's own.
+  /// The local index of `first` on that rank.
   Index local;
 };
 
-/// Blocks of indices, dealt to the ranks in turn.
+/// The block-cyclic distribution of one dimension: blocks of indices go to the ranks in turn.
 struct TILEWORK_API Axis {
   Index extent = 0;
   Index block = 1;
   int ranks = 1;
-  /// How many places of that pattern come before index 0. To give the first block to rank r, it is r·block.
+  /// Where index 0 falls in the cyclic pattern, in elements. To give the first block to rank r, it is r·block.
   Index offset = 0;
 
-  /// The place in the pattern of (index within a block, rank, round).
+  /// Maps (index within a block, rank, cycle) to the global index plus `offset`.
   layout::Layout layout() const;
 
   constexpr int owner(Index i) const { return static_cast<int>((offset + i) / block % ranks); }
   /// How many of the indices before i a rank holds. If it owns i, that is the local index.
   constexpr Index count_before(int rank, Index i) const { return dealt(rank, offset + i) - dealt(rank, offset); }
   constexpr Index count(int rank) const { return count_before(rank, extent); }
-  /// Where the next rank's indices start.
+  /// The end of the range of consecutive indices, from i on, that have the same owner.
   constexpr Index run_end(Index i) const {
     return ranks == 1 ? extent : std::min(extent, i + block - (offset + i) % block);
   }
@@ -81,10 +81,12 @@ struct TILEWORK_API Axis {
   }
 };
 
-/// Large enough for the products to run at full speed, and small enough to keep all ranks busy until near the end.
+/// The default block size: large enough for the products to run at full speed, and small enough to keep all ranks busy
+/// until near the end.
 TILEWORK_API Index block_for(GridShape shape, Indices<2> extents, Device device = Device::cpu());
 
-/// Runs `work`, which may not communicate. If it throws on any rank, all throw the error of the first that did.
+/// Collective. Runs `work`, which may not communicate. If it throws on any rank, all throw the lowest such rank's
+/// error.
 TILEWORK_API void together(const mpi::Communicator& ranks, FunctionRef<void()> work);
 
 }  // namespace tilework::dist

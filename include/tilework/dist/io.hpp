@@ -1,32 +1,25 @@
-// The files of <tilework/io/…>, without any rank holding the whole matrix. All ranks read and write a plain .npy file
-// at once, so they must share its file system. Any other streams through rank 0.
+// Reading and writing the formats of <tilework/io/…>, without any rank holding the whole matrix. All ranks access a
+// plain .npy file at once, so they must share its file system. Other files stream through rank 0.
 #pragma once
 
+#include <tilework/dist/detail/io.hpp>
 #include <tilework/dist/matrix.hpp>
 #include <tilework/io/read.hpp>
 #include <tilework/io/write.hpp>
 
 namespace tilework::dist {
 
-namespace detail {
-/// Options with which a long table is streamed too.
-inline ReadOptions streaming(ReadOptions options) {
-  options.most_text_bytes = options.most_text_bytes.value_or(Index{16} << 20);
-  return options;
-}
-}  // namespace detail
-
 /// Reads a file in two steps, so that its shape and type can decide on a grid.
 class TILEWORK_API MatrixReader {
  public:
   MatrixReader(const mpi::Communicator& ranks, const std::filesystem::path& path, const ReadOptions& options = {});
-  /// Takes over a file that rank 0 has opened. The other ranks give none.
+  /// Takes over a file that rank 0 has opened. The other ranks pass std::nullopt.
   MatrixReader(const mpi::Communicator& ranks, std::optional<tilework::MatrixReader> opened);
 
   /// The shape, the type and the location.
   const MatrixInfo& info() const { return info_; }
 
-  /// Overwrites a matrix of that shape. It can be called once.
+  /// Reads the file into `a`, which must have the shape in `info()`. It can be called once.
   template <Scalar T>
   void read(const View<T>& a);
 
@@ -54,8 +47,8 @@ struct WriteOptions {
   bool is_vector = false;
 };
 
-/// An existing file is replaced only once all ranks have finished the new one. The order of an .npy file follows from
-/// its shape.
+/// An existing file is replaced only once all ranks have finished the new one. An .npy file is written in row-major
+/// order if the matrix is tall, and otherwise in column-major order.
 template <class T>
 void write_matrix(const std::filesystem::path& path, const View<T>& a, const WriteOptions& options = {}) {
   detail::write_matrix<std::remove_const_t<T>>(path, a, options.is_vector);

@@ -1,15 +1,17 @@
-// LU, Cholesky and QR, in place and in the formats of their namesakes on one machine. Every rank has all the pivots and
-// scales, on the host, and the same outcome. Of the options, `progress` and `panel_width` count.
+// Distributed LU, Cholesky and QR, in place and in the same storage formats as on one machine. Every rank gets all the
+// pivots and Householder scales, on the host, and the same outcome. Only the options `progress` and `panel_width` are
+// used.
 #pragma once
 
+#include <tilework/dist/detail/entries.hpp>
 #include <tilework/dist/matrix.hpp>
 #include <tilework/linalg/qr.hpp>
 #include <tilework/linalg/solve.hpp>
 
 namespace tilework::dist {
 
-/// With one row of ranks the pivoting is partial. With more, each panel's pivots are the winners of a tournament. It
-/// stops at the panel that has a zero pivot (ScaLAPACK: getrf).
+/// LU with partial pivoting on a grid of one row, and otherwise with tournament pivoting in each panel. It stops at the
+/// first panel that has a zero pivot (ScaLAPACK: getrf).
 template <Scalar T>
 TILEWORK_API Outcome lu_factor(const View<T>& a, const VectorArgument<Index>& pivots,
                                const FactorOptions& options = {});
@@ -34,22 +36,13 @@ TILEWORK_API void apply_q(const Input<T>& factors, const VectorArgument<const T>
 template <Scalar T>
 TILEWORK_API Outcome solve_full_rank(const View<T>& a, const View<T>& b, const FactorOptions& options = {});
 
-/// Fills X under the policy of `tilework::solve`, without LDL and bands. Least squares that needs the SVD or pivoting
-/// goes to rank 0, or is `nearly_singular` if that has no room. The factors lie on the device of `worker`, by default
-/// A's.
+/// Solves A·X = B, choosing the method as `tilework::solve` does, but without LDL and band solvers. A least-squares
+/// problem that needs the SVD or pivoting is solved on rank 0, or is `nearly_singular` if rank 0 lacks the memory. The
+/// factors lie on the device of `worker`, by default A's.
 template <Scalar T>
 TILEWORK_API SolveReport solve_system(const Input<T>& a, const Input<T>& b, const View<T>& x,
                                       const SolveOptions& options = {},
                                       const std::optional<Context>& worker = std::nullopt);
-
-namespace detail {
-template <Scalar T>
-TILEWORK_API double lu_condition(const View<const T>& factors, const VectorView<const Index>& pivots, double norm);
-template <Scalar T>
-TILEWORK_API double cholesky_condition(const Triangular<const T>& factor, double norm);
-template <Scalar T>
-TILEWORK_API double triangular_condition(const Triangular<const T>& a);
-}  // namespace detail
 
 // Estimates of ‖A‖₁·‖A⁻¹‖₁ from below, given the norm of A before it was factored.
 

@@ -3,19 +3,12 @@
 
 #include <tilework/array/array.hpp>
 #include <tilework/array/triangular.hpp>
+#include <tilework/dist/detail/axes.hpp>
 #include <tilework/dist/grid.hpp>
 
 namespace tilework::dist {
 
-namespace detail {
-TILEWORK_API void check_axes(const Grid& grid, const Axis& rows, const Axis& cols);
-TILEWORK_API void check_local(const Grid& grid, const Axis& rows, const Axis& cols,
-                              const tilework::detail::AnyView& local);
-/// The axes of a ScaLAPACK descriptor.
-TILEWORK_API std::pair<Axis, Axis> axes_of(const Grid& grid, std::span<const int, 9> descriptor);
-}  // namespace detail
-
-/// Memory that someone else owns. Making one, or another from it, is not collective.
+/// A distributed matrix whose memory someone else owns. Making a view or a sub-view is not collective.
 template <class T>
 class View {
  public:
@@ -53,7 +46,7 @@ class View {
     return {grid_, rows_, part, local_.col_range(cols_.count_before(grid_.col(), first), part.count(grid_.col()))};
   }
 
-  /// Nothing moves: it lies on the transposed grid.
+  /// No data moves: the result lies on the transposed grid.
   View transposed() const { return {grid_.transposed(), cols_, rows_, local_.transposed()}; }
   View<const T> conjugated(bool condition = true) const { return {grid_, rows_, cols_, local_.conjugated(condition)}; }
   View<const T> adjoint() const { return transposed().conjugated(); }
@@ -147,13 +140,13 @@ Triangular<T> upper(const View<T>& a, Diagonal diagonal = Diagonal::stored) {
 template <Scalar T>
 TILEWORK_API void redistribute(const Input<T>& from, const View<T>& to);
 
-/// The whole matrix is on the root. Other ranks give `{}`.
+/// Distributes a matrix that the root holds whole; `gather` is the reverse. Other ranks pass `{}` for `whole`.
 template <Scalar T>
 TILEWORK_API void scatter(const std::type_identity_t<MatrixView<const T>>& whole, const View<T>& to, int root = 0);
 template <Scalar T>
 TILEWORK_API void gather(const Input<T>& from, const MatrixView<T>& whole, int root = 0);
 
-/// A copy that is dealt out in the same way, on the grid's device or on that of `context`.
+/// A copy with the same distribution, on the grid's device or on that of `context`.
 template <class T>
 Matrix<std::remove_const_t<T>> to_array(const View<T>& a, const std::optional<Context>& context = std::nullopt) {
   Matrix<std::remove_const_t<T>> result(a.grid().on(context.value_or(a.grid().context())), a.row_axis(), a.col_axis());

@@ -14,12 +14,12 @@ namespace tilework {
 enum class DecimalMark { unknown, point, comma };
 
 struct ReadOptions {
-  /// Settles a file that could be read with either mark, such as one whose only number is 1,234. A file that shows its
-  /// own mark is read by that.
+  /// The decimal mark for an ambiguous file, such as one whose only number is 1,234. It is ignored if the file's own
+  /// mark is evident.
   DecimalMark decimal = DecimalMark::unknown;
   /// Whether a table's first row names its columns even though it holds numbers. Names that are words need no option.
   std::optional<bool> header = std::nullopt;
-  /// What the shape is likely to be, which settles some small tables. Neither is checked.
+  /// Hints at the shape, which resolve the ambiguity of some small tables. Neither is checked.
   bool square = false;
   std::optional<Index> rows = std::nullopt;
   /// Whether to accept NaN and infinity.
@@ -27,7 +27,7 @@ struct ReadOptions {
   /// A table's text is held in memory, unless it is in a file and longer than this. Then it is read twice, and its
   /// delimiter, titles and labels are told from this much.
   std::optional<Index> most_text_bytes = std::nullopt;
-  /// Whether a table's rows are "i j value", counted from 1, or "i j real imaginary". Those at one place add up.
+  /// Whether a table's rows are "i j value", counted from 1, or "i j real imaginary". Duplicate entries are summed.
   std::optional<bool> triplets = std::nullopt;
 };
 
@@ -53,7 +53,8 @@ struct MatrixInfo {
   std::optional<Indices<2>> triplet_shape = std::nullopt;
 };
 
-/// Those at one place add up. Where a file declares a symmetry, each entry off the diagonal is followed by its image.
+/// Entries at the same position are to be summed. Where a file declares a symmetry, each entry off the diagonal is
+/// followed by its mirror image.
 template <Scalar T>
 struct MatrixEntry {
   Index row, col;
@@ -76,7 +77,7 @@ class TILEWORK_API MatrixReader {
   template <Scalar T>
   Matrix<T> read();
 
-  // For a matrix that is too large for that.
+  // These two are for a matrix that is too large for `read`.
 
   /// Gives each entry in turn. This too closes the file.
   template <Scalar T>

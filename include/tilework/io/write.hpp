@@ -5,13 +5,9 @@
 #include <optional>
 
 #include <tilework/array/view.hpp>
+#include <tilework/io/detail/entries.hpp>
 
 namespace tilework {
-
-namespace detail {
-template <Scalar T>
-TILEWORK_API void write_matrix(const std::filesystem::path& path, const MatrixView<const T>& a, bool is_vector);
-}
 
 /// Writes a matrix or a vector in the format that the name ends in: .mtx, .npy, .csv, .tsv, or .txt, .dat or nothing
 /// for spaces; each may be followed by .gz. Every value reads back exactly. An existing file is replaced only once the
@@ -21,14 +17,14 @@ void write_matrix(const std::filesystem::path& path, const A& a) {
   detail::write_matrix<ValueOf<A>>(path, as_matrix(a), ViewOf<A>::rank == 1);
 }
 
-/// What only .npy has a choice of.
+/// Options that affect only .npy files.
 struct WriterOptions {
   /// Whether a single column is written with one axis.
   bool is_vector = false;
   bool by_columns = true;
 };
 
-/// The same a few lines at a time, for a matrix that is too large to hold.
+/// `write_matrix` a few rows or columns at a time, for a matrix that is too large to hold.
 template <Scalar T>
 class TILEWORK_API MatrixWriter {
  public:
@@ -42,8 +38,8 @@ class TILEWORK_API MatrixWriter {
   /// Takes the next lines, one in each column.
   void append(const MatrixView<const T>& lines);
 
-  /// Instead of that, other processes may write the elements of a plain .npy file themselves. This gives the name of
-  /// the unfinished file, whose end is where they start.
+  /// Instead of `append`, other processes may write the elements of a plain .npy file themselves. This gives the name
+  /// of the temporary file; the elements start at its present end.
   std::optional<std::filesystem::path> share();
 
   /// Completes the new file without replacing the old one. Several files that are all finished before any is committed
@@ -55,11 +51,6 @@ class TILEWORK_API MatrixWriter {
   struct State;
   std::unique_ptr<State> state_;
 };
-
-namespace detail {
-/// Replaces a file with this text, in the same careful way.
-TILEWORK_API void write_text(const std::filesystem::path& path, std::string_view text);
-}  // namespace detail
 
 /// Throws now, rather than after long work, if write_matrix would refuse the name or could not create the file.
 TILEWORK_API void require_writable(const std::filesystem::path& path);

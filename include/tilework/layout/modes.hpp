@@ -30,7 +30,7 @@ class Modes {
     if (mode.extent != 1) merge(mode);
   }
 
-  /// The same, but keeps a mode of extent 1, whose stride matters past the end of a layout.
+  /// Like `coalesce`, but keeps a mode of extent 1, whose stride matters past the end of a layout.
   constexpr void merge(Mode mode) {
     if (empty() || !continues(modes_[size_ - 1], mode)) return append(mode);
     modes_[size_ - 1].extent = detail::multiply_add(modes_[size_ - 1].extent, mode.extent);

@@ -3,7 +3,7 @@
 
 #include <initializer_list>
 
-#include <tilework/layout/require.hpp>
+#include <tilework/layout/detail/require.hpp>
 
 namespace tilework::layout {
 

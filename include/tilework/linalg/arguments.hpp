@@ -2,31 +2,14 @@
 #pragma once
 
 #include <tilework/array/array.hpp>
+#include <tilework/linalg/detail/argument.hpp>
 
 namespace tilework {
 
-namespace detail {
-template <class T, int Rank>
-struct Argument : View<T, Rank> {
-  Argument() = default;
+template <Scalar T>
+using Complex = std::complex<Real<T>>;
 
-  template <ArrayLike A>
-    requires std::convertible_to<ViewOf<A>, View<T, ViewOf<A>::rank>> && (ViewOf<A>::rank <= Rank)
-  Argument(A&& a)  // NOLINT(google-explicit-constructor, bugprone-forwarding-reference-overload)
-      : View<T, Rank>(viewed(a)) {}
-
- private:
-  static View<T, Rank> viewed(auto& a) {
-    if constexpr (Rank == 2) {
-      return a.view().as_matrix();
-    } else {
-      return a.view();
-    }
-  }
-};
-}  // namespace detail
-
-/// A vector counts as one column. Where an output is optional, `{}` declines it.
+/// A vector counts as one column. Pass `{}` for an optional output that is not wanted.
 template <class T>
 using MatrixArgument = std::type_identity_t<detail::Argument<T, 2>>;
 template <class T>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tilework/linalg/arguments.hpp>
+#include <tilework/linalg/detail/entries.hpp>
 #include <tilework/linalg/lu.hpp>
 
 namespace tilework {
@@ -38,19 +39,6 @@ struct HermitianBand {
   }
 };
 
-namespace detail {
-template <Scalar T>
-TILEWORK_API void band_lu_solve(const Context& context, const BandMatrix<const T>& factors,
-                                const VectorView<const Index>& pivots, const MatrixView<T>& b, Transpose transpose);
-template <Scalar T>
-TILEWORK_API void band_cholesky_solve(const Context& context, const HermitianBand<const T>& factor,
-                                      const MatrixView<T>& b);
-template <Scalar T>
-TILEWORK_API Outcome solve_tridiagonal(const Context& context, const VectorView<T>& below,
-                                       const VectorView<T>& diagonal, const VectorView<T>& above,
-                                       const MatrixView<T>& b);
-}  // namespace detail
-
 /// LU with partial pivoting, as `lu_factor`, but an exchange leaves the earlier columns alone (LAPACK: gbtrf).
 template <Scalar T>
 TILEWORK_API Outcome band_lu_factor(const Context& context, const BandMatrix<T>& a,
@@ -74,7 +62,7 @@ void band_cholesky_solve(const Context& context, const HermitianBand<const Value
 }
 
 /// Overwrites B with the solution, by elimination with partial pivoting. The diagonals have n − 1, n and n − 1
-/// elements, and are overwritten with U's: `below` gets its second above the main one (LAPACK: gtsv).
+/// elements, and are overwritten with U's: `below` gets U's second superdiagonal (LAPACK: gtsv).
 template <WritableMatrix B>
 Outcome solve_tridiagonal(const Context& context, const VectorArgument<ValueOf<B>>& below,
                           const VectorArgument<ValueOf<B>>& diagonal, const VectorArgument<ValueOf<B>>& above, B&& b) {

@@ -49,17 +49,17 @@ class Batch {
   Index size() const { return whole_.extent(2) + std::ssize(list_) + std::ssize(writable_list_); }
   bool is_list() const { return !list_.empty() || !writable_list_.empty() || !pointers_.empty(); }
   const VectorView<T* const>& pointers() const { return pointers_; }
-  /// Unless it is a list. With pointers, this has their shape.
+  /// All the members as one view. Not valid for a list of views; for a batch of pointers it gives only their shape.
   const View<T, 3>& whole() const { return whole_; }
 
-  /// Not for pointers on a GPU.
+  /// Member k. Not for a batch whose pointers are on a GPU.
   MatrixView<T> operator[](Index k) const {
     if (!pointers_.empty()) return at(pointers_(k));
     if (is_list()) return list_.empty() ? writable_list_[k] : list_[k];
     return at(whole_.slice(2, k, 1).data());
   }
 
-  /// For any batch. It waits for pointers on a GPU.
+  /// All the members, of any kind of batch. If the pointers are on a GPU, this waits to copy them.
   std::vector<MatrixView<T>> members(const Context& context) const {
     const Vector<T*> addresses = pointers_.empty() ? Vector<T*>() : to_host(context, pointers_);
     std::vector<MatrixView<T>> all(size());
@@ -67,7 +67,7 @@ class Batch {
     return all;
   }
 
-  /// A member of that shape at any address.
+  /// A matrix with the shape and strides of the members, at the given address.
   MatrixView<T> at(T* data) const {
     const MatrixView<T> member(data, {whole_.extent(0), whole_.extent(1)}, {whole_.stride(0), whole_.stride(1)},
                                whole_.device());
@@ -82,14 +82,14 @@ class Batch {
   std::span<const MatrixView<Value>> writable_list_;
 };
 
-/// Each does to every member what its namesake does to one matrix. Name the scalar type: `batched::solve<double>(…)`.
+/// Each applies the function of the same name to every member. Name the scalar type: `batched::solve<double>(…)`.
 namespace batched {
 
 /// One for each member. If they were queued on a GPU, the first look at one waits for the context's stream.
 class TILEWORK_API Outcomes {
  public:
   Outcomes(std::vector<Outcome> known) : known_(std::move(known)) {}  // NOLINT(google-explicit-constructor)
-  /// So many successes.
+  /// The outcomes of this many members that all succeeded.
   explicit Outcomes(Index successes) : successes_(successes) {}
   Outcomes(Status if_failed, std::shared_ptr<const detail::Failures> pending)
       : if_failed_(if_failed), pending_(std::move(pending)) {}
@@ -166,12 +166,13 @@ TILEWORK_API Outcomes checked_solve(const Context& context, const Batch<const T>
 template <Scalar T>
 TILEWORK_API std::vector<LogDeterminant<T>> log_determinant(const Context& context, const Batch<const T>& a);
 
-/// Unlike its namesake, leaves the diagonals as they are. To solve along another axis, permute the views.
+/// Unlike `tilework::solve_tridiagonal`, leaves the diagonals as they are. To solve along another axis, permute the
+/// views.
 template <Scalar T>
 TILEWORK_API Outcomes solve_tridiagonal(const Context& context, const Batch<const T>& below,
                                         const Batch<const T>& diagonal, const Batch<const T>& above, const Batch<T>& b);
 
-// These leave A as it is. An empty batch declines an output.
+// These leave A as it is. Pass an empty batch for an output that is not wanted.
 
 template <Scalar T>
 TILEWORK_API Outcomes hermitian_eigen(const Context& context, const Batch<const T>& a, const Batch<Real<T>>& values,

@@ -4,47 +4,22 @@
 
 #include <tilework/blas/norm.hpp>
 #include <tilework/blas/triangular.hpp>
+#include <tilework/linalg/detail/entries.hpp>
 #include <tilework/linalg/outcome.hpp>
 
 namespace tilework {
-
-namespace detail {
-TILEWORK_API void check_cholesky_factor(const Context& context, const AnyView& a, Diagonal diagonal,
-                                        const FactorOptions& options);
-TILEWORK_API void check_cholesky_solve(const Context& context, const AnyView& factor, Diagonal diagonal,
-                                       const AnyView& b);
-
-template <Scalar T>
-TILEWORK_API Matrix<T> copy_lower(const Context& context, const MatrixView<const T>& a);
-template <Scalar T>
-TILEWORK_API Matrix<T> cholesky_inverse(const Context& context, const Triangular<const T>& factor);
-template <Scalar T>
-TILEWORK_API LogDeterminant<T> cholesky_log_determinant(const Context& context, const Triangular<const T>& factor);
-template <Scalar T>
-TILEWORK_API Real<T> cholesky_condition(const Context& context, const Triangular<const T>& factor, Real<T> norm);
-}  // namespace detail
-
-namespace unchecked {
-template <Scalar T>
-TILEWORK_API Outcome cholesky_factor(const Context& context, const Triangular<T>& a, const FactorOptions& options = {});
-template <Scalar T>
-TILEWORK_API void cholesky_solve(const Context& context, const detail::TriangularInput<T>& factor,
-                                 const MatrixView<T>& b);
-}  // namespace unchecked
 
 /// Overwrites a triangle of A with its factor (LAPACK: potrf). Imaginary parts on the diagonal are ignored. After a
 /// failure at index i, only the leading i×i block holds a factor.
 template <Scalar T>
 Outcome cholesky_factor(const Context& context, const Triangular<T>& a, const FactorOptions& options = {}) {
-  detail::check_cholesky_factor(context, a.matrix, a.diagonal, options);
-  return unchecked::cholesky_factor(context, a, options);
+  return detail::cholesky_factor(context, a, options);
 }
 
 /// Overwrites B with A⁻¹·B (LAPACK: potrs). The factorization must have succeeded.
 template <WritableMatrix B>
 void cholesky_solve(const Context& context, const detail::TriangularInput<ValueOf<B>>& factor, B&& b) {
-  detail::check_cholesky_solve(context, factor.matrix, factor.diagonal, as_matrix(b));
-  unchecked::cholesky_solve<ValueOf<B>>(context, factor, as_matrix(b));
+  detail::cholesky_solve<ValueOf<B>>(context, factor, as_matrix(b));
 }
 
 /// A⁻¹ as a new matrix on the context's device, with both triangles.
@@ -119,5 +94,14 @@ template <MatrixLike A>
 Cholesky<ValueOf<A>> cholesky(const A& a, const FactorOptions& options = {}) {
   return cholesky(default_context(), a, options);
 }
+
+/// Versions that do not check their arguments.
+namespace unchecked {
+template <Scalar T>
+TILEWORK_API Outcome cholesky_factor(const Context& context, const Triangular<T>& a, const FactorOptions& options = {});
+template <Scalar T>
+TILEWORK_API void cholesky_solve(const Context& context, const detail::TriangularInput<T>& factor,
+                                 const MatrixView<T>& b);
+}  // namespace unchecked
 
 }  // namespace tilework

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include <tilework/array/view.hpp>
+#include <tilework/linalg/detail/entries.hpp>
 #include <tilework/runtime/context.hpp>
 
 namespace tilework {
@@ -13,18 +14,6 @@ struct Asymmetry {
   Index row = 0, col = 0;
   double size = 0;
 };
-
-namespace detail {
-template <Scalar T>
-TILEWORK_API std::optional<Asymmetry> find_asymmetry(const Context& context, const MatrixView<const T>& a);
-template <Scalar T>
-TILEWORK_API bool all_finite(const Context& context, const MatrixView<const T>& a);
-template <Scalar T>
-TILEWORK_API bool is_hermitian(const Context& context, const MatrixView<const T>& a);
-template <Scalar T>
-TILEWORK_API Real<T> backward_error(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& x,
-                                    const MatrixView<const T>& b, bool is_least_squares = false);
-}  // namespace detail
 
 /// Whether no element is NaN or infinite.
 template <MatrixLike A>
@@ -38,7 +27,8 @@ bool is_hermitian(const Context& context, const A& a) {
   return detail::is_hermitian<ValueOf<A>>(context, as_matrix(a));
 }
 
-/// The worst place, unless a square matrix is Hermitian to within 64 epsilons of the sizes of each row and column.
+/// The most asymmetric element of a square matrix, or nothing if it is Hermitian to within 64 epsilons of the sizes of
+/// each row and column.
 template <MatrixLike A>
 std::optional<Asymmetry> find_asymmetry(const Context& context, const A& a) {
   return detail::find_asymmetry<ValueOf<A>>(context, as_matrix(a));

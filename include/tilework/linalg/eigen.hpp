@@ -6,33 +6,10 @@
 #pragma once
 
 #include <tilework/linalg/arguments.hpp>
+#include <tilework/linalg/detail/entries.hpp>
 #include <tilework/linalg/outcome.hpp>
 
 namespace tilework {
-
-template <Scalar T>
-using Complex = std::complex<Real<T>>;
-
-namespace detail {
-template <Scalar T>
-TILEWORK_API Outcome general_eigen(const Context& context, const MatrixView<T>& a, const VectorView<Complex<T>>& values,
-                                   const MatrixView<T>& right, const MatrixView<T>& left);
-/// The same from a copy, and again without balancing if that has spoiled the vectors.
-template <Scalar T>
-TILEWORK_API Outcome checked_eigen(const Context& context, const MatrixView<const T>& a,
-                                   const VectorView<Complex<T>>& values, const MatrixView<T>& right,
-                                   const MatrixView<T>& left);
-template <Scalar T>
-TILEWORK_API void unpack_eigenvectors(const Context& context, const VectorView<const Complex<T>>& values,
-                                      const MatrixView<const T>& packed, const MatrixView<Complex<T>>& vectors);
-template <Scalar T>
-TILEWORK_API Outcome schur_factor(const Context& context, const MatrixView<T>& a, const VectorView<Complex<T>>& values,
-                                  const MatrixView<T>& z);
-template <Scalar T>
-TILEWORK_API CountedOutcome reorder_schur(const Context& context, const MatrixView<T>& t,
-                                          const VectorView<const bool>& selected, const VectorView<Complex<T>>& values,
-                                          const MatrixView<T>& z);
-}  // namespace detail
 
 /// Fills the eigenvalues, and whichever vectors have columns: A·x = λ·x on the right, and yᴴ·A = λ·yᴴ on the left. Each
 /// has length 1, and its largest element is real. For a pair of a real matrix, two columns hold the real and the
@@ -43,7 +20,7 @@ Outcome general_eigen(const Context& context, A&& a, const VectorArgument<Comple
   return detail::general_eigen<ValueOf<A>>(context, as_matrix(a), values, right, left);
 }
 
-/// Writes such vectors out as complex ones.
+/// Converts eigenvectors from the packed form of `general_eigen` to complex columns.
 template <MatrixLike A>
 void unpack_eigenvectors(const Context& context, const VectorArgument<const Complex<ValueOf<A>>>& values,
                          const A& packed, const MatrixArgument<Complex<ValueOf<A>>>& vectors) {

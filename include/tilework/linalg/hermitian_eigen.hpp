@@ -3,6 +3,7 @@
 
 #include <tilework/blas/triangular.hpp>
 #include <tilework/linalg/arguments.hpp>
+#include <tilework/linalg/detail/entries.hpp>
 #include <tilework/linalg/outcome.hpp>
 
 namespace tilework {
@@ -29,14 +30,6 @@ struct HermitianEigenOptions {
   Pencil pencil = Pencil::ax_is_bx;
 };
 
-namespace detail {
-/// `b` may be null.
-template <Scalar T>
-TILEWORK_API CountedOutcome hermitian_eigen(const Context& context, const Triangular<T>& a, const Triangular<T>* b,
-                                            const VectorView<Real<T>>& values, const MatrixView<T>& vectors,
-                                            const Subset& subset, Pencil pencil);
-}  // namespace detail
-
 /// Fills the first places of `values`, in ascending order, and of `vectors` if it has columns, and counts them. Both
 /// need room for `subset.most_of(n)`. The triangle is destroyed, and `vectors` may be its matrix (LAPACK: syevd,
 /// syevr).
@@ -60,12 +53,6 @@ struct HermitianEigen {
   /// One in each column.
   Matrix<T> vectors;
 };
-
-namespace detail {
-template <Scalar T>
-TILEWORK_API HermitianEigen<T> eigh(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>* b,
-                                    const HermitianEigenOptions& options);
-}  // namespace detail
 
 // The easy way, from the lower triangles. These throw NumericalError if a matrix is not finite, or B not definite.
 

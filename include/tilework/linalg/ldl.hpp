@@ -4,6 +4,7 @@
 
 #include <tilework/linalg/arguments.hpp>
 #include <tilework/linalg/cholesky.hpp>
+#include <tilework/linalg/detail/entries.hpp>
 
 namespace tilework {
 
@@ -23,14 +24,6 @@ struct Inertia {
   bool operator==(const Inertia&) const = default;
 };
 
-namespace detail {
-template <Scalar T>
-TILEWORK_API Outcome ldl_factor(const Context& context, const Triangular<T>& a, const VectorView<Index>& pivots,
-                                Symmetry symmetry, const FactorOptions& options);
-template <Scalar T>
-TILEWORK_API void ldl_solve(const Context& context, const LdlFactors<T>& factors, const MatrixView<T>& b);
-}  // namespace detail
-
 /// Overwrites a triangle with its factors. A zero block of D is reported, and the factorization is completed all the
 /// same (LAPACK: sytrf, hetrf).
 template <Scalar T>
@@ -45,7 +38,7 @@ void ldl_solve(const Context& context, const LdlFactors<T>& factors, const Matri
   detail::ldl_solve(context, factors, b);
 }
 
-/// Of a Hermitian matrix, by Sylvester's law. Rounding may turn a zero eigenvalue into a small one of either sign.
+/// The inertia of a Hermitian matrix, by Sylvester's law. Rounding may give a zero eigenvalue either sign.
 template <Scalar T>
 TILEWORK_API Inertia ldl_inertia(const Context& context, const LdlFactors<T>& factors);
 

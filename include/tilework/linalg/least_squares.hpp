@@ -4,12 +4,13 @@
 #include <optional>
 
 #include <tilework/linalg/arguments.hpp>
+#include <tilework/linalg/detail/entries.hpp>
 #include <tilework/linalg/outcome.hpp>
 
 namespace tilework {
 
-/// What rounding leaves of a zero singular value, beside the largest: max(m, n) epsilons for a small matrix. In a large
-/// one the roundings mostly cancel, so further rows add little.
+/// The fraction of the largest singular value that rounding can leave of a zero one: max(m, n) epsilons for a small
+/// matrix. In a large one the rounding errors mostly cancel, so further rows add little.
 template <Scalar T>
 double default_cutoff(Index m, Index n) {
   const auto shorter = static_cast<double>(std::min(m, n)), longer = static_cast<double>(std::max(m, n));
@@ -22,23 +23,6 @@ struct LeastSquaresOptions {
   std::optional<double> cutoff = std::nullopt;
   FactorOptions factoring = {};
 };
-
-namespace unchecked {
-/// In place, and A is destroyed. B has max(m, n) rows.
-template <Scalar T>
-TILEWORK_API CountedOutcome solve_least_squares(const Context& context, const MatrixView<T>& a, const MatrixView<T>& b,
-                                                const VectorView<Real<T>>& values, const LeastSquaresOptions& options);
-}  // namespace unchecked
-
-namespace detail {
-template <Scalar T>
-TILEWORK_API CountedOutcome solve_least_squares(const Context& context, const MatrixView<const T>& a,
-                                                const MatrixView<const T>& b, const MatrixView<T>& x,
-                                                const VectorView<Real<T>>& singular_values,
-                                                const LeastSquaresOptions& options);
-template <Scalar T>
-TILEWORK_API Outcome solve_full_rank(const Context& context, const MatrixView<T>& a, const MatrixView<T>& b);
-}  // namespace detail
 
 /// For any shape and rank. Fills X and A's min(m, n) singular values, and counts the rank. `x` may be the
 /// memory of `b`. If it has a tall A's rows, those after X get the part of Qᴴ·B that A cannot reach (LAPACK: gelsd).
@@ -82,5 +66,13 @@ template <MatrixLike A, MatrixOf<ValueOf<A>> B>
 auto least_squares(const A& a, const B& b, const LeastSquaresOptions& options = {}) {
   return least_squares(default_context(), a, b, options);
 }
+
+/// Versions that do not check their arguments.
+namespace unchecked {
+/// In place, and A is destroyed. B has max(m, n) rows.
+template <Scalar T>
+TILEWORK_API CountedOutcome solve_least_squares(const Context& context, const MatrixView<T>& a, const MatrixView<T>& b,
+                                                const VectorView<Real<T>>& values, const LeastSquaresOptions& options);
+}  // namespace unchecked
 
 }  // namespace tilework

@@ -3,12 +3,17 @@
 
 #include <tilework/blas/gemm.hpp>
 #include <tilework/blas/norm.hpp>
+#include <tilework/linalg/arguments.hpp>
+#include <tilework/linalg/detail/entries.hpp>
 #include <tilework/linalg/outcome.hpp>
 
 namespace tilework {
 
 /// Which system to solve with A's factors: A·X = B, Aᵀ·X = B or Aᴴ·X = B.
 enum class Transpose { none, transpose, adjoint };
+
+/// The order in which row exchanges are made. Backward undoes forward.
+enum class Direction { forward, backward };
 
 /// A factored matrix: U on and above the diagonal and L's multipliers below it. Step i exchanged row i with row
 /// pivots(i), both counted from 0.
@@ -23,28 +28,11 @@ LuFactors<ValueOf<A>> lu_factors(const A& matrix, const P& pivots) {
   return {as_matrix(matrix), pivots.view()};
 }
 
-namespace detail {
-TILEWORK_API void check_lu_factor(const Context& context, const AnyView& a, const AnyView& pivots,
-                                  const FactorOptions& options);
-TILEWORK_API void check_lu_solve(const Context& context, const AnyView& factors, const VectorView<const Index>& pivots,
-                                 const AnyView& b);
-}  // namespace detail
-
-namespace unchecked {
-template <Scalar T>
-TILEWORK_API Outcome lu_factor(const Context& context, const MatrixView<T>& a, const VectorView<Index>& pivots,
-                               const FactorOptions& options = {});
-template <Scalar T>
-TILEWORK_API void lu_solve(const Context& context, const LuFactors<T>& factors, const MatrixView<T>& b,
-                           Transpose transpose = Transpose::none);
-}  // namespace unchecked
-
 /// Overwrites an m×n matrix with its factors, and fills min(m, n) pivots (LAPACK: getrf). A zero pivot is reported, and
 /// the factorization is completed all the same.
 template <WritableMatrix A, WritableArray P>
 Outcome lu_factor(const Context& context, A&& a, P&& pivots, const FactorOptions& options = {}) {
-  detail::check_lu_factor(context, as_matrix(a), pivots.view(), options);
-  return unchecked::lu_factor(context, as_matrix(a), pivots.view(), options);
+  return detail::lu_factor(context, as_matrix(a), pivots.view(), options);
 }
 
 /// Overwrites B with the solution (LAPACK: getrs). A zero pivot gives infinities and NaNs. Pivots on a GPU are not
@@ -52,8 +40,15 @@ Outcome lu_factor(const Context& context, A&& a, P&& pivots, const FactorOptions
 template <WritableMatrix B>
 void lu_solve(const Context& context, const LuFactors<ValueOf<B>>& factors, B&& b,
               Transpose transpose = Transpose::none) {
-  detail::check_lu_solve(context, factors.matrix, factors.pivots, as_matrix(b));
-  unchecked::lu_solve(context, factors, as_matrix(b), transpose);
+  detail::lu_solve(context, factors, as_matrix(b), transpose);
+}
+
+/// Exchanges each row i of A in turn with row pivots(i) − `first_row`. With LU's pivots, that gives P·A (LAPACK:
+/// laswp).
+template <WritableMatrix A>
+void swap_rows(const Context& context, A&& a, const VectorArgument<const Index>& pivots,
+               Direction direction = Direction::forward, Index first_row = 0) {
+  detail::swap_rows(context, as_matrix(a), pivots, direction, first_row);
 }
 
 /// A⁻¹ as a new matrix, on the context's device.
@@ -126,5 +121,15 @@ template <MatrixLike A>
 Lu<ValueOf<A>> lu(const A& a, const FactorOptions& options = {}) {
   return lu(default_context(), a, options);
 }
+
+/// Versions that do not check their arguments.
+namespace unchecked {
+template <Scalar T>
+TILEWORK_API Outcome lu_factor(const Context& context, const MatrixView<T>& a, const VectorView<Index>& pivots,
+                               const FactorOptions& options = {});
+template <Scalar T>
+TILEWORK_API void lu_solve(const Context& context, const LuFactors<T>& factors, const MatrixView<T>& b,
+                           Transpose transpose = Transpose::none);
+}  // namespace unchecked
 
 }  // namespace tilework

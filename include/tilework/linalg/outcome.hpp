@@ -87,7 +87,7 @@ struct FactorOptions {
 
   /// Whether the CPU factors each panel, while the GPU applies the one before.
   bool hybrid = false;
-  /// How many share the columns: the context's GPU and those after it, counting on from 0 after the last.
+  /// How many GPUs share the columns: the context's GPU and those after it, wrapping round to GPU 0.
   int gpus = 1;
   /// By default it follows from the size.
   Index panel_width = 0;

@@ -5,6 +5,7 @@
 #include <tilework/blas/triangular.hpp>
 #include <tilework/blas/vector.hpp>
 #include <tilework/linalg/arguments.hpp>
+#include <tilework/linalg/detail/entries.hpp>
 #include <tilework/linalg/lu.hpp>
 
 namespace tilework {
@@ -28,77 +29,48 @@ struct ApplyOptions {
   Transpose transpose = Transpose::none;
 };
 
-namespace detail {
-TILEWORK_API void check_qr_factor(const char* operation, const Context& context, const AnyView& a,
-                                  const AnyView& scales, const FactorOptions& options = {},
-                                  const VectorView<Index>* order = nullptr);
-TILEWORK_API void check_apply_q(const Context& context, const AnyView& vectors, const AnyView& scales, const AnyView& c,
-                                Side side);
-TILEWORK_API void check_form_q(const Context& context, const AnyView& a, const AnyView& scales);
-
-template <Scalar T>
-TILEWORK_API Matrix<T> qr_triangle(const Context& context, const MatrixView<const T>& a);
-/// The first `rows` rows, with zeros below the diagonal.
-template <Scalar T>
-TILEWORK_API Matrix<T> upper_part(const Context& context, const MatrixView<const T>& a, Index rows);
-/// The first `cols` columns of Q.
-template <Scalar T>
-TILEWORK_API Matrix<T> columns_of_q(const Context& context, const Reflectors<T>& q, Index cols);
-}  // namespace detail
-
-namespace unchecked {
-template <Scalar T>
-TILEWORK_API void qr_factor(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales,
-                            const FactorOptions& options = {});
-template <Scalar T>
-TILEWORK_API void lq_factor(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales);
-/// The first `fixed` columns stay where they are.
-template <Scalar T>
-TILEWORK_API void pivoted_qr_factor(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales,
-                                    const VectorView<Index>& order, Index fixed = 0);
-template <Scalar T>
-TILEWORK_API void apply_q(const Context& context, const Reflectors<T>& q, const MatrixView<T>& c,
-                          const ApplyOptions& options = {});
-template <Scalar T>
-TILEWORK_API void form_q(const Context& context, const MatrixView<T>& a, const detail::VectorInput<T>& scales);
-}  // namespace unchecked
-
 /// Overwrites an m×n matrix with R, whose diagonal is real, and below it Q's vectors. Fills min(m, n) scales
 /// (LAPACK: geqrf).
 template <WritableMatrix A>
 void qr_factor(const Context& context, A&& a, const VectorArgument<ValueOf<A>>& scales,
                const FactorOptions& options = {}) {
-  detail::check_qr_factor("qr_factor", context, as_matrix(a), scales, options);
-  unchecked::qr_factor(context, as_matrix(a), scales, options);
+  detail::qr_factor(context, as_matrix(a), scales, options);
 }
 
 /// The same for A = L·Q, with Q's vectors in the rows (LAPACK: gelqf).
 template <WritableMatrix A>
 void lq_factor(const Context& context, A&& a, const VectorArgument<ValueOf<A>>& scales) {
-  detail::check_qr_factor("lq_factor", context, as_matrix(a), scales);
-  unchecked::lq_factor(context, as_matrix(a), scales);
+  detail::lq_factor(context, as_matrix(a), scales);
 }
 
 /// A·P = Q·R, where R's diagonal does not grow in size. Column j of A·P is column order(j) of A (LAPACK: geqp3).
 template <WritableMatrix A>
 void pivoted_qr_factor(const Context& context, A&& a, const VectorArgument<ValueOf<A>>& scales,
                        const VectorArgument<Index>& order) {
-  detail::check_qr_factor("pivoted_qr_factor", context, as_matrix(a), scales, {}, &order);
-  unchecked::pivoted_qr_factor(context, as_matrix(a), scales, order);
+  detail::pivoted_qr_factor(context, as_matrix(a), scales, order);
 }
 
 /// C = Q·C, or as the options say (LAPACK: ormqr, unmqr).
 template <WritableMatrix C>
 void apply_q(const Context& context, const Reflectors<ValueOf<C>>& q, C&& c, const ApplyOptions& options = {}) {
-  detail::check_apply_q(context, q.vectors, q.scales, as_matrix(c), options.side);
-  unchecked::apply_q(context, q, as_matrix(c), options);
+  detail::apply_q(context, q, as_matrix(c), options);
 }
 
 /// Overwrites `a`, whose first columns hold Q's vectors, with as many columns of Q as it has (LAPACK: orgqr, ungqr).
 template <WritableMatrix A>
 void form_q(const Context& context, A&& a, const VectorArgument<const ValueOf<A>>& scales) {
-  detail::check_form_q(context, as_matrix(a), scales);
-  unchecked::form_q(context, as_matrix(a), scales);
+  detail::form_q(context, as_matrix(a), scales);
+}
+
+/// Fills the upper triangular T of the compact form Q = I − V·T·Vᴴ, with zeros below its diagonal (LAPACK: larft).
+template <Scalar T>
+TILEWORK_API void form_t_factor(const Context& context, const Reflectors<T>& q, const MatrixArgument<T>& t);
+
+/// The same from Vᴴ·V, of which only the part above the diagonal is read. This suits a V that is spread over ranks.
+template <WritableMatrix A>
+void form_t_factor(const Context& context, const MatrixArgument<const ValueOf<A>>& gram,
+                   const VectorArgument<const ValueOf<A>>& scales, A&& t) {
+  detail::t_factor_from_gram<ValueOf<A>>(context, gram, scales, as_matrix(t));
 }
 
 /// R alone, up to the signs of its rows. A tall matrix is read once, and not copied.
@@ -158,7 +130,7 @@ class Lq {
   /// From the factors of Aᴴ.
   Lq(const Context& context, Qr<T> adjoint) : context_(context), adjoint_(std::move(adjoint)) {}
 
-  /// Of Qᴴ.
+  /// The reflectors whose product is Qᴴ.
   Reflectors<T> reflectors() const { return adjoint_.reflectors(); }
   Matrix<T> l(Extent extent = Extent::thin) const { return to_array(context_, adjoint_.r(extent).view().adjoint()); }
   Matrix<T> q(Extent extent = Extent::thin) const { return to_array(context_, adjoint_.q(extent).view().adjoint()); }
@@ -187,5 +159,23 @@ template <MatrixLike A>
 Lq<ValueOf<A>> lq(const A& a) {
   return lq(default_context(), a);
 }
+
+/// Versions that do not check their arguments.
+namespace unchecked {
+template <Scalar T>
+TILEWORK_API void qr_factor(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales,
+                            const FactorOptions& options = {});
+template <Scalar T>
+TILEWORK_API void lq_factor(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales);
+/// The first `fixed` columns stay where they are.
+template <Scalar T>
+TILEWORK_API void pivoted_qr_factor(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales,
+                                    const VectorView<Index>& order, Index fixed = 0);
+template <Scalar T>
+TILEWORK_API void apply_q(const Context& context, const Reflectors<T>& q, const MatrixView<T>& c,
+                          const ApplyOptions& options = {});
+template <Scalar T>
+TILEWORK_API void form_q(const Context& context, const MatrixView<T>& a, const detail::VectorInput<T>& scales);
+}  // namespace unchecked
 
 }  // namespace tilework

@@ -4,6 +4,7 @@
 #include <tilework/base/function_ref.hpp>
 #include <tilework/blas/triangular.hpp>
 #include <tilework/linalg/arguments.hpp>
+#include <tilework/linalg/detail/entries.hpp>
 #include <tilework/linalg/outcome.hpp>
 
 namespace tilework {
@@ -48,7 +49,7 @@ struct MixedOptions {
   std::optional<Triangle> positive_definite = std::nullopt;
   /// Whether to solve in double precision, in a copy of A, after a fallback. If not, X is then unspecified.
   bool falls_back = true;
-  /// It then also falls back if the matrix may be singular, which single precision cannot tell.
+  /// Whether to estimate the condition, and also fall back if A may be singular, which single precision cannot tell.
   bool estimates_condition = false;
   /// If not empty, this gets the pivots of the last LU.
   VectorView<Index> pivots = {};
@@ -66,20 +67,6 @@ struct [[nodiscard]] MixedOutcome : Outcome {
   /// If it was asked for, an estimate in the 1-norm, from the factors that gave X.
   double condition = 0;
 };
-
-namespace detail {
-template <Scalar T>
-TILEWORK_API Equilibration<T> equilibrate(const Context& context, const MatrixView<T>& a, bool symmetrically);
-template <Scalar T>
-TILEWORK_API void scale_rows(const Context& context, const VectorView<const Real<T>>& scales, const MatrixView<T>& b);
-template <Scalar T>
-TILEWORK_API Refinement refine(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& b,
-                               const MatrixView<T>& x, FunctionRef<void(const MatrixView<T>&)> solve);
-template <DoubleScalar T>
-TILEWORK_API MixedOutcome solve_mixed(const Context& context, const MatrixView<const T>& a,
-                                      const MatrixView<const T>& b, const MatrixView<T>& x,
-                                      const MixedOptions& options);
-}  // namespace detail
 
 /// Overwrites A with R·A·C, for diagonal R and C that bring the largest element of every row and column near 1. Then
 /// solve for R·B, and multiply the solution by C (LAPACK: geequb, syequb).

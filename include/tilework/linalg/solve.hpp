@@ -1,6 +1,7 @@
 // A·X = B for any matrix. These choose the method, scale, check the answer, and repair or refuse it.
 #pragma once
 
+#include <tilework/linalg/detail/entries.hpp>
 #include <tilework/linalg/diagnostics.hpp>
 #include <tilework/linalg/ldl.hpp>
 #include <tilework/linalg/refine.hpp>
@@ -22,7 +23,7 @@ struct SolveOptions {
   bool mixed = false;
   /// Whether to scale any matrix, and refine X until each equation holds to its last digits.
   bool refines = false;
-  /// Otherwise the report has only a rough lower bound, unless the matrix may be singular.
+  /// Whether to estimate the condition. If not, the report has only a rough lower bound, unless A may be singular.
   bool estimates_condition = false;
   /// As in LeastSquaresOptions.
   std::optional<double> cutoff = std::nullopt;
@@ -37,9 +38,9 @@ struct Bandwidths {
 };
 
 struct [[nodiscard]] SolveReport : Outcome {
-  /// The one that gave X.
+  /// The method that gave X.
   SolveMethod method = SolveMethod::automatic;
-  /// If it worked in band storage.
+  /// Set if the method worked in band storage.
   std::optional<Bandwidths> band = std::nullopt;
   bool is_scaled = false;
   /// Of the matrix after any scaling, in the 1-norm. For least squares, the ratio of the extreme singular values that
@@ -51,7 +52,7 @@ struct [[nodiscard]] SolveReport : Outcome {
   /// For a square system: ‖b − A·x‖₁ / (‖A‖₁·‖x‖₁ + ‖b‖₁) after any scaling, in the worst of the columns checked.
   double backward_error = 0;
   int refinement_steps = 0;
-  /// All that it took to reach X.
+  /// The total time taken to reach X.
   double seconds = 0;
 
   /// Why the method that was asked for does not apply.
@@ -62,13 +63,6 @@ struct [[nodiscard]] SolveReport : Outcome {
   std::optional<MixedOutcome> mixed = std::nullopt;
   std::optional<double> componentwise_error = std::nullopt;
 };
-
-namespace detail {
-template <Scalar T>
-TILEWORK_API SolveReport solve_system(const Context& context, const MatrixView<const T>& a,
-                                      const MatrixView<const T>& b, const MatrixView<T>& x,
-                                      const SolveOptions& options);
-}
 
 /// Fills X, by least squares if A is not square. After a failure X is unspecified.
 template <MatrixLike A>

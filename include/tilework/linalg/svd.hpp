@@ -1,28 +1,17 @@
 // The singular value decomposition, A = U·Σ·Vᴴ.
 #pragma once
 
+#include <tilework/linalg/detail/entries.hpp>
 #include <tilework/linalg/qr.hpp>
 
 namespace tilework {
-
-namespace detail {
-TILEWORK_API void check_svd_factor(const Context& context, const AnyView& a, const AnyView& values, const AnyView& u,
-                                   const AnyView& vh);
-}
-
-namespace unchecked {
-template <Scalar T>
-TILEWORK_API Outcome svd_factor(const Context& context, const MatrixView<T>& a, const VectorView<Real<T>>& values,
-                                const MatrixView<T>& u = {}, const MatrixView<T>& vh = {});
-}
 
 /// Fills the k = min(m, n) singular values, largest first, and destroys A. `u` has no columns, k or m, and `vh` no
 /// rows, k or n (LAPACK: gesdd).
 template <WritableMatrix A>
 Outcome svd_factor(const Context& context, A&& a, const VectorArgument<Real<ValueOf<A>>>& values,
                    const MatrixArgument<ValueOf<A>>& u = {}, const MatrixArgument<ValueOf<A>>& vh = {}) {
-  detail::check_svd_factor(context, as_matrix(a), values, u, vh);
-  return unchecked::svd_factor(context, as_matrix(a), values, u, vh);
+  return detail::svd_factor(context, as_matrix(a), values, u, vh);
 }
 
 struct SvdOptions {
@@ -57,5 +46,12 @@ template <MatrixLike A>
 Svd<ValueOf<A>> svd(const A& a, const SvdOptions& options = {}) {
   return svd(default_context(), a, options);
 }
+
+/// Versions that do not check their arguments.
+namespace unchecked {
+template <Scalar T>
+TILEWORK_API Outcome svd_factor(const Context& context, const MatrixView<T>& a, const VectorView<Real<T>>& values,
+                                const MatrixView<T>& u = {}, const MatrixView<T>& vh = {});
+}  // namespace unchecked
 
 }  // namespace tilework

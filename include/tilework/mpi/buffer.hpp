@@ -1,5 +1,5 @@
 // The memory that a message comes from or goes to. It travels as its packed bytes, so the two ends need agree only on
-// the sequence of elements. That of a view has the first axis fastest.
+// the sequence of elements. A view's elements are packed with the first axis fastest.
 #pragma once
 
 #include <optional>
@@ -52,14 +52,14 @@ struct TILEWORK_API Buffer {
   Buffer(const Items<const void>& items, Device where);
 
   std::byte* base = nullptr;
-  /// The packed size,
+  /// The packed size.
   Index bytes = 0;
-  /// and that of what counts count: an element, or an item of a datatype.
+  /// The bytes in one unit of `Counts`: an element, or an item of a datatype.
   Index unit = 1;
   /// Where the elements lie, as `repeats` items. Without it they follow each other from the base.
   std::optional<Datatype> type;
   Index repeats = 0;
-  /// The offset of the packed bytes, if memory holds them just so.
+  /// If the elements lie in memory exactly as they are packed, their offset from `base`.
   std::optional<Index> contiguous_from = 0;
   Number number = Number::other;
   Device device;

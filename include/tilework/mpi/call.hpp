@@ -19,7 +19,7 @@ inline constexpr int any_tag = MPI_ANY_TAG;
 /// Sending to it does nothing, and receiving from it leaves the output as it is.
 inline constexpr int no_rank = MPI_PROC_NULL;
 
-/// One of our operations but `replace`, or any of MPI's. A minimum or a maximum keeps a NaN.
+/// Any `Operation` except `replace`, or any MPI_Op. Minimum and maximum propagate NaNs.
 struct TILEWORK_API Reduction {
   Reduction(Operation operation);               // NOLINT(google-explicit-constructor)
   Reduction(MPI_Op native) : handle(native) {}  // NOLINT(google-explicit-constructor)
@@ -30,7 +30,7 @@ struct TILEWORK_API Reduction {
 struct MessageOptions {
   /// Without one, a message is sent with tag 0, and received with any.
   std::optional<int> tag = std::nullopt;
-  /// Sends a long message as several, so that packing and unpacking overlap with its journey. Both ends must ask for
+  /// Sends a long message as several, so that packing and unpacking overlap with the transfer. Both ends must ask for
   /// this, and have equal sizes; the receiver must name the source and the tag.
   bool in_pieces = false;
 };
@@ -69,7 +69,7 @@ struct Call {
   Reduction reduction = MPI_OP_NULL;
   Counts input_counts = {};
   Counts output_counts = {};
-  /// How a message that is received meets the items of an output that has a datatype.
+  /// How received elements are combined with the output's. Any but `replace` needs an output with a datatype.
   Operation arrival = Operation::replace;
   /// Says more about the call in logs and errors, and must agree between ranks when they are checked.
   std::string_view label = {};

@@ -9,25 +9,26 @@
 
 namespace tilework::mpi {
 
-/// All ranks must have the same, but for `logs`.
+/// All ranks must pass the same options, except for `logs`.
 struct TILEWORK_API CommunicatorOptions {
   /// From TILEWORK_MPI_GPU_AWARE, TILEWORK_MPI_CHECK, TILEWORK_MPI_CHECK_SECONDS and TILEWORK_MPI_DEBUG.
   static CommunicatorOptions from_environment();
 
-  /// Whether MPI takes pointers to a GPU's memory. Without an answer, the MPI library is asked.
+  /// Whether MPI takes pointers to a GPU's memory. If unset, the MPI library is asked.
   std::optional<bool> gpu_aware = std::nullopt;
   /// Ends the job if ranks disagree about a collective, or if a call has waited for `patience` seconds.
   bool checks = false;
   double patience = 60;
   /// Prints each call on stderr.
   bool logs = false;
-  /// A multiple of 16. This much stays in the second-level cache between being packed and being sent.
+  /// The size of a piece of a pipelined message, a multiple of 16. The default stays in the second-level cache between
+  /// being packed and being sent.
   Index piece_bytes = Index{256} * 1024;
   /// No count above this is given to MPI.
   int largest_count = INT_MAX;
 };
 
-/// Of a message that was received.
+/// Describes a message that was received.
 struct Status {
   int source = no_rank;
   int tag = any_tag;
@@ -74,7 +75,8 @@ class TILEWORK_API Communicator : public Operations<Communicator> {
   MPI_Comm handle() const;
   const CommunicatorOptions& options() const;
 
-  /// The same ranks, with the context that packs. A GPU's memory needs one for that GPU, and follows its stream.
+  /// This communicator with another context for packing. Buffers on a GPU need a context for that GPU, and are ordered
+  /// with the work on its stream.
   Communicator on(const Context& context) const;
   const Context& context() const { return context_; }
 
@@ -89,8 +91,8 @@ class TILEWORK_API Communicator : public Operations<Communicator> {
   /// Frees an owned handle now, and not with the last copy. A later call through any copy throws.
   void release() const;
 
-  /// The same operations, returning a Request: `auto request = world.start().receive(x, 0)`. As in MPI, a collective
-  /// must be started on every rank or on none.
+  /// The non-blocking operations, which return a Request: `auto request = world.start().receive(x, 0)`. As in MPI, a
+  /// collective must be non-blocking on every rank or on none.
   Starter start() const;
 
   Status submit(const Call& call) const;

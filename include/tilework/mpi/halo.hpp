@@ -11,14 +11,14 @@ struct HaloOptions {
   std::vector<int> grid;
   /// The layers of ghost cells at each end. They are part of the block.
   std::vector<Index> widths;
-  /// Empty for none. Where an axis does not wrap around, the outermost ghost cells are the user's boundary.
+  /// Empty if no axis is periodic. On other axes, the outermost ghost cells are left for the user's boundary values.
   std::vector<bool> periodic = {};
   /// Whether to fill the cells that are ghosts along several axes.
   bool corners = true;
 };
 
 /// Planned once, for any number of blocks of one shape and layout. Making one is collective, and so is using it.
-/// Neighbours' blocks may differ in length along the axis that they meet on, but not in which axes are the faster.
+/// Neighbours' blocks may differ in length along the axis that they meet on, but must order their axes alike in memory.
 class TILEWORK_API Halo {
  public:
   template <ArrayLike A>

@@ -6,21 +6,11 @@
 #include <utility>
 
 #include <tilework/base/operation.hpp>
+#include <tilework/parallel/detail/is_nan.hpp>
 #include <tilework/parallel/number.hpp>
 #include <tilework/parallel/sequence.hpp>
 
 namespace tilework {
-
-namespace detail {
-template <class T>
-constexpr bool is_nan(const T& x) {
-  if constexpr (FloatingNumber<T> || std::floating_point<T>) {
-    return __builtin_isnan(static_cast<Accumulator<T>>(x));
-  } else {
-    return false;
-  }
-}
-}  // namespace detail
 
 /// Sums and products of integers wrap around.
 using Sum = std::plus<>;
@@ -75,7 +65,7 @@ struct NansLast {
 using Ascending = detail::NansLast<false>;
 using Descending = detail::NansLast<true>;
 
-/// Equal in those orders.
+/// Equality under `Ascending` and `Descending`: −0 equals +0, and NaN equals NaN.
 struct Same {
   template <class T>
   constexpr bool operator()(const T& a, const T& b) const {

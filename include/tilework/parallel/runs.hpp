@@ -2,112 +2,9 @@
 // those, though one that is shorter than the input costs a pass to count them.
 #pragma once
 
-#include <tilework/parallel/detail/fold.hpp>
-#include <tilework/parallel/select.hpp>
+#include <tilework/parallel/detail/runs.hpp>
 
 namespace tilework {
-namespace detail {
-
-template <class Keys, class S, class Out, class Equal>
-Index keep_firsts(const CheckedCall& call, const Context& context, const Keys& keys, const S& items, const Out& out,
-                  const char* name, const Equal& equal) {
-  const RunMarker marker(context, keys, equal, tile_items<typename S::Value>);
-  return distribute_checked(call, context, items, marker, {name, ""}, out, discarded(items.size()))[0];
-}
-
-template <class T>
-struct RunsSoFar {
-  Index count = 0;
-  /// The total of the last run, which the next tile may continue.
-  std::optional<T> open;
-};
-
-template <class Keys, class S, class KeysOut, class Out, class Fold, class Equal>
-Index reduce_runs(const CheckedCall& call, const Context& context, const Keys& keys, const S& items,
-                  const KeysOut& keys_out, const Out& out, const char* name, const Fold& fold, const Equal& equal) {
-  using Key = typename Keys::Value;
-  using T = typename Fold::Value;
-  const RunMarker marker(context, keys, equal, tile_items<T>);
-  if (out.size() < keys.size()) {
-    call.require_room(name, out.size(), count_marked<2>(context, keys.size(), tile_items<T>, marker)[0],
-                      "one for each run");
-  }
-
-  // A tile writes the keys of the runs that start in it, and the totals of those that it sees to be over.
-  const auto all = run_relay(context, keys.size(), tile_items<T>, RunsSoFar<T>(), [&](const auto& leg) {
-    Runs runs(context, marker, leg.first, leg.count);
-    const std::span starts = runs.starts();
-    const Index count = std::ssize(starts) - 1;
-    const Tile<T> tile(context, items, leg.first, leg.count);
-    Buffer<Key> firsts(count);
-    Buffer<T> totals(count);
-    for (Index k = 0; k < count; ++k) {
-      firsts.data()[k] = keys[leg.first + starts[k]];
-      totals.data()[k] = fold.reduce(tile.data() + starts[k], starts[k + 1] - starts[k]);
-    }
-    std::optional<T> continued;
-    if (starts[0] > 0) continued = fold.reduce(tile.data(), starts[0]);
-
-    const auto closed = [&](const RunsSoFar<T>& before) {
-      return continued ? fold(*before.open, *continued) : *before.open;
-    };
-    const RunsSoFar<T> before = leg.relay([&](const RunsSoFar<T>& state) {
-      return RunsSoFar<T>{state.count + count, count > 0 ? totals.data()[count - 1] : closed(state)};
-    });
-    require_counted_room(out, before.count + count);
-    if (count == 0) return;
-    if (before.open) out.set(before.count - 1, closed(before));
-    write_items(context, firsts.data(), count, keys_out, before.count);
-    write_items(context, totals.data(), count - 1, out, before.count);
-  });
-  if (all.open) out.set(all.count - 1, *all.open);
-  return all.count;
-}
-
-/// An output that keeps only the greatest length that it is given.
-struct Longest : Unstored {
-  using Value = Index;
-  std::atomic<Index>& greatest;
-
-  void set(Index /*i*/, Index length) const {
-    for (Index known = greatest; known < length && !greatest.compare_exchange_weak(known, length);) {
-    }
-  }
-};
-
-/// The place in the output of every `runs_per_landmark`th run, and of the end.
-inline constexpr Index runs_per_landmark = 1024;
-
-template <class Lengths>
-void find_landmarks(const CheckedCall& call, const Context& context, const Lengths& lengths, std::span<Index> places) {
-  // A length out of range makes the total negative, and the total stays so.
-  const auto add = [](Index total, Index length) {
-    return (total | length) < 0 || __builtin_add_overflow(total, length, &total) ? -1 : total;
-  };
-  places[0] = 0;
-  const int threads = threads_for_items<Index>(context, lengths.size());
-  parallel_for_blocks(threads, lengths.size(), runs_per_landmark, [&](Index first, Index count) {
-    Index total = 0;
-    for (Index k = first; k < first + count; ++k) total = add(total, static_cast<Index>(lengths[k]));
-    places[first / runs_per_landmark + 1] = total;
-  });
-  for (std::size_t k = 1; k < places.size(); ++k) places[k] = add(places[k - 1], places[k]);
-  if (places.back() < 0) call.refuse("a length is negative, or their sum is too large");
-}
-
-/// Decodes `count` items from place `first` of the output on.
-template <class S, class Lengths, class T>
-void decode_tile(const S& items, const Lengths& lengths, std::span<const Index> landmarks, Index first, Index count,
-                 T* out) {
-  const Index landmark = std::ranges::upper_bound(landmarks, first) - landmarks.begin() - 1;
-  for (Index k = landmark * runs_per_landmark, at = landmarks[landmark] - first; at < count; ++k) {
-    const Index end = at + static_cast<Index>(lengths[k]);
-    if (end > 0) std::fill(out + std::max<Index>(at, 0), out + std::min(end, count), items[k]);
-    at = end;
-  }
-}
-
-}  // namespace detail
 
 inline namespace TILEWORK_COMPILER {
 
@@ -216,15 +113,15 @@ auto run_length_decode(const Context& context, const Items& items, const Lengths
   if (call.is_on_gpu()) return detail::gpu::decode(call, from, repeats, to, count);
   const Index landmark_count = (from.size() + detail::runs_per_landmark - 1) / detail::runs_per_landmark + 1;
   const Scratch<Index> scratch(context, landmark_count);
-  const std::span landmarks(scratch.data(), landmark_count);
-  detail::find_landmarks(call, context, repeats, landmarks);
-  const Index size = landmarks.back();
+  const std::span checkpoints(scratch.data(), landmark_count);
+  detail::find_landmarks(call, context, repeats, checkpoints);
+  const Index size = checkpoints.back();
   call.require_room("out", to.size(), size, "the sum of the lengths");
   detail::require_index_type(call, "count", count, size);
 
   detail::write_as_array<T>(context, detail::part_of(to, 0, size), call.is_in_place(), [&](T* array) {
     detail::for_each_tile<T>(context, size, [&](Index first, Index length) {
-      detail::decode_tile(from, repeats, landmarks, first, length, array + first);
+      detail::decode_tile(from, repeats, checkpoints, first, length, array + first);
     });
   });
   return detail::deliver(size, count);

@@ -16,7 +16,7 @@ TILEWORK_API std::string_view gpu_back_end();
 /// 0 without a back end or a driver. Making a context for a GPU then says which is missing.
 TILEWORK_API int gpu_count();
 
-/// The GPU that the vendor's runtime has for the calling thread. Our own operations follow their context instead.
+/// The calling thread's current GPU, as with cudaGetDevice. Tilework's operations use their context's GPU instead.
 TILEWORK_API Device current_gpu();
 TILEWORK_API void set_current_gpu(Device device);
 
@@ -91,10 +91,10 @@ class TILEWORK_API CurrentGpu {
 /// Throws for a status of the vendor's runtime that is not success.
 TILEWORK_API void check_launch(int status);
 
-/// Follows each launch or copy, with its GPU current, so that freeing memory can wait for it.
+/// Call this after each launch or copy, with the context's GPU current, so that freeing memory can wait for that work.
 TILEWORK_API void note_queued_work(const Context& context);
 
-// These are queued on a GPU context, and take its own memory.
+// These two are queued on a GPU context's stream, and act on that GPU's memory.
 
 TILEWORK_API void zero_bytes(const Context& context, void* to, Index bytes);
 TILEWORK_API void copy_within(const Context& context, const void* from, Index bytes, void* to);

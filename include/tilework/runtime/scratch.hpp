@@ -13,7 +13,7 @@ class TILEWORK_API ScratchBytes {
   ScratchBytes(const Context& context, Index bytes) {
     if (bytes > 0) borrow(context, bytes);
   }
-  /// Host memory of the thread's own.
+  /// Host memory from the calling thread's cache.
   explicit ScratchBytes(Index bytes) {
     if (bytes > 0) borrow_from_thread(bytes);
   }

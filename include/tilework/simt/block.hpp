@@ -93,7 +93,7 @@ class Warp : Atoms {
     return peers;
   }
 
-  /// The lanes whose value has this bit set if this one's has, and clear if not.
+  /// The lanes whose value agrees with this lane's in the bit that the mask `bit` selects.
   template <class Self = Atoms>
   TILEWORK_DEVICE LaneMask agreeing(unsigned value, unsigned bit) const {
     if constexpr (requires(const Self& atoms) { atoms.agreeing_lanes(value, bit); }) {

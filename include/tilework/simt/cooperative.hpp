@@ -32,13 +32,13 @@ void launch_cooperatively(const Context& context, Index blocks, const Kernel& ke
 #endif
 
 /// Slots in global memory through which blocks send each other a T in each of a series of rounds, which count from 1.
-/// The memory starts as zeros. A message travels in halves of words, each beside the number of its round, so it needs
-/// no fence. Two sets of slots alternate: nobody may send in round r + 2 until everyone has received round r, which
-/// holds if each block hears from every other in each round.
+/// The memory starts as zeros. Each 32 bits of a message share an atomic 64-bit word with the number of the round, so
+/// no fence is needed. Two sets of slots alternate: nobody may send in round r + 2 until everyone has received round r,
+/// which holds if each block hears from every other in each round.
 template <class T>
 class Mailbox {
   static constexpr int parts = (sizeof(T) + 3) / 4;
-  /// So many slots have each of their parts side by side, so that a warp's accesses coalesce.
+  /// The words of this many slots are interleaved, so that a warp's accesses coalesce.
   static constexpr int group = 32;
 
  public:

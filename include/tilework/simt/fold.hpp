@@ -62,7 +62,7 @@ TILEWORK_DEVICE void histogram(Block<Threads> block, const Slots<int, N>& slots,
   block.barrier();
 }
 
-/// Of blocked items, bit k tells whether item k starts a run: it is the tile's first, or differs from the one before.
+/// For blocked items, bit k tells whether item k starts a run: it is the tile's first, or differs from the one before.
 template <int Threads, class T, int N, class Equal>
 TILEWORK_DEVICE std::uint32_t discontinuities(Block<Threads> block, const Slots<T, N>& items, const Equal& equal,
                                               WarpTotals<T, Threads>& shared) {

@@ -1,5 +1,5 @@
-// Hopper's way to multiply: one thread has whole tiles copied into a ring of stages, and warpgroups multiply them where
-// they lie. Nobody waits for the whole block.
+// The pieces of a Hopper GEMM: one producer thread copies whole tiles by TMA into a ring of stages in shared memory,
+// and warpgroups multiply them there with wgmma. The main loop needs no block-wide barrier.
 #pragma once
 
 #include <tilework/simt/matrix_atoms.hpp>
@@ -8,8 +8,9 @@ namespace tilework::simt::experimental {
 
 inline constexpr int warpgroup_threads = 128;
 
-/// Stages that one thread fills and some warps use, in turn. Each of them keeps a Turn of its own. In a cluster, blocks
-/// fill parts of each other's stages, so a stage is free only once all have released it.
+/// The mbarriers of a ring of stages, which one producer thread fills and consumer warps read. Each of these keeps its
+/// own Turn: the stage and the phase parity. In a cluster, blocks fill parts of each other's stages, so a stage is free
+/// only once all have released it.
 template <class Stage, int Stages, int Cluster = 1>
 struct Pipeline {
   struct Turn {
@@ -33,7 +34,7 @@ struct Pipeline {
     block.barrier();
   }
 
-  /// And this last: a block must not end while another may still arrive at its barriers.
+  /// The whole block calls this last: a block must not end while another may still arrive at its barriers.
   TILEWORK_DEVICE void finish() const {
     if constexpr (Cluster > 1) cluster_barrier();
   }
@@ -47,7 +48,7 @@ struct Pipeline {
 
   TILEWORK_DEVICE void wait_until_filled(Turn turn) { wait_for_phase(&filled[turn.stage], turn.parity); }
 
-  /// What the warp's lanes have loaded from it must have arrived: they have used it, or passed a fence for boxes.
+  /// Frees the stage. The warp's loads from it must be complete: it has used their values, or called `fence_for_boxes`.
   TILEWORK_DEVICE void release(const Warp& warp, Turn turn) {
     if (warp.lane() >= Cluster) return;
     if (Cluster > 1) {
@@ -60,7 +61,7 @@ struct Pipeline {
   std::uint64_t filled[Stages], released[Stages];
 };
 
-/// The rows of a tile of T that one box holds. It has as many lines.
+/// The rows of a tile of T that one TMA box holds. The box has as many 128-byte lines.
 template <class T>
 constexpr int box_rows(Major major) {
   return major == Major::terms ? 64 : 128 / sizeof(T);
@@ -86,7 +87,7 @@ TILEWORK_DEVICE void start_tile_copy(const TensorMap& map, Major major, int row,
   }
 }
 
-/// Tells wgmma where the terms from `term` of the rows from `row` are. The tile must be aligned to 1,024 bytes.
+/// The wgmma matrix descriptor for the part of a tile from (row, term) on. The tile must be aligned to 1,024 bytes.
 template <Major M, class Tile>
 TILEWORK_DEVICE std::uint64_t descriptor(const Tile& tile, int row, int term) {
   constexpr std::uint64_t next_64_rows = M == Major::rows ? 8192 : 16;  // Unused the other way round.
@@ -96,7 +97,7 @@ TILEWORK_DEVICE std::uint64_t descriptor(const Tile& tile, int row, int term) {
   return start >> 4 | next_64_rows >> 4 << 16 | next_8_lines >> 4 << 32 | swizzle_128_bytes << 62;
 }
 
-/// The address lies in the lower word, so no carry is needed.
+/// Advances a descriptor by 16-byte chunks. The address lies in the lower word, so no carry is needed.
 constexpr std::uint64_t advanced(std::uint64_t descriptor, std::uint32_t chunks) {
   return descriptor >> 32 << 32 | (static_cast<std::uint32_t>(descriptor) + chunks);
 }
@@ -118,7 +119,7 @@ struct WarpgroupSums {
     wgmma_commit();
   }
 
-  /// Of values[k], among the warp's own rows.
+  /// The row and column of a lane's values[k], within the warp's own 16 rows.
   static constexpr Place place(int lane, int k) { return {lane / 4 + k / 2 % 2 * 8, k / 4 * 8 + lane % 4 * 2 + k % 2}; }
 
   Sum values[Cols / 2];

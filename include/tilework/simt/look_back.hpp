@@ -22,7 +22,7 @@ TILEWORK_DEVICE Index take_ticket(Block<Threads> block, std::uint64_t* counter, 
 
 template <class T>
 class LookBack {
-  /// A total travels in halves of words, each beside the status. So it needs no fence, whatever its size.
+  /// Each 32 bits of a total share an atomic 64-bit word with the status, so no fence is needed, whatever its size.
   static constexpr int parts = (sizeof(T) + 3) / 4;
   /// Tiles that each lane watches. A running total moves on by at most the window in each trip to memory, and an H100
   /// at full speed finishes about 40 tiles in that time. A wider window only adds to the traffic.

@@ -1,4 +1,5 @@
-// A tile of one factor of a product, in shared memory. Each factor is seen with a column for each term of the sum.
+// A tile of one operand of a matrix product, in shared memory. A "term" is an index along the inner dimension K, and
+// both operands are seen as rows × terms: A as it is, and B transposed.
 #pragma once
 
 #include <tilework/layout/static.hpp>
@@ -53,7 +54,7 @@ struct MatrixTile {
                              : Place{static_cast<int>(line / depth) * depth + along, static_cast<int>(line % depth)};
   }
 
-  /// Of a place in a matrix that lies the same way round, with this stride along its other axis.
+  /// The offset of a place in a matrix whose contiguous axis is M, and whose other axis has this stride.
   template <Major M>
   static constexpr Index offset_in(Place place, Index stride) {
     return M == Major::terms ? place.row * stride + place.col : place.col * stride + place.row;

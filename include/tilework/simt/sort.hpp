@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include <tilework/base/merge_path.hpp>
+#include <tilework/base/detail/merge_path.hpp>
 #include <tilework/simt/fold.hpp>
 #include <tilework/simt/tile.hpp>
 

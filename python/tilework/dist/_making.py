@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from .._arrays import Operand, converted, is_usable
 from .._devices import as_either_output, on_host
-from .._matrices import inexact
+from .._linalg.matrices import inexact
 from . import _native
 from ._grid import Grid, grid_or_default
 from ._matrix import Block, Matrix, empty

@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike
 
 from .._arrays import Array, DType
 from .._gpu import GpuArray
-from .._matrices import inexact
+from .._linalg.matrices import inexact
 from . import _native
 from ._grid import Grid, grid_or_default
 

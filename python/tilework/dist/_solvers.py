@@ -5,7 +5,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .._arrays import Array, DType
-from .._matrices import Transpose, transpose_of
+from .._linalg.matrices import Transpose, transpose_of
 from .._warnings import warn
 from . import _native
 from ._matrix import Matrix, empty, require_matrices

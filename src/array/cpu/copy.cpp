@@ -9,6 +9,8 @@ HWY_BEFORE_NAMESPACE();
 namespace tilework::HWY_NAMESPACE {
 namespace {
 
+using namespace array;
+
 /// Calls `move(from, to)` for each element, in strips short enough that both sides' cache lines are used up.
 struct ForEachElement {
   const CopyPlane& plane;
@@ -89,4 +91,4 @@ void copy_plane(const CopyPlane& plane) {
 }  // namespace tilework::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-TILEWORK_PROVIDE_KERNELS(ArrayKernels, {.copy_plane = HWY_NAMESPACE::copy_plane});
+TILEWORK_PROVIDE_KERNELS(array::ArrayKernels, {.copy_plane = HWY_NAMESPACE::copy_plane});

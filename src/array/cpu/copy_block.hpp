@@ -76,8 +76,8 @@ void transpose_block(const T* source, Index row_stride, T* destination, Index co
   }
 }
 
-/// The same for a block in the first-level cache, of any rows but at least block_lanes columns. Each column is padded
-/// to whole vectors, so that a later load meets exactly one store.
+/// Like `transpose_block`, for a block in the first-level cache, of any rows but at least block_lanes columns. Each
+/// column is padded to whole vectors, so that a later load meets exactly one store.
 template <Scalar T>
 HWY_NOINLINE void transpose_padded(const T* source, Index row_stride, T* destination, Index rows, Index cols) {
   const Index stride = round_up(rows, lanes<T>);

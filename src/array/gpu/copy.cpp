@@ -5,7 +5,7 @@
 #include "array/copy_plan.hpp"
 #include "runtime/with_width.hpp"
 
-namespace tilework {
+namespace tilework::array {
 namespace array_gpu {
 
 struct Places {
@@ -116,7 +116,7 @@ void copy_on_gpu(const Context& context, const CopyPlan& plan, const detail::Any
       reinterpret_cast<std::uintptr_t>(source.data) | reinterpret_cast<std::uintptr_t>(destination) | run;
   for (const CopyAxis& axis : axes) offsets |= axis.source_step | axis.destination_step;
 
-  with_width(offsets, [&](auto width) {
+  runtime::with_width(offsets, [&](auto width) {
     using Transpose = TransposeKernel<decltype(width)::value>;
     if (!is_run && element == width && all[1].extent >= Transpose::side / 4 && all[0].extent >= Transpose::side / 4 &&
         std::abs(all[1].source_step) < std::abs(all[0].source_step)) {
@@ -144,4 +144,4 @@ void set_on_gpu(const Context& context, const SmallValue& value, std::byte* dest
   simt::for_each(context, bytes, [value, destination] TILEWORK_DEVICE(Index i) { destination[i] = value[i]; });
 }
 
-}  // namespace tilework
+}  // namespace tilework::array

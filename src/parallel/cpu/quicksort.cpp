@@ -11,7 +11,7 @@ namespace {
 
 using parallel::KeyRange;
 
-/// The hardware follows two streams badly when their turns come at random.
+/// How far ahead to prefetch. The hardware prefetcher does badly when reads alternate at random between two streams.
 template <class Key>
 constexpr Index prefetched_keys = 2 * kib / size_of<Key>;
 constexpr Index least_prefetched_bytes = 512 * kib;
@@ -20,7 +20,7 @@ constexpr int network_rows = 16;
 template <class Key>
 constexpr Index network_keys = network_rows * full_lanes<Key>;
 
-/// Of more than half as many keys as the rows hold, or else with two rows. The greatest key fills the rest.
+/// The keys must fill more than half of the rows, unless there are only two. The rest is padded with the greatest key.
 template <class Key, int Rows>
 HWY_NOINLINE void sort_in_registers(Key* keys, Index size) {
   using Row = Lanes<Key>;

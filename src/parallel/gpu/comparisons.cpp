@@ -1,3 +1,4 @@
+// The precompiled GPU kernels that compare numbers: marking runs, searching, merging and histograms.
 #include <tilework/parallel/gpu/folds.hpp>
 #include <tilework/parallel/gpu/kernels/histogram.hpp>
 #include <tilework/parallel/gpu/sorts.hpp>

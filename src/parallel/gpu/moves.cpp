@@ -1,3 +1,4 @@
+// The precompiled GPU kernels for copies, gathers, selections, partitions and adjacent differences.
 #include <tilework/parallel/gpu/selections.hpp>
 
 #include "parallel/precompiled.hpp"

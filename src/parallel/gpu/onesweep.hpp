@@ -122,7 +122,7 @@ struct SweepKernel {
   Index size;
   Digit<Code> digit;
   int pass;
-  /// Of each digit, in this pass.
+  /// The number of keys with each digit, in this pass.
   const std::uint64_t* totals;
   std::uint64_t* tickets;
   /// For each tile and digit, a count below a tag. Each pass has its own tags, so this is cleared only once.

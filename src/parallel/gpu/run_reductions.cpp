@@ -1,3 +1,4 @@
+// The precompiled GPU kernels for reductions by key and by segment.
 #include <tilework/parallel/reduce.hpp>
 
 #include "parallel/precompiled.hpp"

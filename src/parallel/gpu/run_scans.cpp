@@ -1,3 +1,4 @@
+// The precompiled GPU kernels for scans by key and by segment.
 #include <tilework/parallel/gpu/folds.hpp>
 
 #include "parallel/precompiled.hpp"

@@ -2,6 +2,7 @@
 #include <tilework/parallel/batched_copy.hpp>
 #include <tilework/parallel/detail/offsets.hpp>
 #include <tilework/parallel/gpu/folds.hpp>
+#include <tilework/parallel/gpu/kernels/map.hpp>
 #include <tilework/parallel/histogram.hpp>
 
 #include "parallel/precompiled.hpp"
@@ -105,7 +106,7 @@ struct CopyBuffersKernel {
 struct CopyBuffers {
   static void run(const CheckedCall& call, const BufferCopy* copies, Index count) {
     const Context& context = call.context();
-    if (!is_recording(context)) check_buffers(call, host_side(context), download(call, copies, count));
+    if (!is_recording(context)) check_buffers(call, runtime::host_context(context), download(call, copies, count));
     const Array<Index> scratch(call, count + 1);
     Index* const chunks = scratch.data();
     simt::for_each(context, count, [copies, chunks] TILEWORK_DEVICE(Index k) {
@@ -125,6 +126,7 @@ void add_tables(Catalogue& catalogue) {
   catalogue.add<SumLengths, Index*, Index>();
   catalogue.add<SpaceEvenly, double, double, Index, double*>();
   catalogue.add<CopyBuffers, const BufferCopy*, Index>();
+  catalogue.add<Copy, Stored<BufferCopy>, Stored<BufferCopy>>();
 }
 
 }  // namespace tilework::detail::gpu

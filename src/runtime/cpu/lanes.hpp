@@ -24,7 +24,7 @@ using Lanes = typename LanesOf<T, Count>::Type;
 template <class V>
 inline constexpr int lane_count = sizeof(V) / sizeof(std::declval<V>()[0]);
 
-/// Of a vector or a number, at any alignment and whatever type the memory has.
+/// Loads a vector or a number, at any alignment and whatever type the memory has.
 template <class V>
 HWY_INLINE V load_as(const void* from) {
   V v;
@@ -36,7 +36,7 @@ HWY_INLINE void store_to(void* to, V v) {
   std::memcpy(to, &v, sizeof(V));
 }
 
-/// Into the second-level cache. The address need not be valid.
+/// Prefetches into the second-level cache. The address need not be valid.
 HWY_INLINE void prefetch_far(const void* base, Index bytes) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(base) + bytes), 0, 2);
@@ -47,7 +47,7 @@ HWY_INLINE V permute(V a, V b, std::integer_sequence<int, Lane...> /*lanes*/) {
   return __builtin_shufflevector(a, b, Source(Lane, sizeof...(Lane))...);
 }
 
-/// Lane i of the result is lane `Source(i, lanes)` of a, or counts on into b.
+/// Lane i of the result is lane `Source(i, lanes)` of the concatenation of a and b.
 template <auto Source, class V>
 HWY_INLINE V permute(V a, V b) {
   return permute<Source>(a, b, std::make_integer_sequence<int, lane_count<V>>());

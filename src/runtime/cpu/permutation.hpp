@@ -8,7 +8,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace tilework::HWY_NAMESPACE {
 
-/// Of the lanes of D, which are 16 bytes or else 4-byte words.
+/// A permutation of the lanes of D, which must be either 16 one-byte lanes or lanes of 4 bytes.
 template <class D>
 class Permutation {
  public:
@@ -43,7 +43,7 @@ HWY_INLINE std::uint64_t bits_of(D d, hn::Mask<D> mask) {
   return bits;
 }
 
-/// The baseline has no instruction for this, so up to four bits are looked up in a number.
+/// A population count. SSSE3 has no such instruction, so up to four bits are looked up in a constant of 16 nibbles.
 template <Index Bits>
 HWY_INLINE Index count_chosen(std::uint64_t choice) {
   return Bits <= 4 ? 0x4332322132212110 >> 4 * choice & 15 : __builtin_popcountll(choice);
@@ -82,7 +82,7 @@ HWY_INLINE hn::Vec<D> chosen_first(hn::Vec<D> v, std::uint64_t choice) {
   }
 }
 
-/// The same, and the other lanes follow the chosen ones in some order.
+/// Like `chosen_first`, and the other lanes follow the chosen ones in some order.
 template <class D>
 HWY_INLINE hn::Vec<D> partitioned(D d, hn::Vec<D> v, hn::Mask<D> chosen) {
 #if HWY_TARGET == HWY_AVX3

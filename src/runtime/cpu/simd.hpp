@@ -5,14 +5,15 @@
 
 #include <hwy/highway.h>
 
-#include "base/arithmetic.hpp"
+#include <tilework/base/detail/arithmetic.hpp>
+
 #include "runtime/dispatch.hpp"
 
 /// Publishes this compilation's `value`, a constant of the type `Table`. Used at global scope.
-#define TILEWORK_PROVIDE_KERNELS(Table, value)                                                                     \
-  template <>                                                                                                      \
-  constinit const tilework::Table tilework::Compiled<tilework::Table, tilework::Isa::TILEWORK_KERNEL_ISA>::table = \
-      value
+#define TILEWORK_PROVIDE_KERNELS(Table, value) \
+  template <>                                  \
+  constinit const tilework::Table              \
+      tilework::runtime::Compiled<tilework::Table, tilework::Isa::TILEWORK_KERNEL_ISA>::table = value
 
 #if !TILEWORK_ADDRESS_SANITIZER
 /// Unrolls a loop of constant length completely, so that the arrays it indexes can live in registers.
@@ -79,8 +80,8 @@ HWY_INLINE auto first(Index count) {
 }
 
 // Only AVX-512's masked accesses are both quick and sure not to fault beyond the mask. Elsewhere a partial vector is
-// moved in halves, quarters and so on. A mask's count is one byte, or Highway's test for a larger would double each
-// loop.
+// moved in halves, quarters and so on. The count is cast to one byte: otherwise Highway's FirstN tests for a larger
+// one, and the compiler makes two versions of each loop.
 
 template <class D>
 HWY_INLINE hn::Vec<D> load_lanes(D d, const hn::TFromD<D>* p, Index count) {
@@ -115,7 +116,7 @@ HWY_INLINE Vec<T> load_up_to(const T* p, Index count) {
   return count >= lanes<T> ? load(p) : load_lanes(Tag<T>(), as_real(p), count * parts<T>);
 }
 
-/// The same for an inner loop, where `count` is at most a vector: no branch if a mask will do.
+/// `load_up_to` for an inner loop, where `count` is at most a vector: no branch if a masked load will do.
 template <Scalar T>
 HWY_INLINE Vec<T> load_first(const T* p, Index count) {
   return HWY_MEM_OPS_MIGHT_FAULT ? load_up_to(p, count) : load_lanes(Tag<T>(), as_real(p), count * parts<T>);

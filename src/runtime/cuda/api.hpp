@@ -8,7 +8,7 @@
 
 #include "runtime/driver.hpp"
 
-namespace tilework::vendor {
+namespace tilework::runtime::vendor {
 
 inline constexpr std::string_view name = "cuda";
 inline constexpr std::string_view architectures_option = "CMAKE_CUDA_ARCHITECTURES";
@@ -127,4 +127,4 @@ inline Location locate(const void* pointer) {
   return {type == CU_MEMORYTYPE_DEVICE ? device : type == CU_MEMORYTYPE_HOST ? pinned : pageable, gpu};
 }
 
-}  // namespace tilework::vendor
+}  // namespace tilework::runtime::vendor

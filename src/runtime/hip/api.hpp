@@ -5,7 +5,7 @@
 
 #include "runtime/driver.hpp"
 
-namespace tilework::vendor {
+namespace tilework::runtime::vendor {
 
 inline constexpr std::string_view name = "hip";
 inline constexpr std::string_view architectures_option = "CMAKE_HIP_ARCHITECTURES";
@@ -87,7 +87,7 @@ inline bool lacks_kernel(Status status) {
 }
 inline std::string architecture(const Properties& gpu) { return gpu.gcnArchName; }
 
-/// A thread always has one, and choosing it costs nothing.
+/// In HIP a thread always has a current GPU, and choosing one costs nothing.
 inline bool has_current() { return true; }
 inline void forget_current() {}
 
@@ -107,4 +107,4 @@ inline Location locate(const void* pointer) {
   return {found.isManaged != 0 ? managed : type == hipMemoryTypeDevice ? device : host, found.device};
 }
 
-}  // namespace tilework::vendor
+}  // namespace tilework::runtime::vendor

@@ -1,3 +1,4 @@
+// A build without a GPU back end has no driver.
 #include "runtime/driver.hpp"
 
-const tilework::Driver* tilework::find_driver() { return nullptr; }
+const tilework::runtime::Driver* tilework::runtime::find_driver() { return nullptr; }

@@ -9,6 +9,9 @@
 #include "runtime/sycl/gpus.hpp"
 
 namespace tilework {
+
+using namespace runtime;
+
 namespace {
 
 using detail::SyclCommand;
@@ -23,15 +26,15 @@ auto translated(const Work& work) {
   }
 }
 
-/// The order in which commands were given is one in which they may run, whichever streams they were given to.
+/// A graph. Running its commands in the order of submission is valid, whichever streams they were submitted to.
 struct Recording {
   std::vector<SyclCommand> commands;
   std::vector<std::shared_ptr<void>> memory;
 };
 
-struct Moment {
+struct SyclEvent {
   sycl::event event;
-  /// A stream that waits for a recorded moment joins that recording.
+  /// Set if the event is part of a graph. A stream that waits for such an event joins that recording.
   std::weak_ptr<Recording> recording;
 };
 
@@ -80,19 +83,19 @@ class SyclDriver final : public Driver {
   }
 
   std::shared_ptr<void> record_event(Stream stream) const override {
-    if (const auto recording = recording_of(stream)) return std::make_shared<Moment>(Moment{{}, recording});
+    if (const auto recording = recording_of(stream)) return std::make_shared<SyclEvent>(SyclEvent{{}, recording});
     return translated([&] {
-      return std::make_shared<Moment>(Moment{queue_of(stream).ext_oneapi_submit_barrier(), {}});
+      return std::make_shared<SyclEvent>(SyclEvent{queue_of(stream).ext_oneapi_submit_barrier(), {}});
     });
   }
   bool has_happened(void* event) const override {
-    return translated([&] { return is_complete(static_cast<Moment*>(event)->event); });
+    return translated([&] { return is_complete(static_cast<SyclEvent*>(event)->event); });
   }
   void wait(void* event) const override {
-    translated([&] { static_cast<Moment*>(event)->event.wait_and_throw(); });
+    translated([&] { static_cast<SyclEvent*>(event)->event.wait_and_throw(); });
   }
   void precede(void* event, Stream stream) const override {
-    const Moment& moment = *static_cast<Moment*>(event);
+    const SyclEvent& moment = *static_cast<SyclEvent*>(event);
     if (const auto recording = moment.recording.lock())
       return locked([&] { recordings_.try_emplace(&queue_of(stream), recording); });
     submit(stream, [event = moment.event](sycl::queue& queue) { queue.ext_oneapi_submit_barrier({event}); });
@@ -206,7 +209,7 @@ class SyclDriver final : public Driver {
 
 }  // namespace
 
-const Driver* find_driver() {
+const Driver* runtime::find_driver() {
   static const auto* const found = new SyclDriver;  // Never destroyed: other objects' destructors may still call us.
   return found;
 }

@@ -2,7 +2,7 @@
 
 #include <tilework/runtime/sycl/submit.hpp>
 
-namespace tilework {
+namespace tilework::runtime {
 namespace {
 
 std::vector<sycl::device> find_devices() {
@@ -62,4 +62,4 @@ sycl::context sycl_context(int index) {
   return all.in_use.contains(index) ? all.in_use.at(index).context : all.default_context(index);
 }
 
-}  // namespace tilework
+}  // namespace tilework::runtime

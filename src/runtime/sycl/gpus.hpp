@@ -6,7 +6,7 @@
 
 #include "runtime/sycl/pool.hpp"
 
-namespace tilework {
+namespace tilework::runtime {
 
 struct SyclGpu {
   SyclGpu(const sycl::device& its_device, const sycl::context& its_context);
@@ -21,13 +21,13 @@ struct SyclGpu {
   std::vector<sycl::queue> busy;
 };
 
-/// Those of the first platform that has any. A processor stands in for a GPU only if the user has selected it.
+/// The usable devices of the first platform that has any. A CPU counts only if ONEAPI_DEVICE_SELECTOR is set.
 const std::vector<sycl::device>& sycl_devices();
 
-/// The first call for a GPU settles its context, as that of the queue if there is one.
+/// The first call for a GPU fixes its sycl::context: that of `brought` if given, and otherwise the platform's default.
 SyclGpu& sycl_gpu(int index, const sycl::queue* brought = nullptr);
 
-/// The context that a GPU has, or would get without a queue. This settles nothing.
+/// The context that a GPU has, or would get by default. Unlike `sycl_gpu`, this does not fix the choice.
 sycl::context sycl_context(int index);
 
-}  // namespace tilework
+}  // namespace tilework::runtime

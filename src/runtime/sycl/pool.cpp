@@ -2,7 +2,7 @@
 
 #include "runtime/driver.hpp"
 
-namespace tilework {
+namespace tilework::runtime {
 
 SyclPool::SyclPool(const sycl::device& device, const sycl::context& context)
     : device_(device),
@@ -57,4 +57,4 @@ void SyclPool::trim(Index kept_bytes, bool may_wait) {
   }
 }
 
-}  // namespace tilework
+}  // namespace tilework::runtime

@@ -7,18 +7,18 @@
 
 #include <tilework/base/scalar.hpp>
 
-namespace tilework {
+namespace tilework::runtime {
 
 inline bool is_complete(const sycl::event& event) {
   return event.get_info<sycl::info::event::command_execution_status>() == sycl::info::event_command_status::complete;
 }
 
-/// One device's memory, reused in the order of streams. SYCL itself frees at once, even what a kernel is still using.
+/// A stream-ordered pool of one device's memory. sycl::free acts at once, even on what a kernel is still using.
 class SyclPool {
  public:
   SyclPool(const sycl::device& device, const sycl::context& context);
 
-  /// These give null when memory runs out. The first is freed by its caller.
+  /// Both give null when memory runs out. Memory from `allocate_apart` is outside the pool, and its caller frees it.
   void* allocate_apart(Index bytes);
   void* allocate(Index bytes, const sycl::queue& queue);
   /// Ignores memory that is not the pool's, such as a graph's.
@@ -31,7 +31,7 @@ class SyclPool {
     sycl::event last_use;
   };
 
-  /// Frees idle blocks, the largest first, until no more than this is left. It skips those in use, unless it may wait.
+  /// Frees idle blocks, the largest first, down to `kept_bytes`. It skips blocks with pending work, unless `may_wait`.
   void trim(Index kept_bytes, bool may_wait);
   void* allocate_anew(Index bytes);
 
@@ -45,4 +45,4 @@ class SyclPool {
   Index idle_bytes_ = 0;
 };
 
-}  // namespace tilework
+}  // namespace tilework::runtime

@@ -33,4 +33,12 @@ struct Band {
   }
 };
 
+/// Calls `visit` on consecutive ranges that cover `whole`, each but the last of `size`.
+template <class Visit>
+void for_each_block(Range whole, Index size, const Visit& visit) {
+  for (Index first = whole.first; first < whole.end(); first += size) {
+    visit(Range{first, std::min(size, whole.end() - first)});
+  }
+}
+
 }  // namespace tilework::detail

@@ -1,4 +1,4 @@
-// How the library is handed code that it was not compiled with.
+// Descriptions of GPU launches, kernels and custom epilogues, through which a caller's code reaches the library.
 #pragma once
 
 #include <tilework/blas/detail/problem.hpp>
@@ -6,7 +6,8 @@
 
 namespace tilework::detail {
 
-/// Whether a GPU can copy each matrix of a direct batch 16 bytes at a time. Bytes can only go along the terms.
+/// Whether a GPU can copy each matrix of a strided batch 16 bytes at a time. One-byte elements must be contiguous along
+/// the inner (k) dimension.
 TILEWORK_HOST_DEVICE inline bool is_copyable(const AnyMatrix& matrix) {
   const Index size = element_size(matrix.format);
   const auto is_aligned = [&](Index count, Index stride) { return count == 1 || stride * size % 16 == 0; };
@@ -16,7 +17,7 @@ TILEWORK_HOST_DEVICE inline bool is_copyable(const AnyMatrix& matrix) {
   return matrix.row_stride == 1 && is_aligned(matrix.cols, matrix.col_stride) && size > 1;
 }
 
-/// Whether a tensor map can describe a direct batch. Its coordinates have 32 bits.
+/// Whether a TMA tensor map, whose coordinates have 32 bits, can describe a strided batch.
 inline bool has_tensor_map(const AnyMatrix& x) {
   const auto is_mapped = [](Index extent, Index stride) {
     return extent <= Index{1} << 30 && (extent == 1 || (stride > 0 && stride < Index{1} << 36));
@@ -34,7 +35,7 @@ struct GpuWork {
   Index jobs;
   /// Where the parts of a sum go if there are several: a matrix for each, with rows padded to multiples of 4.
   void* partial_sums = nullptr;
-  /// These take the place of `problem`, if there are any.
+  /// The problems of a grouped product. If not null, they take the place of `problem`.
   const Problem* group = nullptr;
   Index group_size = 0;
   /// Stream-K (Osama et al., 2023). The last `streamed` jobs would leave most of the GPU idle, so their terms are laid
@@ -43,18 +44,18 @@ struct GpuWork {
   Index streamed = 0, sharers = 0;
 };
 
-/// The narrowest type with matrix instructions of its own that holds both.
+/// The narrowest type that holds both formats and has matrix instructions of its own.
 constexpr NumberFormat staged_format(NumberFormat a, NumberFormat b) {
   return is_float8(a) ? NumberFormat::f16 : a == NumberFormat::i8 ? b : a;
 }
 
 struct GpuKernel {
-  /// Ordinary multiply-adds; a warp's matrix instructions; or Hopper's, on tiles that tensor maps describe.
+  /// Ordinary multiply-adds; a warp's matrix instructions (MMA); or Hopper's kernels, which load tiles by TMA.
   enum class Method { fma, warp, mapped };
 
   std::string_view name;
   Method method;
-  /// What it holds the operands as, in shared memory. e4m3 stands for either 8-bit float.
+  /// The format of the operands in shared memory. e4m3 stands for either 8-bit float.
   NumberFormat format;
   bool rounds_to_tf32;
   /// The tile of C in one job, and the multiprocessors that share it.
@@ -62,7 +63,7 @@ struct GpuKernel {
   bool (*runs_on)(Device device);
   void (*multiply)(const Context& context, const GpuWork& work, const void* functor);
   void (*add_partial_sums)(const Context& context, const GpuWork& work, const void* functor);
-  /// Null unless it takes Stream-K.
+  /// Adds up Stream-K's partial sums. Null if the kernel does not support Stream-K.
   void (*add_shares)(const Context& context, const GpuWork& work, int rows, int cols, const void* functor);
 };
 

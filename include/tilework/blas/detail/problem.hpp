@@ -13,15 +13,15 @@ struct Window {
   Index inputs;
   simt::Divisor outputs, taps;
   Index stride, padding, dilation;
-  /// Between neighbours in memory.
+  /// The stride in memory between neighbouring pixels along this axis.
   Index step;
 
   constexpr Index position(Index output, Index tap) const { return output * stride - padding + tap * dilation; }
   constexpr bool contains(Index position) const { return 0 <= position && position < inputs; }
 };
 
-/// The matrix that a convolution multiplies by, which is never formed. Its rows count (x, y, image) of the output, and
-/// its columns count (channel, x, y) of a filter. Channels are contiguous.
+/// The im2col matrix of a convolution, which is never formed. Its rows count (x, y, image) of the output, and its
+/// columns count (channel, x, y) of a filter. Channels are contiguous.
 struct Patches {
   simt::Divisor channels;
   Window x, y;
@@ -90,9 +90,9 @@ struct Problem {
   Band band = {};
   Patches patches = {};
   Quantization quantization = {};
-  /// The parts of the sum, or 0 if they are yet to be chosen.
+  /// The number of split-K parts, or 0 if it is yet to be chosen.
   Index splits = 0;
-  /// Among all those of a group, on a GPU.
+  /// The index of this problem's first job among all the jobs of a grouped GPU launch.
   Index first_job = 0;
 
   constexpr Index depth() const { return a.matrix.cols; }

@@ -1,5 +1,5 @@
 // The epilogue of Hopper's warpgroups. Sums stay in the registers where wgmma left them until they are finished, and
-// leave by bulk stores, which go on while the next job is multiplied. It has the roundings of finish.hpp.
+// leave by TMA stores, which go on while the next job is multiplied. It rounds exactly as finish.hpp does.
 #pragma once
 
 #include <tilework/blas/gpu/finish.hpp>
@@ -12,7 +12,7 @@ inline constexpr int piece_rows = 16, piece_cols = 64;
 
 /// A lane's part of a piece, placed as in `WarpgroupSums`.
 inline constexpr int piece_items = piece_rows * piece_cols / 32;
-using Piece = float[piece_items];
+using PieceSums = float[piece_items];
 
 /// Lines of 128 bytes of C, as a bulk copy has them in shared memory.
 template <int Rows>
@@ -28,13 +28,13 @@ inline bool suits_box_epilogue(const Problem& problem) {
          is_vector(problem.row_scales) && is_vector(problem.col_scales) && is_vector(problem.bias);
 }
 
-/// For the piece at (row, col) of C.
+/// The epilogue for the piece at (row, col) of C.
 struct BoxEpilogue {
   const Problem& problem;
   simt::Warp warp;
   Index number, row, col;
 
-  TILEWORK_DEVICE void scale(Piece& x) const {
+  TILEWORK_DEVICE void scale(PieceSums& x) const {
     if (has_alpha(problem)) {
       const auto alpha = coefficient<float>(problem.alpha);
       TILEWORK_UNROLL
@@ -47,7 +47,7 @@ struct BoxEpilogue {
 
   /// The piece of C, a matrix of T, starts at row `first_row` of `old[0]`. One of floats goes on in `old[1]`.
   template <class T, int Rows>
-  TILEWORK_DEVICE void add_old(Piece& x, float beta, const Lines<Rows>* old, int first_row) const {
+  TILEWORK_DEVICE void add_old(PieceSums& x, float beta, const Lines<Rows>* old, int first_row) const {
     TILEWORK_UNROLL
     for (int k = 0; k < piece_items; k += 2) {
       T pair[2];
@@ -58,7 +58,7 @@ struct BoxEpilogue {
     }
   }
 
-  TILEWORK_DEVICE void add_bias_and_activate(Piece& x) const {
+  TILEWORK_DEVICE void add_bias_and_activate(PieceSums& x) const {
     combine(x, problem.bias, std::plus<>());
     if (problem.activation == Activation::none && !problem.clamps) return;
     TILEWORK_UNROLL
@@ -67,7 +67,8 @@ struct BoxEpilogue {
 
   /// The warp's two buffers alternate, and `stores` counts their uses. An i32 passes as the float with its bits.
   template <class T>
-  TILEWORK_DEVICE void store(const Piece& x, const TensorMap& map, Lines<piece_rows> (&buffers)[2], int& stores) const {
+  TILEWORK_DEVICE void store(const PieceSums& x, const TensorMap& map, Lines<piece_rows> (&buffers)[2],
+                             int& stores) const {
     constexpr int box_cols = 128 / sizeof(T), per_box = box_cols / 2;
     TILEWORK_UNROLL
     for (int first = 0; first < piece_items; first += per_box) {
@@ -93,7 +94,7 @@ struct BoxEpilogue {
   }
 
  private:
-  /// Of the lane's item k, which is a T.
+  /// The address in `tiles` of the lane's item k, which is a T.
   template <class T, class Tile>
   TILEWORK_DEVICE auto* address(Tile* tiles, int k) const {
     constexpr int box_cols = 128 / sizeof(T);
@@ -104,7 +105,7 @@ struct BoxEpilogue {
   /// x = op(x, y) for a vector y, if there is one. A lane reads two of its items: those for its own rows, or for two
   /// columns that it passes to the others.
   template <class Operator>
-  TILEWORK_DEVICE void combine(Piece& x, const AnyMatrix& y, const Operator& op) const {
+  TILEWORK_DEVICE void combine(PieceSums& x, const AnyMatrix& y, const Operator& op) const {
     if (y.data == nullptr) return;
     const bool is_by_row = y.col_stride == 0;
     const int lane = warp.lane();

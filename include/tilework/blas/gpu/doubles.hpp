@@ -1,6 +1,7 @@
-// Hopper's kernel for doubles, which have no wgmma. One warp keeps the ring full with bulk copies, so the loop of the
-// four that multiply holds little but loads of fragments and mma.sync. A block takes one job. Two share a
-// multiprocessor, so that one's epilogue overlaps the other's products, and a factorization's panel soon finds room.
+// Hopper's kernel for doubles, which have no wgmma. One producer warp keeps the ring of stages full with TMA copies, so
+// the loop of the four consumer warps holds little but loads of fragments and mma.sync. A block takes one job. Two
+// blocks share a multiprocessor, so that one's epilogue overlaps the other's products, and a factorization's panel soon
+// finds room.
 #pragma once
 
 #include <tilework/blas/gpu/finish.hpp>
@@ -50,7 +51,7 @@ struct Doubles {
       shared.pipeline.initialize(block, warps);
 
       const int own = block.warp().shuffle(block.warp().index(), 0);  // Then the compiler knows that all lanes agree.
-      // The two counts share out the registers that the block was launched with.
+      // Consumer warps take registers that the producer gives up, out of those that the block was launched with.
       if (own < warps) {
         take_registers<216>();
         const Place corner{own / warps_across * Sums::rows, own % warps_across * Sums::cols};
@@ -103,7 +104,7 @@ struct Doubles {
     }
   }
 
-  /// The atom has left each lane with runs, so they need no patch.
+  /// Each lane already holds neighbours in a row of C, so the sums need no `Patch` of shared memory.
   TILEWORK_DEVICE void finish(Block block, const Job& job, Place corner, Sums& sums) const {
     constexpr int down = Sums::rows / Atom::side, across = Sums::cols / Atom::side;
     const Finisher<double, Functor> finisher{work.problem, functor, job.number,

@@ -8,6 +8,7 @@
 namespace tilework::detail::gpu {
 
 using namespace simt::experimental;
+using simt::experimental::Complex;  // Not the alias of that name in linalg.
 
 template <class T>
 inline constexpr bool is_pair = false;

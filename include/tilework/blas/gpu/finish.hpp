@@ -131,7 +131,7 @@ struct Finisher {
     constexpr bool has(int k) const { return first <= k && k < end; }
   };
 
-  /// Whether there is no more than α, β and a bias, in common formats. Integers have those in another type.
+  /// Whether the epilogue is at most α, β and a bias, in common formats. Integer sums qualify only with no epilogue.
   TILEWORK_DEVICE bool is_linear() const {
     if (!std::same_as<Functor, NoFunctor> || !is_among(common_formats<Sum>, problem.c.format)) return false;
     if (std::integral<Sum>) return !has_alpha(problem) && !reads_c(problem) && !problem.has_epilogue();
@@ -299,7 +299,7 @@ struct Patch {
 
   static constexpr int across = Cols / run_length;
 
-  /// One more, so that the rows start in different banks.
+  /// Each row is padded by one run, so that the rows start in different banks.
   Run<Sum> runs[Rows][across + 1];
 };
 

@@ -8,7 +8,7 @@ namespace tilework::detail::gpu {
 /// Sums are finished this many neighbours at a time.
 inline constexpr int run_length = 4;
 
-/// A block's tile of C, a team's part of that, and the length of the ring.
+/// A block's tile of C, a team's part of that tile, and the number of pipeline stages.
 struct Tiling {
   int rows, cols;
   int team_rows, team_cols;
@@ -66,14 +66,14 @@ class Shares {
         per_tile_(simt::blocks_for(work.problem.depth(), step)),
         each_(simt::blocks_for(work.streamed * per_tile_, work.sharers)) {}
 
-  /// Among the streamed tiles.
+  /// The first tile that a share meets, counted among the streamed tiles.
   constexpr Index first_tile_of(Index sharer) const { return sharer * each_ / per_tile_; }
   constexpr Range sharers_of(Index tile) const {
     const Index first = tile * per_tile_ / each_;
     return {first, ((tile + 1) * per_tile_ - 1) / each_ - first + 1};
   }
 
-  /// There are none if the count is not positive.
+  /// The terms of a tile's sum that belong to a share. The range is empty if its count is not positive.
   constexpr Range terms_of(Index sharer, Index tile) const {
     const Index first = std::max<Index>(sharer * each_ - tile * per_tile_, 0) * step;
     const Index end = std::min(((sharer + 1) * each_ - tile * per_tile_) * step, work_.problem.depth());

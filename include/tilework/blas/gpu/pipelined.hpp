@@ -30,7 +30,7 @@ struct Pipelined {
     Lines<piece_rows> buffers[2];
     Patch<Sum, piece_rows, patch_cols> patch;
   };
-  /// What the outlets leave of shared memory.
+  /// As many stages as fit in the shared memory that the outlets leave.
   static constexpr int stages = 192 * 1024 / sizeof(Stage);
   using Turn = typename Pipeline<Stage, stages, cluster>::Turn;
   struct Shared {
@@ -41,9 +41,9 @@ struct Pipelined {
 
   FactorMaps<T> maps;
   TensorMap old_c, new_c;
-  /// Tiles that end within so many columns are finished by boxes.
+  /// Tiles that end within so many columns use `BoxEpilogue`.
   Index boxed_cols;
-  /// What the epilogue asks for each piece, worked out once.
+  /// What the epilogue needs for every piece, computed once.
   float alpha, beta;
   bool has_old, is_plain;
   GpuWork work;
@@ -74,7 +74,7 @@ struct Pipelined {
       shared.pipeline.initialize(block, user_warps);
       // A shuffle tells the compiler that all lanes agree, so that descriptors can stay in uniform registers.
       const int warp = block.warp().shuffle(block.warp().index(), 0);
-      // The two counts share out the registers that the block was launched with.
+      // Consumer warps take registers that the producer gives up, out of those that the block was launched with.
       if (warp < user_warps) {
         take_registers<232>();
         Consumer self{block.warp(), warp};
@@ -100,7 +100,7 @@ struct Pipelined {
     Turn turn = {};
     int stores = 0;
 
-    /// Within the block's tile: of its warpgroup, and of itself.
+    /// The first row of this warp's warpgroup, and of the warp itself, within the block's tile.
     constexpr int group_row() const { return index / 4 * 64; }
     constexpr int own_row() const { return index * piece_rows; }
   };
@@ -233,7 +233,7 @@ struct Pipelined {
   /// Adds β times the piece of the old C that starts at `col` of the tile.
   template <class C>
   TILEWORK_DEVICE static void add_old(Consumer& self, Shared& shared, const BoxEpilogue& epilogue, int col, float beta,
-                                      Piece& x) {
+                                      PieceSums& x) {
     constexpr int stage_cols = 2 * 128 / sizeof(C);
     if (col % stage_cols == 0) shared.pipeline.wait_until_filled(self.turn);
     epilogue.add_old<C>(x, beta, &shared.ring[self.turn.stage].old[col % stage_cols / piece_cols], self.own_row());
@@ -249,7 +249,7 @@ struct Pipelined {
   TILEWORK_DEVICE void finish_plainly(Consumer& self, Shared& shared, const Task& job, const Sums& sums) const {
     TILEWORK_UNROLL
     for (int col = 0; col < cols; col += piece_cols) {
-      Piece x;
+      PieceSums x;
       TILEWORK_UNROLL
       for (int k = 0; k < piece_items; ++k) x[k] = alpha * sums.values[col / 2 + k];
       const BoxEpilogue epilogue{work.problem, self.warp, job.number, job.row + self.own_row(), job.col + col};
@@ -268,7 +268,7 @@ struct Pipelined {
     const NumberFormat format = keeps_bits ? NumberFormat::f32 : problem.c.format;
     TILEWORK_UNROLL_BY(1)
     for (int col = 0; col < cols; col += piece_cols) {
-      Piece x{};
+      PieceSums x{};
       for_each_sum<piece_cols>(sums, col, [&](int k, Sum sum) { x[k] = std::bit_cast<float>(sum); });
       if (std::integral<Sum> && !keeps_bits) {
         TILEWORK_UNROLL

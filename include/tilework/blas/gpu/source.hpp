@@ -19,13 +19,13 @@ inline constexpr unsigned source_formats = formats_where([](NumberFormat x) {
 template <class T, Major M>
 struct WholeTiles {
   const T* next;
-  /// Between lines.
+  /// The stride between lines of the tile in the source.
   Index stride;
 
   /// The chunks are those of `MatrixTile::for_each_chunk`.
   template <class Block, class Tile>
   TILEWORK_DEVICE void start_copy(Block block, Tile& tile) {
-    constexpr int lines = Block::threads / 8;  // That the block copies at once.
+    constexpr int lines = Block::threads / 8;  // How many the block copies at once.
     const Place own = Tile::template chunk_of<M>(block.thread());
     T* const to = tile.template at<M>(own.row, own.col);
     TILEWORK_UNROLL

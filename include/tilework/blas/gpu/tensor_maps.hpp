@@ -1,4 +1,4 @@
-// Operands as Hopper's bulk copies see them. Each must be direct, strided and copyable.
+// TMA tensor maps for the operands of Hopper's kernels. Each operand must be strided and pass `has_tensor_map`.
 #pragma once
 
 #include <tilework/blas/gpu/job.hpp>

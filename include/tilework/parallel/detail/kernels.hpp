@@ -21,7 +21,7 @@ struct FoldKernels {
   void (*offset)(const void* carry, void* items, Index count);
 };
 
-/// Blames `call` if the type lacks the operation.
+/// Throws, naming `call`, if the type lacks the operation.
 TILEWORK_API const FoldKernels& fold_kernels(const Context& context, NumberType type, Operation operation,
                                              const char* call);
 

@@ -116,7 +116,7 @@ class Runs {
     buffer_.data()[size_] = static_cast<std::int32_t>(count);
   }
 
-  /// Those of each run, and then the tile's end.
+  /// The start of each run, and then the tile's end.
   std::span<const std::int32_t> starts() { return {buffer_.data(), buffer_.data() + size_ + 1}; }
 
  private:

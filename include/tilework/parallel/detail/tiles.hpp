@@ -14,7 +14,8 @@ namespace tilework::detail {
 
 /// Large enough to hide handing a carry to another core. Rounding depends on it, so it is the same on every machine.
 inline constexpr Index tile_bytes = Index{64} * 1024;
-/// A larger output would leave the caches anyway, and storing past them saves reading it first.
+/// Outputs from this size up use non-temporal stores: they would leave the caches anyway, and this saves reading them
+/// first.
 inline constexpr Index least_streamed_bytes = Index{16} * 1024 * 1024;
 
 template <class T>

@@ -31,7 +31,7 @@ struct Converted {
   Index count;
   Index step;
   NumberType type;
-  /// Then the type is u8, and anything but 0 is stored as 1.
+  /// If true, `type` is u8, and anything but 0 is stored as 1.
   bool holds_booleans = false;
 
   constexpr Index size() const { return count; }

@@ -22,10 +22,10 @@ struct Signature {
   using Function = void (*)(const CheckedCall&, const Arguments&...);
 };
 
-/// Blames the call if there is none.
+/// Finds the library's precompiled version of an algorithm. Throws, naming the call, if there is none.
 TILEWORK_API auto find_precompiled(const CheckedCall& call, const std::type_info& signature) -> void (*)();
 
-/// An argument and its twin of fixed width have the same bytes.
+/// Reinterprets an argument as its `FixedWidth` type, which has the same bytes.
 template <class T, class Twin = typename FixedWidth<T>::Type>
 Twin fixed_width(const T& argument) {
   if constexpr (std::same_as<T, Twin>) {

@@ -129,12 +129,12 @@ __device__ inline void cluster_barrier() {
   asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" : : : "memory");
 }
 
-// Hopper's barriers, which count arrivals and bytes.
+// Hopper's mbarriers, which count arrivals and bytes.
 
 __device__ inline void initialize_barrier(std::uint64_t* barrier, int arrivals) {
   asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" : : "r"(shared_address(barrier)), "r"(arrivals) : "memory");
 }
-/// After the last of them, and before a barrier of the block or the cluster.
+/// Call this after initializing the last mbarrier, and before a barrier of the block or the cluster.
 __device__ inline void publish_barriers() {
   asm volatile("fence.mbarrier_init.release.cluster; fence.proxy.async.shared::cta;" : : : "memory");
 }
@@ -162,7 +162,7 @@ __device__ inline void wait_for_phase(std::uint64_t* barrier, int parity) {
                : "memory");
 }
 
-// Hopper's copies of whole boxes.
+// Hopper's tensor memory accelerator (TMA), which copies whole boxes.
 
 using TensorMap = CUtensorMap;
 
@@ -212,7 +212,7 @@ __device__ inline void start_box_copy(const TensorMap& map, int x, int y, int z,
       : "memory");
 }
 
-/// The same to every block of a cluster of this size. The box and the barrier have the same place in each.
+/// `start_box_copy` to every block of a cluster of this size. The box and the barrier have the same place in each.
 __device__ inline void start_box_multicast(const TensorMap& map, int x, int y, int z, void* shared,
                                            std::uint64_t* barrier, int cluster) {
   asm volatile(

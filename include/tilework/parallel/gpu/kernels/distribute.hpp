@@ -15,7 +15,7 @@ struct Choices {
   First first;
   Second second;
 
-  /// `kinds` for the others.
+  /// 0 for the first choice, 1 for the second, and `kinds` for an item that is not chosen.
   template <class T>
   TILEWORK_DEVICE int kind_of(Index i, const T& item) const {
     return takes(first, i, item) ? 0 : kinds == 1 || takes(second, i, item) ? 1 : 2;
@@ -39,7 +39,7 @@ struct Tally {
   using Value = Tally;
   Index of[Kinds];
 
-  /// A tally is its own fold.
+  /// Adds two tallies, so that the type serves as its own reduction operator.
   constexpr Tally operator()(Tally a, const Tally& b) const {
     for (int kind = 0; kind < Kinds; ++kind) a.of[kind] += b.of[kind];
     return a;

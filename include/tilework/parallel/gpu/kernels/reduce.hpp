@@ -30,7 +30,7 @@ struct ReduceKernel {
   }
 };
 
-/// Of at least one item.
+/// Reduces one item or more.
 template <class S, class T, class Fold>
 void reduce_items(const Context& context, const Substitute<S, T>& items, const std::optional<T>& initial,
                   const Fold& fold, T* total) {
@@ -79,7 +79,7 @@ struct Candidates {
 };
 
 template <class T, class Beats>
-struct Contest {
+struct ArgBest {
   using Value = Candidate<T>;
   Beats beats;
 
@@ -92,7 +92,7 @@ struct FindBest {
     using T = typename S::Value;
     const Scratch<Candidate<T>> best(call.context(), 1);
     gpu::reduce_items(call.context(), Substitute<Candidates<S>>{{items}, nullptr, items.size()}, {},
-                      Contest<T, Beats>{beats}, best.data());
+                      ArgBest<T, Beats>{beats}, best.data());
     copy_within(call.context(), best.data(), sizeof(Index), place);
   }
 };

@@ -24,7 +24,7 @@ struct ScanKernel {
   Out out;
   Index size;
   Fold fold;
-  /// With one, the scan is exclusive.
+  /// With a seed, the scan is exclusive.
   std::optional<T> seed;
   simt::LookBack<T> look_back;
 

@@ -1,0 +1,102 @@
+#include "solve/system.hpp"
+
+#include <fmt/format.h>
+
+#include <tilework/blas/gemm.hpp>
+#include <tilework/runtime/gpu.hpp>
+
+#include "matrix/job.hpp"
+
+namespace tilework::cli {
+namespace {
+
+std::string_view remedy_for_rows(const MatrixInfo& a, const MatrixInfo& b) {
+  if (b.cols == a.rows) return "give each right-hand side as a column";
+  if (b.rows == a.rows + 1 && b.delimiter != 0)
+    return "their rows must be equal (if its first row is a header, give --header)";
+  if (a.rows == b.rows + 1 && a.delimiter != 0)
+    return "their rows must be equal (if the matrix's first row is a header, give --header)";
+  return "their rows must be equal";
+}
+
+}  // namespace
+
+SystemSource::SystemSource(const SolveOptions& options) : options_(options), a_(options) {
+  const bool is_mixed = options.precision == Precision::mixed;
+  if (is_mixed && (options.refine || options.method == Method::ldl || options.method == Method::qr)) {
+    throw Error("--precision mixed refines by itself, and works with --method lu and cholesky only");
+  }
+  if (options.hybrid || options.gpus > 1) {
+    const char* const flag = options.hybrid ? "--hybrid" : "--gpus";
+    if (options.context.device.is_cpu()) throw Error(fmt::format("{} needs --device gpu", flag));
+    if (options.gpus > gpu_count())
+      throw Error(fmt::format("--gpus is {}, but this machine has {}", options.gpus, gpu_count()));
+    if (options.method == Method::ldl)
+      throw Error(fmt::format("{} does not work with --method ldl, which runs on the CPU", flag));
+  }
+  if (options.refine && options.method == Method::qr) throw Error("--refine does not work with --method qr");
+  if (options.cutoff && !(*options.cutoff >= 0))
+    throw Error(fmt::format("--cutoff is {}, but may not be negative", *options.cutoff));
+  if (!options.b) a_.require_unambiguous();
+  if (options.hermitian) a_.require_square(" for --symmetric");
+  if (is_mixed || options.refine) a_.require_square(is_mixed ? " for --precision mixed" : " for --refine");
+  if (options.method != Method::automatic && options.method != Method::qr)
+    a_.require_square(fmt::format(" for {}", title_of(options.method)));
+  if (options.cutoff && options.method != Method::qr && a_.info().rows == a_.info().cols)
+    throw Error("--cutoff needs --method qr, since the matrix is square");
+  if (options.b) open_b(*options.b);
+}
+
+void SystemSource::open_b(const std::string& path) {
+  const MatrixInfo& a = a_.info();
+  ReadOptions reading = options_.reading;
+  reading.rows = a.rows;
+  reading.triplets = false;
+  // The two were likely saved alike. But decimal points say nothing of B's commas unless A has commas too.
+  const bool follows_a =
+      reading.decimal == DecimalMark::unknown && (a.decimal == DecimalMark::comma || a.delimiter == ',');
+  if (follows_a) reading.decimal = a.decimal;
+  const MatrixInfo& b = b_.emplace(path, reading).info();
+  if (follows_a && b.settled_by_decimal_option) {
+    const bool comma = reading.decimal == DecimalMark::comma;
+    assumption_ = fmt::format(
+        "{} could be read in two ways, and was read with decimal {}s, like {}; if that is wrong, give --decimal {}",
+        path, comma ? "comma" : "point", *options_.a, comma ? "point" : "comma");
+  }
+  a_.require_unambiguous(b.rows);
+  if (b.rows == a.rows) return;
+  (a.rows == a.cols ? *b_ : a_)
+      .refuse_shape(fmt::format("{}: the right-hand side is {}×{}, but the matrix in {} is {}×{}; {}", b.location,
+                                b.rows, b.cols, *options_.a, a.rows, a.cols, remedy_for_rows(a, b)));
+}
+
+void SystemSource::require_room() const {
+  const MatrixInfo& a = a_.info();
+  const Index sides = b_ ? b_->info().cols : 1;
+  // A and its factors; B and X, twice each, and the residual; and for least squares of deficient rank, an SVD.
+  const double m = static_cast<double>(a.rows), n = static_cast<double>(a.cols);
+  const double svd = a.rows != a.cols || options_.method == Method::qr ? 4 * std::pow(std::min(m, n), 2) : 0;
+  with_scalar(options_.precision, is_complex(), [&]<Scalar T>(T) {
+    require_memory(
+        fmt::format("{}: solving a {}×{} {} system{}", (b_ && sides > a.cols ? b_->info() : a).location, a.rows, a.cols,
+                    scalar_name<T>, sides > 1 ? fmt::format(" for {} right-hand sides", sides) : ""),
+        (2 * m * n + 5 * std::max(m, n) * static_cast<double>(sides) + svd) * sizeof(T));
+  });
+}
+
+template <Scalar T>
+System<T> SystemSource::load(const Context& context, Progress& progress) {
+  System<T> system{.a = a_.load<T>(context, progress, structure_for(options_.method)), .b = {}};
+  if (options_.hermitian) make_hermitian(system.a);
+  const T one = 1;
+  system.b = b_ ? b_->load<T>(context, progress)
+                : matmul(context, system.a, MatrixView<const T>(&one, {system.a.cols(), 1}, {0, 0}));
+  return system;
+}
+
+template System<float> SystemSource::load(const Context&, Progress&);
+template System<double> SystemSource::load(const Context&, Progress&);
+template System<std::complex<float>> SystemSource::load(const Context&, Progress&);
+template System<std::complex<double>> SystemSource::load(const Context&, Progress&);
+
+}  // namespace tilework::cli

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "matrix/source.hpp"
+
+namespace tilework::cli {
+
+template <Scalar T>
+struct System {
+  Matrix<T> a;
+  Matrix<T> b;
+};
+
+constexpr Structure structure_for(Method method) {
+  return method == Method::cholesky ? Structure::positive_definite
+         : method == Method::ldl    ? Structure::hermitian
+                                    : Structure::general;
+}
+
+/// The system that the command line names, opened and with its shapes checked, but not yet in memory.
+class SystemSource {
+ public:
+  explicit SystemSource(const SolveOptions& options);
+
+  bool is_complex() const { return a_.info().is_complex || (b_ && b_->info().is_complex); }
+  bool b_is_vector() const { return !b_ || b_->info().is_vector; }
+  /// What was assumed in order to read B, which the user should be told.
+  const std::optional<std::string>& assumption() const { return assumption_; }
+
+  MatrixSource& a() { return a_; }
+  std::optional<MatrixSource>& b() { return b_; }
+
+  /// Refuses if there is no room for the system and for the copies of it that a solver works on.
+  void require_room() const;
+
+  template <Scalar T>
+  System<T> load(const Context& context, Progress& progress);
+
+ private:
+  void open_b(const std::string& path);
+
+  const SolveOptions& options_;
+  MatrixSource a_;
+  std::optional<MatrixSource> b_;
+  std::optional<std::string> assumption_;
+};
+
+}  // namespace tilework::cli

@@ -1,0 +1,159 @@
+// Level-3 BLAS.
+#include <tilework/blas/symmetric.hpp>
+
+#include "lapack/abi/export.hpp"
+
+namespace tilework::netlib {
+namespace {
+
+Side side_of(SideOption side) { return side == 'L' ? Side::left : Side::right; }
+
+template <Scalar T>
+[[gnu::always_inline]] inline void gemm(const Caller& caller, Trans transa, Trans transb, Int m, Int n, Int k, T alpha,
+                                        const T* a, Int lda, const T* b, Int ldb, T beta, T* c, Int ldc) {
+  const MatrixView<T> output = caller.matrix(c, m, n, ldc);
+  caller.write(output,
+               {{1, transa.is_valid()},
+                {2, transb.is_valid()},
+                {3, m >= 0, 4},
+                {4, n >= 0, 3},
+                {5, k >= 0},
+                {8, caller.spans(lda, m, k, transa), 10},
+                {10, caller.spans(ldb, k, n, transb), 8},
+                {13, caller.spans(ldc, m, n)}},
+               [&](const Context& context) {
+                 const MatrixView<const T> left = caller.operand(transa, a, m, k, lda);
+                 const MatrixView<const T> right = caller.operand(transb, b, k, n, ldb);
+                 if (!caller.is_row_major()) return unchecked::gemm<T>(context, left, right, output, {alpha, beta});
+                 unchecked::gemm<T>(context, right.transposed(), left.transposed(), output.transposed(), {alpha, beta});
+               });
+}
+
+template <Scalar T, Symmetry Of = Symmetry::symmetric>
+void symm(const Caller& caller, SideOption side, Uplo uplo, Int m, Int n, T alpha, const T* a, Int lda, const T* b,
+          Int ldb, T beta, T* c, Int ldc) {
+  const Int order = side == 'L' ? m : n;
+  const MatrixView<T> output = caller.matrix(c, m, n, ldc);
+  caller.write(output,
+               {{1, side.is_valid()},
+                {2, uplo.is_valid()},
+                {3, m >= 0, 4},
+                {4, n >= 0, 3},
+                {7, caller.spans(lda, order, order)},
+                {9, caller.spans(ldb, m, n)},
+                {12, caller.spans(ldc, m, n)}},
+               [&](const Context& context) {
+                 unchecked::multiply_symmetric<T>(context, triangle_of(caller.matrix(a, order, order, lda), uplo),
+                                                  caller.matrix(b, m, n, ldb), output,
+                                                  {side_of(side), alpha, beta, Of});
+               });
+}
+
+/// Whether `trans` is valid for a rank update. For complex numbers, herk refuses 'T' and syrk refuses 'C'.
+template <Scalar T>
+bool suits(Trans trans, Symmetry kind) {
+  return trans.is_valid() && (RealScalar<T> || trans != (kind == Symmetry::hermitian ? 'T' : 'C'));
+}
+
+template <Scalar T, Symmetry Of>
+using Weight = std::conditional_t<Of == Symmetry::hermitian, Real<T>, T>;
+
+template <Scalar T, Symmetry Of = Symmetry::symmetric>
+void syrk(const Caller& caller, Uplo uplo, Trans trans, Int n, Int k, Weight<T, Of> alpha, const T* a, Int lda,
+          Weight<T, Of> beta, T* c, Int ldc) {
+  const Triangular<T> output = triangle_of(caller.matrix(c, n, n, ldc), uplo);
+  caller.write(output.matrix.diagonal(),
+               {{1, uplo.is_valid()},
+                {2, suits<T>(trans, Of)},
+                {3, n >= 0},
+                {4, k >= 0},
+                {7, caller.spans(lda, n, k, trans)},
+                {10, caller.spans(ldc, n, n)}},
+               [&](const Context& context) {
+                 unchecked::rank_k_update<T>(context, caller.operand(trans, a, n, k, lda), output, {alpha, beta, Of});
+               });
+}
+
+template <Scalar T, Symmetry Of = Symmetry::symmetric>
+void syr2k(const Caller& caller, Uplo uplo, Trans trans, Int n, Int k, T alpha, const T* a, Int lda, const T* b,
+           Int ldb, Weight<T, Of> beta, T* c, Int ldc) {
+  const Triangular<T> output = triangle_of(caller.matrix(c, n, n, ldc), uplo);
+  caller.write(output.matrix.diagonal(),
+               {{1, uplo.is_valid()},
+                {2, suits<T>(trans, Of)},
+                {3, n >= 0},
+                {4, k >= 0},
+                {7, caller.spans(lda, n, k, trans)},
+                {9, caller.spans(ldb, n, k, trans)},
+                {12, caller.spans(ldc, n, n)}},
+               [&](const Context& context) {
+                 unchecked::rank_2k_update<T>(context, caller.operand(trans, a, n, k, lda),
+                                              caller.operand(trans, b, n, k, ldb), output, {alpha, beta, Of});
+               });
+}
+
+/// trmm, or trsm if `Operation` is the triangular solve.
+template <Scalar T, auto Operation = unchecked::multiply_triangular<T>>
+void trmm(const Caller& caller, SideOption side, Uplo uplo, Trans transa, Diag diag, Int m, Int n, T alpha, const T* a,
+          Int lda, T* b, Int ldb) {
+  const Int order = side == 'L' ? m : n;
+  const Triangular<const T> triangle{caller.operand(transa, a, order, order, lda),
+                                     (uplo == 'U') == (transa == 'N') ? Triangle::upper : Triangle::lower,
+                                     diagonal_of(diag)};
+  const MatrixView<T> output = caller.matrix(b, m, n, ldb);
+  caller.write(output,
+               {{1, side.is_valid()},
+                {2, uplo.is_valid()},
+                {3, transa.is_valid()},
+                {4, diag.is_valid()},
+                {5, m >= 0, 6},
+                {6, n >= 0, 5},
+                {9, caller.spans(lda, order, order)},
+                {11, caller.spans(ldb, m, n)}},
+               [&](const Context& context) {
+                 Operation(context, triangle, output, {side_of(side), alpha});
+               });
+}
+
+template <Scalar T>
+constexpr auto trsm = trmm<T, unchecked::solve_triangular<T>>;
+
+using Word = std::int32_t;
+
+}  // namespace
+
+TILEWORK_MATRIX_ROUTINE(sgemm_, cblas_sgemm, gemm<float>)
+TILEWORK_MATRIX_ROUTINE(dgemm_, cblas_dgemm, gemm<double>)
+TILEWORK_MATRIX_ROUTINE(cgemm_, cblas_cgemm, gemm<C64>)
+TILEWORK_MATRIX_ROUTINE(zgemm_, cblas_zgemm, gemm<C128>)
+
+TILEWORK_MATRIX_ROUTINE(ssymm_, cblas_ssymm, symm<float>)
+TILEWORK_MATRIX_ROUTINE(dsymm_, cblas_dsymm, symm<double>)
+TILEWORK_MATRIX_ROUTINE(csymm_, cblas_csymm, symm<C64>)
+TILEWORK_MATRIX_ROUTINE(zsymm_, cblas_zsymm, symm<C128>)
+TILEWORK_MATRIX_ROUTINE(chemm_, cblas_chemm, symm<C64, Symmetry::hermitian>)
+TILEWORK_MATRIX_ROUTINE(zhemm_, cblas_zhemm, symm<C128, Symmetry::hermitian>)
+
+TILEWORK_MATRIX_ROUTINE(ssyrk_, cblas_ssyrk, syrk<float>)
+TILEWORK_MATRIX_ROUTINE(dsyrk_, cblas_dsyrk, syrk<double>)
+TILEWORK_MATRIX_ROUTINE(csyrk_, cblas_csyrk, syrk<C64>)
+TILEWORK_MATRIX_ROUTINE(zsyrk_, cblas_zsyrk, syrk<C128>)
+TILEWORK_MATRIX_ROUTINE(cherk_, cblas_cherk, syrk<C64, Symmetry::hermitian>)
+TILEWORK_MATRIX_ROUTINE(zherk_, cblas_zherk, syrk<C128, Symmetry::hermitian>)
+TILEWORK_MATRIX_ROUTINE(ssyr2k_, cblas_ssyr2k, syr2k<float>)
+TILEWORK_MATRIX_ROUTINE(dsyr2k_, cblas_dsyr2k, syr2k<double>)
+TILEWORK_MATRIX_ROUTINE(csyr2k_, cblas_csyr2k, syr2k<C64>)
+TILEWORK_MATRIX_ROUTINE(zsyr2k_, cblas_zsyr2k, syr2k<C128>)
+TILEWORK_MATRIX_ROUTINE(cher2k_, cblas_cher2k, syr2k<C64, Symmetry::hermitian>)
+TILEWORK_MATRIX_ROUTINE(zher2k_, cblas_zher2k, syr2k<C128, Symmetry::hermitian>)
+
+TILEWORK_MATRIX_ROUTINE(strmm_, cblas_strmm, trmm<float>)
+TILEWORK_MATRIX_ROUTINE(dtrmm_, cblas_dtrmm, trmm<double>)
+TILEWORK_MATRIX_ROUTINE(ctrmm_, cblas_ctrmm, trmm<C64>)
+TILEWORK_MATRIX_ROUTINE(ztrmm_, cblas_ztrmm, trmm<C128>)
+TILEWORK_MATRIX_ROUTINE(strsm_, cblas_strsm, trsm<float>)
+TILEWORK_MATRIX_ROUTINE(dtrsm_, cblas_dtrsm, trsm<double>)
+TILEWORK_MATRIX_ROUTINE(ctrsm_, cblas_ctrsm, trsm<C64>)
+TILEWORK_MATRIX_ROUTINE(ztrsm_, cblas_ztrsm, trsm<C128>)
+
+}  // namespace tilework::netlib

@@ -1,0 +1,1 @@
+"""Datatypes, and the memory that they describe."""

@@ -1,0 +1,56 @@
+// What the factorization and the solve of L·D·Lᴴ share. With both axes reversed, the upper case is the lower case.
+#pragma once
+
+#include <tilework/linalg/ldl.hpp>
+
+#include "linalg/common/work.hpp"
+
+namespace tilework::linalg {
+
+inline constexpr Index ldl_panel_width = 48;
+
+template <class T>
+MatrixView<T> in_order_of_elimination(const Triangular<T>& a) {
+  return a.triangle == Triangle::lower ? a.matrix : a.matrix.reversed(0).reversed(1);
+}
+
+/// A pivot as it reads when n rows are counted from the other end.
+constexpr Index from_the_end(Index pivot, Index n) { return pivot >= 0 ? n - 1 - pivot : ~(n - 1 - ~pivot); }
+
+/// The block of D that starts at row k.
+struct PivotBlock {
+  PivotBlock(Index k, Index pivot) : size(pivot < 0 ? 2 : 1), last(k + size - 1), partner(pivot < 0 ? ~pivot : pivot) {}
+
+  /// Its last row was exchanged with `partner`.
+  Index size, last, partner;
+};
+
+/// The element across the diagonal.
+template <Scalar T>
+T mirrored(T x, Symmetry symmetry) {
+  return symmetry == Symmetry::hermitian ? conjugate(x) : x;
+}
+
+/// Solves with a 2×2 pivot. Its largest elements are off the diagonal, so dividing by them keeps all in range.
+template <Scalar T>
+class PairSolver {
+ public:
+  PairSolver(T d11, T d12, T d21, T d22)
+      : d12_(d12), d21_(d21), p_(d11 / d12), q_(d22 / d21), scale_(Real<T>{1} / (times(p_, q_) - Real<T>{1})) {}
+
+  void solve(T& x1, T& x2) const {
+    const T b1 = x1 / d12_, b2 = x2 / d21_;
+    x1 = times(scale_, times(q_, b1) - b2);
+    x2 = times(scale_, times(p_, b2) - b1);
+  }
+
+ private:
+  T d12_, d21_, p_, q_, scale_;
+};
+
+template <Scalar T>
+void swap_rows(const MatrixView<T>& a, Index i, Index k) {
+  for (Index j = 0; j < a.cols() && i != k; ++j) std::swap(a(i, j), a(k, j));
+}
+
+}  // namespace tilework::linalg

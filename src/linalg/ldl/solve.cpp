@@ -1,0 +1,157 @@
+// Uses of A = L·D·Lᴴ, where L = P₁·L₁·P₂·L₂⋯.
+#include <tilework/linalg/condition.hpp>
+
+#include "array/checks.hpp"
+#include "linalg/common/placement.hpp"
+#include "linalg/ldl/format.hpp"
+
+namespace tilework {
+
+using namespace linalg;
+
+namespace {
+
+template <Scalar T>
+void check_shapes(const array::CallChecker& call, const LdlFactors<T>& factors) {
+  const MatrixView<const T>& a = factors.triangle.matrix;
+  call.require_hermitian({"the factored matrix", a}, factors.triangle.diagonal);
+  call.require(factors.pivots.size() == a.rows(), {"the factored matrix", a}, {"pivots", factors.pivots},
+               "there must be one pivot for each row");
+  call.reads({{"the factored matrix", a}, {"pivots", factors.pivots}});
+}
+
+/// Factors on the host with checked pivots, in the order of elimination.
+template <Scalar T>
+class Factors {
+ public:
+  Factors(const array::CallChecker& call, const LdlFactors<T>& factors)
+      : a_(in_order_of_elimination(factors.triangle)), symmetry_(factors.symmetry) {
+    const Index n = a_.rows();
+    const bool is_upper = factors.triangle.triangle == Triangle::upper;
+    for (Index k = 0; k < n; k += blocks_.back().size) {
+      const Index place = is_upper ? n - 1 - k : k, pivot = factors.pivots(place);
+      const bool is_row = -n <= pivot && pivot < n;
+      const PivotBlock& block = blocks_.emplace_back(k, is_upper && is_row ? from_the_end(pivot, n) : pivot);
+      if (!is_row || block.last > block.partner)
+        call.refuse("pivots({}) is {}, which ldl_factor cannot have left", place, pivot);
+    }
+  }
+
+  void solve(const Context& context, const MatrixView<T>& b) const {
+    const Index panels = divide_up(std::ssize(blocks_), ldl_panel_width);
+    for (Index p = 0; p < panels; ++p) substitute(context, p, b, false);
+    for (const PivotBlock& block : blocks_) divide(block, b);
+    for (Index p = panels - 1; p >= 0; --p) substitute(context, p, b, true);
+  }
+
+  Inertia inertia() const {
+    Inertia counts;
+    for (const PivotBlock& block : blocks_) {
+      const Real<T> d = std::real(a_(block.last, block.last));
+      if (block.size == 2) {  // It was chosen for its negative determinant.
+        ++counts.negative;
+        ++counts.positive;
+      } else {
+        ++(d < 0 ? counts.negative : d > 0 ? counts.positive : counts.zero);
+      }
+    }
+    return counts;
+  }
+
+ private:
+  /// With a copy of one panel of L, which has had that panel's exchanges and is therefore a plain triangle.
+  void substitute(const Context& context, Index panel, const MatrixView<T>& b, bool adjoint) const {
+    const auto blocks = std::span(blocks_)
+                            .subspan(panel * ldl_panel_width)
+                            .first(std::min(ldl_panel_width, std::ssize(blocks_) - panel * ldl_panel_width));
+    const Index first = blocks.front().last + 1 - blocks.front().size, k = blocks.back().last + 1 - first;
+    const Work<T> l(context, a_.rows() - first, k);
+    copy_band<T>(context, a_.block(first, first, l.rows(), k), l, strictly_lower);
+    for (const PivotBlock& block : blocks) {
+      const Index last = block.last - first;
+      if (block.size == 2) l(last, last - 1) = 0;
+      swap_rows(l.col_range(0, last + 1 - block.size), last, block.partner - first);
+    }
+
+    const MatrixView<T> b1 = b.row_range(first, k), b2 = b.rows_from(first + k);
+    const MatrixView<const T> factor = l.conjugated(adjoint && symmetry_ == Symmetry::hermitian);
+    const Triangular<const T> l11 = lower(factor.row_range(0, k), Diagonal::unit);
+    if (adjoint) {
+      unchecked::gemm<T>(context, factor.rows_from(k).transposed(), b2, b1, {-1, 1});
+      unchecked::solve_triangular(context, l11.transposed(), b1);
+      std::for_each(blocks.rbegin(), blocks.rend(),
+                    [&](const PivotBlock& block) { swap_rows(b, block.last, block.partner); });
+    } else {
+      for (const PivotBlock& block : blocks) swap_rows(b, block.last, block.partner);
+      unchecked::solve_triangular(context, l11, b1);
+      unchecked::gemm<T>(context, factor.rows_from(k), b1, b2, {-1, 1});
+    }
+  }
+
+  void divide(const PivotBlock& block, const MatrixView<T>& b) const {
+    const Index k = block.last;
+    if (block.size == 1) {
+      for (Index j = 0; j < b.cols(); ++j) b(k, j) /= a_(k, k);
+      return;
+    }
+    const PairSolver<T> pair(a_(k - 1, k - 1), mirrored(a_(k, k - 1), symmetry_), a_(k, k - 1), a_(k, k));
+    for (Index j = 0; j < b.cols(); ++j) pair.solve(b(k - 1, j), b(k, j));
+  }
+
+  MatrixView<const T> a_;
+  Symmetry symmetry_;
+  std::vector<PivotBlock> blocks_;
+};
+
+template <Scalar T>
+void solve_with_factors(const Context& context, const LdlFactors<T>& factors, const MatrixView<T>& b) {
+  const Factors<T> checked(array::CallChecker("ldl_solve", context), factors);
+  if (b.empty()) return;
+  const Staged<T> x(context, factors.triangle.triangle == Triangle::lower ? b : b.reversed(0));
+  checked.solve(context, x);
+  x.write_back();
+}
+
+template <Scalar T>
+Real<T> estimate_from_factors(const Context& context, const LdlFactors<T>& factors, Real<T> norm) {
+  const Factors<T> checked(array::CallChecker("ldl_condition", context), factors);
+  return estimate_condition<T>(factors.pivots.size(), norm, [&](const MatrixView<T>& x, Transpose transpose) {
+    LdlFactors<T> oriented = factors;  // The adjoint of a symmetric matrix is its conjugate.
+    oriented.triangle =
+        factors.triangle.conjugated(transpose == Transpose::adjoint && factors.symmetry == Symmetry::symmetric);
+    detail::ldl_solve(context, oriented, x);
+  });
+}
+
+}  // namespace
+
+template <Scalar T>
+void detail::ldl_solve(const Context& context, const LdlFactors<T>& factors, const MatrixView<T>& b) {
+  const array::CallChecker call("ldl_solve", context);
+  check_shapes(call, factors);
+  const MatrixView<const T>& a = factors.triangle.matrix;
+  call.require(a.rows() == b.rows(), {"the factored matrix", a}, {"b", b}, "their rows must be equal");
+  call.writes({"b", b}, {{"the factored matrix", a}, {"pivots", factors.pivots}});
+  run_on_host(context, solve_with_factors<T>, factors, b);
+}
+
+template <Scalar T>
+Inertia ldl_inertia(const Context& context, const LdlFactors<T>& factors) {
+  const array::CallChecker call("ldl_inertia", context);
+  if (ComplexScalar<T> && factors.symmetry != Symmetry::hermitian) call.refuse("the matrix must be Hermitian");
+  check_shapes(call, factors);
+  return Factors<T>(call, Relocation(context, Device::cpu())(factors)).inertia();
+}
+
+template <Scalar T>
+Real<T> ldl_condition(const Context& context, const LdlFactors<T>& factors, Real<T> norm) {
+  const array::CallChecker call("ldl_condition", context);
+  check_shapes(call, factors);
+  return run_on_host(context, estimate_from_factors<T>, factors, norm);
+}
+
+TILEWORK_INSTANTIATE(detail::ldl_solve)
+TILEWORK_INSTANTIATE(ldl_inertia)
+TILEWORK_INSTANTIATE(ldl_condition)
+
+}  // namespace tilework

@@ -1,0 +1,72 @@
+// Unitary reductions to the condensed forms on which the iterations run. Each matrix has contiguous columns and has
+// been brought into range. It is overwritten with the reflectors' vectors.
+#pragma once
+
+#include <vector>
+
+#include "linalg/qr/householder.hpp"
+
+namespace tilework::linalg {
+
+/// A real symmetric tridiagonal matrix, or an upper bidiagonal one. It is in double precision whatever it came from.
+struct TwoDiagonals {
+  explicit TwoDiagonals(Index n) : main(n), off(n) {}
+
+  Index size() const { return std::ssize(main); }
+
+  /// The last of `off` is zero.
+  std::vector<double> main, off;
+};
+
+/// Reflectors that act on all but the first row, whose vectors start just below the diagonal of `a`.
+template <Scalar T>
+Reflectors<T> below_diagonal(const std::type_identity_t<MatrixView<const T>>& a, const VectorView<T>& scales) {
+  return {a.rows_from(1), scales.row_range(0, scales.size() - 1)};
+}
+
+/// A = Q·T·Qᴴ from the lower triangle, where Q is `below_diagonal` (LAPACK: sytrd, hetrd).
+template <Scalar T>
+TwoDiagonals tridiagonalize(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales);
+
+/// The same by way of a band matrix, and without Q.
+template <Scalar T>
+TwoDiagonals tridiagonalize_in_two_stages(const Context& context, const MatrixView<T>& a);
+
+/// A = Q·B·Pᴴ, with at least as many rows as columns. Q is as in QR, and P is `below_diagonal` of Aᵀ (LAPACK: gebrd).
+template <Scalar T>
+TwoDiagonals bidiagonalize(const Context& context, const MatrixView<T>& a, const VectorView<T>& left_scales,
+                           const VectorView<T>& right_scales);
+
+/// A = Q·H·Qᴴ, where H is zero below its subdiagonal and Q is `below_diagonal` (LAPACK: gehrd).
+template <Scalar T>
+void reduce_to_hessenberg(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales);
+
+/// Each step multiplies by all of a panel's earlier vectors a few times, which shows unless the matrix is much larger.
+/// Deep updates matter only once the matrix has left the second-level cache.
+constexpr Index reduction_width(Index n) { return std::min<Index>(n, n <= 384 ? 8 : n <= 1024 ? 16 : 32); }
+
+inline constexpr Index widest_reduction = reduction_width(std::numeric_limits<Index>::max());
+
+/// Passes that use each element twice for one reading from memory.
+template <Scalar T>
+struct FusedKernels {
+  /// y += A·x, for a Hermitian A that is zero but for these first columns of its lower triangle and their mirror image.
+  void (*add_hermitian)(const MatrixView<const T>& a, const T* x, T* y);
+  /// For each column in turn: y = τ·(aᴴ·v − y), r −= y, and sums += a·r.
+  void (*project_and_add)(const MatrixView<const T>& a, const T* v, T tau, T* y, T* r, T* sums);
+};
+
+template <Scalar T>
+struct TridiagonalKernels {
+  /// The width of the next panel, with n rows left.
+  Index (*panel_width)(Index n);
+  /// Reduces as many columns as `p` has pairs. It leaves V and W in alternate columns of `p`.
+  void (*reduce_panel)(const Context& context, const MatrixView<T>& a, const MatrixView<T>& p,
+                       const VectorView<T>& scales);
+  /// Whether `tridiagonalize_in_two_stages` runs on this device.
+  bool has_two_stages;
+
+  static const TridiagonalKernels on_cpu, on_gpu;
+};
+
+}  // namespace tilework::linalg

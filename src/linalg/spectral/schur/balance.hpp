@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "linalg/common/work.hpp"
+
+namespace tilework::linalg {
+
+/// An exact similarity that makes eigenvalues cheaper and more accurate to find (Parlett and Reinsch, 1969; LAPACK:
+/// gebal). The matrix has contiguous columns.
+template <Scalar T>
+class Balance {
+ public:
+  /// Permutes A so that it is triangular outside `block`.
+  explicit Balance(const MatrixView<T>& a);
+
+  /// Scales the block's rows and columns by powers of two, until each row is about as long as its column.
+  /// Tells whether that changed anything.
+  bool even_out(const Context& context);
+
+  Range block() const { return block_; }
+
+  /// Turns right or left vectors of the balanced matrix into the original's.
+  void undo(const MatrixView<T>& vectors, bool are_left) const;
+
+ private:
+  MatrixView<T> a_;
+  Range block_;
+  /// The row of the original that each is, and the power of two by which it has been divided.
+  std::vector<Index> origins_;
+  std::vector<int> exponents_;
+};
+
+}  // namespace tilework::linalg

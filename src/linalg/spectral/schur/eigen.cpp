@@ -1,0 +1,323 @@
+#include <tilework/blas/gemm.hpp>
+#include <tilework/blas/vector.hpp>
+
+#include "array/checks.hpp"
+#include "linalg/common/placement.hpp"
+#include "linalg/spectral/reduction/reductions.hpp"
+#include "linalg/spectral/schur/balance.hpp"
+#include "linalg/spectral/schur/schur.hpp"
+
+namespace tilework {
+
+using namespace linalg;
+
+namespace {
+
+void check(const array::CallChecker& call, const detail::AnyView& a, const detail::AnyView& values,
+           std::initializer_list<array::CallChecker::Operand> bases) {
+  call.require_square({"a", a});
+  call.require(values.rows() == a.rows(), {"a", a}, {"values", values}, "there is one value for each row");
+  call.writes({"a", a}, bases);
+  call.writes({"values", values}, {{"a", a}});
+  for (const array::CallChecker::Operand& basis : bases) {
+    call.require(basis.view.cols() == 0 || std::ranges::equal(basis.view.extents, a.extents), {"a", a}, basis,
+                 "their shapes must be equal");
+    call.writes(basis, {{"values", values}});
+  }
+}
+
+/// A Z that is not wanted has no rows.
+template <Scalar T>
+MatrixView<T> with_columns(const MatrixView<T>& z, Index n) {
+  return z.empty() ? column_major<T>(nullptr, 0, n) : z;
+}
+
+/// Overwrites a balanced matrix with its Schur form, and fills Z if it has rows.
+template <Scalar T>
+bool find_schur_form(const Similarity<T>& s, Range block) {
+  const auto [first, count] = block;
+  const MatrixView<T> middle = s.h.block(first, first, count, count);
+  const Work<T> scales(s.context, count);
+  reduce_to_hessenberg(s.context, middle, scales.col(0));
+  const Reflectors<T> q = below_diagonal(middle, scales.col(0));
+  if (s.wants_form) {
+    unchecked::apply_q(s.context, q, s.h.block(0, first + 1, first, count - 1), {.side = Side::right});
+    unchecked::apply_q(s.context, q, s.h.row_range(first + 1, count - 1).cols_from(block.end()),
+                       {.transpose = Transpose::adjoint});
+  }
+  if (!s.z.empty()) {
+    const MatrixView<T> inner = s.z.block(first + 1, first + 1, count - 1, count - 1);
+    set_identity(s.context, s.z);
+    unchecked::copy(s.context, q.vectors.col_range(0, count - 1), inner);
+    unchecked::form_q(s.context, inner, q.scales);
+  }
+  clear_band(s.context, middle, {.lowest = 2});
+  return iterate_to_schur(s, block);
+}
+
+/// Gives each vector length 1, and makes its largest element real.
+template <Scalar T>
+void normalize(const Context& context, const VectorView<Complex<T>>& values, const MatrixView<T>& x) {
+  for (Index j = 0, size = 0; j < x.cols(); j += size) {
+    size = RealScalar<T> && values(j).imag() != 0 ? 2 : 1;
+    const VectorView<T> first = x.col(j), last = x.col(j + size - 1);
+    const Real<T> length =
+        std::hypot(unchecked::two_norm<T>(context, first), size == 2 ? unchecked::two_norm<T>(context, last) : 0);
+    const auto element = [&](Index i) {
+      return size == 1 ? Complex<T>(first(i)) : Complex<T>(std::real(first(i)), std::real(last(i)));
+    };
+    Index largest = 0;
+    for (Index i = 0; i < x.rows(); ++i) {
+      first(i) /= length;
+      if (size == 2) last(i) /= length;
+      if (std::norm(element(i)) > std::norm(element(largest))) largest = i;
+    }
+    const Complex<T> phase = element(largest) / std::abs(element(largest));
+    if constexpr (ComplexScalar<T>) {
+      unchecked::scale(context, std::conj(phase), first);
+      first(largest).imag(0);
+    } else if (size == 2) {
+      unchecked::rotate(context, {phase.real(), phase.imag(), -phase.imag(), phase.real()}, first, last);
+      last(largest) = 0;
+    }
+  }
+}
+
+/// `scales` says whether balancing may scale the matrix, and is left saying whether it did.
+template <Scalar T>
+Outcome find_eigenpairs(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
+                        const MatrixView<T>& right, const MatrixView<T>& left, bool& scales) {
+  const Index n = matrix.rows();
+  if (n == 0) return {};
+  const Staged<T> a(context, matrix);
+  const std::optional<int> exponent = bring_into_range<T>(context, a);
+  if (!exponent) return Outcome(Status::not_finite);
+  Balance<T> balance(a);
+  scales = scales && balance.even_out(context);
+
+  const Staged<T> z(context, right.empty() ? left : right, Staged<T>::discarded);
+  if (!find_schur_form<T>({context, a, with_columns<T>(z, n), !z.empty()}, balance.block()))
+    return Outcome(Status::not_converged);
+  read_eigenvalues<T>(a, values);
+  if (!left.empty()) {  // They are the right ones of Tᴴ, which is upper triangular with both axes reversed.
+    const Work<T> flipped(context, a.adjoint().reversed(0).reversed(1)), y(context, z.reversed(1));
+    multiply_by_eigenvectors<T>(context, flipped, y);
+    unchecked::copy(context, y.reversed(1), left);
+    balance.undo(left, true);
+    normalize(context, values, left);
+  }
+  if (!right.empty()) {
+    multiply_by_eigenvectors<T>(context, a, z);
+    balance.undo(z, false);
+    normalize<T>(context, values, z);
+    z.write_back();
+  }
+  for (Index i = 0; i < n; ++i) {
+    const Real<T> imaginary = values(i).imag();
+    shift_exponents(values.row_range(i, 1).as_matrix(), *exponent);
+    // A pair must still look like one, or its vectors would be misread.
+    if (imaginary != 0 && values(i).imag() == 0)
+      values(i).imag(std::copysign(std::numeric_limits<Real<T>>::denorm_min(), imaginary));
+  }
+  return {};
+}
+
+/// Whether A·x = λ·x holds for the packed vectors, or Aᴴ·y = λ̄·y for left ones, as well as a stable method leaves it.
+template <Scalar T>
+bool has_small_residuals(const Context& context, const MatrixView<const T>& a,
+                         const VectorView<const Complex<T>>& values, const MatrixView<const T>& x, bool are_left) {
+  if (x.empty()) return true;
+  const Index n = a.rows();
+  const Work<T> residuals(context, n, n);
+  unchecked::gemm<T>(context, are_left ? a.adjoint() : a, x, residuals);
+  double norm = 0;  // A lower bound of the 2-norm.
+  for (Index j = 0; j < n; ++j)
+    norm =
+        std::max<double>({norm, unchecked::two_norm<T>(context, a.col(j)), unchecked::two_norm<T>(context, a.row(j))});
+  const double allowed = 16 * std::sqrt(static_cast<double>(n + 8)) * unit_roundoff<T> * norm;
+  for (Index j = 0; j < n; ++j) {
+    const Complex<T> value = are_left ? std::conj(values(j)) : values(j);
+    if constexpr (ComplexScalar<T>) {
+      unchecked::add_scaled<T>(context, -value, x.col(j), residuals.col(j));
+    } else {
+      unchecked::add_scaled<T>(context, -value.real(), x.col(j), residuals.col(j));
+      const Index partner = values(j).imag() > 0 ? j + 1 : j - 1;
+      if (value.imag() != 0) unchecked::add_scaled<T>(context, value.imag(), x.col(partner), residuals.col(j));
+    }
+    if (!(unchecked::two_norm<T>(context, residuals.col(j)) <= allowed)) return false;
+  }
+  return true;
+}
+
+template <Scalar T>
+Outcome solve_with_balancing(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
+                             const MatrixView<T>& right, const MatrixView<T>& left) {
+  bool scales = true;
+  return find_eigenpairs(context, matrix, values, right, left, scales);
+}
+
+template <Scalar T>
+Outcome solve_and_check(const Context& context, const MatrixView<const T>& a, const VectorView<Complex<T>>& values,
+                        const MatrixView<T>& right, const MatrixView<T>& left) {
+  const Work<T> copy(context, a);
+  bool scales = true;
+  Outcome outcome = find_eigenpairs<T>(context, copy, values, right, left, scales);
+  if (!scales || outcome.status() == Status::not_finite) return outcome;
+  if (outcome.ok() && has_small_residuals<T>(context, a, values, right, false) &&
+      has_small_residuals<T>(context, a, values, left, true))
+    return outcome;
+  unchecked::copy(context, a, copy.view());
+  scales = false;
+  return find_eigenpairs<T>(context, copy, values, right, left, scales);
+}
+
+template <Scalar T>
+void unpack(const Context& /*context*/, const VectorView<const Complex<T>>& values, const MatrixView<const T>& packed,
+            const MatrixView<Complex<T>>& vectors) {
+  for (Index j = 0; j < packed.cols(); ++j) {
+    const bool is_pair = RealScalar<T> && values(j).imag() != 0 && j + 1 < packed.cols();
+    for (Index i = 0; i < packed.rows(); ++i) {
+      vectors(i, j) = packed(i, j);
+      if (is_pair) {
+        vectors(i, j).imag(std::real(packed(i, j + 1)));
+        vectors(i, j + 1) = std::conj(vectors(i, j));
+      }
+    }
+    if (is_pair) ++j;
+  }
+}
+
+/// Undoes `bring_into_range` on a Schur form, and reads its eigenvalues.
+template <Scalar T>
+void restore_scale(const Similarity<T>& s, int exponent, const VectorView<Complex<T>>& values) {
+  const MatrixView<T>& a = s.h;
+  shift_exponents<T>(a, exponent);
+  for (Index i = 0; i + 1 < a.rows(); ++i) {
+    if (a(i + 1, i) != T{} && a(i, i + 1) == T{}) standardize(s, i);  // Half of a pair's block has underflowed.
+  }
+  read_eigenvalues<T>(a, values);
+}
+
+template <Scalar T>
+Outcome factor_schur(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
+                     const MatrixView<T>& basis) {
+  if (matrix.empty()) return {};
+  const Staged<T> a(context, matrix), z(context, basis, Staged<T>::discarded);
+  const std::optional<int> exponent = bring_into_range<T>(context, a);
+  if (!exponent) return Outcome(Status::not_finite);
+  const Balance<T> balance(a);  // Only permutes: scaling would not be unitary.
+  const Similarity<T> s{context, a, with_columns<T>(z, a.rows())};
+  if (!find_schur_form(s, balance.block())) return Outcome(Status::not_converged);
+  restore_scale(s, *exponent, values);
+  balance.undo(z, false);
+  a.write_back();
+  z.write_back();
+  return {};
+}
+
+template <Scalar T>
+CountedOutcome move_selected_up(const Context& context, const MatrixView<T>& matrix,
+                                const VectorView<const bool>& selected, const VectorView<Complex<T>>& values,
+                                const MatrixView<T>& basis) {
+  const Staged<T> t(context, matrix), z(context, basis);
+  const Similarity<T> s{context, t, with_columns<T>(z, t.rows())};
+  CountedOutcome outcome;
+  for (Index i = 0, size = 0; i < t.rows(); i += size) {
+    size = s.size_from(i);
+    if (!selected(i) && !selected(i + size - 1)) continue;
+    if (outcome.ok() && !move_up(s, {i, size}, outcome.count))
+      outcome = {Outcome(Status::inseparable, i), outcome.count};
+    outcome.count += size;
+  }
+  read_eigenvalues<T>(t, values);
+  t.write_back();
+  z.write_back();
+  return outcome;
+}
+
+template <Scalar T>
+Outcome iterate_from_hessenberg(const Context& context, const MatrixView<T>& h, const VectorView<Complex<T>>& values,
+                                const MatrixView<T>& z) {
+  if (h.empty()) return {};
+  const Staged<T> a(context, h);
+  const std::optional<int> exponent = bring_into_range<T>(context, a, {.highest = 1});
+  if (!exponent) return Outcome(Status::not_finite);
+  clear_band<T>(context, a, {.lowest = 2});
+  const Staged<T> basis(context, z);
+  const Similarity<T> s{context, a, with_columns<T>(basis, a.rows())};
+  if (!iterate_to_schur(s, {0, a.rows()})) return Outcome(Status::not_converged);
+  restore_scale(s, *exponent, values);
+  a.write_back();
+  basis.write_back();
+  return {};
+}
+
+}  // namespace
+
+template <Scalar T>
+Outcome detail::general_eigen(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
+                              const MatrixView<T>& right, const MatrixView<T>& left) {
+  const array::CallChecker call("general_eigen", context);
+  check(call, matrix, values, {{"right", right}, {"left", left}});
+  call.require_apart({"right", right}, {{"left", left}});
+  return run_on_host(context, solve_with_balancing<T>, matrix, values, right, left);
+}
+
+// Balancing makes the backward error small beside the balanced matrix. Undoing it can magnify that of a vector without
+// bound (Watkins, 2006).
+template <Scalar T>
+Outcome detail::checked_eigen(const Context& context, const MatrixView<const T>& a,
+                              const VectorView<Complex<T>>& values, const MatrixView<T>& right,
+                              const MatrixView<T>& left) {
+  const array::CallChecker call("eig", context);
+  call.require_square({"a", a});
+  call.reads({{"a", a}});
+  return run_on_host(context, solve_and_check<T>, a, values, right, left);
+}
+
+template <Scalar T>
+void detail::unpack_eigenvectors(const Context& context, const VectorView<const Complex<T>>& values,
+                                 const MatrixView<const T>& packed, const MatrixView<Complex<T>>& vectors) {
+  const array::CallChecker call("unpack_eigenvectors", context);
+  call.require(values.size() == packed.cols(), {"values", values}, {"packed", packed}, "each value needs a column");
+  call.require(packed.extents() == vectors.extents(), {"packed", packed}, {"vectors", vectors},
+               "their shapes must be equal");
+  call.writes({"vectors", vectors}, {{"values", values}, {"packed", packed}});
+  run_on_host(context, unpack<T>, values, packed, vectors);
+}
+
+template <Scalar T>
+Outcome detail::schur_factor(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
+                             const MatrixView<T>& basis) {
+  check(array::CallChecker("schur_factor", context), matrix, values, {{"z", basis}});
+  return run_on_host(context, factor_schur<T>, matrix, values, basis);
+}
+
+template <Scalar T>
+CountedOutcome detail::reorder_schur(const Context& context, const MatrixView<T>& matrix,
+                                     const VectorView<const bool>& selected, const VectorView<Complex<T>>& values,
+                                     const MatrixView<T>& basis) {
+  const array::CallChecker call("reorder_schur", context);
+  check(call, matrix, values, {{"z", basis}});
+  call.require(selected.size() == values.size(), {"selected", selected}, {"values", values},
+               "their lengths must be equal");
+  call.reads({{"selected", selected}});
+  return run_on_host(context, move_selected_up<T>, matrix, selected, values, basis);
+}
+
+template <Scalar T>
+Outcome detail::hessenberg_schur(const Context& context, const MatrixView<T>& h, const VectorView<Complex<T>>& values,
+                                 const MatrixView<T>& z) {
+  const array::CallChecker call("hessenberg_schur", context);
+  check(call, h, values, {{"z", z}});
+  return linalg::run_on_host(context, iterate_from_hessenberg<T>, h, values, z);
+}
+
+TILEWORK_INSTANTIATE(detail::hessenberg_schur)
+TILEWORK_INSTANTIATE(detail::general_eigen)
+TILEWORK_INSTANTIATE(detail::checked_eigen)
+TILEWORK_INSTANTIATE(detail::unpack_eigenvectors)
+TILEWORK_INSTANTIATE(detail::schur_factor)
+TILEWORK_INSTANTIATE(detail::reorder_schur)
+
+}  // namespace tilework
