@@ -276,6 +276,12 @@ TYPED_TEST(OnEveryDevice, TheStagesRefuseWrongLengthsAndReportNan) {
   EXPECT_THAT([&] { (void)tridiagonalize(context, a, main, off, three); }, refuses("scales must have 2 elements"));
   EXPECT_THAT([&] { (void)bidiagonalize(context, wide, main, off, three, two); }, refuses("may not be wide"));
   EXPECT_THAT([&] { (void)tridiagonal_eigen(context, off, main); }, refuses("one shorter"));
+  Vector<Complex<T>> values(3);
+  EXPECT_THAT([&] { (void)hessenberg_schur(context, a, values, a); }, refuses("h overlaps z"));
+  EXPECT_THAT([&] { (void)column_sums(context, column_major<T>(nullptr, 4, 4)); }, refuses("column_sums: a"));
+  const auto solve_identity = [](const MatrixView<T>& /*x*/, Transpose /*either*/) {};
+  EXPECT_THAT([&] { estimate_condition<T>(-1, 1, solve_identity); }, refuses("n may not be negative"));
+  EXPECT_THAT([&] { estimate_condition<T>(2, -1, solve_identity); }, refuses("norm may not be negative"));
 }
 
 }  // namespace

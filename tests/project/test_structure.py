@@ -15,7 +15,7 @@ def layer_of(name):
     return name.removeprefix("tilework/").split("/")[0] if "/" in name else None
 
 
-def test_a_layer_includes_only_those_below_it(root):
+def test_a_layer_includes_only_those_that_it_builds_on(root):
     for top in root / "include/tilework", root / "src":
         for path in top.glob("*/**/*.[ch]pp"):
             above = LAYERS[LAYERS.index(path.relative_to(top).parts[0]) + 1 :]

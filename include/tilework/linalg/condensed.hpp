@@ -1,5 +1,5 @@
 // The two stages of the eigensolvers and of the SVD: a unitary reduction to a condensed form, and an iteration on that.
-// Each reports `not_finite`, and then changes nothing, if its input holds a NaN or an infinity.
+// Each reports `not_finite`, and then changes nothing, if the matrix or the form holds a NaN or an infinity.
 #pragma once
 
 #include <tilework/linalg/eigen.hpp>
@@ -7,8 +7,8 @@
 
 namespace tilework {
 
-/// A = Q·T·Qᴴ for the Hermitian matrix with A's lower triangle, where T is real and tridiagonal. `diagonal` has n
-/// elements, and the other two n − 1. Q leaves the first row alone, and on the others is
+/// A = Q·T·Qᴴ for the Hermitian matrix with A's lower triangle and real diagonal, where T is real and tridiagonal.
+/// `diagonal` has n elements, and the other two n − 1. Q leaves the first row alone, and on the others is
 /// `reflectors(a.rows_from(1), scales)` (LAPACK: sytrd, hetrd).
 template <WritableMatrix A>
 Outcome tridiagonalize(const Context& context, A&& a, const VectorArgument<Real<ValueOf<A>>>& diagonal,
@@ -32,7 +32,7 @@ Outcome reduce_to_hessenberg(const Context& context, A&& a, const VectorArgument
   return detail::reduce_to_hessenberg<ValueOf<A>>(context, as_matrix(a), scales);
 }
 
-/// T = Z·Λ·Zᵀ. The eigenvalues take the place of the diagonal, in ascending order. `z` is n×n, or has no columns
+/// T = Z·Λ·Zᵀ. The eigenvalues take the place of the diagonal, in ascending order. `z` is n×n, or empty
 /// (LAPACK: stedc, sterf).
 template <WritableArray D>
   requires RealScalar<ValueOf<D>>

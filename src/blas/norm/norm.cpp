@@ -51,24 +51,28 @@ std::vector<Real<T>> sum_hermitian(const Context& context, const MatrixView<cons
   });
 }
 
+/// A norm is computed on the device that holds the matrix.
+template <Scalar T>
+std::vector<Real<T>> checked_sums(const char* name, const Context& context, const MatrixView<const T>& a) {
+  array::CallChecker(name, context).reads({{"a", a}});
+  return runtime::kernels<NormKernels<T>>(a.device())
+      .column_sums(a.device().is_cpu() ? runtime::host_context(context) : context, a);
+}
+
 }  // namespace
 
 template <Scalar T>
 constinit const NormKernels<T> blas::NormKernels<T>::on_cpu{.column_sums = sum_columns<T>,
                                                             .hermitian_sums = sum_hermitian<T>};
 
-// A norm is computed on the device that holds the matrix.
-
 template <Scalar T>
 std::vector<Real<T>> detail::column_sums(const Context& context, const MatrixView<const T>& a) {
-  array::CallChecker("norm", context).reads({{"a", a}});
-  return runtime::kernels<NormKernels<T>>(a.device())
-      .column_sums(a.device().is_cpu() ? runtime::host_context(context) : context, a);
+  return checked_sums("column_sums", context, a);
 }
 
 template <Scalar T>
 Real<T> detail::one_norm(const Context& context, const MatrixView<const T>& a) {
-  return largest_of(detail::column_sums(context, a));
+  return largest_of(checked_sums("norm", context, a));
 }
 
 template <Scalar T>

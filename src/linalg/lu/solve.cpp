@@ -128,6 +128,7 @@ void detail::swap_rows(const Context& context, const MatrixView<T>& a, const Vec
   const array::CallChecker call("swap_rows", context);
   call.require(pivots.size() <= a.rows(), {"a", a}, {"pivots", pivots}, "each pivot needs a row");
   call.writes({"a", a}, {{"pivots", pivots}});
+  if (first_row > std::numeric_limits<Index>::max() - a.rows()) call.refuse("first_row is too large, at {}", first_row);
   check_pivots(call, pivots, {first_row, a.rows()});
   if (a.empty() || pivots.empty()) return;
   const auto exchange = [&](const Context& worker, const VectorView<const Index>& rows, const MatrixView<T>& matrix) {

@@ -61,7 +61,7 @@ struct PanelSteps {
   /// The factorization's multiply-adds on an m×n matrix, divided by m·n².
   double work;
   Index widest_on_cpu = uncut_depth;
-  Index runtime::gpu_tuning::PanelWidths::*width_on_gpu;
+  decltype(&runtime::gpu_tuning::PanelWidths::lu) width_on_gpu;
   /// Whether threads can share the rows of a panel and of its update.
   bool shares_rows = false;
 };

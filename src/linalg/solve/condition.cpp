@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <tilework/base/detail/arithmetic.hpp>
+#include <tilework/base/error.hpp>
 #include <tilework/linalg/condition.hpp>
 
 namespace tilework {
@@ -12,6 +13,8 @@ Real<T> estimate_condition(Index n, Real<T> norm, FunctionRef<void(const MatrixV
   using R = Real<T>;
   constexpr R infinity = std::numeric_limits<R>::infinity();
   constexpr int most_steps = 5;
+  if (n < 0) throw Error("estimate_condition: n may not be negative");
+  if (norm < 0) throw Error("estimate_condition: norm may not be negative");
   if (n == 0) return 1;
   if (!(norm > 0 && norm < infinity)) return std::isnan(norm) ? norm : infinity;
 

@@ -13,14 +13,14 @@ using namespace linalg;
 
 namespace {
 
-void check(const array::CallChecker& call, const detail::AnyView& a, const detail::AnyView& values,
+void check(const array::CallChecker& call, const array::CallChecker::Operand& a, const detail::AnyView& values,
            std::initializer_list<array::CallChecker::Operand> bases) {
-  call.require_square({"a", a});
-  call.require(values.rows() == a.rows(), {"a", a}, {"values", values}, "there is one value for each row");
-  call.writes({"a", a}, bases);
-  call.writes({"values", values}, {{"a", a}});
+  call.require_square(a);
+  call.require(values.rows() == a.view.rows(), a, {"values", values}, "there is one value for each row");
+  call.writes(a, bases);
+  call.writes({"values", values}, {a});
   for (const array::CallChecker::Operand& basis : bases) {
-    call.require(basis.view.cols() == 0 || std::ranges::equal(basis.view.extents, a.extents), {"a", a}, basis,
+    call.require(basis.view.cols() == 0 || std::ranges::equal(basis.view.extents, a.view.extents), a, basis,
                  "their shapes must be equal");
     call.writes(basis, {{"values", values}});
   }
@@ -258,7 +258,7 @@ template <Scalar T>
 Outcome detail::general_eigen(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
                               const MatrixView<T>& right, const MatrixView<T>& left) {
   const array::CallChecker call("general_eigen", context);
-  check(call, matrix, values, {{"right", right}, {"left", left}});
+  check(call, {"a", matrix}, values, {{"right", right}, {"left", left}});
   call.require_apart({"right", right}, {{"left", left}});
   return run_on_host(context, solve_with_balancing<T>, matrix, values, right, left);
 }
@@ -298,7 +298,7 @@ CountedOutcome detail::reorder_schur(const Context& context, const MatrixView<T>
                                      const VectorView<const bool>& selected, const VectorView<Complex<T>>& values,
                                      const MatrixView<T>& basis) {
   const array::CallChecker call("reorder_schur", context);
-  check(call, matrix, values, {{"z", basis}});
+  check(call, {"a", matrix}, values, {{"z", basis}});
   call.require(selected.size() == values.size(), {"selected", selected}, {"values", values},
                "their lengths must be equal");
   call.reads({{"selected", selected}});
@@ -309,7 +309,7 @@ template <Scalar T>
 Outcome detail::hessenberg_schur(const Context& context, const MatrixView<T>& h, const VectorView<Complex<T>>& values,
                                  const MatrixView<T>& z) {
   const array::CallChecker call("hessenberg_schur", context);
-  check(call, h, values, {{"z", z}});
+  check(call, {"h", h}, values, {{"z", z}});
   return linalg::run_on_host(context, iterate_from_hessenberg<T>, h, values, z);
 }
 
