@@ -79,7 +79,11 @@ class Stack {
 template <class Array, class Work>
 void with_scalar_of(const Array& array, const Work& work) {
   const nb::gil_scoped_release released;
-  const auto run_if = [&]<class T>(T zero) { return array.dtype() == nb::dtype<T>() && (work(zero), true); };
+  const auto run_if = [&]<class T>(T zero) {
+    if (array.dtype() != nb::dtype<T>()) return false;
+    work(zero);
+    return true;
+  };
   if (!run_if(double()) && !run_if(float()) && !run_if(std::complex<double>()) && !run_if(std::complex<float>())) {
     throw Error("the arrays must hold float32, float64, complex64 or complex128");
   }

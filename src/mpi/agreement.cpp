@@ -48,8 +48,7 @@ void wait_with_timeout(const Communicator::State& state, MPI_Request& request, M
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(state.options.patience);
   for (int is_done = 0; require_success(MPI_Test(&request, &is_done, &status), description), is_done == 0;) {
     if (std::chrono::steady_clock::now() > deadline) {
-      abort_job(
-          fmt::format("after {} s, another rank has not joined this {}.", state.options.patience, description));
+      abort_job(fmt::format("after {} s, another rank has not joined this {}.", state.options.patience, description));
     }
     std::this_thread::yield();
   }

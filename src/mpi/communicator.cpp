@@ -193,7 +193,10 @@ Communicator for_halos(const Communicator& communicator) {
 
 const Communicator& world() {
   // Never destroyed: MPI may have stopped by then.
-  static const auto* const everyone = (start_mpi(), new Communicator(Communicator::borrow(MPI_COMM_WORLD).duplicate()));
+  static const auto* const everyone = [] {
+    start_mpi();
+    return new Communicator(Communicator::borrow(MPI_COMM_WORLD).duplicate());
+  }();
   return *everyone;
 }
 

@@ -35,7 +35,7 @@ BlockCache& shelf() {
 class Stage {
  public:
   explicit Stage(const Context& context)
-      : scope_(context.device()), context_(context), memory_((require_able_to_wait(context), 2 * piece_bytes)) {}
+      : scope_(context.device()), context_(context), memory_(checked_size(context)) {}
   Stage(const Stage&) = delete;
   Stage& operator=(const Stage&) = delete;
   ~Stage() {
@@ -54,6 +54,11 @@ class Stage {
   }
 
  private:
+  static Index checked_size(const Context& context) {
+    require_able_to_wait(context);
+    return 2 * piece_bytes;
+  }
+
   static Index half(Index first) { return first / piece_bytes % 2; }
 
   detail::CurrentGpu scope_;

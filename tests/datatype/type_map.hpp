@@ -118,7 +118,10 @@ struct TypeMap {
 
   void add(const TypeMap& part, const Numbers& offsets) {
     for (const Index at : offsets) {
-      for (Entry entry : part.entries) entries.push_back((entry.offset += at, entry));
+      for (Entry entry : part.entries) {
+        entry.offset += at;
+        entries.push_back(entry);
+      }
       if (!part.markers) continue;
       const std::pair moved(at + part.markers->first, at + part.markers->second);
       markers =

@@ -126,7 +126,8 @@ TEST(DistFaults, MemoryThatRunsOutOnOneRankMidwayFailsAllAlike) {
     for (const Index blocks : {0, 3, 9})
       EXPECT_THAT(starved(blocks, [&] { dist::qr_factor(a, Vector<double>(60)); }), fails);
     memory.left = 1000;
-    EXPECT_TRUE((dist::fill_random(a, 0), dist::lu_factor(a, Vector<Index>(60)).ok()));
+    dist::fill_random(a, 0);
+    EXPECT_TRUE(dist::lu_factor(a, Vector<Index>(60)).ok());
   }
   const dist::Grid& row = all_grids().front();
   const Index giant = Index{1} << 28;

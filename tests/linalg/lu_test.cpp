@@ -129,8 +129,9 @@ TYPED_TEST(Lu, FindsADeterminantBeyondTheRangeOfItsType) {
       sign *= std::complex<double>(a(i, i) / std::abs(a(i, i)));
       log_abs += std::log(std::abs(a(i, i)));
     }
-    for (Index exchanges = dice.between(0, 5); exchanges > 0; --exchanges, sign = -sign) {
+    for (Index exchanges = dice.between(0, 5); exchanges > 0; --exchanges) {
       for (Index j = 0; j < n; ++j) std::swap(a(exchanges, j), a(n - 2 * exchanges, j));
+      sign = -sign;
     }
     const LogDeterminant<T> found = lu(context, a).log_determinant();
     EXPECT_NEAR(found.log_abs, log_abs, tolerance<T> * log_abs);

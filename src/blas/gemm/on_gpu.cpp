@@ -131,13 +131,14 @@ constexpr Index least_readers = 4;
 
 /// Hopper's kernel for doubles would need a copy of an awkward operand. If that would not repay, a staged kernel takes
 /// its place. That adds the same terms in the same order, so this choice alone may follow from an address.
-const GpuKernel& avoiding_copies(const GpuKernel& kernel, const Problem& problem, const KernelChoice& choice) {
+/// Null if `kernel` stays.
+const GpuKernel* replacement_for(const GpuKernel& kernel, const Problem& problem, const KernelChoice& choice) {
   if (kernel.method != Method::mapped || kernel.format != NumberFormat::f64 || kernel.name == choice.name)
-    return kernel;
+    return nullptr;
   const bool suits_a = detail::has_tensor_map(problem.a.matrix) || problem.c.cols >= least_readers * kernel.cols;
   const bool suits_b = detail::has_tensor_map(problem.b.matrix) || problem.c.rows >= least_readers * kernel.rows;
-  if (suits_a && suits_b) return kernel;
-  return *std::ranges::find_if(kernels_of(choice), [](const GpuKernel& other) {
+  if (suits_a && suits_b) return nullptr;
+  return &*std::ranges::find_if(kernels_of(choice), [](const GpuKernel& other) {
     return other.format == NumberFormat::f64 && other.name == "mma-64x64";
   });
 }
@@ -181,7 +182,8 @@ const void* functor_of(const KernelChoice& choice) {
 
 void run_alone(const Context& context, const Problem& given, const KernelChoice& choice) {
   const Plan plan = choose(context, {&given, 1}, choice);
-  const GpuKernel& kernel = avoiding_copies(*plan.kernel, given, choice);
+  const GpuKernel* const replacement = replacement_for(*plan.kernel, given, choice);
+  const GpuKernel& kernel = replacement ? *replacement : *plan.kernel;
   GpuWork work{given, 0};
   Problem& problem = work.problem;
   const AnyMatrix& c = problem.c;

@@ -96,11 +96,13 @@ struct Doubles {
     const auto tiles = static_cast<int>(simt::blocks_for(job.terms.count, depth));
     Turn turn, previous;
     TILEWORK_UNROLL_BY(1)
-    for (int k = 0; k < tiles; ++k, previous = turn, turn = turn.next()) {
+    for (int k = 0; k < tiles; ++k) {
       shared.pipeline.wait_until_filled(turn);
       // Only now has every load from the last stage been used, and so arrived.
       if (k > 0) shared.pipeline.release(block.warp(), previous);
       sums.template add<OfA, OfB>(block, shared.ring[turn.stage].a, shared.ring[turn.stage].b, corner);
+      previous = turn;
+      turn = turn.next();
     }
   }
 

@@ -159,12 +159,14 @@ struct Pipelined {
     Turn previous = turn;
     pin(sums.values);
     TILEWORK_UNROLL_BY(1)
-    for (int k = 0; k < tiles; ++k, previous = turn, turn = turn.next()) {
+    for (int k = 0; k < tiles; ++k) {
       shared.pipeline.wait_until_filled(turn);
       const Factors& stage = shared.ring[turn.stage].factors;
       sums.template start<T, T, OfA, OfB>(stage.a, self.group_row(), stage.b, true);
       wgmma_wait<1>();
       if (k > 0) shared.pipeline.release(self.warp, previous);
+      previous = turn;
+      turn = turn.next();
     }
     wgmma_wait<0>();
     pin(sums.values);

@@ -7,6 +7,13 @@
 
 namespace tilework::detail {
 
+/// Calls `visit(k, output)` for the kth output, in order.
+template <class Visit, class... Out>
+void for_each_numbered(const Visit& visit, const Out&... outputs) {
+  std::size_t k = 0;
+  (visit(k++, outputs), ...);
+}
+
 /// An output that was found long enough by counting can overflow only if the caller's function changes its answers.
 template <class Out>
 void require_counted_room(const Out& out, Index needed) {
@@ -48,10 +55,13 @@ std::array<Index, N> distribute(const Context& context, const S& items, const Ma
       for (std::size_t k = 0; k < N; ++k) totals[k] += counts[k];
       return totals;
     });
-    std::size_t k = 0;
-    ((require_counted_room(outputs, places[k] + counts[k]), ++k), ...);
-    k = 0;
-    ((write_items(context, sorted.data() + k * step.count, counts[k], outputs, places[k]), ++k), ...);
+    for_each_numbered([&](std::size_t k, const auto& out) { require_counted_room(out, places[k] + counts[k]); },
+                      outputs...);
+    for_each_numbered(
+        [&](std::size_t k, const auto& out) {
+          write_items(context, sorted.data() + k * step.count, counts[k], out, places[k]);
+        },
+        outputs...);
   });
 }
 
@@ -62,8 +72,11 @@ std::array<Index, N> distribute_checked(const CheckedCall& call, const Context& 
                                         const Out&... outputs) {
   if (((outputs.size() < items.size()) || ...)) {
     const auto counts = count_marked<N>(context, items.size(), tile_items<typename S::Value>, marker);
-    std::size_t k = 0;
-    ((call.require_room(names[k], outputs.size(), counts[k], "that many go there"), ++k), ...);
+    for_each_numbered(
+        [&](std::size_t k, const auto& out) {
+          call.require_room(names[k], out.size(), counts[k], "that many go there");
+        },
+        outputs...);
   }
   return distribute(context, items, marker, outputs...);
 }

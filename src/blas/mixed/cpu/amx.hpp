@@ -103,7 +103,7 @@ void multiply_tile(Block a, Block b, Index steps, Block sums, bool adds, Prefetc
     }
   });
   Prefetcher ahead = next;
-  for (; steps > 0; --steps, a = a.from(side, 0), b = b.from(0, side)) {
+  for (; steps > 0; --steps) {
     load<b_0>(b);
     stream<a_0>(a);
     add_products<E, sums_00, b_0, a_0>();
@@ -117,6 +117,8 @@ void multiply_tile(Block a, Block b, Index steps, Block sums, bool adds, Prefetc
     }
     if (IsTall && IsWide) add_products<E, sums_11, b_1, a_1>();
     if (!ahead.done()) ahead.step<lines_per_step>();
+    a = a.from(side, 0);
+    b = b.from(0, side);
   }
   next = ahead;
   for_each_register([]<Register R>(Block place) TILEWORK_INLINED { store<R>(place); });

@@ -289,7 +289,7 @@ void detail::unpack_eigenvectors(const Context& context, const VectorView<const 
 template <Scalar T>
 Outcome detail::schur_factor(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
                              const MatrixView<T>& basis) {
-  check(array::CallChecker("schur_factor", context), matrix, values, {{"z", basis}});
+  check(array::CallChecker("schur_factor", context), {"a", matrix}, values, {{"z", basis}});
   return run_on_host(context, factor_schur<T>, matrix, values, basis);
 }
 
