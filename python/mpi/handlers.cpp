@@ -11,6 +11,7 @@
 #include "../xla/streams.hpp"
 #include "huge_pages.hpp"
 #include "step.hpp"
+#include "watchdog.hpp"
 
 namespace tilework::python {
 namespace {
@@ -87,6 +88,7 @@ auto with_operands(Binding binding) {
 
 ffi::Error run_on_cpu(ffi::RemainingArgs arguments, ffi::RemainingRets results, std::int64_t step, Numbers envelope,
                       std::int64_t status) {
+  const InCompiledProgram on_worker;
   return or_end_the_job([&] { run(default_context(), arguments, results, step, envelope, status); });
 }
 

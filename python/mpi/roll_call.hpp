@@ -4,7 +4,9 @@
 // therefore tells the launcher's name service instead. Under a launcher that has none, the others go on waiting.
 #pragma once
 
+#include <array>
 #include <chrono>
+#include <cstdlib>
 #include <numeric>
 #include <thread>
 
@@ -12,21 +14,38 @@
 
 namespace tilework::python {
 
-inline std::string exit_notice_of(int world_rank) { return "tilework-exit-" + std::to_string(world_rank); }
-
-/// A lookup that finds nothing is an error, which must not be fatal. The ranks of a spawned job would share our names.
-inline bool may_use_name_service() {
+/// Jobs that spawn each other share a name service, in which the launcher's name for this job sets ours apart.
+inline std::string exit_notice_of(int world_rank) {
+  const char* job = std::getenv("PMIX_NAMESPACE");
+  if (job == nullptr) job = std::getenv("PMI_KVSNAME");
   MPI_Comm parent = MPI_COMM_NULL;
   MPI_Comm_get_parent(&parent);
-  bool errors_return = true;
-  for (MPI_Comm ranks : {MPI_COMM_WORLD, MPI_COMM_SELF}) {
-    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-    MPI_Comm_get_errhandler(ranks, &handler);
-    errors_return = errors_return && handler == MPI_ERRORS_RETURN;
-    MPI_Errhandler_free(&handler);
-  }
-  return errors_return && parent == MPI_COMM_NULL;
+  if (job == nullptr && parent != MPI_COMM_NULL) return "";
+  return "tilework-exit-" + std::string(job == nullptr ? "" : job) + "-" + std::to_string(world_rank);
 }
+
+/// A lookup that finds nothing is an error, which must not be fatal while this lives.
+class ErrorsReturn {
+ public:
+  ErrorsReturn() {
+    for (auto& [ranks, handler] : saved_) {
+      MPI_Comm_get_errhandler(ranks, &handler);
+      MPI_Comm_set_errhandler(ranks, MPI_ERRORS_RETURN);
+    }
+  }
+  ErrorsReturn(const ErrorsReturn&) = delete;
+  ErrorsReturn& operator=(const ErrorsReturn&) = delete;
+  ~ErrorsReturn() {
+    for (auto& [ranks, handler] : saved_) {
+      MPI_Comm_set_errhandler(ranks, handler);
+      MPI_Errhandler_free(&handler);
+    }
+  }
+
+ private:
+  std::array<std::pair<MPI_Comm, MPI_Errhandler>, 2> saved_{
+      {{MPI_COMM_WORLD, MPI_ERRHANDLER_NULL}, {MPI_COMM_SELF, MPI_ERRHANDLER_NULL}}};
+};
 
 /// Keeps names within this job, where jobs share a name service.
 struct ThisJobOnly {
@@ -46,7 +65,17 @@ inline void announce_exit() {
   int size = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  if (size > 1 && may_use_name_service()) MPI_Publish_name(exit_notice_of(rank).c_str(), ThisJobOnly().info, "exited");
+  const std::string name = exit_notice_of(rank);
+  if (size == 1 || name.empty()) return;
+  const ErrorsReturn errors_return;
+  MPI_Publish_name(name.c_str(), ThisJobOnly().info, "exited");
+}
+
+inline bool has_exited(int world_rank) {
+  const std::string name = exit_notice_of(world_rank);
+  const ErrorsReturn errors_return;
+  char notice[MPI_MAX_PORT_NAME];
+  return !name.empty() && MPI_Lookup_name(name.c_str(), ThisJobOnly().info, notice) == MPI_SUCCESS;
 }
 
 /// MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, the latest first.
@@ -96,12 +125,11 @@ inline void call_roll(MPI_Comm handle) {
   };
   while (!ends_within(2s)) {
     const std::vector<int> ranks = numbers_in_world(handle);
-    if (ranks.empty() || !may_use_name_service()) continue;
+    if (ranks.empty()) continue;
     int own = 0;
     MPI_Comm_rank(handle, &own);
     const int before = ranks[(own + ranks.size() - 1) % ranks.size()];
-    char notice[MPI_MAX_PORT_NAME];
-    if (MPI_Lookup_name(exit_notice_of(before).c_str(), ThisJobOnly().info, notice) != MPI_SUCCESS) continue;
+    if (!has_exited(before)) continue;
     // That rank cannot have done the whole call without us. What it sent before it exited gets time to arrive.
     if (ends_within(2s)) return;
     mpi::abort_job("tilework.dist waits for rank " + std::to_string(before) +

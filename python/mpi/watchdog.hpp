@@ -1,4 +1,5 @@
-// Ends the job when a call waits for a rank that can no longer join it. A long wait alone is never a fault.
+// Ends the job when a call waits for a rank that can no longer join it, because it has exited or waits for this one.
+// A long wait alone is never a fault.
 //
 // A thread wakes a few times a second. If a call has been waiting for a while, it asks the other ranks' threads how far
 // they have come. So a call that does not wait long sends no message of ours.
@@ -25,6 +26,14 @@ struct Awaited {
   std::string_view call, remedy = "No rank may end before the calls that others wait for.";
 };
 
+/// Lives as long as one of XLA's workers runs a call.
+struct InCompiledProgram {
+  InCompiledProgram();
+  InCompiledProgram(const InCompiledProgram&) = delete;
+  InCompiledProgram& operator=(const InCompiledProgram&) = delete;
+  ~InCompiledProgram();
+};
+
 /// Lives as long as a thread is blocked.
 class Wait {
  public:
@@ -37,7 +46,8 @@ class Wait {
   friend class Watchdog;
 
   Awaited awaited_;
-  int ticks_ = 0, hopeless_ticks_ = 0;
+  bool holds_worker_;
+  int ticks_ = 0, hopeless_ticks_ = 0, deadlocked_ticks_ = 0;
 };
 
 }  // namespace tilework::python

@@ -96,6 +96,7 @@ def test_the_job_ends_with_a_message(launch, name):
     ("before", "after"),
     [
         ("", "dist.random((8, 8))"),
+        ("MPI.COMM_WORLD.Set_errhandler(MPI.ERRORS_ARE_FATAL)", "dist.random((8, 8))"),
         ("import tilework.mpi\na = dist.random((8, 8))", "dist.lu_factor(a, overwrite_a=True)"),
         *(
             pytest.param("a = dist.random((8, 8))", call, marks=pytest.mark.large)
@@ -108,6 +109,41 @@ def test_a_grid_does_not_wait_for_a_rank_that_has_exited(launch, before, after):
     result = launch(2, "-c", f"{program}\n{after}", seconds=60)
     assert result.returncode != 0
     assert "tilework.dist waits for rank 0, which has exited" in result.stderr
+
+
+OPPOSITE_ORDERS = """
+import threading, time, jax, jax.numpy as jnp, tilework.mpi as mpi
+from mpi4py import MPI
+rank = MPI.COMM_WORLD.rank
+comms = [MPI.COMM_WORLD.Dup(), MPI.COMM_WORLD.Dup()]
+programs = [jax.jit(lambda x, comm=comm: jnp.sin(CALL).sum()) for comm in comms]
+x = jnp.ones(100_000)
+for program in programs:
+    program(x).block_until_ready()
+def run(k):
+    time.sleep(k != rank)
+    programs[k](x).block_until_ready()
+threads = [threading.Thread(target=run, args=[k]) for k in range(2)]
+for thread in threads:
+    thread.start()
+for thread in threads:
+    thread.join()
+"""
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "mpi.allreduce(jnp.cos(x), MPI.SUM, comm=comm)",
+        pytest.param("mpi.sendrecv(jnp.cos(x), x, 1 - rank, 1 - rank, comm=comm)", marks=pytest.mark.large),
+    ],
+)
+def test_programs_started_in_opposite_orders_finish_or_name_the_remedy(launch, call):
+    program = OPPOSITE_ORDERS.replace("CALL", call)
+    starved = launch(2, "-c", program, seconds=60, PJRT_NPROC="1")
+    assert starved.returncode == 0 or "set PJRT_NPROC" in starved.stderr, starved.stderr
+    remedied = launch(2, "-c", program, seconds=60, PJRT_NPROC="2")
+    assert remedied.returncode == 0, remedied.stderr
 
 
 def test_a_grid_waits_for_a_slow_rank_while_another_has_exited(launch):
