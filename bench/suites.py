@@ -13,6 +13,7 @@ from dist_suites import dist_suites
 from linalg_suites import linalg_suites
 from mpi_suites import mpi_suites
 from parallel_suites import parallel_suites
+from sparse_suites import sparse_suites
 
 GEMM_SHAPES = [
     (8, 8, 8),
@@ -124,6 +125,7 @@ def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
         Suite("parse", "Reading text", "MB/s", parsing, threaded=False),
         *blas_suites(build, libraries),
         *linalg_suites(build, libraries),
+        *sparse_suites(build, libraries),
         *datatype_suites(build),
         *parallel_suites(build),
         *mpi_suites(build),

@@ -79,13 +79,14 @@ if(NOT TILEWORK_KERNELS_ONLY)
     https://github.com/nlohmann/json/archive/refs/tags/v3.11.2.tar.gz
     d69f9deb6a75e2580465c6c4c5111b89c4dc2fa94e3a85fcd2ffcd9a143d9273 include)
 
+  set(zlib_release https://github.com/madler/zlib/archive/refs/tags/v1.3.1.tar.gz
+    17e88863f3600672ab49182f217281b6fc4d3c762bde361935e436a95214d05c)
   find_package(ZLIB QUIET)
   if(ZLIB_FOUND)
     set(zlib ZLIB::ZLIB)
     list(APPEND system_libraries ${ZLIB_LIBRARIES})
   else()
-    tilework_fetch(zlib zlib1g-dev https://github.com/madler/zlib/archive/refs/tags/v1.3.1.tar.gz
-      17e88863f3600672ab49182f217281b6fc4d3c762bde361935e436a95214d05c)
+    tilework_fetch(zlib zlib1g-dev ${zlib_release})
     enable_language(C)
     file(GLOB zlib_sources "${zlib_SOURCE_DIR}/*.c")
     add_library(tilework_zlib OBJECT ${zlib_sources})
@@ -93,6 +94,29 @@ if(NOT TILEWORK_KERNELS_ONLY)
     target_compile_definitions(tilework_zlib PRIVATE HAVE_UNISTD_H)
     set_target_properties(tilework_zlib PROPERTIES POSITION_INDEPENDENT_CODE ON)
     set(zlib tilework_zlib)
+  endif()
+
+  find_path(minizip_INCLUDE_DIR minizip/unzip.h)
+  find_library(minizip_LIBRARY minizip)
+  if(minizip_INCLUDE_DIR AND minizip_LIBRARY)
+    list(APPEND system_libraries "${minizip_LIBRARY}")
+  else()  # It comes in zlib's archive.
+    tilework_fetch(zlib libminizip-dev ${zlib_release})
+    enable_language(C)
+    add_library(tilework_minizip OBJECT "${zlib_SOURCE_DIR}/contrib/minizip/unzip.c" "${zlib_SOURCE_DIR}/contrib/minizip/ioapi.c")
+    target_link_libraries(tilework_minizip PRIVATE ${zlib})
+    set_target_properties(tilework_minizip PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    set(minizip_INCLUDE_DIR "${zlib_SOURCE_DIR}/contrib")
+  endif()
+
+  # matio is loaded at run time, by the name that belongs to its header. A build without it reads no .mat files.
+  find_path(matio_INCLUDE_DIR matio.h)
+  find_library(matio_LIBRARY matio)
+  if(matio_INCLUDE_DIR AND matio_LIBRARY)
+    file(REAL_PATH "${matio_LIBRARY}" matio_file)
+    string(REGEX MATCH "libmatio\\.so\\.[0-9]+" matio_soname "${matio_file}")
+  else()
+    message(STATUS "matio is not installed, so .mat files are left out")
   endif()
 endif()
 

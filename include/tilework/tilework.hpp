@@ -37,3 +37,4 @@
 #include <tilework/parallel.hpp>
 #include <tilework/runtime/gpu.hpp>
 #include <tilework/runtime/threads.hpp>
+#include <tilework/sparse.hpp>

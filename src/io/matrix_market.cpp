@@ -9,10 +9,6 @@
 namespace tilework::io {
 namespace {
 
-template <Scalar T>
-T mirror_image(Symmetry symmetry, T x) {
-  return symmetry == Symmetry::skew ? -x : symmetry == Symmetry::hermitian ? conjugate(x) : x;
-}
 
 /// Completes each pair of elements across the diagonal from the one that was given.
 template <Scalar T>
@@ -90,6 +86,7 @@ void MatrixMarketReader::read_size() {
   info_.rows = count(0);
   info_.cols = info_.is_vector ? 1 : count(1);
   entries_ = is_coordinate_ ? count(roles.size() - 1) : 0;
+  if (is_coordinate_) info_.entries = (symmetry_ == Symmetry::general ? 1 : 2) * entries_;
   size_line_ = lines_.number;
   info_.location = input_.location(size_line_);
   if (symmetry_ != Symmetry::general && info_.rows != info_.cols) {

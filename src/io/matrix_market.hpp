@@ -4,6 +4,7 @@
 #include <tilework/io/read.hpp>
 
 #include "io/file/input.hpp"
+#include "io/symmetry.hpp"
 #include "io/text/cells.hpp"
 
 namespace tilework::io {
@@ -12,7 +13,6 @@ namespace tilework::io {
 bool is_matrix_market_banner(std::string_view line);
 
 enum class Field { real, integer, complex, pattern };
-enum class Symmetry { general, symmetric, skew, hermitian };
 
 /// Streams the file, so it needs no memory beyond the matrix.
 class MatrixMarketReader {

@@ -4,7 +4,8 @@ import itertools
 import re
 import subprocess
 
-LAYERS = ["base", "layout", "runtime", "simt", "array", "parallel", "datatype", "blas", "linalg", "io", "mpi", "dist"]
+LAYERS = ["base", "layout", "runtime", "simt", "array", "parallel", "datatype", "blas", "linalg", "sparse"]
+LAYERS += ["io", "mpi", "dist"]
 
 
 def includes(path):
@@ -94,6 +95,7 @@ def test_the_library_exports_only_its_own_symbols_and_links_no_blas(build):
         "libgcc_s",
         "libfmt",
         "libz",
+        "libminizip",
         "libpthread",
         "libamdhip64",
         "libsycl",

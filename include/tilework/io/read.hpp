@@ -1,4 +1,5 @@
-// Reading Matrix Market files, NumPy's .npy and text tables, gzipped or not. The format is told from the contents.
+// Reading matrices from the files of Matrix Market, NumPy, SciPy, MATLAB, Octave and Harwell-Boeing, and from text
+// tables. The format is told from the contents.
 #pragma once
 
 #include <filesystem>
@@ -8,6 +9,7 @@
 
 #include <tilework/array/array.hpp>
 #include <tilework/base/function_ref.hpp>
+#include <tilework/sparse/matrix.hpp>
 
 namespace tilework {
 
@@ -29,6 +31,8 @@ struct ReadOptions {
   std::optional<Index> most_text_bytes = std::nullopt;
   /// Whether a table's rows are "i j value", counted from 1, or "i j real imaginary". Duplicate entries are summed.
   std::optional<bool> triplets = std::nullopt;
+  /// Which matrix of a .mat, .npz or Octave file that has several. A field of a struct is named as in "Problem.A".
+  std::optional<std::string> variable = std::nullopt;
 };
 
 /// What is known of a file before its values are read.
@@ -51,6 +55,8 @@ struct MatrixInfo {
   bool is_single = false;
   /// For a table of three columns that could well be triplets, the shape that those would give.
   std::optional<Indices<2>> triplet_shape = std::nullopt;
+  /// Set if the file is sparse: how many entries it lists, with their mirror images counted as many again.
+  std::optional<Index> entries = std::nullopt;
 };
 
 /// Entries at the same position are to be summed. Where a file declares a symmetry, each entry off the diagonal is
@@ -76,6 +82,10 @@ class TILEWORK_API MatrixReader {
   /// allocating anything, if they cannot fit.
   template <Scalar T>
   Matrix<T> read();
+
+  /// The same in compressed columns, without ever being dense. The zeros of a dense file are left out.
+  template <Scalar T>
+  SparseMatrix<T> read_sparse();
 
   // These two are for a matrix that is too large for `read`.
 
@@ -103,6 +113,11 @@ class TILEWORK_API MatrixReader {
 template <Scalar T>
 Matrix<T> read_matrix(const std::filesystem::path& path, const ReadOptions& options = {}) {
   return MatrixReader(path, options).read<T>();
+}
+
+template <Scalar T>
+SparseMatrix<T> read_sparse(const std::filesystem::path& path, const ReadOptions& options = {}) {
+  return MatrixReader(path, options).read_sparse<T>();
 }
 
 }  // namespace tilework

@@ -6,6 +6,7 @@
 
 #include <tilework/array/view.hpp>
 #include <tilework/io/detail/entries.hpp>
+#include <tilework/sparse/matrix.hpp>
 
 namespace tilework {
 
@@ -16,6 +17,10 @@ template <MatrixLike A>
 void write_matrix(const std::filesystem::path& path, const A& a) {
   detail::write_matrix<ValueOf<A>>(path, as_matrix(a), ViewOf<A>::rank == 1);
 }
+
+/// Writes a sparse matrix in Matrix Market's coordinate format. The name must end in .mtx or .mtx.gz.
+template <Scalar T>
+TILEWORK_API void write_matrix(const std::filesystem::path& path, const SparseView<T>& a);
 
 /// Options that affect only .npy files.
 struct WriterOptions {

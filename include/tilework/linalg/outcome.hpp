@@ -25,6 +25,9 @@ enum class Status {
   out_of_range,
 };
 
+/// What the index of a failure counts. A sparse factorization reorders its pivots, and so names a row or a column.
+enum class Culprit { pivot, row, column };
+
 namespace detail {
 class Failures;
 /// Waits for the GPU that records them.
@@ -37,7 +40,7 @@ class [[nodiscard]] Outcome {
  public:
   Outcome() = default;
   explicit Outcome(Status status) : status_(status) {}
-  Outcome(Status status, Index index) : status_(status), index_(index) {}
+  Outcome(Status status, Index index, Culprit culprit = Culprit::pivot) : status_(status), culprit_(culprit), index_(index) {}
   Outcome(Status if_failed, std::shared_ptr<const detail::Failures> pending)
       : status_(if_failed), pending_(std::move(pending)) {}
 
@@ -45,6 +48,7 @@ class [[nodiscard]] Outcome {
   Status status() const { return pending_ && index() < 0 ? Status::ok : status_; }
   /// The first pivot that failed, counted from 0; or −1.
   Index index() const { return pending_ ? detail::first_failure(*pending_, 0) : index_; }
+  Culprit culprit() const { return culprit_; }
 
   /// "the matrix is singular: pivot 3 is zero". Messages count from 1.
   TILEWORK_API std::string message() const;
@@ -54,6 +58,7 @@ class [[nodiscard]] Outcome {
 
  private:
   Status status_ = Status::ok;
+  Culprit culprit_ = Culprit::pivot;
   Index index_ = -1;
   std::shared_ptr<const detail::Failures> pending_;
 };
@@ -67,10 +72,10 @@ struct [[nodiscard]] CountedOutcome : Outcome {
 class TILEWORK_API NumericalError : public Error {
  public:
   explicit NumericalError(const Outcome& outcome)
-      : Error(outcome.message()), outcome_(outcome.status(), outcome.index()) {}
+      : Error(outcome.message()), outcome_(outcome.status(), outcome.index(), outcome.culprit()) {}
   /// `where` says which matrix it was.
   NumericalError(const Outcome& outcome, const std::string& where)
-      : Error(where + ": " + outcome.message()), outcome_(outcome.status(), outcome.index()) {}
+      : Error(where + ": " + outcome.message()), outcome_(outcome.status(), outcome.index(), outcome.culprit()) {}
 
   const Outcome& outcome() const { return outcome_; }
 

@@ -8,8 +8,9 @@
 
 namespace tilework {
 
-/// The last two are only reported: substitution for a triangular matrix, and the SVD for a deficient rank.
-enum class SolveMethod { automatic, lu, cholesky, ldl, qr, triangular, svd };
+/// The last three are only reported: substitution for a triangular matrix, the SVD for a deficient rank, and for a
+/// sparse matrix the augmented system [α·I A; Aᴴ 0], which takes the place of QR.
+enum class SolveMethod { automatic, lu, cholesky, ldl, qr, triangular, svd, augmented };
 
 struct SolveOptions {
   /// `qr` is least squares even for a square matrix, and so gives a singular one its shortest solution.

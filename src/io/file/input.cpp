@@ -32,6 +32,13 @@ Input::Input(const std::filesystem::path& path)
   if (const auto size = file_size(path, is_no_plain_file); !is_no_plain_file) size_on_disk_ = size;
 }
 
+Input::Input(std::string_view name, std::size_t size, FunctionRef<void(char*)> fill)
+    : name_(without_controls(name)), file_(nullptr, gzclose), exhausted_(true) {
+  reserve(size);
+  fill(unread());
+  end_ = size;
+}
+
 std::string Input::location(Index line) const { return line == 0 ? name_ : fmt::format("{}:{}", name_, line); }
 
 bool Input::is_seekable() const { return is_file() && gzdirect(file_.get()) != 0; }

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <tilework/base/error.hpp>
+#include <tilework/base/function_ref.hpp>
 #include <tilework/base/scalar.hpp>
 #include <tilework/runtime/memory.hpp>
 
@@ -19,6 +20,8 @@ namespace tilework::io {
 class Input {
  public:
   explicit Input(const std::filesystem::path& path);
+  /// A member of an archive, whose bytes `fill` writes.
+  Input(std::string_view name, std::size_t size, FunctionRef<void(char*)> fill);
 
   /// The next `count` bytes, or as many as are left. `take` also moves past them.
   std::string_view peek(std::size_t count);

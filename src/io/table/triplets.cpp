@@ -39,6 +39,7 @@ void TableReader::read_triplets() {
                   layout_.cols);
   }
   info_.rows = info_.cols = 0;
+  info_.entries = layout_.rows;
   info_.is_complex = layout_.is_complex || layout_.cols == 4;
   for (Index k = 0; k < layout_.rows; ++k) {
     std::array<std::complex<double>, 4> row{};

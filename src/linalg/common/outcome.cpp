@@ -5,8 +5,10 @@
 namespace tilework {
 
 std::string Outcome::message() const {
+  const std::string line = fmt::format("{} {}", culprit_ == Culprit::row ? "row" : "column", index() + 1);
   switch (status()) {
     case Status::singular:
+      if (culprit_ != Culprit::pivot) return "the matrix is singular: " + line + " is zero or depends on the others";
       return fmt::format("the matrix is singular: pivot {} is zero", index() + 1);
     case Status::not_positive_definite:
       return fmt::format("the matrix is not positive definite: pivot {} is not positive", index() + 1);
@@ -17,6 +19,7 @@ std::string Outcome::message() const {
     case Status::inseparable:
       return "two eigenvalues are too close to be reordered";
     case Status::nearly_singular:
+      if (culprit_ != Culprit::pivot) return "the matrix is singular to working precision: " + line + " nearly depends on the others";
       return "the matrix is singular to working precision";
     case Status::not_hermitian:
       return "the matrix is not Hermitian";

@@ -5,6 +5,7 @@
 #include "linalg/common/checks.hpp"
 #include "linalg/common/placement.hpp"
 #include "linalg/common/work.hpp"
+#include "linalg/solve/componentwise.hpp"
 
 namespace tilework {
 
@@ -15,21 +16,17 @@ namespace {
 /// The largest |r| / (|A|·|x| + |b|) (Oettli and Prager, 1964). Leaves r = b − A·x, but with zeros for the equations
 /// that already hold, if others are far from it: correcting for their rounding would only disturb those others.
 template <Scalar T>
-double componentwise_error(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& b,
+double componentwise_error(const Context& context, const RefinedSystem<T>& system, const MatrixView<const T>& b,
                            const MatrixView<const T>& x, const MatrixView<T>& r) {
   unchecked::copy(context, b, r);
-  unchecked::gemm<T>(context, a, x, r, {-1, 1});
-  std::vector<double> sizes(a.rows());
-  for (Index j = 0; j < a.cols(); ++j) {
-    const double weight = magnitude(x(j, 0));
-    for (Index i = 0; i < a.rows(); ++i) sizes[i] += magnitude(*a.pointer(i, j)) * weight;
-  }
+  std::vector<double> sizes(b.rows());
+  system.subtract_product(x, r, sizes);
   double error = 0;
-  for (Index i = 0; i < a.rows(); ++i) {
+  for (Index i = 0; i < b.rows(); ++i) {
     const double ratio = r(i, 0) == T{} ? 0 : magnitude(r(i, 0)) / (sizes[i] + magnitude(b(i, 0)));
     if (ratio > error || std::isnan(ratio)) error = ratio;
   }
-  for (Index i = 0; i < a.rows() && error > 32 * unit_roundoff<T>; ++i) {
+  for (Index i = 0; i < b.rows() && error > 32 * unit_roundoff<T>; ++i) {
     if (magnitude(r(i, 0)) <= 4 * unit_roundoff<T> * (sizes[i] + magnitude(b(i, 0)))) r(i, 0) = 0;
   }
   return error;
@@ -61,19 +58,34 @@ Equilibration<T> even_out(const Context& /*context*/, const MatrixView<T>& a, bo
   return factors;
 }
 
+
 template <Scalar T>
 Refinement refine_columns(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& b,
                           const MatrixView<T>& x, FunctionRef<void(const MatrixView<T>&)> solve) {
+  const auto subtract_product = [&](const MatrixView<const T>& column, const MatrixView<T>& r, std::span<double> sizes) {
+    unchecked::gemm<T>(context, a, column, r, {-1, 1});
+    for (Index j = 0; j < a.cols(); ++j) {
+      const double weight = magnitude(column(j, 0));
+      for (Index i = 0; i < a.rows(); ++i) sizes[i] += magnitude(*a.pointer(i, j)) * weight;
+    }
+  };
+  return refine_componentwise<T>(context, {subtract_product, solve}, b, x);
+}
+
+}  // namespace
+
+template <Scalar T>
+Refinement linalg::refine_componentwise(const Context& context, const RefinedSystem<T>& system, const MatrixView<const T>& b, const MatrixView<T>& x) {
   constexpr int most_steps = 10;
-  const Work<T> r(context, a.rows()), candidate(context, a.rows());
+  const Work<T> r(context, b.rows()), candidate(context, b.rows());
   Refinement result;
   for (Index j = 0; j < b.cols(); ++j) {
     const MatrixView<T> column = x.col_range(j, 1);
-    double error = componentwise_error<T>(context, a, b.col_range(j, 1), column, r);
+    double error = componentwise_error<T>(context, system, b.col_range(j, 1), column, r);
     for (int step = 1; step <= most_steps && error > unit_roundoff<T>; ++step) {
-      solve(r);
-      for (Index i = 0; i < a.rows(); ++i) candidate(i, 0) = column(i, 0) + r(i, 0);
-      const double next = componentwise_error<T>(context, a, b.col_range(j, 1), candidate, r);
+      system.solve(r);
+      for (Index i = 0; i < b.rows(); ++i) candidate(i, 0) = column(i, 0) + r(i, 0);
+      const double next = componentwise_error<T>(context, system, b.col_range(j, 1), candidate, r);
       if (!(next < error)) break;
       unchecked::copy(context, candidate, column);
       result.steps = std::max(result.steps, step);
@@ -83,8 +95,6 @@ Refinement refine_columns(const Context& context, const MatrixView<const T>& a, 
   }
   return result;
 }
-
-}  // namespace
 
 template <Scalar T>
 Equilibration<T> detail::equilibrate(const Context& context, const MatrixView<T>& a, bool symmetrically) {
@@ -117,5 +127,6 @@ Refinement detail::refine(const Context& context, const MatrixView<const T>& a, 
 TILEWORK_INSTANTIATE(detail::equilibrate)
 TILEWORK_INSTANTIATE(detail::scale_rows)
 TILEWORK_INSTANTIATE(detail::refine)
+TILEWORK_INSTANTIATE(linalg::refine_componentwise)
 
 }  // namespace tilework

@@ -14,8 +14,8 @@ template <Scalar T>
 inline constexpr double probe_margin = std::same_as<Real<T>, float> ? 1e-3 : 1e-6;
 
 /// `norm` is a sum of the elements, which may overflow even if they are finite.
-template <Scalar T, class Machine>
-bool has_finite_elements(const Machine& machine, const typename Machine::Input& a, double norm) {
+template <Scalar T, class Machine, class Matrix>
+bool has_finite_elements(const Machine& machine, const Matrix& a, double norm) {
   if (!std::isinf(norm)) return !std::isnan(norm);
   std::vector<int> has_infinity{0};
   for_each_element(machine, a, [&](Index, Index, T x) { has_infinity[0] |= is_finite(x) ? 0 : 1; });
@@ -24,8 +24,8 @@ bool has_finite_elements(const Machine& machine, const typename Machine::Input& 
 }
 
 /// Whether X is finite, and no column that A and B make tiny has lost half its digits to underflow.
-template <Scalar T, class Machine>
-bool is_in_range(const Machine& machine, const typename Machine::Input& a, const typename Machine::Input& b,
+template <Scalar T, class Machine, class Operator>
+bool is_in_range(const Machine& machine, const Operator& a, const typename Machine::Input& b,
                  const typename Machine::Input& x) {
   const std::vector<double> sizes = machine.column_sums(x);
   if (!has_finite_elements<T>(machine, x, largest_of(sizes))) return false;

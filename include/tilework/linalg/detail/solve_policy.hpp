@@ -7,6 +7,9 @@
 //   with_vector(x, work)       calls `work` on the machine's own form of a vector that every process has
 //   Factors(machine, a, plan)  with `outcome`, and `solve(b, transpose)`
 //   has_ldl, has_bands
+//
+// If A is of another type than `Input`, as a sparse one is, the machine also has `scaled`, `stable_error` and
+// `largest_exponent_in_column`.
 #pragma once
 
 #include <chrono>
@@ -27,14 +30,15 @@ struct SolvePlan {
   bool in_band_storage = false;
 };
 
-template <Scalar T, class Machine>
+template <Scalar T, class Machine, class Operator = typename Machine::Input>
 class SquareSolver {
   using Input = typename Machine::Input;
   using View = typename Machine::View;
   using Array = typename Machine::Array;
+  static constexpr bool is_dense = std::same_as<Operator, Input>;
 
  public:
-  SquareSolver(const Machine& machine, const Input& a, const Input& b, const View& x, const SolveOptions& options)
+  SquareSolver(const Machine& machine, const Operator& a, const Input& b, const View& x, const SolveOptions& options)
       : machine_(machine), options_(options), given_a_(a), given_b_(b), answer_(x), n_(a.rows()), a_(a) {}
 
   SolveReport run() {
@@ -85,18 +89,38 @@ class SquareSolver {
     if (is_extreme(norm_) || std::ranges::any_of(sides, is_extreme)) return true;
     constexpr double ratio = grading_ratio<double>;
     if (std::ranges::min(sums) < ratio * norm_) return true;
-    const Input heaviest = a_.col_range(std::ranges::max_element(sums) - sums.begin(), 1);
-    const int largest = largest_exponents(machine_, heaviest, Scales(n_, 1)).cols[0];
+    const int largest = largest_exponent_in_column(std::ranges::max_element(sums) - sums.begin());
     return machine_.has_small_row(a_, std::ldexp(ratio, largest));
+  }
+
+  int largest_exponent_in_column(Index j) const {
+    if constexpr (is_dense) {
+      return largest_exponents(machine_, a_.col_range(j, 1), Scales(n_, 1)).cols[0];
+    } else {
+      return machine_.largest_exponent_in_column(a_, j);
+    }
+  }
+
+  /// The backward error that a stable method reaches.
+  double stable_error() const {
+    if constexpr (is_dense) {
+      return (8 + static_cast<double>(n_) / 4) * unit_roundoff<T>;
+    } else {
+      return Machine::stable_error;
+    }
   }
 
   /// The system becomes (R·A·C)·(C⁻¹·X·S) = R·B·S, where S brings each right-hand side near 1.
   void rescale(Scales scales) {
     factors_.reset();
-    const View scaled = scaled_a_ ? *scaled_a_ : scaled_a_.emplace(machine_, n_, n_);
-    machine_.copy(given_a_, scaled);
-    apply_scales(machine_, scaled, scales);
-    a_ = scaled;
+    if constexpr (is_dense) {
+      const View scaled = scaled_a_ ? *scaled_a_ : scaled_a_.emplace(machine_, n_, n_);
+      machine_.copy(given_a_, scaled);
+      apply_scales(machine_, scaled, scales);
+      a_ = scaled;
+    } else {
+      a_ = machine_.scaled(given_a_, scales);
+    }
     norm_ = largest_of(machine_.column_sums(a_));
     side_scales_ =
         negated(largest_exponents(machine_, given_b_, Scales(scales.rows, std::vector<int>(given_b_.cols()))).cols);
@@ -249,7 +273,7 @@ class SquareSolver {
     machine_.copy(b, x_);
     factors_->solve(x_, Transpose::none);
     report.backward_error = backward_error(b, x_);
-    const double stable = (8 + static_cast<double>(n_) / 4) * unit_roundoff<T>;
+    const double stable = stable_error();
     const bool needs_repair = !(report.backward_error <= stable);
     if (needs_repair || scales_) refine(b, stable, report);
     const bool is_accurate = report.backward_error <= 4 * stable;
@@ -338,7 +362,7 @@ class SquareSolver {
       for (Index i = 0; i < n_; ++i) y(i, 0) /= length;
       return length;
     };
-    const auto multiply = [&](const Input& a, const MatrixView<T>& y) {
+    const auto multiply = [&](const auto& a, const MatrixView<T>& y) {
       const Array product(machine_, n_, 1);
       machine_.with_vector(y, [&](const View& own) {
         machine_.gemm(a, own, product, 1, 0);
@@ -350,7 +374,11 @@ class SquareSolver {
     double two_norm_condition = 0;
     for (const bool is_adjoint : {false, true, false, true, false}) {
       apply_inverse(v, is_adjoint ? Transpose::adjoint : Transpose::none);
-      multiply(is_adjoint ? a_.adjoint() : a_, w);
+      if (is_adjoint) {
+        multiply(a_.adjoint(), w);
+      } else {
+        multiply(a_, w);
+      }
       two_norm_condition = static_cast<double>(normalize(v)) * normalize(w);
     }
     unchecked::copy(machine_.host(), v, w);
@@ -376,14 +404,15 @@ class SquareSolver {
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   const Machine& machine_;
   const SolveOptions& options_;
-  const Input given_a_, given_b_;
+  const Operator given_a_;
+  const Input given_b_;
   const View answer_;
   const Index n_;
   Bandwidths widths_;
   bool is_hermitian_ = false;
 
   // The system as it is solved, after any scaling.
-  Input a_;
+  Operator a_;
   double norm_ = 0;
   std::optional<Array> scaled_a_;
   std::optional<Scales> scales_;

@@ -1,0 +1,239 @@
+// Factors that are kept. Each solution is checked and refined. If it or the matrix is still in doubt, the whole policy
+// of `solve` decides, with factors of its own.
+#include <tilework/array/random.hpp>
+#include <tilework/linalg/condition.hpp>
+#include <tilework/linalg/detail/solution_range.hpp>
+#include <tilework/sparse/solve.hpp>
+
+#include "linalg/common/work.hpp"
+#include "runtime/context_state.hpp"
+#include "sparse/matrix/checks.hpp"
+#include "sparse/solve/factorer.hpp"
+#include "sparse/solve/measures.hpp"
+
+namespace tilework {
+
+using namespace sparse;
+
+namespace {
+
+template <Scalar T>
+void require_square(const char* operation, const SparseView<T>& a) {
+  if (a.rows() != a.cols()) throw Error(fmt::format("{}: a is {}×{}, but must be square", operation, a.rows(), a.cols()));
+}
+
+/// The method to try first, or nothing if the matrix lacks the symmetry of the one that is wanted.
+template <Scalar T>
+std::optional<SparseMethod> first_method(const Context& context, const Columns<T>& a, SparseMethod wanted) {
+  if (wanted == SparseMethod::lu) return wanted;
+  if (ComplexScalar<T> && wanted == SparseMethod::symmetric_ldl) return equals_image(a, false) ? std::optional(wanted) : std::nullopt;
+  const Measures<T> measures(context);
+  const bool is_hermitian =
+      equals_image(a, true) || !linalg::find_asymmetry_on<T>(measures, a, largest_of(measures.column_sums(a)));
+  if (wanted == SparseMethod::symmetric_ldl) wanted = SparseMethod::ldl;
+  if (wanted != SparseMethod::automatic) return is_hermitian ? std::optional(wanted) : std::nullopt;
+  if (is_hermitian) return check_positive_diagonal(a).ok() ? SparseMethod::cholesky : SparseMethod::ldl;
+  return ComplexScalar<T> && equals_image(a, false) ? SparseMethod::symmetric_ldl : SparseMethod::lu;
+}
+
+}  // namespace
+
+template <Scalar T>
+struct SparseFactors<T>::State {
+  State(const Context& given, const SparseFactorOptions& wanted)
+      : context(runtime::host_context(given)), options(wanted), factorer(context, {wanted.ordering}) {}
+
+  /// Returns whether the pattern is the same as before.
+  bool take(const SparseView<T>& given) {
+    const Columns<T> fresh = borrow_columns(given);
+    const bool is_same = std::ranges::equal(fresh.starts, a.starts) && std::ranges::equal(fresh.indices, a.indices);
+    if (is_same) {
+      std::ranges::copy(fresh.values, matrix.values().begin());
+    } else {
+      matrix = to_sparse(fresh.view);
+      a = borrow_columns<T>(matrix);
+    }
+    return is_same;
+  }
+
+  void factor(const SparseView<T>& given) {
+    outcome = Outcome(Status::not_converged);  // In case of an exception.
+    is_vouched_for = false;
+    norms.reset();
+    if (!take(given)) factorer = Factorer<T>(context, {options.ordering});
+    outcome = factor_by_best_method();
+  }
+
+  Outcome factor_by_best_method() {
+    if (!std::isfinite(linalg::largest_part<T>(context, values_of(a.view).as_matrix()))) return Outcome(Status::not_finite);
+    const std::optional<SparseMethod> first = first_method(context, a, options.method);
+    if (!first) return Outcome(Status::not_hermitian);
+    method = *first;
+    const Outcome found = factorer.factor(a, {.method = method, .progress = options.progress});
+    if (found.status() != Status::not_positive_definite || options.method != SparseMethod::automatic) return found;
+    method = SparseMethod::ldl;
+    return factorer.factor(a, {.method = method, .progress = options.progress});
+  }
+
+  /// The 1-norm of A or of its transpose.
+  double norm(Transpose transpose) const {
+    const std::lock_guard guard(lock);
+    if (!norms) norms = {largest_of(measures.column_sums(a)), largest_of(measures.row_sums(a))};
+    return (*norms)[transpose == Transpose::none ? 0 : 1];
+  }
+
+  SparseView<T> operand(Transpose transpose) const {
+    return transpose == Transpose::none ? a.view : transpose == Transpose::adjoint ? a.adjoint() : a.view.transposed();
+  }
+
+  /// Solves for one random vector in the scaled system, which shows any singularity but by a rare chance.
+  bool is_far_from_singular() const {
+    const linalg::Work<T> probe(context, a.rows());
+    fill_random(context, probe.view(), 1);
+    const double size = measures.column_sums(probe)[0];
+    const std::vector<int> unscaled{0};
+    linalg::apply_scales(measures, probe.view(), linalg::Scales(linalg::negated(factorer.scales().rows), unscaled));
+    substitute<T>(context, factorer.factors(), probe, Transpose::none);
+    linalg::apply_scales(measures, probe.view(), linalg::Scales(linalg::negated(factorer.scales().cols), unscaled));
+    const double growth = measures.column_sums(probe)[0];
+    return std::isfinite(size) && growth * unit_roundoff<T> < linalg::probe_margin<T> * std::sqrt(size);
+  }
+
+  /// Returns whether X has a stable backward error, in the system as it was scaled and as it was given.
+  bool solve_and_refine(const MatrixView<const T>& b, const MatrixView<T>& x, Transpose transpose) const {
+    constexpr int most_steps = 6;
+    constexpr double stable = Measures<T>::stable_error;
+    measures.copy(b, x);
+    substitute(context, factorer.factors(), x, transpose);
+    const linalg::Work<T> residual(context, b.rows(), b.cols());
+    const std::vector<double> b_sizes = measures.column_sums(b);
+    double last_error = std::numeric_limits<double>::infinity();
+    for (int step = 0;; ++step) {
+      measures.copy(b, residual);
+      measures.gemm(operand(transpose), x, residual, -1, 1);
+      std::vector<double> errors = measures.column_sums(residual);
+      const std::vector<double> x_sizes = measures.column_sums(x);
+      for (Index j = 0; j < b.cols(); ++j) errors[j] = errors[j] == 0 ? 0 : errors[j] / (norm(transpose) * x_sizes[j] + b_sizes[j]);
+      const double error = largest_of(errors);
+      if (!(error > stable && error < last_error / 2 && step < most_steps)) return error <= 4 * stable && std::isfinite(norm(transpose));
+      last_error = error;
+      substitute<T>(context, factorer.factors(), residual, transpose);
+      measures.add(residual, x);
+    }
+  }
+
+  const Context context;
+  const Measures<T> measures{context};
+  const SparseFactorOptions options;
+  SparseMatrix<T> matrix;
+  Columns<T> a;
+  Factorer<T> factorer;
+  SparseMethod method = options.method;
+  Outcome outcome;
+
+  // Found by the first solve.
+  mutable std::mutex lock;
+  mutable std::optional<std::array<double, 2>> norms;
+  mutable std::atomic<bool> is_vouched_for = false;
+};
+
+template <Scalar T>
+SparseFactors<T>::SparseFactors(const Context& context, const SparseView<T>& a, const SparseFactorOptions& options)
+    : state_(std::make_unique<State>(context, options)) {
+  require_square("factorize", a);
+  state_->factor(a);
+}
+
+template <Scalar T>
+SparseFactors<T>::SparseFactors(SparseFactors&&) noexcept = default;
+template <Scalar T>
+SparseFactors<T>& SparseFactors<T>::operator=(SparseFactors&&) noexcept = default;
+template <Scalar T>
+SparseFactors<T>::~SparseFactors() = default;
+
+template <Scalar T>
+const Outcome& SparseFactors<T>::refactor(const SparseView<T>& a) {
+  if (a.rows() != size() || a.cols() != size())
+    throw Error(fmt::format("refactor: a is {0}×{1}, but the factors are {2}×{2}", a.rows(), a.cols(), size()));
+  state_->factor(a);
+  return outcome();
+}
+
+template <Scalar T>
+const Outcome& SparseFactors<T>::outcome() const {
+  return state_->outcome;
+}
+
+template <Scalar T>
+Index SparseFactors<T>::size() const {
+  return state_->a.rows();
+}
+
+template <Scalar T>
+SparseMethod SparseFactors<T>::method() const {
+  return state_->method;
+}
+
+template <Scalar T>
+SparseCost SparseFactors<T>::cost() const {
+  return state_->factorer.cost();
+}
+
+template <Scalar T>
+std::optional<Inertia> SparseFactors<T>::inertia() const {
+  const bool is_complete = outcome().ok() || outcome().status() == Status::singular;
+  if (!is_complete || !state_->factorer.factors().is_hermitian()) return std::nullopt;
+  return inertia_of(state_->factorer.factors());
+}
+
+template <Scalar T>
+LogDeterminant<T> SparseFactors<T>::log_determinant() const {
+  if (outcome().status() == Status::singular) return {0, -std::numeric_limits<Real<T>>::infinity()};
+  outcome().require_ok();
+  return log_determinant_of(state_->factorer.factors());
+}
+
+template <Scalar T>
+Real<T> SparseFactors<T>::condition() const {
+  if (outcome().status() == Status::singular) return std::numeric_limits<Real<T>>::infinity();
+  outcome().require_ok();
+  const auto apply_inverse = [&](const MatrixView<T>& x, Transpose transpose) {
+    substitute(state_->context, state_->factorer.factors(), x, transpose);
+  };
+  return estimate_condition<T>(size(), static_cast<Real<T>>(state_->norm(Transpose::none)), apply_inverse);
+}
+
+template <Scalar T>
+void SparseFactors<T>::solve_into(const MatrixArgument<const T>& b, const MatrixArgument<T>& x, Transpose transpose) const {
+  const State& state = *state_;
+  const array::CallChecker call("solve", state.context);
+  check_operands(call, state.a.view, {"x", x}, {"b", b});
+  call.require_apart({"x", x}, {{"b", b}});
+  outcome().require_ok();
+  if (x.empty()) return;
+  if (!state.is_vouched_for) state.is_vouched_for = state.options.allows_singular || state.is_far_from_singular();
+  if (state.is_vouched_for && state.solve_and_refine(b, x, transpose) && linalg::is_in_range<T>(state.measures, state.a, b, x)) return;
+  const SolveOptions options{.allows_singular = state.options.allows_singular};
+  solve_system<T>(state.context, state.operand(transpose), b, x, options, {state.options.ordering}).require_ok();
+  state.is_vouched_for = true;
+}
+
+template <Scalar T>
+SparseCost predict_cost(const Context& context, const SparseView<T>& a, const SparseFactorOptions& options) {
+  require_square("predict_cost", a);
+  const Context host = runtime::host_context(context);
+  const Columns<T> columns = borrow_columns(a);
+  if (!std::ranges::all_of(columns.values, is_finite<T>)) Outcome(Status::not_finite).require_ok();
+  const std::optional<SparseMethod> method = first_method(host, columns, options.method);
+  if (!method) Outcome(Status::not_hermitian).require_ok();
+  Factorer<T> factorer(host, {options.ordering});
+  const Analysis& analysis = factorer.prepare(columns, *method);
+  analysis.outcome.require_ok();
+  return analysis.cost;
+}
+
+#define INSTANTIATE(T) template class SparseFactors<T>;
+TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+TILEWORK_INSTANTIATE(predict_cost)
+
+}  // namespace tilework
