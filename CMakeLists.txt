@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 
 file(STRINGS include/tilework/base/version.hpp version_line REGEX "version = ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
-project(tilework VERSION ${version} LANGUAGES CXX DESCRIPTION "Fast dense arrays and linear algebra")
+project(tilework VERSION ${version} LANGUAGES CXX DESCRIPTION "Fast arrays, and dense and sparse linear algebra")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/tilework/base/version.hpp)
 
 include(GNUInstallDirs)

@@ -13,7 +13,7 @@ WITH_PYTHON := -DTILEWORK_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(PYTHO
 WITH_ALL := -DBUILD_TESTING=ON -DTILEWORK_BUILD_BENCHMARKS=ON $(WITH_PYTHON)
 GPU ?= cuda
 # The tests of the other layers take minutes under the sanitizers, and are left to check-sanitize.
-SANITIZED := runtime array datatype io gpu mpi
+SANITIZED := runtime array datatype sparse io gpu mpi
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell nproc)
 
 run: build

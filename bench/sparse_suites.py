@@ -1,4 +1,4 @@
-"""The suites for sparse direct solvers. The files come from the folder `sparse` of TILEWORK_TEST_DATA, if that is set."""
+"""The suites for sparse direct solvers. Any files come from the folder `sparse` of TILEWORK_TEST_DATA."""
 
 import os
 from collections.abc import Mapping

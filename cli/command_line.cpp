@@ -56,7 +56,7 @@ CLI::App& add_matrix_command(CLI::App& app, const char* name, const char* help, 
                              const std::string& result, bool offers_mixed = false) {
   CLI::App& command = *app.add_subcommand(name, help);
   CLI::Option* const a =
-      add_file(command, "A", options.a, "The matrix: Matrix Market, .npy or a text table, perhaps gzipped");
+      add_file(command, "A", options.a, "The matrix: Matrix Market, .npy, .npz, .mat, Harwell-Boeing or a text table");
   add_file(command, "-o,--output", options.output,
            "Write " + result + " to a .mtx, .npy, .csv, .tsv or .txt file, perhaps .gz");
   CLI::Option* const random = command.add_option("--random", options.random, "Take a random matrix instead of a file")
@@ -81,6 +81,9 @@ CLI::App& add_matrix_command(CLI::App& app, const char* name, const char* help, 
   command.add_flag_callback(
       "--no-triplets", [&] { options.reading.triplets = false; },
       "A table that could be 'i j value' is the matrix itself");
+  command.add_option("--variable", options.reading.variable, "Which matrix of a .mat, .npz or Octave file is A")
+      ->type_name("NAME")
+      ->needs(a);
   command.add_flag("--json", options.json, "Report as one JSON object");
   command.footer("Exit status: 0 for a result; 1 if this matrix has none; 2 for bad usage or input.");
   return command;
@@ -90,10 +93,17 @@ void add_symmetry(CLI::App& command, MatrixOptions& options) {
   command.add_flag("--symmetric,--hermitian", options.hermitian, "Take the matrix to be so, from its lower triangle");
 }
 
+void add_b_variable(CLI::App& command, MatrixOptions& options) {
+  command.add_option("--b-variable", options.b_variable, "The same for B")
+      ->type_name("NAME")
+      ->needs(command.get_option("B"));
+}
+
 void add_solve(CLI::App& app, SolveOptions& options, const Program& program) {
   CLI::App& command =
       add_matrix_command(app, "solve", "Solve A·X = B, by least squares if A is not square", options, "X", true);
   add_file(command, "B", options.b, "Right-hand sides, one in each column. Without them, b = A·1");
+  add_b_variable(command, options);
   add_choice(command, "--method", options.method,
              {{"auto", Method::automatic},
               {"lu", Method::lu},
@@ -101,6 +111,15 @@ void add_solve(CLI::App& app, SolveOptions& options, const Program& program) {
               {"ldl", Method::ldl},
               {"qr", Method::qr}},
              "By default the quickest that suits A");
+  add_choice(command, "--storage", options.storage,
+             {{"auto", Storage::automatic}, {"dense", Storage::dense}, {"sparse", Storage::sparse}},
+             "By default sparse if the file is, and that is predicted to cost less");
+  add_choice(command, "--ordering", options.ordering,
+             {{"auto", Ordering::automatic},
+              {"minimum-degree", Ordering::minimum_degree},
+              {"nested-dissection", Ordering::nested_dissection},
+              {"natural", Ordering::natural}},
+             "Of a sparse matrix. By default that which leaves the least work");
   command
       .add_option("--cutoff", options.cutoff,
                   "In least squares, singular values up to this times the largest count as zero")
@@ -128,6 +147,7 @@ void add_eig(CLI::App& app, EigOptions& options) {
   CLI::App& command =
       add_matrix_command(app, "eig", "Find the eigenvalues and eigenvectors of A", options, "the values");
   CLI::Option* const b = add_file(command, "B", options.b, "A positive definite matrix, for A·x = λ·B·x");
+  add_b_variable(command, options);
   add_file(command, "--vectors", options.vectors, "Find the eigenvectors too, and write them, one in each column");
   CLI::Option* const left =
       add_file(command, "--left", options.left, "The same for the left eigenvectors")->excludes(b);
@@ -203,7 +223,7 @@ void add_profile(CLI::App& app, ProfileOptions& options) {
 }
 
 void run(int argc, char** argv, const Program& program) {
-  CLI::App app("Fast dense linear algebra.", "tilework");
+  CLI::App app("Fast dense and sparse linear algebra.", "tilework");
   app.set_version_flag("--version", "tilework " + std::string(version));
   app.require_subcommand(0, 1);
   SolveOptions options;

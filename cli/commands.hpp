@@ -9,15 +9,17 @@
 
 #include <tilework/io/read.hpp>
 #include <tilework/layout/picture.hpp>
-#include <tilework/linalg/solve.hpp>
+#include <tilework/sparse/solve.hpp>
 
 namespace tilework::cli {
 
 using Method = SolveMethod;
 enum class Precision { f64, f32, mixed };
+enum class Storage { automatic, dense, sparse };
 
 constexpr std::string_view title_of(Method method) {
-  return std::array{"auto", "LU", "Cholesky", "LDL", "QR", "substitution", "SVD"}[static_cast<std::size_t>(method)];
+  return std::array{
+      "auto", "LU", "Cholesky", "LDL", "QR", "substitution", "SVD", "LDL"}[static_cast<std::size_t>(method)];
 }
 
 /// The options of every command on a matrix.
@@ -30,6 +32,8 @@ struct MatrixOptions {
   Precision precision = Precision::f64;
   ContextOptions context;
   ReadOptions reading;
+  /// What `reading.variable` is for A.
+  std::optional<std::string> b_variable;
   /// Whether A is taken to be the Hermitian matrix that has its lower triangle.
   bool hermitian = false;
   bool json = false;
@@ -41,6 +45,8 @@ struct MatrixOptions {
 struct SolveOptions : MatrixOptions {
   std::optional<std::string> b;
   Method method = Method::automatic;
+  Storage storage = Storage::automatic;
+  Ordering ordering = Ordering::automatic;
   std::optional<double> cutoff;
   bool refine = false;
   bool allow_singular = false;

@@ -197,6 +197,7 @@ void eig(const EigOptions& options) {
   if (options.b) {
     ReadOptions reading = options.reading;
     reading.square = true;
+    reading.variable = options.b_variable;
     const MatrixInfo& info = b.emplace(*options.b, reading).info();
     b->require_unambiguous();
     if (info.rows != a.info().rows || info.cols != a.info().cols) {

@@ -40,6 +40,25 @@ function(tilework_header_library name header package url sha256 subdirectory)
   target_include_directories(deps::${name} INTERFACE "${directory}")
 endfunction()
 
+# Finds a library that is loaded at run time, when a file needs it, and adds deps::<name> to `loaded_libraries`. That
+# defines TILEWORK_<NAME> as the soname that belongs to the header.
+set(loaded_libraries "")
+function(tilework_loaded_library name header purpose)
+  find_path(${name}_INCLUDE_DIR ${header})
+  find_library(${name}_LIBRARY ${name})
+  file(REAL_PATH "${${name}_LIBRARY}" library)
+  if(NOT ${name}_INCLUDE_DIR OR NOT library MATCHES "(lib${name}\\.so\\.[0-9]+)")
+    message(STATUS "Without ${name}, ${purpose} are left out")
+    return()
+  endif()
+  string(TOUPPER ${name} macro)
+  add_library(deps::${name} INTERFACE IMPORTED)
+  target_include_directories(deps::${name} INTERFACE "${${name}_INCLUDE_DIR}")
+  target_compile_definitions(deps::${name} INTERFACE "TILEWORK_${macro}=\"${CMAKE_MATCH_1}\"")
+  target_link_libraries(deps::${name} INTERFACE ${CMAKE_DL_LIBS})
+  set(loaded_libraries ${loaded_libraries} deps::${name} PARENT_SCOPE)
+endfunction()
+
 if(POLICY CMP0135)
   cmake_policy(SET CMP0135 NEW)
 endif()
@@ -79,14 +98,13 @@ if(NOT TILEWORK_KERNELS_ONLY)
     https://github.com/nlohmann/json/archive/refs/tags/v3.11.2.tar.gz
     d69f9deb6a75e2580465c6c4c5111b89c4dc2fa94e3a85fcd2ffcd9a143d9273 include)
 
-  set(zlib_release https://github.com/madler/zlib/archive/refs/tags/v1.3.1.tar.gz
-    17e88863f3600672ab49182f217281b6fc4d3c762bde361935e436a95214d05c)
   find_package(ZLIB QUIET)
   if(ZLIB_FOUND)
     set(zlib ZLIB::ZLIB)
     list(APPEND system_libraries ${ZLIB_LIBRARIES})
   else()
-    tilework_fetch(zlib zlib1g-dev ${zlib_release})
+    tilework_fetch(zlib zlib1g-dev https://github.com/madler/zlib/archive/refs/tags/v1.3.1.tar.gz
+      17e88863f3600672ab49182f217281b6fc4d3c762bde361935e436a95214d05c)
     enable_language(C)
     file(GLOB zlib_sources "${zlib_SOURCE_DIR}/*.c")
     add_library(tilework_zlib OBJECT ${zlib_sources})
@@ -96,28 +114,8 @@ if(NOT TILEWORK_KERNELS_ONLY)
     set(zlib tilework_zlib)
   endif()
 
-  find_path(minizip_INCLUDE_DIR minizip/unzip.h)
-  find_library(minizip_LIBRARY minizip)
-  if(minizip_INCLUDE_DIR AND minizip_LIBRARY)
-    list(APPEND system_libraries "${minizip_LIBRARY}")
-  else()  # It comes in zlib's archive.
-    tilework_fetch(zlib libminizip-dev ${zlib_release})
-    enable_language(C)
-    add_library(tilework_minizip OBJECT "${zlib_SOURCE_DIR}/contrib/minizip/unzip.c" "${zlib_SOURCE_DIR}/contrib/minizip/ioapi.c")
-    target_link_libraries(tilework_minizip PRIVATE ${zlib})
-    set_target_properties(tilework_minizip PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    set(minizip_INCLUDE_DIR "${zlib_SOURCE_DIR}/contrib")
-  endif()
-
-  # matio is loaded at run time, by the name that belongs to its header. A build without it reads no .mat files.
-  find_path(matio_INCLUDE_DIR matio.h)
-  find_library(matio_LIBRARY matio)
-  if(matio_INCLUDE_DIR AND matio_LIBRARY)
-    file(REAL_PATH "${matio_LIBRARY}" matio_file)
-    string(REGEX MATCH "libmatio\\.so\\.[0-9]+" matio_soname "${matio_file}")
-  else()
-    message(STATUS "matio is not installed, so .mat files are left out")
-  endif()
+  tilework_loaded_library(minizip minizip/unzip.h ".npz files")
+  tilework_loaded_library(matio matio.h ".mat files")
 endif()
 
 # An MPI is never fetched: it must be the one that the site's launcher and network use.

@@ -52,6 +52,7 @@ add_library(test_trials OBJECT blas/numbers.cpp blas/trials.cpp blas/triangle_tr
 configure_test(test_trials)
 add_layer_tests(blas $<TARGET_OBJECTS:test_trials>)
 add_layer_tests(linalg)
+add_layer_tests(sparse)
 add_fuzzer(fuzz_layout layout/fuzz_layout.cpp)
 add_fuzzer(fuzz_unflatten datatype/fuzz_unflatten.cpp)
 if(NOT TILEWORK_KERNELS_ONLY)

@@ -25,7 +25,9 @@ inline Entries stencil_entries(Index side, int axes, double before = -1, double 
 /// Three unknowns at each node of a cube, joined to those of its 26 neighbours.
 inline Entries solid_entries(Index side) {
   Entries entries;
-  const auto coordinates = [](Index number, Index base) { return Indices<3>{number % base, number / base % base, number / base / base}; };
+  const auto coordinates = [](Index number, Index base) {
+    return Indices<3>{number % base, number / base % base, number / base / base};
+  };
   for (Index node = 0; node < side * side * side; ++node) {
     for (Index direction = 0; direction < 27; ++direction) {
       Indices<3> at = coordinates(node, side);
@@ -33,7 +35,8 @@ inline Entries solid_entries(Index side) {
       if (std::ranges::min(at) < 0 || std::ranges::max(at) >= side) continue;
       const Index other = at[0] + side * (at[1] + side * at[2]);
       for (Index k = 0; k < 9; ++k)
-        entries.push_back({3 * node + k / 3, 3 * other + k % 3, (other == node ? 26 : -1) * (k / 3 == k % 3 ? 1 : 0.3)});
+        entries.push_back(
+            {3 * node + k / 3, 3 * other + k % 3, (other == node ? 26 : -1) * (k / 3 == k % 3 ? 1 : 0.3)});
     }
   }
   return entries;
@@ -43,8 +46,10 @@ inline Entries solid_entries(Index side) {
 inline Entries saddle_entries(Index side) {
   const Index n = side * side;
   Entries entries;
-  for (const auto& [i, j, value] : stencil_entries(side, 2)) entries.insert(entries.end(), {{i, 2 * n + j, value}, {2 * n + i, j, value}});
-  for (Index i = 0; i < n; ++i) entries.insert(entries.end(), {{i, i, 1}, {n + i, n + i, 0.01}, {n + i, 2 * n + i, -1}, {2 * n + i, n + i, -1}});
+  for (const auto& [i, j, value] : stencil_entries(side, 2))
+    entries.insert(entries.end(), {{i, 2 * n + j, value}, {2 * n + i, j, value}});
+  for (Index i = 0; i < n; ++i)
+    entries.insert(entries.end(), {{i, i, 1}, {n + i, n + i, 0.01}, {n + i, 2 * n + i, -1}, {2 * n + i, n + i, -1}});
   return entries;
 }
 

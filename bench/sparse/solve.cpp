@@ -9,10 +9,13 @@
 namespace tilework::bench {
 namespace {
 
-std::unique_ptr<SparseSolver> make_solver(const std::string& name, const std::string& library, const SparseView<double>& a) {
+std::unique_ptr<SparseSolver> make_solver(const std::string& name, const std::string& library,
+                                          const SparseView<double>& a) {
   if (name == "tilework") return std::make_unique<OurSolver>(a);
   const SparseMethod method = factorize(one_thread(), a).method();
-  const Kind kind = method == SparseMethod::cholesky ? Kind::definite : method == SparseMethod::ldl ? Kind::indefinite : Kind::general;
+  const Kind kind = method == SparseMethod::cholesky ? Kind::definite
+                    : method == SparseMethod::ldl    ? Kind::indefinite
+                                                     : Kind::general;
 #if TILEWORK_HAS_SUITESPARSE
   if (name == "suitesparse" && kind == Kind::definite) return std::make_unique<Cholmod>(library, a);
   if (name == "suitesparse") return std::make_unique<Umfpack>(library, a);
@@ -71,6 +74,7 @@ double run(const Arguments& arguments) {
 }  // namespace tilework::bench
 
 int main(int argc, char** argv) {
-  return tilework::bench::report({argv, argv + argc}, 4, "scratch|refactor|memory|rate tilework|pardiso|suitesparse LIBRARY PROBLEM",
+  return tilework::bench::report({argv, argv + argc}, 4,
+                                 "scratch|refactor|memory|rate tilework|pardiso|suitesparse LIBRARY PROBLEM",
                                  tilework::bench::run);
 }

@@ -39,7 +39,9 @@ class OurSolver : public SparseSolver {
  public:
   explicit OurSolver(const SparseView<double>& a) : a_(a) {}
 
-  void solve_from_scratch(const Vector<double>& b, Vector<double>& x) override { solve_system(default_context(), a_, b, x).require_ok(); }
+  void solve_from_scratch(const Vector<double>& b, Vector<double>& x) override {
+    solve_system(default_context(), a_, b, x).require_ok();
+  }
   void analyse() override { factors_.emplace(default_context(), a_); }
   void factor() override { factors_->refactor(a_).require_ok(); }
   void solve(const Vector<double>& b, Vector<double>& x) override { factors_->solve_into(b, x); }
@@ -53,7 +55,8 @@ class OurSolver : public SparseSolver {
 /// With 32-bit pointers and indices.
 struct RivalsMatrix {
   /// `keeps(line, index)` chooses the entries.
-  RivalsMatrix(const SparseView<double>& a, Compression compression, const auto& keeps) : n(static_cast<int>(a.rows())) {
+  RivalsMatrix(const SparseView<double>& a, Compression compression, const auto& keeps)
+      : n(static_cast<int>(a.rows())) {
     const SparseMatrix<double> sorted = to_sparse(a, compression);
     for (int line = 0; line < n; ++line) {
       for (Index k = sorted.pointers()[line]; k < sorted.pointers()[line + 1]; ++k) {
@@ -80,11 +83,15 @@ class Pardiso : public SparseSolver {
  public:
   Pardiso(const std::string& library, const SparseView<double>& a, Kind kind)
       : pardiso_(reinterpret_cast<decltype(pardiso_)>(load_symbol(library, "pardiso"))),
-        type_(kind == Kind::definite ? 2 : kind == Kind::indefinite ? -2 : 11),
-        a_(with_diagonal(a, kind), Compression::rows, [&](Index row, Index col) { return kind == Kind::general || col >= row; }) {
-    reinterpret_cast<void (*)(void*, const int*, int*)>(load_symbol(library, "pardisoinit"))(handle_.data(), &type_, settings_.data());
-    settings_[1] = 3;   // Nested dissection on threads.
-    settings_[34] = 1;  // Indices count from 0.
+        type_(kind == Kind::definite     ? 2
+              : kind == Kind::indefinite ? -2
+                                         : 11),
+        a_(with_diagonal(a, kind), Compression::rows,
+           [&](Index row, Index col) { return kind == Kind::general || col >= row; }) {
+    reinterpret_cast<void (*)(void*, const int*, int*)>(load_symbol(library, "pardisoinit"))(handle_.data(), &type_,
+                                                                                             settings_.data());
+    settings_[1] = 3;                                                 // Nested dissection on threads.
+    settings_[34] = 1;                                                // Indices count from 0.
     if (kind == Kind::indefinite) settings_[10] = settings_[12] = 1;  // Scaling and matching.
   }
 
@@ -125,7 +132,8 @@ class Pardiso : public SparseSolver {
 class Cholmod : public SparseSolver {
  public:
   Cholmod(const std::string& folder, const SparseView<double>& a)
-      : library_(folder + "/libcholmod.so"), a_(a, Compression::columns, [](Index col, Index row) { return row <= col; }) {
+      : library_(folder + "/libcholmod.so"),
+        a_(a, Compression::columns, [](Index col, Index row) { return row <= col; }) {
     TILEWORK_LOADED(cholmod_start)(&common_);
     matrix_.nrow = matrix_.ncol = a_.n;
     matrix_.nzmax = a_.values.size();
@@ -164,14 +172,18 @@ class Umfpack : public SparseSolver {
   }
 
   void analyse() override {
-    TILEWORK_LOADED(umfpack_di_symbolic)(a_.n, a_.n, a_.pointers.data(), a_.indices.data(), a_.values.data(), &symbolic_, settings_.data(), nullptr);
+    TILEWORK_LOADED(umfpack_di_symbolic)
+    (a_.n, a_.n, a_.pointers.data(), a_.indices.data(), a_.values.data(), &symbolic_, settings_.data(), nullptr);
   }
   void factor() override {
     TILEWORK_LOADED(umfpack_di_free_numeric)(&numeric_);
-    TILEWORK_LOADED(umfpack_di_numeric)(a_.pointers.data(), a_.indices.data(), a_.values.data(), symbolic_, &numeric_, settings_.data(), nullptr);
+    TILEWORK_LOADED(umfpack_di_numeric)
+    (a_.pointers.data(), a_.indices.data(), a_.values.data(), symbolic_, &numeric_, settings_.data(), nullptr);
   }
   void solve(const Vector<double>& b, Vector<double>& x) override {
-    TILEWORK_LOADED(umfpack_di_solve)(UMFPACK_A, a_.pointers.data(), a_.indices.data(), a_.values.data(), x.data(), b.data(), numeric_, settings_.data(), nullptr);
+    TILEWORK_LOADED(umfpack_di_solve)
+    (UMFPACK_A, a_.pointers.data(), a_.indices.data(), a_.values.data(), x.data(), b.data(), numeric_, settings_.data(),
+     nullptr);
   }
   void release() override {
     TILEWORK_LOADED(umfpack_di_free_numeric)(&numeric_);

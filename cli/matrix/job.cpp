@@ -29,7 +29,7 @@ Precision Job::precision_for(MatrixSource& a, std::optional<MatrixSource>& b) {
   if (options_.precision != Precision::f32) return options_.precision;
   const bool is_complex = a.info().is_complex || (b && b->info().is_complex);
   if (a.fits_single(is_complex, true) && (!b || b->fits_single(is_complex, false))) return Precision::f32;
-  note_ += "tilework: note: the input does not fit the range of single precision, so double precision was used\n";
+  add_note("the input does not fit the range of single precision, so double precision was used");
   return Precision::f64;
 }
 
@@ -43,7 +43,7 @@ std::string describe(const Asymmetry& asymmetry, bool is_complex) {
 }
 
 void Job::stay_on_cpu(std::string_view result) {
-  if (worker_.device().is_gpu()) note_ += fmt::format("tilework: note: {} are found on the CPU\n", result);
+  if (worker_.device().is_gpu()) add_note(fmt::format("{} are found on the CPU", result));
   worker_ = context_;
 }
 

@@ -26,6 +26,8 @@ class Job {
   const Context& worker() const { return worker_; }
   /// Moves the work to the CPU, for a `result` that no GPU computes. A user who asked for a GPU gets a note.
   void stay_on_cpu(std::string_view result);
+  /// For standard error, after the report.
+  void add_note(std::string_view text) { note_ += fmt::format("tilework: note: {}\n", text); }
   /// Brings a result from the worker's device to the host.
   template <class T, int Rank>
   Array<T, Rank> fetch(Array<T, Rank> result) const {

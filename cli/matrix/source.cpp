@@ -53,20 +53,47 @@ void MatrixSource::require_unambiguous(std::optional<Index> rows_of_b) const {
       info_.location, info_.rows, info_.cols, rows, cols));
 }
 
+template <Scalar T>
+const SparseMatrix<T>& MatrixSource::held_sparse() {
+  using Wide = std::conditional_t<ComplexScalar<T>, std::complex<double>, double>;
+  if (std::holds_alternative<std::monostate>(sparse_)) sparse_ = reader_->read_sparse<T>();
+  if (!std::holds_alternative<SparseMatrix<T>>(sparse_)) {  // `fits_single` has read it.
+    const auto& wide = std::get<SparseMatrix<Wide>>(sparse_);
+    std::vector<T> values(wide.values().size());
+    std::ranges::transform(wide.values(), values.begin(), [](Wide x) { return static_cast<T>(x); });
+    sparse_ = to_sparse(compressed_columns(wide.extents(), wide.pointers(), wide.indices(), values));
+  }
+  return std::get<SparseMatrix<T>>(sparse_);
+}
+
+template <Scalar T>
+SparseView<T> MatrixSource::load_sparse(const Context& context, Progress& progress, Structure if_random) {
+  if (!reader_) sparse_ = SparseMatrix<T>::from_dense(load<T>(context, progress, if_random));
+  progress.begin("reading");
+  return held_sparse<T>();
+}
+
 bool MatrixSource::fits_single(bool is_complex, bool by_rows) {
   if (!reader_ || info_.is_single) return true;
   const auto fits = [&]<Scalar T>(T /*zero*/) {
-    require_memory(
-        fmt::format("{}: narrowing a {}×{} matrix to single precision", info_.location, info_.rows, info_.cols),
-        1.5 * static_cast<double>(info_.rows) * static_cast<double>(info_.cols) * sizeof(T));
-    const Matrix<T>& a = wide_.emplace<Matrix<T>>(reader_->read<T>());
-    std::vector<double> rows(a.rows()), cols(a.cols());
-    for (Index j = 0; j < a.cols(); ++j) {
-      for (Index i = 0; i < a.rows(); ++i) {
-        const double size = std::max(std::abs(std::real(a(i, j))), std::abs(std::imag(a(i, j))));
-        rows[i] = std::max(rows[i], size);
-        cols[j] = std::max(cols[j], size);
-      }
+    if (is_kept_sparse_) {
+      held_sparse<T>();
+    } else {
+      require_memory(
+          fmt::format("{}: narrowing a {}×{} matrix to single precision", info_.location, info_.rows, info_.cols),
+          1.5 * static_cast<double>(info_.rows) * static_cast<double>(info_.cols) * sizeof(T));
+      wide_ = reader_->read<T>();
+    }
+    std::vector<double> rows(info_.rows), cols(info_.cols);
+    const auto measure = [&](Index i, Index j, T value) {
+      const double size = std::max(std::abs(std::real(value)), std::abs(std::imag(value)));
+      rows[i] = std::max(rows[i], size);
+      cols[j] = std::max(cols[j], size);
+    };
+    if (is_kept_sparse_) held_sparse<T>().for_each_entry(measure);
+    for (Index j = 0; j < info_.cols && !is_kept_sparse_; ++j) {
+      const Matrix<T>& a = std::get<Matrix<T>>(wide_);
+      for (Index i = 0; i < a.rows(); ++i) measure(i, j, a(i, j));
     }
     return std::ranges::all_of(cols, suits_single) && (!by_rows || std::ranges::all_of(rows, suits_single));
   };
@@ -87,15 +114,18 @@ Matrix<T> MatrixSource::load(const Context& context, Progress& progress, Structu
       return narrow;
     }
   }
-  if (reader_) return reader_->read<T>();
+  if (reader_) return is_kept_sparse_ ? to_dense(held_sparse<T>()) : reader_->read<T>();
   auto a = Matrix<T>::uninitialized({info_.rows, info_.cols});
   fill_random_block(context, a.view(), {}, a.rows(), if_random, seed_);
   return a;
 }
 
-template Matrix<float> MatrixSource::load(const Context&, Progress&, Structure);
-template Matrix<double> MatrixSource::load(const Context&, Progress&, Structure);
-template Matrix<std::complex<float>> MatrixSource::load(const Context&, Progress&, Structure);
-template Matrix<std::complex<double>> MatrixSource::load(const Context&, Progress&, Structure);
+#define INSTANTIATE(T)                                                         \
+  template Matrix<T> MatrixSource::load(const Context&, Progress&, Structure); \
+  template SparseView<T> MatrixSource::load_sparse(const Context&, Progress&, Structure);
+INSTANTIATE(float)
+INSTANTIATE(double)
+INSTANTIATE(std::complex<float>)
+INSTANTIATE(std::complex<double>)
 
 }  // namespace tilework::cli

@@ -53,15 +53,28 @@ class MatrixSource {
   template <Scalar T>
   Matrix<T> load(const Context& context, Progress& progress, Structure if_random = Structure::general);
 
+  /// From now on the file is read as a sparse matrix, from which `load` can still make a dense one.
+  void keep_sparse() { is_kept_sparse_ = true; }
+  /// The view lasts as long as this.
+  template <Scalar T>
+  SparseView<T> load_sparse(const Context& context, Progress& progress, Structure if_random);
+
   /// Gives up the file, if it has one.
   std::optional<MatrixReader> take_reader() { return std::move(reader_); }
 
  private:
+  template <Scalar T>
+  const SparseMatrix<T>& held_sparse();
+
   std::optional<MatrixReader> reader_;
   MatrixInfo info_;
   std::uint64_t seed_ = 0;
   /// What `fits_single` has read.
   std::variant<std::monostate, Matrix<double>, Matrix<std::complex<double>>> wide_;
+  bool is_kept_sparse_ = false;
+  std::variant<std::monostate, SparseMatrix<float>, SparseMatrix<double>, SparseMatrix<std::complex<float>>,
+               SparseMatrix<std::complex<double>>>
+      sparse_;
 };
 
 /// Whether single precision can hold a row or column of this size. A zero one it can.

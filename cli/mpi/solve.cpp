@@ -177,7 +177,6 @@ class SpreadSystem {
 class Cluster {
  public:
   explicit Cluster(const SolveOptions& options) : options_(options) {
-    refuse_what_needs_one_rank(options);
     options_.reading = dist::detail::streaming(options.reading);
     if (options.context.device.is_gpu() && gpu_count() > 0)
       options_.context.device = Device::gpu(node_.rank() % gpu_count());
@@ -187,16 +186,35 @@ class Cluster {
       if (world_.rank() > 0) return;
       SystemSource& source = leader_.emplace(options_).source;
       facts_[0] = {source.a().info().rows, source.a().info().cols, source.b() ? source.b()->info().cols : 1,
-                   source.is_complex(), source.b_is_vector()};
+                   source.is_complex(),    source.b_is_vector(),   source.starts_sparse()};
     });
     world_.broadcast(facts_, 0);
   }
 
   void solve() {
+    if (facts_[0].is_sparse) return solve_on_first_rank();
+    refuse_what_needs_one_rank(options_);
     with_scalar(options_.precision, facts_[0].is_complex, [&]<Scalar T>(T) { solve_in<T>(); });
   }
 
  private:
+  /// The other ranks sleep. The command gives them all the first one's exit status.
+  void solve_on_first_rank() {
+    std::exception_ptr failure;
+    if (leader_) {
+      leader_->job.add_note(
+          fmt::format("a sparse system is solved by one rank, so the other {} waited", world_.size() - 1));
+      try {
+        solve_in_this_process(leader_->job, options_, leader_->source);
+      } catch (const std::exception&) {
+        failure = std::current_exception();
+      }
+    }
+    for (mpi::Request all_are_here = world_.start().barrier(); !all_are_here.is_done();)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (failure) std::rethrow_exception(failure);
+  }
+
   template <Scalar T>
   void solve_in() {
     const SystemShape shape{facts_[0].rows, facts_[0].cols, facts_[0].sides, scalar_name<T>, ComplexScalar<T>};
@@ -251,7 +269,7 @@ class Cluster {
   /// What rank 0 has learnt from the files.
   struct Facts {
     Index rows, cols, sides;
-    bool is_complex, b_is_vector;
+    bool is_complex, b_is_vector, is_sparse;
   };
 
   SolveOptions options_;

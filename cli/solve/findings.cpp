@@ -3,26 +3,12 @@
 namespace tilework::cli {
 namespace {
 
-/// The real floating-point operations in the factorization and the solve.
-double count_operations(const SystemShape& shape, const Findings& findings) {
-  const auto [short_side, long_side] = std::minmax(shape.rows, shape.cols);
-  const double m = static_cast<double>(long_side), n = static_cast<double>(short_side);
-  const double sides = static_cast<double>(shape.sides);
-  const auto count = [&] {
-    if (findings.rank)
-      return 2 * n * (n * (m - n / 3) + 2 * m * sides) + 8 * n * n * n / 3;  // With R's singular values.
-    if (findings.method == Method::triangular) return n * n * sides;
-    const bool is_lu = findings.method == Method::lu;
-    if (findings.band) {
-      const auto below = static_cast<double>(findings.band->below), above = static_cast<double>(findings.band->above);
-      return is_lu ? 2 * n * (below * (below + above) + (2 * below + above) * sides) : n * below * (below + 4 * sides);
-    }
-    return n * n * ((findings.method == Method::qr ? 4 : is_lu ? 2 : 1) * n / 3 + 2 * sides);
-  };
-  return (shape.is_complex ? 4 : 1) * count();
-}
-
 std::string manner_of(const Findings& findings) {
+  if (findings.method == Method::augmented)
+    return findings.rank ? " of the augmented system, least squares"
+                         : " of the augmented system, because elimination was not stable";
+  if (findings.sparse)
+    return findings.method == Method::lu || findings.method == Method::ldl ? " with threshold pivoting" : "";
   if (findings.rank) return ", least squares";
   if (findings.method == Method::qr) return ", because elimination was not stable";
   if (findings.method == Method::ldl) return " with Bunch–Kaufman pivoting";
@@ -34,12 +20,29 @@ std::string manner_of(const Findings& findings) {
                      counted(findings.band->below + findings.band->above + 1, "diagonal"));
 }
 
+void add_fill(Report& report, const SparseFindings& sparse) {
+  constexpr std::array orderings{"auto", "minimum-degree", "nested-dissection", "natural"};
+  const SparseCost& cost = sparse.cost;
+  const std::string ordering = orderings[static_cast<std::size_t>(cost.ordering)];
+  report.add("fill",
+             fmt::format("{} entries in the factors, from {} in A, by the {} ordering", cost.factor_entries,
+                         sparse.entries, ordering),
+             {{"entries", sparse.entries},
+              {"factor_entries", cost.factor_entries},
+              {"ordering", ordering},
+              {"delayed_pivots", cost.delayed_pivots}});
+  report.add("memory", fmt::format("{} for the factorization", detail::format_bytes(cost.bytes)),
+             {{"factor_bytes", static_cast<Index>(cost.bytes)}});
+}
+
 void add_method(Report& report, const Findings& findings, Index full_rank) {
-  constexpr std::array names{"auto", "lu", "cholesky", "ldl", "qr", "triangular", "svd"};
-  report.add("method", fmt::format("{}{}", title_of(findings.method), manner_of(findings)),
+  constexpr std::array names{"auto", "lu", "cholesky", "ldl", "qr", "triangular", "svd", "augmented"};
+  report.add("method",
+             fmt::format("{}{}{}", findings.sparse ? "sparse " : "", title_of(findings.method), manner_of(findings)),
              {{"method", std::string(names[static_cast<std::size_t>(findings.method)])},
-              {"storage", std::string("dense")},
+              {"storage", std::string(findings.sparse ? "sparse" : "dense")},
               {"scaled", findings.is_scaled}});
+  if (findings.sparse) add_fill(report, *findings.sparse);
   if (findings.band) report.add_fields({{"band_below", findings.band->below}, {"band_above", findings.band->above}});
   if (findings.rank) report.add("rank", fmt::format("{} of {}", *findings.rank, full_rank), {{"rank", *findings.rank}});
   if (findings.inertia) {
@@ -70,10 +73,11 @@ void add_method(Report& report, const Findings& findings, Index full_rank) {
 }
 
 /// What follows the library's message.
-std::string remedy_for(const SystemShape& shape, const SolveReport& report, int ranks) {
+std::string remedy_for(const SystemShape& shape, const Findings& report, int ranks) {
   const bool lacks_room = ranks > 1 && (shape.rows != shape.cols || report.method == Method::qr);
-  const std::string shortest = fmt::format("--method qr gives the shortest solution{}",
-                                           lacks_room ? " if one rank has room for the matrix" : "");
+  const std::string shortest =
+      fmt::format("{}--method qr gives the shortest solution{}", report.sparse ? "--storage dense " : "",
+                  lacks_room ? " if one rank has room for the matrix" : "");
   switch (report.status()) {
     case Status::singular:
       return "; " + shortest;
@@ -90,6 +94,29 @@ std::string remedy_for(const SystemShape& shape, const SolveReport& report, int 
 
 }  // namespace
 
+double count_operations(const SystemShape& shape, const Findings& findings) {
+  const auto [short_side, long_side] = std::minmax(shape.rows, shape.cols);
+  const double m = static_cast<double>(long_side), n = static_cast<double>(short_side);
+  const double sides = static_cast<double>(shape.sides);
+  if (findings.sparse) {
+    const bool is_symmetric = findings.method != Method::lu && findings.method != Method::triangular;
+    const double per_entry = (is_symmetric ? 4 : 2) * (shape.is_complex ? 4 : 1) * sides;
+    return findings.sparse->cost.operations + per_entry * static_cast<double>(findings.sparse->cost.factor_entries);
+  }
+  const auto count = [&] {
+    if (findings.rank)
+      return 2 * n * (n * (m - n / 3) + 2 * m * sides) + 8 * n * n * n / 3;  // With R's singular values.
+    if (findings.method == Method::triangular) return n * n * sides;
+    const bool is_lu = findings.method == Method::lu;
+    if (findings.band) {
+      const auto below = static_cast<double>(findings.band->below), above = static_cast<double>(findings.band->above);
+      return is_lu ? 2 * n * (below * (below + above) + (2 * below + above) * sides) : n * below * (below + 4 * sides);
+    }
+    return n * n * ((findings.method == Method::qr ? 4 : is_lu ? 2 : 1) * n / 3 + 2 * sides);
+  };
+  return (shape.is_complex ? 4 : 1) * count();
+}
+
 tilework::SolveOptions policy_for(const SolveOptions& options, Progress* progress) {
   tilework::SolveOptions policy{.method = options.method,
                                 .allows_singular = options.allow_singular,
@@ -104,7 +131,7 @@ tilework::SolveOptions policy_for(const SolveOptions& options, Progress* progres
   return policy;
 }
 
-void require_solved(const SolveOptions& options, const SystemShape& shape, const SolveReport& report, int ranks) {
+void require_solved(const SolveOptions& options, const SystemShape& shape, const Findings& report, int ranks) {
   if (report.ok()) return;
   if (report.asymmetry) {
     throw Unsolvable(

@@ -1,5 +1,6 @@
 #include <tilework/blas/gemm.hpp>
 #include <tilework/blas/vector.hpp>
+#include <tilework/sparse.hpp>
 
 #include "solve/findings.hpp"
 #include "solve/system.hpp"
@@ -7,56 +8,163 @@
 namespace tilework::cli {
 namespace {
 
-/// The length of the longest column of B − A·X.
-template <Scalar T>
-double largest_residual(const Context& context, const System<T>& system, const Matrix<T>& x) {
-  Matrix<T> residual = to_array(context, system.b);
-  gemm(context, system.a, x, residual, {.alpha = -1, .beta = 1});
-  double largest = 0;
-  for (Index j = 0; j < x.cols(); ++j) largest = std::max<double>(largest, two_norm(context, residual.view().col(j)));
-  return largest;
-}
+/// Thrown from the analysis of a sparse matrix.
+struct DenseIsCheaper {};
 
 template <Scalar T>
-void solve_in(Job& job, const SolveOptions& options, SystemSource& source) {
-  const Context& context = job.context();
-  const System<T> system = source.load<T>(context, job.progress());
-  const SystemShape shape{system.a.rows(), system.a.cols(), system.b.cols(), scalar_name<T>, ComplexScalar<T>};
-  Matrix<T> x(shape.cols, shape.sides);
-  Findings findings{solve_system(job.worker(), system.a, system.b, x, policy_for(options, &job.progress()))};
-  require_solved(options, shape, findings);
-  if (findings.method == Method::ldl) job.stay_on_cpu("the factors of LDL");
-  if (findings.band || findings.method == Method::triangular) job.stay_on_cpu("solutions with bands and triangles");
-  if (source.b_is_vector()) {
-    job.write(options.output, x.view().col(0));
-  } else {
-    job.write(options.output, x);
-  }
-  job.commit();
+class Solving {
+ public:
+  Solving(Job& job, const SolveOptions& options, SystemSource& source)
+      : job_(job),
+        context_(job.context()),
+        options_(options),
+        source_(source),
+        shape_{source.a().info().rows, source.a().info().cols, source.b() ? source.b()->info().cols : 1, scalar_name<T>,
+               ComplexScalar<T>} {}
 
-  findings.normwise_error = findings.rank ? least_squares_error(context, system.a, x, system.b)
-                                          : backward_error(context, system.a, x, system.b);
-  if (findings.rank) findings.residual = largest_residual(context, system, x);
-  if (!options.b && findings.rank.value_or(shape.cols) == shape.cols) {
-    double& error = findings.forward_error.emplace();
-    for (Index i = 0; i < shape.cols; ++i) error = std::max<double>(error, std::abs(x(i, 0) - T{1}));
+  void run(bool starts_sparse) {
+    std::optional<Findings> findings = starts_sparse ? solve_sparse() : std::nullopt;
+    if (!findings) findings = solve_dense();
+    if (source_.b_is_vector()) {
+      job_.write(options_.output, x_.view().col(0));
+    } else {
+      job_.write(options_.output, x_);
+    }
+    job_.commit();
+
+    if (!options_.b && findings->rank.value_or(shape_.cols) == shape_.cols) {
+      double& error = findings->forward_error.emplace();
+      for (Index i = 0; i < shape_.cols; ++i) error = std::max<double>(error, std::abs(x_(i, 0) - T{1}));
+    }
+    Report report = describe(job_, options_, shape_, *findings);
+    job_.add_result<T>(report, "solution", options_.output, x_.view());
+    job_.print(report);
+    print_warnings(options_, shape_, *findings, source_.assumption());
   }
-  Report report = describe(job, options, shape, findings);
-  job.add_result<T>(report, "solution", options.output, x.view());
-  job.print(report);
-  print_warnings(options, shape, findings, source.assumption());
-}
+
+ private:
+  /// Reads B, unless an earlier attempt has.
+  void prepare_sides(const auto& a) {
+    if (b_) return;
+    const T one = 1;
+    b_ = source_.b() ? source_.b()->template load<T>(context_, job_.progress())
+                     : matmul(context_, a, MatrixView<const T>(&one, {shape_.cols, 1}, {0, 0}));
+    x_ = Matrix<T>(shape_.cols, shape_.sides);
+  }
+
+  double longest_column(const Matrix<T>& residual) const {
+    double longest = 0;
+    for (Index j = 0; j < residual.cols(); ++j)
+      longest = std::max<double>(longest, two_norm(context_, residual.col(j)));
+    return longest;
+  }
+
+  Findings solve_dense() {
+    Matrix<T> a = source_.a().template load<T>(context_, job_.progress(), structure_for(options_.method));
+    if (options_.hermitian) make_hermitian(a);
+    prepare_sides(a);
+    Findings findings{solve_system(job_.worker(), a, *b_, x_, policy_for(options_, &job_.progress()))};
+    findings.seconds += lost_seconds_;
+    require_solved(options_, shape_, findings);
+    if (findings.method == Method::ldl) job_.stay_on_cpu("the factors of LDL");
+    if (findings.band || findings.method == Method::triangular) job_.stay_on_cpu("solutions with bands and triangles");
+    findings.normwise_error =
+        findings.rank ? least_squares_error(context_, a, x_, *b_) : backward_error(context_, a, x_, *b_);
+    if (!findings.rank) return findings;
+    Matrix<T> residual = to_array(context_, *b_);
+    gemm(context_, a, x_, residual, {.alpha = -1, .beta = 1});
+    findings.residual = longest_column(residual);
+    return findings;
+  }
+
+  /// Gives nothing if the dense solver is to take over.
+  std::optional<Findings> solve_sparse() {
+    SparseView<T> a = source_.a().template load_sparse<T>(context_, job_.progress(), structure_for(options_.method));
+    const SparseMatrix<T> mirrored = options_.hermitian ? mirror(a) : SparseMatrix<T>();
+    if (options_.hermitian) a = mirrored;
+    require_memory(
+        fmt::format("{}: solving for {}", options_.name(), counted(shape_.sides, "right-hand side")),
+        6.0 * static_cast<double>(std::max(a.rows(), a.cols())) * static_cast<double>(shape_.sides) * sizeof(T));
+    prepare_sides(a);
+
+    const Stopwatch clock;
+    const std::optional<SparseReport> report = try_sparse(a);
+    lost_seconds_ = clock.seconds();
+    const bool is_fit = shape_.rows != shape_.cols || options_.method == Method::qr;
+    if (!report || (is_fit && !report->ok() && source_.may_turn_dense())) return std::nullopt;  // For a deficient rank.
+    Findings findings{*report};
+    findings.sparse = {a.entries(), report->cost};
+    require_solved(options_, shape_, findings);
+    job_.stay_on_cpu("sparse factors");
+    findings.normwise_error = solution_error(context_, a, x_, *b_, is_fit);
+    if (!findings.rank) return findings;
+    Matrix<T> residual = to_array(context_, *b_);
+    sparse_multiply(context_, a, x_, residual, {-1, 1});
+    findings.residual = longest_column(residual);
+    return findings;
+  }
+
+  std::optional<SparseReport> try_sparse(const SparseView<T>& a) {
+    Findings plan;
+    tilework::SolveOptions policy = policy_for(options_, &job_.progress());
+    policy.on_attempt = [&](Method method) {
+      plan.method = method;
+      job_.progress().begin("ordering");
+    };
+    const auto compare_costs = [&](const SparseCost& cost) {
+      constexpr double dense_advantage = 1.5;  // In its rate.
+      if (plan.method == Method::augmented) plan.rank = shape_.cols;
+      const double dense = count_operations({shape_.rows, shape_.cols, 0, shape_.type, shape_.is_complex}, plan);
+      if (plan.method != Method::triangular && dense_advantage * cost.operations > dense && source_.may_turn_dense())
+        throw DenseIsCheaper();
+      job_.progress().begin(fmt::format("factoring (sparse {})", title_of(plan.method)));
+    };
+    try {
+      return solve_system(context_, a, *b_, x_, policy, {options_.ordering, compare_costs});
+    } catch (const DenseIsCheaper&) {
+      return std::nullopt;
+    } catch (const OutOfMemory& error) {
+      throw OutOfMemory(fmt::format("{}: {}", options_.name(), error.what()));
+    }
+  }
+
+  /// As `make_hermitian` does.
+  static SparseMatrix<T> mirror(const SparseView<T>& a) {
+    bool has_lower = false;
+    a.for_each_entry([&](Index i, Index j, T value) { has_lower |= i > j && value != T{}; });
+    return hermitian_from_lower(has_lower ? a : a.adjoint());
+  }
+
+  Job& job_;
+  const Context& context_;
+  const SolveOptions& options_;
+  SystemSource& source_;
+  const SystemShape shape_;
+  std::optional<Matrix<T>> b_;
+  Matrix<T> x_;
+  /// Spent on a sparse attempt.
+  double lost_seconds_ = 0;
+};
 
 }  // namespace
+
+void solve_in_this_process(Job& job, const SolveOptions& options, SystemSource& source) {
+  const bool starts_sparse = source.starts_sparse();
+  if (starts_sparse) {
+    source.a().keep_sparse();
+  } else {
+    source.require_room();
+  }
+  with_scalar(job.precision_for(source.a(), source.b()), source.is_complex(),
+              [&]<Scalar T>(T) { Solving<T>(job, options, source).run(starts_sparse); });
+}
 
 void solve(const SolveOptions& options) {
   if (options.grid.value_or(std::array{1, 1}) != std::array{1, 1})
     throw Error("--grid needs as many ranks: start the command with mpiexec or srun");
   Job job("solve", options, {options.output});
   SystemSource source(options);
-  source.require_room();
-  with_scalar(job.precision_for(source.a(), source.b()), source.is_complex(),
-              [&]<Scalar T>(T) { solve_in<T>(job, options, source); });
+  solve_in_this_process(job, options, source);
 }
 
 }  // namespace tilework::cli

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <tilework/blas/gemm.hpp>
 #include <tilework/runtime/gpu.hpp>
 
 #include "matrix/job.hpp"
@@ -17,6 +16,16 @@ std::string_view remedy_for_rows(const MatrixInfo& a, const MatrixInfo& b) {
   if (a.rows == b.rows + 1 && a.delimiter != 0)
     return "their rows must be equal (if the matrix's first row is a header, give --header)";
   return "their rows must be equal";
+}
+
+const char* flag_for_dense_only(const SolveOptions& options) {
+  return options.precision == Precision::mixed ? "--precision mixed"
+         : options.cutoff                      ? "--cutoff"
+         : options.hybrid                      ? "--hybrid"
+         : options.gpus > 1                    ? "--gpus"
+         : options.grid                        ? "--grid"
+         : options.block                       ? "--block"
+                                               : nullptr;
 }
 
 }  // namespace
@@ -34,6 +43,8 @@ SystemSource::SystemSource(const SolveOptions& options) : options_(options), a_(
     if (options.method == Method::ldl)
       throw Error(fmt::format("{} does not work with --method ldl, which runs on the CPU", flag));
   }
+  if (const char* const flag = flag_for_dense_only(options); flag != nullptr && options.storage == Storage::sparse)
+    throw Error(fmt::format("{} does not work with --storage sparse", flag));
   if (options.refine && options.method == Method::qr) throw Error("--refine does not work with --method qr");
   if (options.cutoff && !(*options.cutoff >= 0))
     throw Error(fmt::format("--cutoff is {}, but may not be negative", *options.cutoff));
@@ -52,6 +63,7 @@ void SystemSource::open_b(const std::string& path) {
   ReadOptions reading = options_.reading;
   reading.rows = a.rows;
   reading.triplets = false;
+  reading.variable = options_.b_variable;
   // The two were likely saved alike. But decimal points say nothing of B's commas unless A has commas too.
   const bool follows_a =
       reading.decimal == DecimalMark::unknown && (a.decimal == DecimalMark::comma || a.delimiter == ',');
@@ -70,33 +82,39 @@ void SystemSource::open_b(const std::string& path) {
                                 b.rows, b.cols, *options_.a, a.rows, a.cols, remedy_for_rows(a, b)));
 }
 
+double SystemSource::dense_bytes() const {
+  const auto m = static_cast<double>(a_.info().rows);
+  const auto n = static_cast<double>(a_.info().cols);
+  const auto sides = static_cast<double>(b_ ? b_->info().cols : 1);
+  // A and its factors; B and X, twice each, and the residual; and for least squares of deficient rank, an SVD.
+  const double svd = m != n || options_.method == Method::qr ? 4 * std::pow(std::min(m, n), 2) : 0;
+  const double element_bytes = (options_.precision == Precision::f32 ? 4 : 8) * (is_complex() ? 2 : 1);
+  return (2 * m * n + 5 * std::max(m, n) * sides + svd) * element_bytes;
+}
+
 void SystemSource::require_room() const {
   const MatrixInfo& a = a_.info();
   const Index sides = b_ ? b_->info().cols : 1;
-  // A and its factors; B and X, twice each, and the residual; and for least squares of deficient rank, an SVD.
-  const double m = static_cast<double>(a.rows), n = static_cast<double>(a.cols);
-  const double svd = a.rows != a.cols || options_.method == Method::qr ? 4 * std::pow(std::min(m, n), 2) : 0;
   with_scalar(options_.precision, is_complex(), [&]<Scalar T>(T) {
     require_memory(
         fmt::format("{}: solving a {}×{} {} system{}", (b_ && sides > a.cols ? b_->info() : a).location, a.rows, a.cols,
                     scalar_name<T>, sides > 1 ? fmt::format(" for {} right-hand sides", sides) : ""),
-        (2 * m * n + 5 * std::max(m, n) * static_cast<double>(sides) + svd) * sizeof(T));
+        dense_bytes());
   });
 }
 
-template <Scalar T>
-System<T> SystemSource::load(const Context& context, Progress& progress) {
-  System<T> system{.a = a_.load<T>(context, progress, structure_for(options_.method)), .b = {}};
-  if (options_.hermitian) make_hermitian(system.a);
-  const T one = 1;
-  system.b = b_ ? b_->load<T>(context, progress)
-                : matmul(context, system.a, MatrixView<const T>(&one, {system.a.cols(), 1}, {0, 0}));
-  return system;
+bool SystemSource::starts_sparse() const {
+  if (options_.storage != Storage::automatic) return options_.storage == Storage::sparse;
+  const MatrixInfo& a = a_.info();
+  if (!a.entries || flag_for_dense_only(options_) != nullptr) return false;
+  if (!has_dense_room()) return true;
+  if (options_.context.device.is_gpu()) return false;
+  // A smaller matrix is factored in less time than it takes to order it, and a fuller one fills in completely.
+  constexpr double least_dense_operations = 2e7;
+  constexpr double most_density = 0.15;
+  const double elements = static_cast<double>(a.rows) * static_cast<double>(a.cols);
+  return elements * static_cast<double>(std::min(a.rows, a.cols)) > least_dense_operations &&
+         static_cast<double>(*a.entries) < most_density * elements;
 }
-
-template System<float> SystemSource::load(const Context&, Progress&);
-template System<double> SystemSource::load(const Context&, Progress&);
-template System<std::complex<float>> SystemSource::load(const Context&, Progress&);
-template System<std::complex<double>> SystemSource::load(const Context&, Progress&);
 
 }  // namespace tilework::cli

@@ -4,12 +4,6 @@
 
 namespace tilework::cli {
 
-template <Scalar T>
-struct System {
-  Matrix<T> a;
-  Matrix<T> b;
-};
-
 constexpr Structure structure_for(Method method) {
   return method == Method::cholesky ? Structure::positive_definite
          : method == Method::ldl    ? Structure::hermitian
@@ -32,16 +26,25 @@ class SystemSource {
   /// Refuses if there is no room for the system and for the copies of it that a solver works on.
   void require_room() const;
 
-  template <Scalar T>
-  System<T> load(const Context& context, Progress& progress);
+  /// Whether to read A as a sparse matrix. With `--storage auto` its analysis may still choose the dense solver.
+  bool starts_sparse() const;
+  /// Whether `--storage auto` may turn from the sparse solver to the dense one.
+  bool may_turn_dense() const { return options_.storage == Storage::automatic && has_dense_room(); }
 
  private:
   void open_b(const std::string& path);
+  double dense_bytes() const;
+  bool has_dense_room() const { return dense_bytes() <= static_cast<double>(available_memory()); }
 
   const SolveOptions& options_;
   MatrixSource a_;
   std::optional<MatrixSource> b_;
   std::optional<std::string> assumption_;
 };
+
+class Job;
+
+/// Loads, solves, writes and reports, without other ranks.
+void solve_in_this_process(Job& job, const SolveOptions& options, SystemSource& source);
 
 }  // namespace tilework::cli

@@ -4,7 +4,7 @@ import os
 
 name = "tilework"
 version = "0.1.0"
-description = "Fast dense arrays and linear algebra"
+description = "Fast arrays, and dense and sparse linear algebra"
 tools = ["tilework"]
 
 requires = ["python-*.*", "numpy-1.26+", "threadpoolctl-3.2+"]  # rez pins the Python that it builds for.

@@ -29,6 +29,10 @@ Device device_of(const Array& array) {
 /// The default context, or on the main thread one that signals can interrupt. It is asked for at the start of a call.
 const Context& context_on(Device device);
 
+bool is_main_thread();
+/// The poll of that context. It throws, on every thread of the call, once a signal's handler has raised.
+void check_signals();
+
 void bind_interrupts();
 void bind_datatypes(nb::module_& core);
 void bind_decompositions(nb::module_& core);
@@ -40,5 +44,6 @@ void bind_numbers(nb::module_& core);
 void bind_plain_product(nb::module_& core);
 void bind_products(nb::module_& core);
 void bind_sorts(nb::module_& core);
+void bind_sparse(nb::module_& core);
 
 }  // namespace tilework::python

@@ -21,19 +21,21 @@ Clock::time_point last_check;
 /// Tells the other threads of a call to stop too.
 std::atomic<bool> is_interrupted = false;
 
+}  // namespace
+
+bool is_main_thread() { return PyThread_get_thread_ident() == main_thread; }
+
 void check_signals() {
   if (is_interrupted) throw Interrupted();
-  if (PyThread_get_thread_ident() != main_thread || Clock::now() - last_check < between_checks) return;
+  if (!is_main_thread() || Clock::now() - last_check < between_checks) return;
   const nb::gil_scoped_acquire gil;
   last_check = Clock::now();
   is_interrupted = PyErr_CheckSignals() != 0;  // Whatever a call inside the handler left there.
   if (is_interrupted) throw Interrupted();
 }
 
-}  // namespace
-
 const Context& context_on(Device device) {
-  if (device.is_gpu() || PyThread_get_thread_ident() != main_thread) return default_context(device);
+  if (device.is_gpu() || !is_main_thread()) return default_context(device);
   is_interrupted = false;
   static const Context* const interruptible = new Context({.poll = check_signals});
   return *interruptible;

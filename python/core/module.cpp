@@ -37,6 +37,7 @@ void bind(nb::module_& core) {
   bind_datatypes(core);
   bind_linalg(core);
   bind_decompositions(core);
+  bind_sparse(core);
   bind_numbers(core);
   bind_folds(core);
   bind_sorts(core);

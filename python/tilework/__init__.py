@@ -1,7 +1,7 @@
-"""Fast dense arrays and linear algebra: NumPy's names, on any array that has DLPack or the buffer protocol."""
+"""Fast arrays and linear algebra: NumPy's names, on any array that has DLPack or the buffer protocol."""
 
 from . import _threads as _threads
-from . import layout, linalg
+from . import layout, linalg, sparse
 from ._core import get_num_threads, gpu_count, set_num_threads
 from ._core import version as __version__
 from ._datatypes.datatype import Datatype, Distribution
@@ -37,6 +37,7 @@ __all__ = [
     "select",
     "set_num_threads",
     "sort",
+    "sparse",
     "to_gpu",
     "top_k",
     "unique",

@@ -31,6 +31,10 @@ def _from_dlpack(x: Any) -> Array:
     return np.asarray(SimpleNamespace(owner=owner, __array_interface__=interface | {"strides": strides})).view(dtype)
 
 
+def is_sparse(x: Any) -> bool:
+    return hasattr(x, "indptr") or hasattr(x, "tocsc")
+
+
 def as_array(x: Any) -> Array:
     """A NumPy array over the memory of `x`, if it has any."""
     if type(x) is np.ndarray:
@@ -39,6 +43,10 @@ def as_array(x: Any) -> Array:
         raise TypeError("the array's mask would be ignored; pass its compressed() or filled() items")
     if is_on_gpu(x):
         raise TypeError("this function takes arrays on the host, but one is on a GPU")
+    if is_sparse(x):
+        raise TypeError(
+            "the matrix is sparse: use tilework.sparse (spsolve, lstsq, factorize, matmul), or its toarray()"
+        )
     dtype = getattr(x, "dtype", None)
     is_narrow = isinstance(dtype, np.dtype) and "float" in dtype.name and dtype.char not in "efdg"
     if hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray) and not is_narrow:  # JAX has those in `__array__`.

@@ -9,7 +9,6 @@
 namespace tilework::io {
 namespace {
 
-
 /// Completes each pair of elements across the diagonal from the one that was given.
 template <Scalar T>
 void mirror(Symmetry symmetry, const MatrixView<T>& a) {

@@ -19,11 +19,13 @@ Format open_format(io::Input& input, const std::string& suffix, const ReadOption
   if (input.peek(1).empty()) input.refuse(0, "the file is empty");
   if (input.peek(io::npy_magic.size()) == io::npy_magic || suffix == ".npy") return io::NpyReader(input, options);
 
-  if (input.peek(4) == "PK\3\4" || suffix == ".npz") return io::HeldMatrix(input, options, io::read_npz(input, options));
+  if (input.peek(4) == "PK\3\4" || suffix == ".npz")
+    return io::HeldMatrix(input, options, io::read_npz(input, options));
   input.begin_text();
   std::string start(input.peek(4 * kib));
   if (io::contains(start, '\0')) {
-    if (start.starts_with("MATLAB ") || suffix == ".mat") return io::HeldMatrix(input, options, io::read_mat(input, options));
+    if (start.starts_with("MATLAB ") || suffix == ".mat")
+      return io::HeldMatrix(input, options, io::read_mat(input, options));
     input.refuse(0, "is not Matrix Market, .npy or a text table; save a workbook as CSV, and unpack an archive");
   }
   std::ranges::replace(start, '\r', '\n');
@@ -37,10 +39,13 @@ Format open_format(io::Input& input, const std::string& suffix, const ReadOption
 
 /// In a file with a symmetry, an entry may lie in either triangle, but not in both.
 template <Scalar T>
-void refuse_mirrored_pairs(const MatrixInfo& info, const std::vector<Triplet<T>>& entries, const std::vector<bool>& is_image) {
+void refuse_mirrored_pairs(const MatrixInfo& info, const std::vector<Triplet<T>>& entries,
+                           const std::vector<bool>& is_image) {
   std::array<std::vector<Indices<2>>, 2> listed;  // Below and above the diagonal, both as their places below it.
   const auto is_above = [&](std::size_t k) { return !is_image[k] && entries[k].row < entries[k].col; };
-  if (std::ranges::count(is_image, true) == 0 || std::ranges::none_of(std::views::iota(std::size_t{0}, entries.size()), is_above)) return;
+  if (std::ranges::count(is_image, true) == 0 ||
+      std::ranges::none_of(std::views::iota(std::size_t{0}, entries.size()), is_above))
+    return;
   for (std::size_t k = 0; k < entries.size(); ++k) {
     const auto [col, row] = std::minmax(entries[k].row, entries[k].col);
     if (!is_image[k] && row != col && entries[k].value != T{}) listed[is_above(k) ? 1 : 0].push_back({row, col});
@@ -48,9 +53,10 @@ void refuse_mirrored_pairs(const MatrixInfo& info, const std::vector<Triplet<T>>
   std::ranges::sort(listed[0]);
   for (const auto& [row, col] : listed[1]) {
     if (!std::ranges::binary_search(listed[0], Indices<2>{row, col})) continue;
-    throw FileError(fmt::format(
-        "{0}: ({1}, {2}) and ({2}, {1}) are both listed, which is ambiguous with a symmetry: list one, or declare it general",
-        info.location, row + 1, col + 1));
+    throw FileError(
+        fmt::format("{0}: ({1}, {2}) and ({2}, {1}) are both listed, which is ambiguous with a symmetry: list one, or "
+                    "declare it general",
+                    info.location, row + 1, col + 1));
   }
 }
 
@@ -97,13 +103,14 @@ Matrix<T> MatrixReader::read() {
 template <Scalar T>
 SparseMatrix<T> MatrixReader::read_sparse() {
   if (std::max(info_.rows, info_.cols) > max_sparse_extent) {
-    throw FileError(fmt::format("{}: the matrix is {}×{}, but a sparse one has at most {} rows and columns", info_.location,
-                                info_.rows, info_.cols, max_sparse_extent));
+    throw FileError(fmt::format("{}: the matrix is {}×{}, but a sparse one has at most {} rows and columns",
+                                info_.location, info_.rows, info_.cols, max_sparse_extent));
   }
   constexpr double bytes_per_line = 3 * sizeof(Index);
   const Index expected = info_.entries.value_or(0);
   require_memory(fmt::format("{}: a sparse {}×{} {} matrix", info_.location, info_.rows, info_.cols, scalar_name<T>),
-                 static_cast<double>(expected) * 1.5 * sizeof(Triplet<T>) + bytes_per_line * static_cast<double>(std::max(info_.rows, info_.cols)));
+                 static_cast<double>(expected) * 1.5 * sizeof(Triplet<T>) +
+                     bytes_per_line * static_cast<double>(std::max(info_.rows, info_.cols)));
   std::vector<Triplet<T>> entries;
   std::vector<bool> is_image;
   entries.reserve(expected);
@@ -116,7 +123,8 @@ SparseMatrix<T> MatrixReader::read_sparse() {
   SparseMatrix<T> a = SparseMatrix<T>::from_triplets({info_.rows, info_.cols}, entries);
   a.for_each_entry([&](Index i, Index j, T sum) {
     if (is_finite(sum) || options_.allow_non_finite) return;
-    throw FileError(fmt::format("{}: the entries at ({}, {}) add up to more than {} holds", info_.location, i + 1, j + 1, scalar_name<T>));
+    throw FileError(fmt::format("{}: the entries at ({}, {}) add up to more than {} holds", info_.location, i + 1,
+                                j + 1, scalar_name<T>));
   });
   return a;
 }
@@ -138,7 +146,7 @@ void MatrixReader::read_run(Index first, std::span<T> values) {
 }
 
 #define INSTANTIATE(T)                                                          \
-  template SparseMatrix<T> MatrixReader::read_sparse<T>(); \
+  template SparseMatrix<T> MatrixReader::read_sparse<T>();                      \
   template Matrix<T> MatrixReader::read<T>();                                   \
   template void MatrixReader::stream(FunctionRef<void(const MatrixEntry<T>&)>); \
   template void MatrixReader::read_run(Index, std::span<T>);

@@ -149,8 +149,8 @@ void write_matrix(const std::filesystem::path& path, const SparseView<T>& a) {
   if (io::format_suffix(path) != ".mtx")
     throw FileError(fmt::format("{}: the name of a sparse matrix must end in .mtx, and perhaps .gz", path.native()));
   Output output(path);
-  output.write(fmt::format("%%MatrixMarket matrix coordinate {} general\n{} {} {}\n", RealScalar<T> ? "real" : "complex",
-                           a.rows(), a.cols(), a.entries()));
+  output.write(fmt::format("%%MatrixMarket matrix coordinate {} general\n{} {} {}\n",
+                           RealScalar<T> ? "real" : "complex", a.rows(), a.cols(), a.entries()));
   a.for_each_entry([&](Index i, Index j, T value) {
     for (const Index index : {i, j}) {
       output.write(fmt::format_int(index + 1).c_str());
@@ -172,8 +172,8 @@ void require_writable(const std::filesystem::path& path) {
   if (!io::is_stream(path)) const Output discarded(path);
 }
 
-#define INSTANTIATE(T)            \
-  template class MatrixWriter<T>; \
+#define INSTANTIATE(T)                                                            \
+  template class MatrixWriter<T>;                                                 \
   template void write_matrix(const std::filesystem::path&, const SparseView<T>&); \
   template void detail::write_matrix(const std::filesystem::path&, const MatrixView<const T>&, bool);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)

@@ -50,7 +50,7 @@ def files(tilework):
         ("a.txt row.txt", 2, "row.txt:1: the right-hand side is 1×2, but the matrix in a.txt is 2×2"),
         ("footer.csv", 2, "footer.csv:3: 'Total' in column 1 is not a number"),
         ("a.txt nan.txt", 2, "nan.txt:2: 'NaN'"),
-        ("huge.mtx", 2, "huge.mtx:2: solving a 2000000×2000000 f64 system needs 58.2 TiB of memory"),
+        ("huge.mtx --storage dense", 2, "huge.mtx:2: solving a 2000000×2000000 f64 system needs 58.2 TiB of memory"),
         ("--random 9000000000", 2, "EiB of memory"),
         ("--random 0", 2, "at least 1"),
         ("--random 3 a.txt", 2, "excludes"),

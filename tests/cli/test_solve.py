@@ -68,7 +68,7 @@ def test_public_least_squares(tilework, data, name, options):
     is_deficient = rank < min(a.shape)
     assert (report["rank"], report["method"], "shortest" in result.stderr) == (
         rank,
-        "svd" if is_deficient else "qr",
+        "svd" if is_deficient else "augmented" if report["storage"] == "sparse" else "qr",
         is_deficient,
     )
     assert np.linalg.norm(np.load("x.npy") - x) < 1e-10 * np.linalg.norm(x)

@@ -19,6 +19,10 @@ using test::require;
 template <Scalar T>
 void read_and_check(MatrixReader& reader, bool write_back) {
   const Matrix<T> a = reader.read<T>();
+  if (reader.info().entries && !a.empty()) {
+    const Matrix<T> again = to_dense(read_sparse<T>(reader.path(), reader.options()));
+    require(std::ranges::equal(a.elements(), again.elements()));
+  }
   const std::span values(a.data(), a.size());
   require(a.rows() == reader.info().rows && a.cols() == reader.info().cols &&
           std::ranges::all_of(values, is_finite<T>));

@@ -137,7 +137,7 @@ TEST(Table, RefusesASlipRatherThanLoseARowOrAColumn) {
                            {"1;0\n#BEZUG!;1\n0;1\n", "a.csv:2: '#BEZUG!'"},
                            {"1;0\n####;1\n0;1\n", "a.csv:2: '####'"},
                            {"A =\n\n 1.0e+03 *\n\n 1.5 0\n 0 2.5\n", "a.csv:3: '1.0e+03 *' is the scale factor"},
-                           {"# name: b\n# type: sparse matrix\n1 1 1.5\n", "a.csv:2: Octave's 'sparse matrix'"},
+                           {"# name: b\n# type: sparse matrix\n1 1 1.5\n", "a.csv:1: 'b' has no line like '# rows: 3'"},
                            {"3;(1,5)\n", "'(1,5)'"},
                            {"3\t(1,234.5)\n", "'(1,234.5)'"},
                            {"NA\n2\n", "a.csv:1: 'NA'"},

@@ -170,6 +170,16 @@ def test_every_rank_has_the_same_exit_status(launcher, job):
     assert result.stdout.split() == ["2"] * 2
 
 
+def test_a_sparse_file_is_solved_by_the_first_rank(launcher, job):
+    a = scipy.sparse.diags_array([-1.0, 2.5, -1.0], offsets=[-1, 0, 1], shape=(200_000, 200_000))
+    scipy.io.mmwrite("k.mtx", a)
+    result = launcher.run(2, job.program, "solve", "k.mtx", "--json", "-o", "x.npy")
+    assert (result.returncode, json.loads(result.stdout)["storage"]) == (0, "sparse"), result.stderr
+    assert_allclose(np.load("x.npy"), 1, rtol=1e-14)
+    scipy.io.mmwrite("k.mtx", scipy.sparse.eye_array(1000, k=1))
+    assert launcher.run(2, "sh", "-c", '"$0" solve k.mtx; echo $?', job.program).stdout.split() == ["1"] * 2
+
+
 def test_a_rank_that_cannot_see_a_file_is_named(job):
     Path("elsewhere").mkdir()
     np.save("a.npy", np.eye(4))

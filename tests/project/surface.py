@@ -12,7 +12,7 @@ from declarations import declarations
 ROOT = Path(__file__).parents[2]
 RECORDS = Path(__file__).with_name("api")
 FOR_CONTRIBUTORS = {"architecture.md", "extending.md"}
-MODULES = ["", ".linalg", ".layout", ".jax", ".dist", ".mpi", ".mpi.tokens"]
+MODULES = ["", ".linalg", ".sparse", ".layout", ".jax", ".dist", ".mpi", ".mpi.tokens"]
 CPP_FLAGS = [
     *(f"-I{ROOT / folder}" for folder in ("include", "tests")),
     f'-DTILEWORK_EMULATED_KERNELS="{ROOT}/tests/emulator/atoms.hpp"',

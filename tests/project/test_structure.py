@@ -95,7 +95,6 @@ def test_the_library_exports_only_its_own_symbols_and_links_no_blas(build):
         "libgcc_s",
         "libfmt",
         "libz",
-        "libminizip",
         "libpthread",
         "libamdhip64",
         "libsycl",

@@ -40,7 +40,8 @@ class [[nodiscard]] Outcome {
  public:
   Outcome() = default;
   explicit Outcome(Status status) : status_(status) {}
-  Outcome(Status status, Index index, Culprit culprit = Culprit::pivot) : status_(status), culprit_(culprit), index_(index) {}
+  Outcome(Status status, Index index, Culprit culprit = Culprit::pivot)
+      : status_(status), culprit_(culprit), index_(index) {}
   Outcome(Status if_failed, std::shared_ptr<const detail::Failures> pending)
       : status_(if_failed), pending_(std::move(pending)) {}
 

@@ -40,7 +40,7 @@ class IndexView {
 
 enum class Compression { columns, rows };
 
-/// The most rows or columns of a sparse matrix that is owned or factored. Its entries are not limited.
+/// The most rows or columns of a sparse matrix that is owned or factored.
 inline constexpr Index max_sparse_extent = (Index{1} << 30) - 1;
 
 /// A sparse matrix in arrays that someone else owns. A line is a column or a row, whichever is compressed. Line k has

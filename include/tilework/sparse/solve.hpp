@@ -14,9 +14,9 @@ struct [[nodiscard]] SparseReport : SolveReport {
 /// Fills X, by least squares if A is not square, which then must have full rank. After a failure X is unspecified.
 /// `mixed` and the options for GPUs are refused.
 template <Scalar T>
-TILEWORK_API SparseReport solve_system(const Context& context, const SparseView<T>& a,
-                                       const MatrixArgument<const T>& b, const MatrixArgument<T>& x,
-                                       const SolveOptions& options = {}, const SparseOptions& sparse = {});
+TILEWORK_API SparseReport solve_system(const Context& context, const SparseView<T>& a, const MatrixArgument<const T>& b,
+                                       const MatrixArgument<T>& x, const SolveOptions& options = {},
+                                       const SparseOptions& sparse = {});
 
 template <Scalar T, int Rank>
 struct SparseSolution {

@@ -24,14 +24,18 @@ std::optional<Header> find_header(Lines& lines) {
   for (int seen = 0; seen < 3; ++seen) {
     counts.swap(words);
     split_at_blanks(next_filled(lines).value_or(""), words);
-    if (words.size() < 4 || counts.size() < 3 || !std::ranges::all_of(counts, [](std::string_view word) { return parse_count(word).has_value(); })) continue;
+    if (words.size() < 4 || counts.size() < 3 ||
+        !std::ranges::all_of(counts, [](std::string_view word) { return parse_count(word).has_value(); }))
+      continue;
     const std::string type = lowered(words[0]);
     const std::array extents{parse_count(words[1]), parse_count(words[2]), parse_count(words[3])};
-    const bool is_type = type.size() == 3 && contains("rcipq", type[0]) && contains("urszh", type[1]) && contains("ae", type[2]);
+    const bool is_type =
+        type.size() == 3 && contains("rcipq", type[0]) && contains("urszh", type[1]) && contains("ae", type[2]);
     if (!is_type || !extents[0] || !extents[1] || !extents[2]) continue;
     const std::string_view formats = trimmed(next_filled(lines).value_or(""));
     if (!formats.starts_with('(')) break;
-    return Header{type, *extents[0], *extents[1], *extents[2], counts.size() > 4 && parse_count(counts[4]) > 0, formats};
+    return Header{type,   *extents[0], *extents[1], *extents[2], counts.size() > 4 && parse_count(counts[4]) > 0,
+                  formats};
   }
   return std::nullopt;
 }
@@ -65,8 +69,10 @@ class Parser {
     HeldValues values{.extents = {header->rows, header->cols}, .is_sparse = true, .is_complex = field == 'c'};
     if (header->type[1] != 'r') values.symmetry = static_cast<Symmetry>(symmetries.find(header->type[1]));
     std::vector<Index> pointers;
-    read_fields("pointers", of_pointers, header->cols + 1, [&](std::string_view text) { pointers.push_back(integer(text)); });
-    read_fields("rows", of_rows, header->entries, [&](std::string_view text) { values.rows.push_back(integer(text) - 1); });
+    read_fields("pointers", of_pointers, header->cols + 1,
+                [&](std::string_view text) { pointers.push_back(integer(text)); });
+    read_fields("rows", of_rows, header->entries,
+                [&](std::string_view text) { values.rows.push_back(integer(text) - 1); });
     values.cols = expand_pointers(input_, pointers, 1, header->entries);
     if (field == 'p') values.real_parts.assign(header->entries, 1);
     const Index count = field == 'p' ? 0 : (values.is_complex ? 2 : 1) * header->entries;
@@ -74,7 +80,8 @@ class Parser {
       const bool is_imaginary = values.is_complex && values.imaginary_parts.size() < values.real_parts.size();
       (is_imaginary ? values.imaginary_parts : values.real_parts).push_back(real(text, of_values));
     });
-    if (!header->has_right_sides && next_filled(lines_)) refuse("more follows the {} entries that the header declares", header->entries);
+    if (!header->has_right_sides && next_filled(lines_))
+      refuse("more follows the {} entries that the header declares", header->entries);
     return values;
   }
 
@@ -109,7 +116,8 @@ class Parser {
     format.width = parse_count(consume_digits(rest)).value_or(0);
     if (is_fixed && consume(rest, ".")) format.implied_decimals = parse_count(consume_digits(rest)).value_or(0);
     constexpr Index most = 999;
-    if (!is_known || format.width < 1 || format.per_line < 1 || std::max({format.width, format.per_line, format.scale, format.implied_decimals}) > most)
+    if (!is_known || format.width < 1 || format.per_line < 1 ||
+        std::max({format.width, format.per_line, format.scale, format.implied_decimals}) > most)
       refuse("the Fortran format {} should be like (16I5) or (4E20.12)", excerpt(given));
     return format;
   }
@@ -146,7 +154,8 @@ class Parser {
     const bool has_exponent = text.find_first_of("eEdD+-", 1) != std::string_view::npos;
     const Index shift = has_exponent ? 0 : format.scale + (contains(text, '.') ? 0 : format.implied_decimals);
     double value = 0;
-    const Parsed parsed = parse_number(shift == 0 ? text : fmt::format("{}e-{}", text, shift), DecimalMark::point, value);
+    const Parsed parsed =
+        parse_number(shift == 0 ? text : fmt::format("{}e-{}", text, shift), DecimalMark::point, value);
     if (const auto fault = objection<double>(contains(text, ',') ? Parsed::malformed : parsed, options_))
       refuse("{} {}", excerpt(text), *fault);
     return value;

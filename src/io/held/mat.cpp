@@ -1,24 +1,18 @@
-// MATLAB's .mat files, through matio. It brings HDF5 and some thirty other libraries, so it is loaded only when needed.
+// MATLAB's .mat files, through matio.
 #include "io/held/matrix.hpp"
 
 #ifdef TILEWORK_MATIO
 
 #include <mutex>
 
-#include <dlfcn.h>
 #include <matio.h>
 
-#include "io/text/cells.hpp"
+#include "io/held/loaded.hpp"
 
 namespace tilework::io {
 namespace {
 
-#define MATIO(function) reinterpret_cast<decltype(&function)>(dlsym(matio(), #function))
-
-void* matio() {
-  static void* const library = dlopen(TILEWORK_MATIO, RTLD_LAZY | RTLD_LOCAL);
-  return library;
-}
+#define MATIO(function) TILEWORK_LOADED(library_, function)
 
 /// matio goes on after damage, and tells of it only in its log.
 thread_local std::string* first_complaint = nullptr;
@@ -37,7 +31,7 @@ bool is_numeric(const matvar_t& variable) {
 
 class MatFile {
  public:
-  explicit MatFile(const Input& input) : input_(input) {
+  explicit MatFile(const Input& input) : input_(input), library_(load_library(input, TILEWORK_MATIO)) {
     first_complaint = &complaint_;
     MATIO(Mat_LogInitFunc)("matio", note_complaint);
     file_.reset(MATIO(Mat_Open)(input.path().c_str(), MAT_ACC_RDONLY));
@@ -69,20 +63,24 @@ class MatFile {
  private:
   using Owned = std::unique_ptr<matvar_t, decltype(&Mat_VarFree)>;
 
-  static Owned own(matvar_t* variable) { return {variable, MATIO(Mat_VarFree)}; }
+  Owned own(matvar_t* variable) const { return {variable, MATIO(Mat_VarFree)}; }
 
   void require(bool is_whole) const {
     if (is_whole && complaint_.empty()) return;
-    input_.refuse(0, "is truncated or damaged, or is no .mat file{}", complaint_.empty() ? "" : ": " + excerpt(complaint_));
+    input_.refuse(0, "is truncated or damaged, or is no .mat file{}",
+                  complaint_.empty() ? "" : ": " + excerpt(complaint_));
   }
 
   /// Descends into structs of one element.
-  static void for_each_matrix(matvar_t* variable, const std::string& prefix,
-                              FunctionRef<void(const std::string&, const matvar_t&)> visit) {
-    if (variable == nullptr || variable->name == nullptr || variable->dims == nullptr || *variable->name == '\0') return;
+  void for_each_matrix(matvar_t* variable, const std::string& prefix,
+                       FunctionRef<void(const std::string&, const matvar_t&)> visit) const {
+    if (variable == nullptr || variable->name == nullptr || variable->dims == nullptr || *variable->name == '\0')
+      return;
     const std::string name = prefix + variable->name;
     if (is_numeric(*variable)) visit(name, *variable);
-    if (variable->class_type != MAT_C_STRUCT || variable->data == nullptr || variable->rank != 2 || variable->dims[0] * variable->dims[1] != 1) return;
+    if (variable->class_type != MAT_C_STRUCT || variable->data == nullptr || variable->rank != 2 ||
+        variable->dims[0] * variable->dims[1] != 1)
+      return;
     for (unsigned k = 0; k < MATIO(Mat_VarGetNumberOfFields)(variable); ++k)
       for_each_matrix(MATIO(Mat_VarGetStructFieldByIndex)(variable, k, 0), name + ".", visit);
   }
@@ -97,8 +95,9 @@ class MatFile {
       return type == candidate;
     };
     require(take(MAT_T_DOUBLE, double{}) || take(MAT_T_SINGLE, float{}) || take(MAT_T_INT8, std::int8_t{}) ||
-            take(MAT_T_UINT8, std::uint8_t{}) || take(MAT_T_INT16, std::int16_t{}) || take(MAT_T_UINT16, std::uint16_t{}) ||
-            take(MAT_T_INT32, std::int32_t{}) || take(MAT_T_UINT32, std::uint32_t{}) || take(MAT_T_INT64, std::int64_t{}) ||
+            take(MAT_T_UINT8, std::uint8_t{}) || take(MAT_T_INT16, std::int16_t{}) ||
+            take(MAT_T_UINT16, std::uint16_t{}) || take(MAT_T_INT32, std::int32_t{}) ||
+            take(MAT_T_UINT32, std::uint32_t{}) || take(MAT_T_INT64, std::int64_t{}) ||
             take(MAT_T_UINT64, std::uint64_t{}));
     return values;
   }
@@ -116,7 +115,8 @@ class MatFile {
       count = sparse->jc[matrix.dims[1]];
       require(count <= sparse->nir && count <= sparse->ndata && (count == 0 || sparse->ir != nullptr));
       values.rows.assign(sparse->ir, sparse->ir + count);
-      values.cols = expand_pointers(input_, std::vector<Index>(sparse->jc, sparse->jc + sparse->njc), 0, static_cast<Index>(count));
+      values.cols = expand_pointers(input_, std::vector<Index>(sparse->jc, sparse->jc + sparse->njc), 0,
+                                    static_cast<Index>(count));
       data = sparse->data;
     }
     if (values.is_complex && count > 0) {
@@ -130,6 +130,7 @@ class MatFile {
   }
 
   const Input& input_;
+  void* const library_;
   std::string complaint_;
   std::unique_ptr<mat_t, decltype(&Mat_Close)> file_{nullptr, MATIO(Mat_Close)};
 };
@@ -157,7 +158,6 @@ void require_whole_elements(const Input& named) {
 
 HeldValues read_mat(const Input& input, const ReadOptions& options) {
   if (!input.is_seekable()) input.refuse(0, "a .mat file must be a plain file, neither a pipe nor gzipped");
-  if (matio() == nullptr) input.refuse(0, "reading a .mat file needs {}; install matio", TILEWORK_MATIO);
   require_whole_elements(input);
   static std::mutex lock;  // HDF5 is not thread-safe.
   const std::lock_guard guard(lock);

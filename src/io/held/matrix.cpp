@@ -18,7 +18,8 @@ HeldMatrix::HeldMatrix(const Input& input, const ReadOptions& options, HeldValue
             .is_single = values_.is_single} {
   const Index count = std::ssize(values_.real_parts);
   const bool is_mirrored = values_.symmetry != Symmetry::general;
-  if (info_.rows < 0 || info_.cols < 0) input.refuse(0, "the matrix is {}×{}, but no extent may be negative", info_.rows, info_.cols);
+  if (info_.rows < 0 || info_.cols < 0)
+    input.refuse(0, "the matrix is {}×{}, but no extent may be negative", info_.rows, info_.cols);
   if (is_mirrored && info_.rows != info_.cols)
     input.refuse(0, "the matrix is {}×{}, but one with a symmetry must be square", info_.rows, info_.cols);
   const bool is_whole = values_.is_sparse ? std::ssize(values_.rows) == count && std::ssize(values_.cols) == count
@@ -54,8 +55,9 @@ void HeldMatrix::stream(FunctionRef<void(const MatrixEntry<T>&)> take) {
     T value = static_cast<Real<T>>(wide.real());
     if constexpr (ComplexScalar<T>) value = static_cast<T>(wide);
     if (!is_finite(value) && (is_finite(wide) || !allows_non_finite_)) {
-      input_.refuse(0, "the element in row {}, column {} is {}", i + 1, j + 1,
-                    is_finite(wide) ? fmt::format("too large for {}", scalar_name<T>) : "not a finite number (NaN or Inf)");
+      input_.refuse(
+          0, "the element in row {}, column {} is {}", i + 1, j + 1,
+          is_finite(wide) ? fmt::format("too large for {}", scalar_name<T>) : "not a finite number (NaN or Inf)");
     }
     const T image = mirror_image(values_.symmetry, value);
     if (i == j && is_finite(value) && image != value)
@@ -71,12 +73,14 @@ void HeldMatrix::read(const MatrixView<T>& a) {
     T& sum = a(entry.row, entry.col);
     sum = sum == T{} ? entry.value : sum + entry.value;
     if (!is_finite(sum) && !allows_non_finite_)
-      input_.refuse(0, "the entries at ({}, {}) add up to more than {} holds", entry.row + 1, entry.col + 1, scalar_name<T>);
+      input_.refuse(0, "the entries at ({}, {}) add up to more than {} holds", entry.row + 1, entry.col + 1,
+                    scalar_name<T>);
   });
 }
 
 std::vector<Index> expand_pointers(const Input& input, std::span<const Index> pointers, Index base, Index entries) {
-  if (pointers.empty() || pointers.front() != base || pointers.back() != base + entries || !std::ranges::is_sorted(pointers))
+  if (pointers.empty() || pointers.front() != base || pointers.back() != base + entries ||
+      !std::ranges::is_sorted(pointers))
     input.refuse(0, "its pointers must rise from {} to {}, since it has {} entries", base, base + entries, entries);
   std::vector<Index> lines;
   lines.reserve(entries);
@@ -102,7 +106,8 @@ std::size_t choose_variable(const Input& input, const ReadOptions& options, cons
   std::vector<std::string> names;
   for (const Variable& variable : variables | std::views::take(most_shown)) names.push_back(excerpt(variable.name));
   if (variables.size() > most_shown) names.emplace_back("…");
-  if (options.variable) input.refuse(0, "has no matrix called {}, only {}", excerpt(*options.variable), fmt::join(names, ", "));
+  if (options.variable)
+    input.refuse(0, "has no matrix called {}, only {}", excerpt(*options.variable), fmt::join(names, ", "));
   input.refuse(0, "holds {}; name one with {}", fmt::join(names, ", "), options.rows ? "--b-variable" : "--variable");
 }
 

@@ -59,14 +59,16 @@ HeldValues read_section(const Input& input, const ReadOptions& options, Section 
     if (!index) input.refuse(lines.number, "{} is not an index", excerpt(text));
     return *index - 1;
   };
-  HeldValues values{.extents = {count_of("rows"), count_of("columns")}, .is_sparse = true, .is_complex = section.mentions("complex")};
+  HeldValues values{
+      .extents = {count_of("rows"), count_of("columns")}, .is_sparse = true, .is_complex = section.mentions("complex")};
   const auto add = [&](Index row, Index col, std::string_view text) {
     std::complex<double> value;
     double real = 0;
     const Parsed parsed = values.is_complex     ? parse_pair(text, value)
                           : contains(text, ',') ? Parsed::malformed
                                                 : parse_number(text, DecimalMark::point, real);
-    if (const auto fault = objection<double>(parsed, options)) input.refuse(lines.number, "{} {}", excerpt(text), *fault);
+    if (const auto fault = objection<double>(parsed, options))
+      input.refuse(lines.number, "{} {}", excerpt(text), *fault);
     values.rows.push_back(row);
     values.cols.push_back(col);
     values.real_parts.push_back(values.is_complex ? value.real() : real);
@@ -81,8 +83,10 @@ HeldValues read_section(const Input& input, const ReadOptions& options, Section 
   while (const auto line = next_filled(lines)) {
     split_at_blanks(*line, words);
     if (contains("#%", words[0].front())) continue;
-    if (done == total) input.refuse(lines.number, "there are more lines than the {} that {} declares", total, excerpt(section.name));
-    if (std::ssize(words) != width) input.refuse(lines.number, "this line has {} numbers, but should have {}", words.size(), width);
+    if (done == total)
+      input.refuse(lines.number, "there are more lines than the {} that {} declares", total, excerpt(section.name));
+    if (std::ssize(words) != width)
+      input.refuse(lines.number, "this line has {} numbers, but should have {}", words.size(), width);
     if (lists_entries) add(position(words[0]), position(words[1]), words[2]);
     for (Index j = 0; j < width && !lists_entries; ++j) add(done, j, words[j]);
     ++done;
@@ -96,7 +100,8 @@ HeldValues read_section(const Input& input, const ReadOptions& options, Section 
 bool is_octave_text(std::string_view start, const ReadOptions& options) {
   for (Lines lines{start}; const auto line = lines.next();) {
     const auto keyword = keyword_of(*line);
-    if (keyword && keyword->first == "type" && (options.variable || lowered(keyword->second).find("sparse") != std::string::npos))
+    if (keyword && keyword->first == "type" &&
+        (options.variable || lowered(keyword->second).find("sparse") != std::string::npos))
       return true;
   }
   return false;

@@ -50,8 +50,7 @@ void TableSurvey::refuse_foreign_formats() const {
                     excerpt(line));
     }
     const auto mentions = [&](std::string_view word) { return line.find(word) != std::string_view::npos; };
-    if (consume(line, "# type: ") &&
-        std::ranges::any_of(std::array{"sparse", "diagonal", "permutation", "range"}, mentions)) {
+    if (consume(line, "# type: ") && std::ranges::any_of(std::array{"diagonal", "permutation", "range"}, mentions)) {
       input_.refuse(lines.number, "Octave's {} is not a table; save full(A) instead", excerpt(line));
     }
   }

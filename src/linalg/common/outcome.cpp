@@ -19,7 +19,8 @@ std::string Outcome::message() const {
     case Status::inseparable:
       return "two eigenvalues are too close to be reordered";
     case Status::nearly_singular:
-      if (culprit_ != Culprit::pivot) return "the matrix is singular to working precision: " + line + " nearly depends on the others";
+      if (culprit_ != Culprit::pivot)
+        return "the matrix is singular to working precision: " + line + " nearly depends on the others";
       return "the matrix is singular to working precision";
     case Status::not_hermitian:
       return "the matrix is not Hermitian";

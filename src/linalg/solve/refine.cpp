@@ -58,11 +58,11 @@ Equilibration<T> even_out(const Context& /*context*/, const MatrixView<T>& a, bo
   return factors;
 }
 
-
 template <Scalar T>
 Refinement refine_columns(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& b,
                           const MatrixView<T>& x, FunctionRef<void(const MatrixView<T>&)> solve) {
-  const auto subtract_product = [&](const MatrixView<const T>& column, const MatrixView<T>& r, std::span<double> sizes) {
+  const auto subtract_product = [&](const MatrixView<const T>& column, const MatrixView<T>& r,
+                                    std::span<double> sizes) {
     unchecked::gemm<T>(context, a, column, r, {-1, 1});
     for (Index j = 0; j < a.cols(); ++j) {
       const double weight = magnitude(column(j, 0));
@@ -75,7 +75,8 @@ Refinement refine_columns(const Context& context, const MatrixView<const T>& a, 
 }  // namespace
 
 template <Scalar T>
-Refinement linalg::refine_componentwise(const Context& context, const RefinedSystem<T>& system, const MatrixView<const T>& b, const MatrixView<T>& x) {
+Refinement linalg::refine_componentwise(const Context& context, const RefinedSystem<T>& system,
+                                        const MatrixView<const T>& b, const MatrixView<T>& x) {
   constexpr int most_steps = 10;
   const Work<T> r(context, b.rows()), candidate(context, b.rows());
   Refinement result;

@@ -125,8 +125,7 @@ SolveReport detail::solve_system(const Context& context, const MatrixView<const 
   call.require(b.cols() == x.cols(), {"b", b}, {"x", x}, "their columns must be equal");
   call.writes({"x", x}, {{"a", a}, {"b", b}});
   check_factor_options(call, context, a, options.factoring);
-  if (options.method > SolveMethod::qr)
-    call.refuse("the method must be automatic, lu, cholesky, ldl or qr");
+  if (options.method > SolveMethod::qr) call.refuse("the method must be automatic, lu, cholesky, ldl or qr");
   if (options.hermitian || (options.method != SolveMethod::automatic && options.method != SolveMethod::qr))
     call.require_square({"a", a});
 

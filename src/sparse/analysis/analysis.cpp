@@ -65,7 +65,8 @@ class TreeBuilder {
     for (Id k = 0; k < graph_.size(); ++k) {
       if (tops[k] == k) sequence.push_back(k);
     }
-    if (!blocks.empty()) std::ranges::stable_sort(sequence, {}, [&](Id k) { return blocks[unknowns_[tree_.order[k]][0]]; });
+    if (!blocks.empty())
+      std::ranges::stable_sort(sequence, {}, [&](Id k) { return blocks[unknowns_[tree_.order[k]][0]]; });
     const auto count = static_cast<Id>(sequence.size());
     std::vector<Id> labels(graph_.size());
     for (Id f = 0; f < count; ++f) labels[sequence[f]] = f;
@@ -74,8 +75,9 @@ class TreeBuilder {
     analysis_.fronts.reserve(count);
     for (Id f = 0; f < count; ++f) {
       const Id parent = tree_.parents[sequence[f]];
-      analysis_.fronts.push_back(
-          {.border = tree_.borders[sequence[f]], .parent = parent == none ? none : labels[parent], .first_descendant = f});
+      analysis_.fronts.push_back({.border = tree_.borders[sequence[f]],
+                                  .parent = parent == none ? none : labels[parent],
+                                  .first_descendant = f});
     }
     for (const Front& front : analysis_.fronts) {
       if (front.parent == none) continue;
@@ -139,7 +141,7 @@ class TreeBuilder {
 
 void add_entry(EntryLists& lists, Id other, Index source) {
   lists.others.push_back(other);
-  lists.sources.push_back(source);
+  lists.sources.push_back(static_cast<std::uint32_t>(source));
 }
 
 void list_entries(const Pattern& a, Analysis& analysis) {
@@ -182,7 +184,7 @@ void list_entries(const Pattern& a, Analysis& analysis) {
   for_each_entry([&](Id i, Id j, Index k, Id block_start) {
     if (i < block_start || i >= j) return;
     upper.others[ends[i]] = j;
-    upper.sources[ends[i]++] = k;
+    upper.sources[ends[i]++] = static_cast<std::uint32_t>(k);
   });
 }
 
@@ -197,7 +199,8 @@ void count_cost(Analysis& analysis, const AnalysisOptions& options) {
     cost.operations += front_operations(front.pivots, front.border);
     stacked += contribution_elements(front.border, is_symmetric);
     most_stacked = std::max(most_stacked, stacked);
-    analysis.for_each_child(f++, [&](Id child) { stacked -= contribution_elements(analysis.fronts[child].border, is_symmetric); });
+    analysis.for_each_child(
+        f++, [&](Id child) { stacked -= contribution_elements(analysis.fronts[child].border, is_symmetric); });
   }
   cost.factor_entries += std::ssize(analysis.coupling.others);
   cost.operations *= (is_symmetric ? 1 : 2) * (options.is_complex ? 4 : 1);
@@ -229,7 +232,8 @@ double overhead_of_front(double border) {
   return fixed + per_element * border * border;
 }
 
-Analysis analyse_symmetric(const Context& context, const Pattern& a, const Groups* pairs, const AnalysisOptions& options) {
+Analysis analyse_symmetric(const Context& context, const Pattern& a, const Groups* pairs,
+                           const AnalysisOptions& options) {
   Analysis analysis;
   build_tree(context, graph_of(a, {}, {}), pairs, {}, options, analysis);
   analysis.row_order = analysis.col_order;
@@ -238,7 +242,8 @@ Analysis analyse_symmetric(const Context& context, const Pattern& a, const Group
   return analysis;
 }
 
-Analysis analyse_unsymmetric(const Context& context, const Pattern& a, Matching matching, const AnalysisOptions& options) {
+Analysis analyse_unsymmetric(const Context& context, const Pattern& a, Matching matching,
+                             const AnalysisOptions& options) {
   Analysis analysis;
   analysis.outcome = matching.outcome;
   analysis.is_symmetric = false;

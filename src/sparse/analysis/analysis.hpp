@@ -24,7 +24,7 @@ struct EntryLists {
   std::vector<Index> starts;
   /// The other index of each entry, and its place among A's values.
   std::vector<Id> others;
-  std::vector<Index> sources;
+  std::vector<std::uint32_t> sources;
 };
 
 struct Analysis {
@@ -35,7 +35,8 @@ struct Analysis {
   /// From the last child to the first.
   template <class Visit>
   void for_each_child(Id f, const Visit& visit) const {
-    for (Id child = f - 1; child >= fronts[f].first_descendant; child = fronts[child].first_descendant - 1) visit(child);
+    for (Id child = f - 1; child >= fronts[f].first_descendant; child = fronts[child].first_descendant - 1)
+      visit(child);
   }
 
   /// If this is a failure, the rest is empty.
@@ -63,14 +64,18 @@ struct AnalysisOptions {
 };
 
 /// `pairs`, if not null, are unknowns that must share a front.
-Analysis analyse_symmetric(const Context& context, const Pattern& a, const Groups* pairs, const AnalysisOptions& options);
-Analysis analyse_unsymmetric(const Context& context, const Pattern& a, Matching matching, const AnalysisOptions& options);
+Analysis analyse_symmetric(const Context& context, const Pattern& a, const Groups* pairs,
+                           const AnalysisOptions& options);
+Analysis analyse_unsymmetric(const Context& context, const Pattern& a, Matching matching,
+                             const AnalysisOptions& options);
 
 /// A symmetric contribution block stores its lower triangle in strips of this many columns.
 inline constexpr Index strip_width = 384;
 
 /// The elements before column `first` of such a block, which starts a strip.
-constexpr Index elements_before_strip(Index size, Index first) { return first * size - first * (first - strip_width) / 2; }
+constexpr Index elements_before_strip(Index size, Index first) {
+  return first * size - first * (first - strip_width) / 2;
+}
 
 constexpr Index contribution_elements(Index size, bool is_symmetric) {
   const Index last = round_down(size, strip_width);

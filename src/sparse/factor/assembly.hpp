@@ -30,7 +30,8 @@ class ExtendAdd {
   ExtendAdd(const Context& context, const FrontKernels<T>& kernel) : context_(context), kernel_(kernel) {}
 
   /// Adds the elements that lie in a row or a column of the parent's pivots.
-  void add_to_pivots(const Contribution<T>& child, std::span<const Id> unknowns, const Id* places, const DenseFront<T>& front) {
+  void add_to_pivots(const Contribution<T>& child, std::span<const Id> unknowns, const Id* places,
+                     const DenseFront<T>& front) {
     const Index count = count_pivots(unknowns, places, front.pivots());
     locate(unknowns, places, 0, 0);
     add_columns(child, {0, count}, [&](Index j) { return front.panel.pointer(0, rows_[j]); });
@@ -55,7 +56,8 @@ class ExtendAdd {
 
  private:
   static Index count_pivots(std::span<const Id> unknowns, const Id* places, Index pivots) {
-    return std::ranges::partition_point(unknowns, [&](Id unknown) { return places[unknown] < pivots; }) - unknowns.begin();
+    return std::ranges::partition_point(unknowns, [&](Id unknown) { return places[unknown] < pivots; }) -
+           unknowns.begin();
   }
 
   /// Finds the rows from `first` on, counted from the parent's row `origin`, and their runs if those are long.

@@ -31,7 +31,8 @@ Inertia inertia_of(const Factorization<T>& factors) {
   for (Id i = 0; const DiagonalRow<T>& row : factors.diagonal) {
     Real<T> sign = std::real(row.diagonal);
     // A block whose determinant is negative has one eigenvalue of each sign.
-    if (row.partner != none && std::real(block_of(factors.diagonal, i).scaled_determinant()) < 0) sign = i < row.partner ? 1 : -1;
+    if (row.partner != none && std::real(block_of(factors.diagonal, i).scaled_determinant()) < 0)
+      sign = i < row.partner ? 1 : -1;
     ++(sign > 0 ? inertia.positive : sign < 0 ? inertia.negative : inertia.zero);
     ++i;
   }
@@ -92,7 +93,8 @@ SparseCost cost_of(const Factorization<T>& factors) {
     add(-1, planned.pivots, planned.border);
     add(1, actual.eliminated, planned.border + actual.pivots - actual.eliminated);
   }
-  for (const detail::Allocation& grown : factors.grown_fronts) cost.bytes += static_cast<double>(grown.get_deleter().bytes);
+  for (const detail::Allocation& grown : factors.grown_fronts)
+    cost.bytes += static_cast<double>(grown.get_deleter().bytes);
   return cost;
 }
 

@@ -16,7 +16,8 @@ class TreeRun {
       : shared_(shared),
         fronts_(shared.factors.analysis->fronts),
         options_(options),
-        schedule_(schedule_fronts(shared.context, *shared.factors.analysis, real_operations<T> * (shared.factors.analysis->is_symmetric ? 1 : 2))) {}
+        schedule_(schedule_fronts(shared.context, *shared.factors.analysis,
+                                  real_operations<T> * (shared.factors.analysis->is_symmetric ? 1 : 2))) {}
 
   /// The failure that a single thread would have met first.
   Outcome run() {
@@ -35,6 +36,7 @@ class TreeRun {
         throw;
       }
     });
+    for (FrontWorker<T>& worker : workers_) worker.trim();
     Member member{workers_.front(), true};
     for (const Id f : schedule_.top) {
       if (f < stop_at_) take(member, f, true);
@@ -126,7 +128,8 @@ void factor(const Context& context, std::span<const T> values, const linalg::Sca
   const EntryLists& coupling = analysis.coupling;
   for (Id j = 0; j < analysis.size() && !coupling.others.empty(); ++j) {
     for (Index k = coupling.starts[j]; k < coupling.starts[j + 1]; ++k)
-      factors.coupling[k] = linalg::shifted(values[coupling.sources[k]], factors.scales.rows[coupling.others[k]] + factors.scales.cols[j]);
+      factors.coupling[k] = linalg::shifted(values[coupling.sources[k]],
+                                            factors.scales.rows[coupling.others[k]] + factors.scales.cols[j]);
   }
 
   SharedState<T> shared{context, values, {options.threshold, factors.is_hermitian()}, factors, {}, {}};
@@ -137,7 +140,8 @@ void factor(const Context& context, std::span<const T> values, const linalg::Sca
     shared.depth_parities[f] = parent == none ? 0 : 1 - shared.depth_parities[parent];
   }
   const Outcome outcome = TreeRun<T>(shared, options).run();
-  factors.outcome = outcome.index() < 0 ? outcome : Outcome(outcome.status(), analysis.col_order[outcome.index()], outcome.culprit());
+  factors.outcome =
+      outcome.index() < 0 ? outcome : Outcome(outcome.status(), analysis.col_order[outcome.index()], outcome.culprit());
 }
 
 #define INSTANTIATE(T) template struct Factorization<T>;

@@ -54,7 +54,8 @@ Elimination eliminate_cholesky(const Context& context, const DenseFront<T>& fron
 
 /// A zero column gives a zero in D and a singular outcome, and the elimination goes on. `d` is indexed by unknown.
 template <Scalar T>
-Elimination eliminate_ldl(const Context& context, const DenseFront<T>& front, const Pivoting& pivoting, DiagonalRow<T>* d);
+Elimination eliminate_ldl(const Context& context, const DenseFront<T>& front, const Pivoting& pivoting,
+                          DiagonalRow<T>* d);
 
 template <Scalar T>
 Elimination eliminate_lu(const Context& context, const DenseFront<T>& front, double threshold);

@@ -161,7 +161,8 @@ class ThresholdLdl {
 }  // namespace
 
 template <Scalar T>
-Elimination eliminate_ldl(const Context& context, const DenseFront<T>& front, const Pivoting& pivoting, DiagonalRow<T>* d) {
+Elimination eliminate_ldl(const Context& context, const DenseFront<T>& front, const Pivoting& pivoting,
+                          DiagonalRow<T>* d) {
   return ThresholdLdl<T>(context, front, pivoting, d).run();
 }
 

@@ -22,7 +22,8 @@ void finish_upper(const Context& context, const DenseFront<T>& front, Index coun
   if (front.border() == 0 || count == 0) return;
   const MatrixView<T> done = front.upper.col_range(0, count);
   const MatrixView<T> l11 = front.panel.block(0, 0, count, count);
-  if (count > 1) unchecked::solve_triangular<T>(context, lower(l11, Diagonal::unit).transposed(), done, {.side = Side::right});
+  if (count > 1)
+    unchecked::solve_triangular<T>(context, lower(l11, Diagonal::unit).transposed(), done, {.side = Side::right});
   const MatrixView<T> delayed = front.panel.block(count, 0, front.pivots() - count, count);
   blas::multiply<T>(context, {-1, done, delayed.transposed(), 1, front.upper.cols_from(count)});
 }

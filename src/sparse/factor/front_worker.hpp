@@ -49,6 +49,7 @@ class FrontWorker {
   /// `is_parent_ours` says that this worker will take the parent, after the fronts between.
   Outcome factor(Id f, bool is_parent_ours) {
     const DenseFront<T> front = allocate(f);
+    if (front.panel.size() * size_of<T> > most_stacked_bytes) trim();
     const Elimination elimination = eliminate(f, front);
     factors_.fronts[f].eliminated = static_cast<Id>(elimination.count);
     if (!elimination.outcome.ok() && !has_diagonal()) return elimination.outcome;
@@ -62,6 +63,10 @@ class FrontWorker {
     return elimination.outcome;
   }
 
+  void trim() {
+    for (Stack& stack : stacks_) stack.trim();
+  }
+
  private:
   /// A larger contribution gets memory of its own, which the system has back as soon as the parent is done.
   inline static const Index most_stacked_bytes = knob("STACK", 8) * mib;
@@ -69,7 +74,10 @@ class FrontWorker {
   static constexpr Index least_blocked_lu = 16;
 
   bool has_diagonal() const { return !factors_.diagonal.empty(); }
-  static bool is_small(const DenseFront<T>& front) { static const Index s = knob("SMALL", small_front), q = knob("THIN", 8); return front.panel.rows() <= s || (front.pivots() <= q && front.border() <= 200); }
+  static bool is_small(const DenseFront<T>& front) {
+    static const Index s = knob("SMALL", small_front), q = knob("THIN", 8);
+    return front.panel.rows() <= s || (front.pivots() <= q && front.border() <= 200);
+  }
 
   Contribution<T> contribution_of(Id f) const {
     return {shared_.waiting[f].data, analysis_.fronts[f].border, analysis_.is_symmetric};
@@ -80,11 +88,13 @@ class FrontWorker {
     StoredFront<T>& stored = factors_.fronts[f];
     stored = {reinterpret_cast<T*>(factors_.storage.get()) + front.storage, factors_.row_unknowns.data() + front.first,
               factors_.col_unknowns.data() + front.first, front.pivots};
-    analysis_.for_each_child(f, [&](Id child) { stored.pivots += factors_.fronts[child].pivots - factors_.fronts[child].eliminated; });
+    analysis_.for_each_child(
+        f, [&](Id child) { stored.pivots += factors_.fronts[child].pivots - factors_.fronts[child].eliminated; });
     if (stored.pivots > front.pivots) {
       const Index elements = factor_elements(stored.pivots, front.border, analysis_.is_symmetric);
       const Index bytes = elements * size_of<T> + 2 * stored.pivots * size_of<Id>;
-      if (bytes > 16 * mib) require_memory("a sparse factor that delayed pivots have grown", static_cast<double>(bytes));
+      if (bytes > 16 * mib)
+        require_memory("a sparse factor that delayed pivots have grown", static_cast<double>(bytes));
       detail::Allocation memory = detail::allocate(Device::cpu(), bytes, detail::Contents::unspecified);
       stored.data = reinterpret_cast<T*>(memory.get());
       stored.cols = reinterpret_cast<Id*>(stored.data + elements);
@@ -109,8 +119,9 @@ class FrontWorker {
     const double threshold = shared_.pivoting.threshold;
     if (is_small(front) || front.pivots() >= least_blocked_lu) {
       // Without exchanges the multipliers are larger, so that way has a stricter test.
-      const bool is_done = is_small(front) ? kernel_.try_lu(front, front.pivots() == 1 ? threshold : std::sqrt(threshold))
-                                           : try_eliminating_all(context_, front, threshold);
+      const bool is_done = is_small(front)
+                               ? kernel_.try_lu(front, front.pivots() == 1 ? threshold : std::sqrt(threshold))
+                               : try_eliminating_all(context_, front, threshold);
       if (is_done) return {front.pivots()};
       assemble(f, front);
     }
@@ -126,7 +137,8 @@ class FrontWorker {
     add_entries(own, front);
     Index next = own.pivots;
     analysis_.for_each_child(f, [&](Id child) {
-      extend_add_.add_to_pivots(contribution_of(child), analysis_.border_of(analysis_.fronts[child]), places_.data(), front);
+      extend_add_.add_to_pivots(contribution_of(child), analysis_.border_of(analysis_.fronts[child]), places_.data(),
+                                front);
       if (factors_.fronts[child].eliminated < factors_.fronts[child].pivots) next += add_delayed(child, next, front);
     });
   }
@@ -152,7 +164,8 @@ class FrontWorker {
       if (analysis_.is_symmetric) continue;
       for (Index k = upper.starts[unknown]; k < upper.starts[unknown + 1]; ++k) {
         const Id col = upper.others[k];
-        in_pivot_row(front, j, places_[col]) = linalg::shifted(shared_.values[upper.sources[k]], row_scales[unknown] + col_scales[col]);
+        in_pivot_row(front, j, places_[col]) =
+            linalg::shifted(shared_.values[upper.sources[k]], row_scales[unknown] + col_scales[col]);
       }
     }
   }
@@ -166,7 +179,8 @@ class FrontWorker {
     for (Index j = done; j < from.pivots(); ++j) {
       front.rows[j + shift] = from.rows[j];
       front.cols[j + shift] = from.cols[j];
-      for (Index i = analysis_.is_symmetric ? j : done; i < from.pivots(); ++i) front.panel(i + shift, j + shift) = from.panel(i, j);
+      for (Index i = analysis_.is_symmetric ? j : done; i < from.pivots(); ++i)
+        front.panel(i + shift, j + shift) = from.panel(i, j);
       for (Index i = 0; i < from.border(); ++i) {
         const Index place = places_[border[i]];
         const T value = from.panel(from.pivots() + i, j);

@@ -57,11 +57,14 @@ Cut cut_at(double limit, const std::vector<double>& work_before, const Analysis&
 
 }  // namespace
 
-double work_of(const Front& front) { return front_operations(front.pivots, front.border) + overhead_of_front(front.border); }
+double work_of(const Front& front) {
+  return front_operations(front.pivots, front.border) + overhead_of_front(front.border);
+}
 
 Schedule schedule_fronts(const Context& context, const Analysis& analysis, double work_factor) {
   std::vector<double> work_before(analysis.fronts.size() + 1);
-  for (std::size_t f = 0; f < analysis.fronts.size(); ++f) work_before[f + 1] = work_before[f] + work_of(analysis.fronts[f]);
+  for (std::size_t f = 0; f < analysis.fronts.size(); ++f)
+    work_before[f + 1] = work_before[f] + work_of(analysis.fronts[f]);
   const double work = work_before.back();
   const int threads = threads_for(context, work * work_factor, work_per_thread);
   if (threads == 1) return {{{0, std::ssize(analysis.fronts)}}, {}, 1, work};

@@ -17,11 +17,14 @@ class Stack {
   Mark mark() const { return top_; }
   void pop_to(Mark mark) { top_ = mark; }
 
+  /// Gives the chunks that are not in use back to the system.
+  void trim() { chunks_.resize(std::min<std::size_t>(chunks_.size(), top_.chunk + (top_.used > 0 ? 1 : 0))); }
+
   std::byte* push(Index bytes) {
     bytes = round_up(bytes, 16);
     while (true) {
       if (top_.chunk == chunks_.size()) {
-        const Index size = std::max(bytes, 16 * kib << std::min<std::size_t>(2 * chunks_.size(), 12));
+        const Index size = std::max(bytes, 16 * kib << std::min<std::size_t>(2 * chunks_.size(), 8));
         chunks_.push_back(detail::allocate(Device::cpu(), size, detail::Contents::unspecified));
       }
       if (top_.used + bytes <= chunks_[top_.chunk].get_deleter().bytes) break;

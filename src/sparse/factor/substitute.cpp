@@ -45,7 +45,8 @@ class Substitution {
     for (Id k = 0; k < analysis_.size(); ++k) {
       const Id source = (is_transposed_ ? analysis_.col_order : analysis_.row_order)[k];
       const int scale = (is_transposed_ ? col_scales : row_scales)[k];
-      for (Index j = 0; j < sides_; ++j) y_[k * sides_ + j] = linalg::shifted(image_of(b(source, j), conjugates), scale);
+      for (Index j = 0; j < sides_; ++j)
+        y_[k * sides_ + j] = linalg::shifted(image_of(b(source, j), conjugates), scale);
     }
     if (analysis_.is_symmetric) {
       solve_symmetric();
@@ -56,7 +57,8 @@ class Substitution {
     for (Id k = 0; k < analysis_.size(); ++k) {
       const Id target = (is_transposed_ ? analysis_.row_order : analysis_.col_order)[k];
       const int scale = (is_transposed_ ? row_scales : col_scales)[k];
-      for (Index j = 0; j < sides_; ++j) b(target, j) = linalg::shifted(image_of(x_[k * sides_ + j], conjugates), scale);
+      for (Index j = 0; j < sides_; ++j)
+        b(target, j) = linalg::shifted(image_of(x_[k * sides_ + j], conjugates), scale);
     }
   }
 
@@ -73,7 +75,8 @@ class Substitution {
     const auto count = static_cast<Id>(analysis_.fronts.size());
     for (Id f = 0; f < count; ++f) forward(f);
     for (Id i = 0; i < std::ssize(factors_.diagonal); ++i) divide_by_diagonal(i);
-    if (ComplexScalar<T> && factors_.is_hermitian()) std::transform(y_, y_ + analysis_.size() * sides_, y_, conjugate<T>);
+    if (ComplexScalar<T> && factors_.is_hermitian())
+      std::transform(y_, y_ + analysis_.size() * sides_, y_, conjugate<T>);
     for (Id f = count - 1; f >= 0; --f) backward(f);
   }
 
@@ -121,8 +124,8 @@ class Substitution {
     const MatrixView<T> square = is_u ? front.panel.row_range(0, p).transposed() : front.panel.row_range(0, p);
     const bool has_ones = !is_u && factors_.method != SparseMethod::cholesky;
     return {lower(square.block(0, 0, count, count), has_ones ? Diagonal::unit : Diagonal::stored),
-            square.block(count, 0, p - count, count), (is_u ? front.upper : front.panel.rows_from(p)).col_range(0, count),
-            is_u ? front.cols : front.rows};
+            square.block(count, 0, p - count, count),
+            (is_u ? front.upper : front.panel.rows_from(p)).col_range(0, count), is_u ? front.cols : front.rows};
   }
 
   void forward(Id f) {

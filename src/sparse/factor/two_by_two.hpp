@@ -21,7 +21,8 @@ class TwoByTwo {
 
   /// Solves for (x, y).
   std::pair<T, T> solve(T x, T y) const {
-    return {times(times(d_, x) - times(b_, y), inverse_) / scale_, times(times(a_, y) - times(c_, x), inverse_) / scale_};
+    return {times(times(d_, x) - times(b_, y), inverse_) / scale_,
+            times(times(a_, y) - times(c_, x), inverse_) / scale_};
   }
 
   /// A bound on the multipliers, given the largest elements below each column. Infinite if the determinant cancels.

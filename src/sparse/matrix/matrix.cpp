@@ -40,8 +40,8 @@ bool check_indices(IndexView pointers, const I* indices, Index extent) {
     most = std::max(most, indices[k]);
   }
   if (least < 0 || most >= extent) {
-    throw Error(fmt::format("SparseView: an index is {}, but must be from 0 to {}", least < 0 ? least : most,
-                            extent - 1));
+    throw Error(
+        fmt::format("SparseView: an index is {}, but must be from 0 to {}", least < 0 ? least : most, extent - 1));
   }
   for (Index k = 1; k < entries; ++k) descents += indices[k] <= indices[k - 1] ? 1 : 0;
   for (Index line = 1; line + 1 < pointers.size(); ++line) {  // A descent between two lines is none.

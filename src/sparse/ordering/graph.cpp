@@ -86,7 +86,9 @@ Graph quotient(const Graph& graph, const Groups& groups) {
 }
 
 Groups find_twins(const Graph& graph) {
-  const auto scrambled = [](Id v) { return (static_cast<std::uint32_t>(v) + 1) * (static_cast<std::uint32_t>(v) | 1U << 15); };
+  const auto scrambled = [](Id v) {
+    return (static_cast<std::uint32_t>(v) + 1) * (static_cast<std::uint32_t>(v) | 1U << 15);
+  };
   std::vector<std::uint32_t> hashes(graph.size());
   for (Id v = 0; v < graph.size(); ++v) {
     std::uint32_t hash = scrambled(v);

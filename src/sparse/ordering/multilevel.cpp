@@ -18,7 +18,8 @@ struct Coarsening {
 };
 
 /// Each vertex's partner, or itself. Without `edge_weights` all edges are equal.
-std::vector<Id> match(const Graph& graph, std::span<const Id> edge_weights, Index most_weight, std::minstd_rand& random) {
+std::vector<Id> match(const Graph& graph, std::span<const Id> edge_weights, Index most_weight,
+                      std::minstd_rand& random) {
   std::vector<Id> partners(graph.size(), none);
   for (Id v = 0; v < graph.size(); ++v) {
     if (partners[v] != none) continue;

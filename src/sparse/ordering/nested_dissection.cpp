@@ -9,7 +9,10 @@
 #include "sparse/ordering/separator.hpp"
 
 namespace tilework::sparse {
-double knob(const char* name, double value) { const char* s = getenv(name); return s ? atof(s) : value; }
+double knob(const char* name, double value) {
+  const char* s = getenv(name);
+  return s ? atof(s) : value;
+}
 namespace {
 
 static const Id leaf_size = knob("LEAF", 200);
@@ -129,7 +132,8 @@ class Dissection {
       return best;
     Bisection other = multilevel_bisection(graph);
     losses = other.cost() < best.cost() ? 0 : losses + 1;
-    if (getenv("TRACE") && graph.size() > whole_.size()/10) printf("n %d level %.0f multi %.0f (%ld)\n", graph.size(), best.cost(), other.cost(), other.weights[2]);
+    if (getenv("TRACE") && graph.size() > whole_.size() / 10)
+      printf("n %d level %.0f multi %.0f (%ld)\n", graph.size(), best.cost(), other.cost(), other.weights[2]);
     return losses == 0 ? std::move(other) : std::move(best);
   }
 
@@ -163,7 +167,8 @@ class Dissection {
     }
     for (const Id u : std::span(vertices).subspan(interior)) graph.weights.push_back(whole_.weights[u]);
     for (const Id v : vertices) local[v] = none;
-    for (Index place = part.first; const Id v : minimum_degree(context_, graph, interior)) order_[place++] = vertices[v];
+    for (Index place = part.first; const Id v : minimum_degree(context_, graph, interior))
+      order_[place++] = vertices[v];
   }
 
   const Context& context_;

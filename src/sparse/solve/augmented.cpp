@@ -38,7 +38,8 @@ class LeastSquares {
         options_(options),
         m_(tall.rows()),
         n_(tall.cols()),
-        scales_(std::vector<int>(m_), linalg::negated(linalg::largest_exponents(measures_, tall, linalg::Scales(m_, n_)).cols)),
+        scales_(std::vector<int>(m_),
+                linalg::negated(linalg::largest_exponents(measures_, tall, linalg::Scales(m_, n_)).cols)),
         a_(measures_.scaled(tall, scales_)),
         system_(context, a_, sparse) {}
 
@@ -47,7 +48,8 @@ class LeastSquares {
     report.method = SolveMethod::augmented;
     report.cost = system_.cost();
     if (report.ok()) solve(b, x, is_wide, report);
-    if (report.index() >= 0) set_outcome(report, Outcome(report.status(), report.index(), is_wide ? Culprit::row : Culprit::column));
+    if (report.index() >= 0)
+      set_outcome(report, Outcome(report.status(), report.index(), is_wide ? Culprit::row : Culprit::column));
     return report;
   }
 
@@ -104,7 +106,8 @@ class LeastSquares {
     const MatrixView<T> given = is_wide ? sides.rows_from(m_) : sides.row_range(0, m_);
     // The scales of the equations and of the unknowns, with those that bring each right-hand side near 1.
     linalg::Scales of_b(is_wide ? scales_.cols : scales_.rows, std::vector<int>(b.cols()));
-    const linalg::Scales of_x(is_wide ? scales_.rows : scales_.cols, linalg::largest_exponents(measures_, b, of_b).cols);
+    const linalg::Scales of_x(is_wide ? scales_.rows : scales_.cols,
+                              linalg::largest_exponents(measures_, b, of_b).cols);
     of_b.cols = linalg::negated(of_x.cols);
     unchecked::fill(context_, sides.view(), 0);
     measures_.copy(b, given);
@@ -113,13 +116,15 @@ class LeastSquares {
     measures_.copy(sides, solution);
     system_.solve(solution);
     report.refinement_steps = refine(sides, solution, report.backward_error);
-    if (!(report.backward_error <= 8 * Measures<T>::stable_error)) set_outcome(report, Outcome(Status::nearly_singular, weakest_));
+    if (!(report.backward_error <= 8 * Measures<T>::stable_error))
+      set_outcome(report, Outcome(Status::nearly_singular, weakest_));
     measures_.copy(is_wide ? solution.row_range(0, m_) : solution.rows_from(m_), x);
     linalg::apply_scales(measures_, x, of_x);
     report.rank = n_;
   }
 
-  /// Refines while the corrections shrink. A componentwise test would not do: Aᴴ·s = 0 has no scale if b is in A's range.
+  /// Refines while the corrections shrink. A componentwise test would not do: Aᴴ·s = 0 has no scale if b is in A's
+  /// range.
   int refine(const MatrixView<const T>& sides, const MatrixView<T>& solution, double& error) const {
     constexpr int most_steps = 20;
     const linalg::Work<T> residual(context_, sides.rows(), sides.cols());
@@ -159,7 +164,11 @@ class LeastSquares {
 
 template <Scalar T>
 AugmentedSystem<T>::AugmentedSystem(const Context& context, const Columns<T>& a, const SparseOptions& options)
-    : context_(context), rows_(a.rows()), matrix_(augment(a)), columns_(borrow_columns<T>(matrix_)), factorer_(context, options) {}
+    : context_(context),
+      rows_(a.rows()),
+      matrix_(augment(a)),
+      columns_(borrow_columns<T>(matrix_)),
+      factorer_(context, options) {}
 
 template <Scalar T>
 Outcome AugmentedSystem<T>::factor(Real<T> alpha, double threshold, const std::function<void(double)>& progress) {
@@ -187,8 +196,10 @@ SparseReport solve_least_squares(const Context& context, const Columns<T>& a, co
   const auto start = std::chrono::steady_clock::now();
   if (!std::ranges::all_of(a.values, is_finite<T>) || !all_finite(context, b)) return {{Outcome(Status::not_finite)}};
   const bool is_wide = a.rows() < a.cols();
-  SparseReport report = LeastSquares<T>(context, is_wide ? borrow_columns(a.adjoint()) : a, options, sparse).run(b, x, is_wide);
-  if (report.ok() && !linalg::is_in_range<T>(Measures<T>(context), a, b, x)) static_cast<Outcome&>(report) = Outcome(Status::out_of_range);
+  SparseReport report =
+      LeastSquares<T>(context, is_wide ? borrow_columns(a.adjoint()) : a, options, sparse).run(b, x, is_wide);
+  if (report.ok() && !linalg::is_in_range<T>(Measures<T>(context), a, b, x))
+    static_cast<Outcome&>(report) = Outcome(Status::out_of_range);
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return report;
 }

@@ -31,10 +31,13 @@ void Factorer<T>::adopt(Analysis analysis) {
 
 template <Scalar T>
 const Analysis& Factorer<T>::prepare(const Columns<T>& a, SparseMethod method) {
+  if (a.entries() > std::numeric_limits<std::uint32_t>::max())
+    throw Error("a sparse matrix of 2³² entries or more cannot be factored");
   const AnalysisOptions options{options_.ordering, sizeof(T), ComplexScalar<T>};
   const bool is_symmetric = method != SparseMethod::lu;
   // A matching that failed, or that delayed many pivots, was made for other values.
-  const bool is_stale = analysis_ && !is_symmetric && (!analysis_->outcome.ok() || 4 * cost().delayed_pivots > a.cols() + 64);
+  const bool is_stale =
+      analysis_ && !is_symmetric && (!analysis_->outcome.ok() || 4 * cost().delayed_pivots > a.cols() + 64);
   if (analysis_ && (analysis_->is_symmetric != is_symmetric || is_stale)) {
     factors_.reset();
     analysis_.reset();
@@ -71,12 +74,15 @@ Outcome Factorer<T>::factor(const Columns<T>& a, const NumericOptions& options) 
 }
 
 template <Scalar T>
-Index weakest_column(const Context& context, FunctionRef<void(const MatrixView<T>&)> solve, std::span<const double> sizes) {
+Index weakest_column(const Context& context, FunctionRef<void(const MatrixView<T>&)> solve,
+                     std::span<const double> sizes) {
   const Index n = std::ssize(sizes);
   Vector<T> x(n);
   fill_random(context, as_matrix(x), 1);
   solve(as_matrix(x));
-  const auto share = [&](Index j) { return is_finite(x(j)) ? magnitude(x(j)) * sizes[j] : std::numeric_limits<double>::infinity(); };
+  const auto share = [&](Index j) {
+    return is_finite(x(j)) ? magnitude(x(j)) * sizes[j] : std::numeric_limits<double>::infinity();
+  };
   return std::ranges::max(std::views::iota(Index{0}, n), {}, share);
 }
 

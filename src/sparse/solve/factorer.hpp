@@ -40,6 +40,7 @@ Outcome check_positive_diagonal(const Columns<T>& a);
 /// The column that has the largest share in the nearest dependence, by a step of inverse iteration. `sizes` are the
 /// norms of the columns.
 template <Scalar T>
-Index weakest_column(const Context& context, FunctionRef<void(const MatrixView<T>&)> solve, std::span<const double> sizes);
+Index weakest_column(const Context& context, FunctionRef<void(const MatrixView<T>&)> solve,
+                     std::span<const double> sizes);
 
 }  // namespace tilework::sparse

@@ -1,15 +1,11 @@
 // Factors that are kept. Each solution is checked and refined. If it or the matrix is still in doubt, the whole policy
 // of `solve` decides, with factors of its own.
-#include <tilework/array/random.hpp>
-#include <tilework/linalg/condition.hpp>
-#include <tilework/linalg/detail/solution_range.hpp>
 #include <tilework/sparse/solve.hpp>
 
 #include "linalg/common/work.hpp"
 #include "runtime/context_state.hpp"
 #include "sparse/matrix/checks.hpp"
-#include "sparse/solve/factorer.hpp"
-#include "sparse/solve/measures.hpp"
+#include "sparse/solve/checked_solver.hpp"
 
 namespace tilework {
 
@@ -19,14 +15,16 @@ namespace {
 
 template <Scalar T>
 void require_square(const char* operation, const SparseView<T>& a) {
-  if (a.rows() != a.cols()) throw Error(fmt::format("{}: a is {}×{}, but must be square", operation, a.rows(), a.cols()));
+  if (a.rows() != a.cols())
+    throw Error(fmt::format("{}: a is {}×{}, but must be square", operation, a.rows(), a.cols()));
 }
 
 /// The method to try first, or nothing if the matrix lacks the symmetry of the one that is wanted.
 template <Scalar T>
 std::optional<SparseMethod> first_method(const Context& context, const Columns<T>& a, SparseMethod wanted) {
   if (wanted == SparseMethod::lu) return wanted;
-  if (ComplexScalar<T> && wanted == SparseMethod::symmetric_ldl) return equals_image(a, false) ? std::optional(wanted) : std::nullopt;
+  if (ComplexScalar<T> && wanted == SparseMethod::symmetric_ldl)
+    return equals_image(a, false) ? std::optional(wanted) : std::nullopt;
   const Measures<T> measures(context);
   const bool is_hermitian =
       equals_image(a, true) || !linalg::find_asymmetry_on<T>(measures, a, largest_of(measures.column_sums(a)));
@@ -59,13 +57,14 @@ struct SparseFactors<T>::State {
   void factor(const SparseView<T>& given) {
     outcome = Outcome(Status::not_converged);  // In case of an exception.
     is_vouched_for = false;
-    norms.reset();
+    checked.reset();
     if (!take(given)) factorer = Factorer<T>(context, {options.ordering});
     outcome = factor_by_best_method();
   }
 
   Outcome factor_by_best_method() {
-    if (!std::isfinite(linalg::largest_part<T>(context, values_of(a.view).as_matrix()))) return Outcome(Status::not_finite);
+    if (!std::isfinite(linalg::largest_part<T>(context, values_of(a.view).as_matrix())))
+      return Outcome(Status::not_finite);
     const std::optional<SparseMethod> first = first_method(context, a, options.method);
     if (!first) return Outcome(Status::not_hermitian);
     method = *first;
@@ -75,55 +74,14 @@ struct SparseFactors<T>::State {
     return factorer.factor(a, {.method = method, .progress = options.progress});
   }
 
-  /// The 1-norm of A or of its transpose.
-  double norm(Transpose transpose) const {
+  /// It is made at first use, so that a refactorization does not pay for it.
+  const CheckedSolver<T>& solver() const {
     const std::lock_guard guard(lock);
-    if (!norms) norms = {largest_of(measures.column_sums(a)), largest_of(measures.row_sums(a))};
-    return (*norms)[transpose == Transpose::none ? 0 : 1];
-  }
-
-  SparseView<T> operand(Transpose transpose) const {
-    return transpose == Transpose::none ? a.view : transpose == Transpose::adjoint ? a.adjoint() : a.view.transposed();
-  }
-
-  /// Solves for one random vector in the scaled system, which shows any singularity but by a rare chance.
-  bool is_far_from_singular() const {
-    const linalg::Work<T> probe(context, a.rows());
-    fill_random(context, probe.view(), 1);
-    const double size = measures.column_sums(probe)[0];
-    const std::vector<int> unscaled{0};
-    linalg::apply_scales(measures, probe.view(), linalg::Scales(linalg::negated(factorer.scales().rows), unscaled));
-    substitute<T>(context, factorer.factors(), probe, Transpose::none);
-    linalg::apply_scales(measures, probe.view(), linalg::Scales(linalg::negated(factorer.scales().cols), unscaled));
-    const double growth = measures.column_sums(probe)[0];
-    return std::isfinite(size) && growth * unit_roundoff<T> < linalg::probe_margin<T> * std::sqrt(size);
-  }
-
-  /// Returns whether X has a stable backward error, in the system as it was scaled and as it was given.
-  bool solve_and_refine(const MatrixView<const T>& b, const MatrixView<T>& x, Transpose transpose) const {
-    constexpr int most_steps = 6;
-    constexpr double stable = Measures<T>::stable_error;
-    measures.copy(b, x);
-    substitute(context, factorer.factors(), x, transpose);
-    const linalg::Work<T> residual(context, b.rows(), b.cols());
-    const std::vector<double> b_sizes = measures.column_sums(b);
-    double last_error = std::numeric_limits<double>::infinity();
-    for (int step = 0;; ++step) {
-      measures.copy(b, residual);
-      measures.gemm(operand(transpose), x, residual, -1, 1);
-      std::vector<double> errors = measures.column_sums(residual);
-      const std::vector<double> x_sizes = measures.column_sums(x);
-      for (Index j = 0; j < b.cols(); ++j) errors[j] = errors[j] == 0 ? 0 : errors[j] / (norm(transpose) * x_sizes[j] + b_sizes[j]);
-      const double error = largest_of(errors);
-      if (!(error > stable && error < last_error / 2 && step < most_steps)) return error <= 4 * stable && std::isfinite(norm(transpose));
-      last_error = error;
-      substitute<T>(context, factorer.factors(), residual, transpose);
-      measures.add(residual, x);
-    }
+    if (!checked) checked.emplace(context, a, factorer);
+    return *checked;
   }
 
   const Context context;
-  const Measures<T> measures{context};
   const SparseFactorOptions options;
   SparseMatrix<T> matrix;
   Columns<T> a;
@@ -131,9 +89,8 @@ struct SparseFactors<T>::State {
   SparseMethod method = options.method;
   Outcome outcome;
 
-  // Found by the first solve.
   mutable std::mutex lock;
-  mutable std::optional<std::array<double, 2>> norms;
+  mutable std::optional<CheckedSolver<T>> checked;
   mutable std::atomic<bool> is_vouched_for = false;
 };
 
@@ -197,24 +154,25 @@ template <Scalar T>
 Real<T> SparseFactors<T>::condition() const {
   if (outcome().status() == Status::singular) return std::numeric_limits<Real<T>>::infinity();
   outcome().require_ok();
-  const auto apply_inverse = [&](const MatrixView<T>& x, Transpose transpose) {
-    substitute(state_->context, state_->factorer.factors(), x, transpose);
-  };
-  return estimate_condition<T>(size(), static_cast<Real<T>>(state_->norm(Transpose::none)), apply_inverse);
+  if (size() == 0) return 1;
+  return static_cast<Real<T>>(state_->solver().condition(false));
 }
 
 template <Scalar T>
-void SparseFactors<T>::solve_into(const MatrixArgument<const T>& b, const MatrixArgument<T>& x, Transpose transpose) const {
+void SparseFactors<T>::solve_into(const MatrixArgument<const T>& b, const MatrixArgument<T>& x,
+                                  Transpose transpose) const {
   const State& state = *state_;
   const array::CallChecker call("solve", state.context);
   check_operands(call, state.a.view, {"x", x}, {"b", b});
   call.require_apart({"x", x}, {{"b", b}});
   outcome().require_ok();
   if (x.empty()) return;
-  if (!state.is_vouched_for) state.is_vouched_for = state.options.allows_singular || state.is_far_from_singular();
-  if (state.is_vouched_for && state.solve_and_refine(b, x, transpose) && linalg::is_in_range<T>(state.measures, state.a, b, x)) return;
+  if (!state.is_vouched_for)
+    state.is_vouched_for = state.options.allows_singular || state.solver().is_far_from_singular();
+  if (state.is_vouched_for && state.solver().solve(b, x, transpose)) return;
   const SolveOptions options{.allows_singular = state.options.allows_singular};
-  solve_system<T>(state.context, state.operand(transpose), b, x, options, {state.options.ordering}).require_ok();
+  solve_system<T>(state.context, operand_of(state.a.view, transpose), b, x, options, {state.options.ordering})
+      .require_ok();
   state.is_vouched_for = true;
 }
 

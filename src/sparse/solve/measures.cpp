@@ -13,7 +13,8 @@ bool equals_image(const Columns<T>& a, bool is_hermitian) {
       const Id i = a.indices[k];
       if (i < j || (i > j && next[i] == a.starts[i + 1])) return false;
       const Index image = i == j ? k : next[i]++;
-      if (a.indices[image] != j || a.values[image] != (is_hermitian ? conjugate(a.values[k]) : a.values[k])) return false;
+      if (a.indices[image] != j || a.values[image] != (is_hermitian ? conjugate(a.values[k]) : a.values[k]))
+        return false;
     }
   }
   return true;
@@ -97,18 +98,22 @@ int Measures<T>::largest_exponent_in_column(const Columns<T>& a, Index j) const 
 
 template <Scalar T>
 Columns<T> Measures<T>::scaled(const Columns<T>& a, const linalg::Scales& scales) const {
-  const auto owner = std::make_shared<std::pair<std::shared_ptr<const void>, std::vector<T>>>(a.owner, std::vector<T>());
+  const auto owner =
+      std::make_shared<std::pair<std::shared_ptr<const void>, std::vector<T>>>(a.owner, std::vector<T>());
   std::vector<T>& values = owner->second;
   values.reserve(a.entries());
-  a.for_each_entry([&](Index i, Index j, T value) { values.push_back(linalg::shifted(value, scales.rows[i] + scales.cols[j])); });
+  a.for_each_entry(
+      [&](Index i, Index j, T value) { values.push_back(linalg::shifted(value, scales.rows[i] + scales.cols[j])); });
   return {a, compressed_columns(a.extents, a.starts, a.indices, values), values, owner};
 }
 
 template <Scalar T>
-Refinement Measures<T>::refine(const Columns<T>& a, const Input& b, const View& x, FunctionRef<void(const View&)> solve) const {
+Refinement Measures<T>::refine(const Columns<T>& a, const Input& b, const View& x,
+                               FunctionRef<void(const View&)> solve) const {
   const auto subtract_product = [&](const Input& column, const View& r, std::span<double> sizes) {
     gemm(a, column, r, -1, 1);
-    a.for_each_entry([&](Index i, Index j, T value) { sizes[i] += double{magnitude(value)} * magnitude(column(j, 0)); });
+    a.for_each_entry(
+        [&](Index i, Index j, T value) { sizes[i] += double{magnitude(value)} * magnitude(column(j, 0)); });
   };
   return linalg::refine_componentwise<T>(host_, {subtract_product, solve}, b, x);
 }

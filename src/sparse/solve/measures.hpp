@@ -30,7 +30,9 @@ class Measures : public linalg::OnHost {
   void copy(const Input& from, const View& to) const { unchecked::copy(host_, from, to); }
   void add(const Input& from, const View& to) const;
   void gemm(const SparseView<T>& a, const Input& b, const View& c, T alpha, T beta) const;
-  void gemm(const Columns<T>& a, const Input& b, const View& c, T alpha, T beta) const { gemm(a.view, b, c, alpha, beta); }
+  void gemm(const Columns<T>& a, const Input& b, const View& c, T alpha, T beta) const {
+    gemm(a.view, b, c, alpha, beta);
+  }
 
   std::vector<double> column_sums(const Input& a) const;
   std::vector<double> column_sums(const Columns<T>& a) const;

@@ -42,7 +42,8 @@ class SparseMachine : public Measures<T> {
   void complete(const Factors& /*factors*/, const Columns<T>& a, const Input& b, const View& x, bool refines,
                 SolveReport& report) const {
     const auto solve_plainly = [&](const View& r) { solve(r, Transpose::none); };
-    if (report.method == SolveMethod::ldl && factorer_->factors().is_hermitian()) report.inertia = inertia_of(factorer_->factors());
+    if (report.method == SolveMethod::ldl && factorer_->factors().is_hermitian())
+      report.inertia = inertia_of(factorer_->factors());
     if (report.status() == Status::nearly_singular) {
       const Index column = weakest_column<T>(this->host(), solve_plainly, this->column_sums(a));
       static_cast<Outcome&>(report) = Outcome(report.status(), column, Culprit::column);
@@ -64,7 +65,8 @@ class SparseMachine : public Measures<T> {
       constexpr double strict_threshold = 0.25;
       factorer_.reset();
       const double alpha = unit_roundoff<T> * std::ranges::min(this->column_sums(a));
-      return augmented_.emplace(this->host(), a, sparse_).factor(static_cast<Real<T>>(alpha), strict_threshold, progress);
+      return augmented_.emplace(this->host(), a, sparse_)
+          .factor(static_cast<Real<T>>(alpha), strict_threshold, progress);
     }
     if (!factorer_) factorer_.emplace(this->host(), sparse_);
     const SparseMethod kind = method == SolveMethod::cholesky ? SparseMethod::cholesky
@@ -85,10 +87,13 @@ class SparseMachine : public Measures<T> {
 };
 
 template <Scalar T>
-SparseReport solve_square(const Context& host, const Columns<T>& a, const MatrixView<const T>& b, const MatrixView<T>& x,
-                          SolveOptions options, const SparseOptions& sparse) {
-  const auto as_reported = [](SolveMethod method) { return method == SolveMethod::qr ? SolveMethod::augmented : method; };
-  if (options.on_attempt) options.on_attempt = [=, tell = options.on_attempt](SolveMethod method) { tell(as_reported(method)); };
+SparseReport solve_square(const Context& host, const Columns<T>& a, const MatrixView<const T>& b,
+                          const MatrixView<T>& x, SolveOptions options, const SparseOptions& sparse) {
+  const auto as_reported = [](SolveMethod method) {
+    return method == SolveMethod::qr ? SolveMethod::augmented : method;
+  };
+  if (options.on_attempt)
+    options.on_attempt = [=, tell = options.on_attempt](SolveMethod method) { tell(as_reported(method)); };
   const SparseMachine<T> machine(host, options, sparse);
   SparseReport report{linalg::SquareSolver<T, SparseMachine<T>, Columns<T>>(machine, a, b, x, options).run()};
   report.method = as_reported(report.method);
@@ -108,7 +113,8 @@ SparseReport solve_system(const Context& context, const SparseView<T>& a, const 
   if (options.mixed || options.factoring.hybrid || options.factoring.gpus != 1)
     call.refuse("a sparse matrix is factored on the CPU, in its own precision");
   const bool is_square = a.rows() == a.cols();
-  if (!is_square && (options.hermitian || (options.method != SolveMethod::automatic && options.method != SolveMethod::qr)))
+  if (!is_square &&
+      (options.hermitian || (options.method != SolveMethod::automatic && options.method != SolveMethod::qr)))
     call.refuse("a is {}×{}, but must be square", a.rows(), a.cols());
 
   const Context host = runtime::host_context(context);
@@ -148,7 +154,7 @@ double solution_error(const Context& context, const SparseView<T>& a, const Matr
   return static_cast<double>(gradient / (norm_a * (norm_a * norm(x) + norm(b)) * std::max(a.rows(), a.cols())));
 }
 
-#define INSTANTIATE(T)                                                                                             \
+#define INSTANTIATE(T)                                                                                        \
   template SparseReport solve_system<T>(const Context&, const SparseView<T>&, const MatrixArgument<const T>&, \
                                         const MatrixArgument<T>&, const SolveOptions&, const SparseOptions&);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)

@@ -57,7 +57,8 @@ HWY_INLINE void subtract(const Combination<T>& terms, Index first, Index end, T*
   if (i == end) return;
   Vec<T> sum = load_first(y + i, end - i);
   for (Index t = 0; t < terms.count; ++t)
-    sum = Factor<T>(terms.factor(t)).subtract_times(load_first(terms.columns + t * terms.column_stride + i, end - i), sum);
+    sum = Factor<T>(terms.factor(t))
+              .subtract_times(load_first(terms.columns + t * terms.column_stride + i, end - i), sum);
   store_up_to(sum, y + i, end - i);
 }
 

@@ -52,7 +52,9 @@ void scatter_columns_of(const Accumulation<T>& product, const I* indices, Range 
   const auto [a, x, sums, width] = product;
   const T* const values = a.values().data();
   const IndexView pointers = a.pointers();
-  const auto is_wanted = [&](Index i) { return static_cast<std::uint64_t>(i - rows.first) < std::uint64_t(rows.count); };
+  const auto is_wanted = [&](Index i) {
+    return static_cast<std::uint64_t>(i - rows.first) < std::uint64_t(rows.count);
+  };
   for (Index col = cols.first; col < cols.end(); ++col) {
     const Index first = pointers[col];
     const Index end = pointers[col + 1];

@@ -10,7 +10,7 @@ from spack_repo.builtin.build_systems.rocm import ROCmPackage
 
 
 class Tilework(CMakePackage, CudaPackage, ROCmPackage):
-    """Fast dense arrays and linear algebra on CPUs, GPUs and MPI clusters."""
+    """Fast arrays, and dense and sparse linear algebra on CPUs, GPUs and MPI clusters."""
 
     git = Path(__file__).resolve().parents[6].as_uri()
 
@@ -33,6 +33,8 @@ class Tilework(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("nlohmann-json", type="build")
     depends_on("fmt@9:")
     depends_on("zlib-api")
+    depends_on("matio")
+    depends_on("minizip")
     depends_on("cuda@13:", when="+cuda")
     depends_on("hip@5.2:", when="+rocm")
     depends_on("intel-oneapi-compilers@2025.3:", when="+sycl")
