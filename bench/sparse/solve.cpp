@@ -34,14 +34,14 @@ double status_megabytes(const std::string& key) {
   return kibibytes * 1024 / 1e6;
 }
 
-/// The most resident memory beyond what the process holds before.
+/// The most resident memory beyond what the process holds before, without the pages of code that are read in.
 template <class Work>
 double peak_megabytes_of(const Work& work) {
   malloc_trim(0);
   std::ofstream("/proc/self/clear_refs") << 5;  // Resets the peak.
-  const double before = status_megabytes("VmRSS:");
+  const double before = status_megabytes("RssAnon:");
   work();
-  return status_megabytes("VmHWM:") - before;
+  return status_megabytes("VmHWM:") - status_megabytes("RssFile:") - before;
 }
 
 double run(const Arguments& arguments) {

@@ -48,6 +48,7 @@ class Watchdog {
 
   void start(MPI_Comm channel) {
     channel_ = channel;
+    MPI_Comm_size(channel, &world_size_);
     thread_ = std::jthread([this](const std::stop_token& stop) {
       std::mutex idle;
       std::condition_variable_any alarm;
@@ -76,15 +77,15 @@ class Watchdog {
   /// What a rank sent before its answer must have time to arrive.
   static constexpr int ticks_of_grace = 10;
   /// An eager call from another thread could still break a cycle of waits, so this is longer.
-  static constexpr int ticks_of_deadlock = 50;
+  static constexpr int ticks_of_deadlock = 150;
 
   /// A question about one communicator, or its answer.
   struct Note {
     std::uint64_t key = 0;
     std::int64_t entered = 0;
     bool is_question = false, has_finished = false;
-    /// All of XLA's workers are in calls on other communicators, and the rank that asks is missing from each of them.
-    bool is_held_up_by_asker = false;
+    /// See `chain_length`.
+    int chain_length = 0;
     /// A thread is in a call on this communicator.
     bool is_in_call = false;
   };
@@ -110,47 +111,51 @@ class Watchdog {
       Note note{};
       MPI_Recv(&note, sizeof note, MPI_BYTE, status.MPI_SOURCE, watchdog_tag, channel_, MPI_STATUS_IGNORE);
       if (note.is_question) {
-        send(answer_about({status.MPI_SOURCE, note.key}), status.MPI_SOURCE);
+        send(answer_about(note.key), status.MPI_SOURCE);
       } else {
         answers_[{status.MPI_SOURCE, note.key}] = {note, true};
       }
     }
   }
 
-  Note answer_about(const Subject& asked) {
-    const auto [asker, key] = asked;
+  Note answer_about(std::uint64_t key) {
     const std::lock_guard guard(lock_);
-    const bool is_in_call = std::ranges::any_of(waits_, [key = key](const Wait* wait) { return key_of(*wait) == key; });
+    const auto is_about_it = [&](const Wait* wait) { return wait->awaited_.ranks->progress->key == key; };
     return {.key = key,
             .entered = collectives_entered(key),
             .has_finished = has_finished_,
-            .is_held_up_by_asker = !is_in_call && is_held_up_by(asker),
-            .is_in_call = is_in_call};
+            .chain_length = chain_length(),
+            .is_in_call = std::ranges::any_of(waits_, is_about_it)};
   }
 
-  static std::uint64_t key_of(const Wait& wait) { return wait.awaited_.ranks->progress->key; }
-
-  /// Whether the call cannot end without that rank, which has not joined it.
-  bool lacks(const Wait& wait, int rank) const {
-    const Awaited& awaited = wait.awaited_;
-    const auto answer = answers_.find({rank, key_of(wait)});
-    if (answer == answers_.end() || !answer->second.has_arrived || answer->second.is_in_call) return false;
-    if (awaited.kind == Awaited::Kind::collective) return answer->second.entered <= awaited.index;
+  /// Of the ranks that a call cannot end without, and that have not joined it, the one with the longest chain.
+  std::optional<Subject> find_missing(const Awaited& awaited) const {
     const std::vector<Subject> peers = peers_of(awaited);
-    return awaited.call != "wait" && peers.size() == 1 && peers[0].first == rank;
+    const bool is_collective = awaited.kind == Awaited::Kind::collective;
+    if (!is_collective && (awaited.call == "wait" || peers.size() != 1)) return std::nullopt;
+    std::optional<Subject> missing;
+    for (const Subject& peer : peers) {
+      const auto found = answers_.find(peer);
+      if (found == answers_.end()) continue;
+      const Answer& answer = found->second;
+      if (!answer.has_arrived || answer.is_in_call || (is_collective && answer.entered > awaited.index)) continue;
+      if (!missing || answer.chain_length > answers_.at(*missing).chain_length) missing = peer;
+    }
+    return missing;
   }
 
-  /// Whether XLA can start no other program until that rank makes a call.
-  bool is_held_up_by(int rank) const {
-    const auto holds_worker = [&](const Wait* wait) { return wait->holds_worker_ && lacks(*wait, rank); };
-    return std::ranges::count_if(waits_, holds_worker) >= xla_workers_;
-  }
-
-  /// A rank that holds up this one, and is held up by it.
-  std::optional<Subject> find_deadlocked(const std::vector<Subject>& peers) {
-    const auto found = std::ranges::find_if(
-        peers, [&](const Subject& peer) { return answers_[peer].is_held_up_by_asker && is_held_up_by(peer.first); });
-    return found == peers.end() ? std::nullopt : std::optional(*found);
+  /// A rank is held up if each of XLA's workers is in a call from which some rank is missing. This counts how many such
+  /// ranks wait for each other in a chain from this one. Only around a cycle does it pass the size of the job.
+  int chain_length() const {
+    int held_workers = 0;
+    int shortest = world_size_;
+    for (const Wait* const wait : waits_) {
+      const std::optional<Subject> missing = wait->holds_worker_ ? find_missing(wait->awaited_) : std::nullopt;
+      if (!missing) continue;
+      ++held_workers;
+      shortest = std::min(shortest, answers_.at(*missing).chain_length);
+    }
+    return held_workers >= xla_workers_ ? shortest + 1 : 0;
   }
 
   /// Returns what to ask about. Each wait asks one rank at a tick, so that a large job is not flooded.
@@ -165,10 +170,11 @@ class Watchdog {
       has_long_wait = true;
       if (const auto absent = find_absent(wait->awaited_, peers); absent && ++wait->hopeless_ticks_ > ticks_of_grace)
         give_up(wait->awaited_, *absent);
-      const std::optional<Subject> deadlocked = find_deadlocked(peers);
-      wait->deadlocked_ticks_ = deadlocked ? wait->deadlocked_ticks_ + 1 : 0;
-      if (deadlocked && wait->deadlocked_ticks_ > ticks_of_deadlock) report_deadlock(wait->awaited_, *deadlocked);
-      const Subject next = deadlocked.value_or(peers[wait->ticks_ % peers.size()]);
+      const std::optional<Subject> missing = find_missing(wait->awaited_);
+      wait->deadlocked_ticks_ = missing && chain_length() > world_size_ ? wait->deadlocked_ticks_ + 1 : 0;
+      if (wait->deadlocked_ticks_ > ticks_of_deadlock) report_deadlock(wait->awaited_, *missing);
+      const bool follows_chain = missing && wait->ticks_ % 2 == 0;
+      const Subject next = follows_chain ? *missing : peers[wait->ticks_ / (missing ? 2 : 1) % peers.size()];
       if (!answers_[next].has_finished && !std::exchange(answers_[next].is_awaited, true)) questions.push_back(next);
     }
     if (!has_long_wait) answers_.clear();
@@ -209,9 +215,8 @@ class Watchdog {
 
   [[noreturn]] static void report_deadlock(const Awaited& awaited, const Subject& peer) {
     mpi::abort_job(std::string(awaited.call) + " waits for rank " + std::to_string(peer.first) +
-                   ", which waits for this rank on another communicator, and XLA has no worker free on either. Start "
-                   "compiled programs in the same order on every rank, or set PJRT_NPROC to the number of threads "
-                   "that start them.");
+                   ", in a cycle of compiled programs that hold all of XLA's workers. Start them in the same order on "
+                   "every rank, or set PJRT_NPROC to the number of threads that communicate.");
   }
 
   const int xla_workers_ = count_xla_workers();
@@ -220,6 +225,7 @@ class Watchdog {
 
   // Only the thread uses these, and `finish` once that has stopped.
   MPI_Comm channel_ = MPI_COMM_NULL;
+  int world_size_ = 0;
   std::map<Subject, Answer> answers_;
   bool has_finished_ = false;
   std::jthread thread_;

@@ -48,7 +48,7 @@ void multiply_at_a(Team& team, const View<const T>& a, const View<const T>& b, c
   mover.move(Placement::of(c), c.local(), first_column, sums);
   feed.start(b, a.col_axis());
   const MatrixView<const T> rows_of_b = feed.take().conjugated(b.local().is_conjugated());
-  team.alone([&] {
+  team.run_locally([&] {
     unchecked::gemm<T>(grid.context(), a.local(), rows_of_b, sums,
                        {coefficients.alpha, grid.col() == 0 ? coefficients.beta : T{}});
   });
@@ -69,7 +69,7 @@ void gemm(const Input<T>& a, const Input<T>& b, const View<T>& c, const Coeffici
     return gemm(b.transposed(), a.transposed(), c.transposed(), coefficients);
   const bool is_thin = c.cols() <= std::min(most_thin_columns, a.cols());
   as_team((is_thin ? a.grid() : c.grid()).everyone(), [&](Team& team) {
-    team.alone([&] {
+    team.run_locally([&] {
       require_apart("gemm", a, c);
       require_apart("gemm", b, c);
     });

@@ -33,13 +33,13 @@ std::vector<double> detail::column_norms(const View<const T>& a, int p, std::opt
   std::vector<double> sums, units;
   const bool is_quick = p == 1 && !triangle && a.local().device().is_cpu();
   as_team(a.grid().everyone(), [&](Team& team) {
-    team.alone([&] {
+    team.run_locally([&] {
       sums.resize(a.cols());
       units.resize(p == 2 ? a.cols() : 0);
     });
     team.agree();
     const auto fold = [&](std::vector<double>& totals, Operation operation, const auto& add) {
-      team.alone([&] {
+      team.run_locally([&] {
         for_each_element(a, [&](Index i, Index j, T x) {
           if (!triangle || (*triangle == Triangle::lower ? i >= j : i <= j)) add(j, static_cast<double>(std::abs(x)));
         });
@@ -47,7 +47,7 @@ std::vector<double> detail::column_norms(const View<const T>& a, int p, std::opt
       team.ranks().all_reduce(totals, totals, operation);
     };
     if (is_quick) {
-      team.alone([&] {
+      team.run_locally([&] {
         const std::vector<Real<T>> own = column_sums(a.grid().context(), a.local());
         for (const Run& run : a.col_axis().runs(a.grid().col()))
           std::copy_n(&own[run.local], run.count, &sums[run.first]);

@@ -33,7 +33,7 @@ std::string encoded(const std::exception_ptr& failure) {
 
 }  // namespace
 
-void Team::alone(FunctionRef<void()> work) {
+void Team::run_locally(FunctionRef<void()> work) {
   try {
     if (!failure_) work();
   } catch (...) {
@@ -43,14 +43,14 @@ void Team::alone(FunctionRef<void()> work) {
 
 void Team::overlap(FunctionRef<void()> work) {
   // A GPU's work is only queued, and this thread is soon back in MPI.
-  if (pending_.empty() || ranks_.context().device().is_gpu() || !may_poll_from_a_thread()) return alone(work);
+  if (pending_.empty() || ranks_.context().device().is_gpu() || !may_poll_from_a_thread()) return run_locally(work);
   const auto set_overlapping = [&](bool value) {
     const std::lock_guard guard(lock_);
     is_overlapping_ = value;
   };
   set_overlapping(true);
   wake_.notify_one();
-  alone([&] {
+  run_locally([&] {
     if (!poller_.joinable()) poller_ = std::jthread([this](const std::stop_token& stop) { poll(stop); });
     work();
   });
@@ -95,7 +95,7 @@ void as_team(const mpi::Communicator& ranks, FunctionRef<void(Team&)> body) {
   Team team(ranks);
   try {
     body(team);
-    team.alone([&] { ranks.context().synchronize(); });
+    team.run_locally([&] { ranks.context().synchronize(); });
     team.agree();
   } catch (const std::exception& error) {
     if (!team.has_agreed_to_fail()) mpi::abort_job(error.what());
@@ -104,7 +104,7 @@ void as_team(const mpi::Communicator& ranks, FunctionRef<void(Team&)> body) {
 }
 
 void together(const mpi::Communicator& ranks, FunctionRef<void()> work) {
-  as_team(ranks, [&](Team& team) { team.alone(work); });
+  as_team(ranks, [&](Team& team) { team.run_locally(work); });
 }
 
 void broadcast_text(const mpi::Communicator& ranks, std::string& text, int root) {

@@ -26,15 +26,16 @@ class Team {
   const mpi::Communicator& ranks() const { return ranks_; }
 
   /// Runs work that does not communicate.
-  void alone(FunctionRef<void()> work);
-  /// Like `alone`, for long work. MPI makes progress only inside its calls, so a helper thread polls pending requests.
+  void run_locally(FunctionRef<void()> work);
+  /// Like `run_locally`, for long work. MPI makes progress only inside its calls, so a helper thread polls pending
+  /// requests.
   void overlap(FunctionRef<void()> work);
 
   /// The result is empty after a failure, so call `agree` before using it.
   template <class T>
   Vector<T> allocate(Index count, Device device) {
     Vector<T> memory;
-    alone([&] { memory = Vector<T>::uninitialized({count}, device); });
+    run_locally([&] { memory = Vector<T>::uninitialized({count}, device); });
     return memory;
   }
 

@@ -111,19 +111,17 @@ def test_a_grid_does_not_wait_for_a_rank_that_has_exited(launch, before, after):
     assert "tilework.dist waits for rank 0, which has exited" in result.stderr
 
 
-OPPOSITE_ORDERS = """
+CYCLE_OF_THREADS = """
 import threading, time, jax, jax.numpy as jnp, tilework.mpi as mpi
 from mpi4py import MPI
-rank = MPI.COMM_WORLD.rank
-comms = [MPI.COMM_WORLD.Dup(), MPI.COMM_WORLD.Dup()]
-programs = [jax.jit(lambda x, comm=comm: jnp.sin(CALL).sum()) for comm in comms]
+rank, size = MPI.COMM_WORLD.rank, MPI.COMM_WORLD.size
+pairs = [MPI.COMM_WORLD.Split(0 if rank in (k, (k + 1) % size) else MPI.UNDEFINED) if size > 2
+         else MPI.COMM_WORLD.Dup() for k in range(size)]
 x = jnp.ones(100_000)
-for program in programs:
-    program(x).block_until_ready()
-def run(k):
-    time.sleep(k != rank)
-    programs[k](x).block_until_ready()
-threads = [threading.Thread(target=run, args=[k]) for k in range(2)]
+def run(comm, delay):
+    time.sleep(delay)
+    jax.jit(lambda x: jnp.sin(CALL).sum())(x).block_until_ready()
+threads = [threading.Thread(target=run, args=[pairs[rank - k], 2 * k]) for k in range(2)]
 for thread in threads:
     thread.start()
 for thread in threads:
@@ -131,18 +129,21 @@ for thread in threads:
 """
 
 
+@pytest.mark.large
+@pytest.mark.parametrize("ranks", [2, 3])
 @pytest.mark.parametrize(
     "call",
     [
         "mpi.allreduce(jnp.cos(x), MPI.SUM, comm=comm)",
-        pytest.param("mpi.sendrecv(jnp.cos(x), x, 1 - rank, 1 - rank, comm=comm)", marks=pytest.mark.large),
+        "mpi.sendrecv(jnp.cos(x), x, 1 - comm.rank, 1 - comm.rank, comm=comm)",
     ],
+    ids=["collective", "message"],
 )
-def test_programs_started_in_opposite_orders_finish_or_name_the_remedy(launch, call):
-    program = OPPOSITE_ORDERS.replace("CALL", call)
-    starved = launch(2, "-c", program, seconds=60, PJRT_NPROC="1")
+def test_programs_started_in_a_cycle_finish_or_name_the_remedy(launch, ranks, call):
+    program = CYCLE_OF_THREADS.replace("CALL", call)
+    starved = launch(ranks, "-c", program, seconds=120, PJRT_NPROC="1")
     assert starved.returncode == 0 or "set PJRT_NPROC" in starved.stderr, starved.stderr
-    remedied = launch(2, "-c", program, seconds=60, PJRT_NPROC="2")
+    remedied = launch(ranks, "-c", program, seconds=120, PJRT_NPROC="2")
     assert remedied.returncode == 0, remedied.stderr
 
 

@@ -1,4 +1,5 @@
 #include <tilework/base/detail/arithmetic.hpp>
+#include <tilework/base/detail/shifted.hpp>
 #include <tilework/blas/rotation.hpp>
 
 namespace tilework {
@@ -8,16 +9,6 @@ template <Scalar T>
 int exponent_of(T x) {
   const Real<T> size = std::max(std::abs(std::real(x)), std::abs(std::imag(x)));
   return std::isfinite(size) && size > 0 ? std::ilogb(size) : 0;  // A NaN in one part can leave the size 0.
-}
-
-/// x·2ⁿ
-template <Scalar T>
-T shifted(T x, int n) {
-  if constexpr (ComplexScalar<T>) {
-    return {std::ldexp(x.real(), n), std::ldexp(x.imag(), n)};
-  } else {
-    return std::ldexp(x, n);
-  }
 }
 
 }  // namespace

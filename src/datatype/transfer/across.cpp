@@ -28,7 +28,7 @@ void launch(const Context& context, const Transfer& transfer, Operation operatio
   const GpuPlan& plan = gpu_plan(context, type, operation != Operation::replace);
   const bool is_pack = transfer.direction == Direction::pack;
   const bool is_ordered = !is_pack && !type.plan().is_disjoint(transfer.first + transfer.bytes);
-  const GpuMove move{plan.route, transfer.base, transfer.packed, transfer.first, transfer.bytes, is_pack, is_ordered};
+  const GpuMove move{plan.pattern, transfer.base, transfer.packed, transfer.first, transfer.bytes, is_pack, is_ordered};
   if constexpr (TILEWORK_HAS_GPU) {
     if (operation == Operation::replace) {
       move_on_gpu(context, move, plan.offsets);

@@ -3,12 +3,12 @@
 
 #include <tilework/runtime/context.hpp>
 
-#include "datatype/plan/route.hpp"
+#include "datatype/plan/gpu_pattern.hpp"
 
 namespace tilework::datatype {
 
 struct GpuMove {
-  Route route;
+  GpuPattern pattern;
   Index base;
   std::byte* packed;
   Index first;

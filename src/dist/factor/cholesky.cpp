@@ -38,7 +38,7 @@ class Cholesky : public Factorization<T> {
 
   void factor(const LocalPanel<T>& panel, const MatrixView<T>& home) override {
     const Index top = panel.rows_on_diagonal;
-    team_.alone([&] {
+    team_.run_locally([&] {
       if (top == 0) return;
       const Outcome outcome = unchecked::cholesky_factor(context_, lower(home.row_range(0, top)));
       if (!outcome.ok()) panel.failure() = panel.cols.first + outcome.index();

@@ -24,7 +24,8 @@ void RowSwapper<T>::swap(const View<T>& a, const VectorView<const Index>& pivots
   const Grid& grid = a.grid();
   const Axis& rows = a.row_axis();
   if (a.local().cols() == 0) return;
-  if (grid.rows() == 1) return team_.alone([&] { swap_rows(grid.context(), a.local(), pivots, direction, first_row); });
+  if (grid.rows() == 1)
+    return team_.run_locally([&] { swap_rows(grid.context(), a.local(), pivots, direction, first_row); });
 
   std::vector<Index> origins(a.rows());
   std::iota(origins.begin(), origins.end(), 0);
@@ -48,7 +49,7 @@ void RowSwapper<T>::swap(const View<T>& a, const VectorView<const Index>& pivots
       sent.push_back({&leaving[rank], &all});
       received.push_back({&arriving[rank], &all});
     }
-    team_.alone([&] { unchecked::copy(grid.context(), part, before); });
+    team_.run_locally([&] { unchecked::copy(grid.context(), part, before); });
     mover_.exchange(grid.along_col(), before, sent, part, received);
   });
 }

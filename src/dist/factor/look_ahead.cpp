@@ -37,8 +37,8 @@ Factorization<T>::Factorization(Team& team, const View<T>& a, const FactorOption
                                    : std::min(options.panel_width > 0 ? 8 * width_ : stretch_cols, a.local().cols()),
                                1)),
       options_(options) {
-  for (Packet& packet : packets_)
-    packet.memory = team.allocate<T>((padded_stride<T>(a.local().rows()) + width_) * width_, context_.device());
+  for (PanelBuffer& panel_buffer : panel_buffers_)
+    panel_buffer.memory = team.allocate<T>((padded_stride<T>(a.local().rows()) + width_) * width_, context_.device());
 }
 
 template <Scalar T>
@@ -50,7 +50,7 @@ Index Factorization<T>::run() {
   for (Index k = 0; next; ++k) {
     const LocalPanel<T> panel = *std::exchange(next, std::nullopt);
     if (grid_.col() != panel.root_col) {
-      for (SharedRequest& transfer : packets_[k % 2].transfers) team_.wait(transfer);
+      for (SharedRequest& transfer : panel_buffers_[k % 2].transfers) team_.wait(transfer);
     }
     if (failure = panel.failure(); failure >= 0) break;
     receive(panel);
@@ -62,24 +62,24 @@ Index Factorization<T>::run() {
     }
     update(panel, rest, a_.cols());
     const double left = 1 - static_cast<double>(panel.cols.end()) / static_cast<double>(panels_.back().end());
-    if (options_.progress) team_.alone([&] { options_.progress(1 - left * left * left); });
+    if (options_.progress) team_.run_locally([&] { options_.progress(1 - left * left * left); });
   }
-  for (Packet& packet : packets_) {
-    for (SharedRequest& transfer : packet.transfers) team_.wait(transfer);
+  for (PanelBuffer& panel_buffer : panel_buffers_) {
+    for (SharedRequest& transfer : panel_buffer.transfers) team_.wait(transfer);
   }
   return failure;
 }
 
-/// Factors panel k if this column of ranks owns it, and starts its broadcast along the rows. Two packets alternate, so
-/// the sender waits for the broadcast only when panel k + 2 needs the packet.
+/// Factors panel k if this column of ranks owns it, and starts its broadcast along the rows. Two panel buffers
+/// alternate, so the sender waits for the broadcast only when panel k + 2 needs the panel buffer.
 template <Scalar T>
 LocalPanel<T> Factorization<T>::send(Index k) {
-  Packet& packet = packets_[k % 2];
-  for (SharedRequest& transfer : packet.transfers) team_.wait(transfer);
+  PanelBuffer& panel_buffer = panel_buffers_[k % 2];
+  for (SharedRequest& transfer : panel_buffer.transfers) team_.wait(transfer);
   const auto [first, width] = panels_[k];
-  packet.header.resize(1 + width);
-  std::iota(packet.header.begin(), packet.header.end(), first - 1);
-  packet.header[0] = -1;
+  panel_buffer.header.resize(1 + width);
+  std::iota(panel_buffer.header.begin(), panel_buffer.header.end(), first - 1);
+  panel_buffer.header[0] = -1;
 
   const int root_row = a_.row_axis().owner(first), root_col = a_.col_axis().owner(first);
   const Index top = a_.row_axis().count_before(grid_.row(), first), rows = a_.local().rows() - top,
@@ -89,15 +89,15 @@ LocalPanel<T> Factorization<T>::send(Index k) {
                             root_col,
                             top,
                             grid_.row() == root_row ? width : 0,
-                            matrix_in(packet.memory, stride, width).row_range(0, rows),
-                            matrix_in(packet.memory, width, width, stride * width),
-                            packet.header};
+                            matrix_in(panel_buffer.memory, stride, width).row_range(0, rows),
+                            matrix_in(panel_buffer.memory, width, width, stride * width),
+                            panel_buffer.header};
   if (grid_.col() == root_col) factor(panel, right_of(panel, {a_.col_axis().count_before(root_col, first), width}));
   if (grid_.cols() > 1) {
     const mpi::Starter row = grid_.along_row().start();
-    packet.transfers = {
-        team_.track(row.broadcast(packet.header, root_col)),
-        team_.track(row.broadcast(packet.memory.view().row_range(0, (stride + width) * width), root_col))};
+    panel_buffer.transfers = {
+        team_.track(row.broadcast(panel_buffer.header, root_col)),
+        team_.track(row.broadcast(panel_buffer.memory.view().row_range(0, (stride + width) * width), root_col))};
   }
   return panel;
 }

@@ -64,7 +64,7 @@ class Factorization {
   const Index width_, stretch_;
 
  private:
-  struct Packet {
+  struct PanelBuffer {
     Vector<T> memory;
     std::vector<Index> header;
     std::array<SharedRequest, 2> transfers;
@@ -74,7 +74,7 @@ class Factorization {
   void update(const LocalPanel<T>& panel, Index first, Index end);
 
   const FactorOptions& options_;
-  std::array<Packet, 2> packets_;
+  std::array<PanelBuffer, 2> panel_buffers_;
 };
 
 void check_options(const char* operation, const FactorOptions& options);

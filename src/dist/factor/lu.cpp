@@ -121,12 +121,12 @@ class Lu : public Factorization<T> {
     for (const Run& run : rows.runs(grid_.row())) {
       for (Index i = 0; i < run.count; ++i) nominees.push_back(run.first + i);
     }
-    team_.alone([&] { unchecked::copy(context_, home, panel.matrix); });
+    team_.run_locally([&] { unchecked::copy(context_, home, panel.matrix); });
     (void)choose(panel.matrix, nominees);
     Runs local;
     for (const Index row : nominees) local.add(rows.count_before(grid_.row(), row));
     const MatrixView<T> own = matrix_in(nominated_, width, local.total);  // Transposed, so that the rows stack.
-    team_.alone([&] {
+    team_.run_locally([&] {
       if (!own.empty())
         pack(context_, {home.data(), 1, datatype_of(home.transposed(), Runs(width), local)}, bytes_of(flat(own)));
     });
@@ -142,7 +142,7 @@ class Lu : public Factorization<T> {
     column.gather(flat(own), flat(stack), panel.root_row, elements);
     if (grid_.row() == panel.root_row) {
       record(panel, choose(stack, winners));
-      team_.alone([&] { unchecked::copy(context_, stack.row_range(0, width), panel.square); });
+      team_.run_locally([&] { unchecked::copy(context_, stack.row_range(0, width), panel.square); });
       SparsePermutation shuffle;
       for (Index i = 0; i < width; ++i) {
         panel.pivots()[i] = first + shuffle.place_of(winners[i]);

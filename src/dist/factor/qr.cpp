@@ -62,7 +62,7 @@ class Qr : public Factorization<T> {
     } else {
       factor_in_parts(panel, home);
     }
-    team_.alone([&] { unchecked::copy(context_, panel.below(), home.rows_from(panel.rows_on_diagonal)); });
+    team_.run_locally([&] { unchecked::copy(context_, panel.below(), home.rows_from(panel.rows_on_diagonal)); });
   }
 
   void factor_in_parts(const LocalPanel<T>& panel, const MatrixView<T>& home) {
@@ -102,7 +102,7 @@ class Qr : public Factorization<T> {
   }
 
   void receive(const LocalPanel<T>& panel) override {
-    team_.alone([&] {
+    team_.run_locally([&] {
       unchecked::copy(context_, panel.square.diagonal(), scales_.row_range(panel.cols.first, panel.cols.count));
     });
   }

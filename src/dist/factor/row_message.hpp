@@ -60,7 +60,7 @@ class RowMessage {
     Index done = 0;
     for (const Runs& rows : parts) {
       const VectorView<T> part = memory.view().row_range(done, rows.total * a.cols());
-      if (!part.empty()) team_.alone([&] { move(datatype_of(a, rows, Runs(a.cols())), bytes_of(part)); });
+      if (!part.empty()) team_.run_locally([&] { move(datatype_of(a, rows, Runs(a.cols())), bytes_of(part)); });
       done += part.size();
     }
     return memory.view().row_range(0, done);

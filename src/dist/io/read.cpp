@@ -24,13 +24,13 @@ class EntryScatterer {
       : team_(team), a_(a), info_(info), allows_non_finite_(allows_non_finite), buckets_(team.ranks().size()) {}
 
   void run(tilework::MatrixReader* reader) {
-    team_.alone([&] { unchecked::fill(a_.grid().context(), a_.local(), 0); });
+    team_.run_locally([&] { unchecked::fill(a_.grid().context(), a_.local(), 0); });
     if (reader == nullptr) {
       while (deliver(false)) {
       }
       return;
     }
-    team_.alone([&] { reader->stream<T>([&](const Entry& entry) { post(entry); }); });
+    team_.run_locally([&] { reader->stream<T>([&](const Entry& entry) { post(entry); }); });
     deliver(true);
   }
 
@@ -59,7 +59,7 @@ class EntryScatterer {
     counts.pop_back();
     received_.resize(counts[ranks.rank()]);
     ranks.scatter(sent_, received_, 0, counts);
-    team_.alone([&] { std::ranges::for_each(received_, [&](const Entry& entry) { add(entry); }); });
+    team_.run_locally([&] { std::ranges::for_each(received_, [&](const Entry& entry) { add(entry); }); });
     return has_more;
   }
 
@@ -148,7 +148,7 @@ void MatrixReader::read(const View<T>& a) {
     Slabs<T> slabs(team, lines.extents(), team.ranks().size());
     slabs.for_each_round([&](const typename Slabs<T>::Round& round) {
       if (!round.slab.empty())
-        team.alone([&] { reader_->read_run(round.first, std::span(round.slab.data(), round.slab.size())); });
+        team.run_locally([&] { reader_->read_run(round.first, std::span(round.slab.data(), round.slab.size())); });
       const View<T> part = lines.col_range(round.lines.first, round.lines.count);
       slabs.mover.move(round.placement, round.slab, Placement::of(part), part.local());
     });

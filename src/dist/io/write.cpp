@@ -52,7 +52,7 @@ void detail::write_matrix(const std::filesystem::path& path, const View<const T>
     std::optional<MatrixWriter<T>> writer;
     std::string shared;
     std::array is_by_columns{false};
-    team.alone([&] {
+    team.run_locally([&] {
       if (team.ranks().rank() != 0) return;
       writer.emplace(path, a.extents(), WriterOptions{is_vector, a.rows() <= a.cols()});  // Short lines share evenly.
       is_by_columns[0] = writer->is_by_columns();
@@ -62,14 +62,14 @@ void detail::write_matrix(const std::filesystem::path& path, const View<const T>
     team.ranks().broadcast(is_by_columns, 0);
     broadcast_text(team.ranks(), shared, 0);
     std::optional<SharedFile> file;
-    if (!shared.empty()) team.alone([&] { file.emplace(shared, path); });
+    if (!shared.empty()) team.run_locally([&] { file.emplace(shared, path); });
 
     const View<const T> lines = is_by_columns[0] ? a : a.transposed();
     Slabs<T> slabs(team, lines.extents(), shared.empty() ? 1 : team.ranks().size());
     slabs.for_each_round([&](const typename Slabs<T>::Round& round) {
       const View<const T> part = lines.col_range(round.lines.first, round.lines.count);
       slabs.mover.move(Placement::of(part), part.local(), round.placement, round.slab);
-      team.alone([&] {
+      team.run_locally([&] {
         if (round.slab.empty()) return;
         if (a.local().is_conjugated()) conjugate_in_place(default_context(), round.slab);
         if (file) {
@@ -79,9 +79,9 @@ void detail::write_matrix(const std::filesystem::path& path, const View<const T>
         }
       });
     });
-    if (file) team.alone([&] { file->finish(); });
+    if (file) team.run_locally([&] { file->finish(); });
     team.agree();
-    if (writer) team.alone([&] { writer->commit(); });
+    if (writer) team.run_locally([&] { writer->commit(); });
   });
 }
 

@@ -62,12 +62,13 @@ template <Scalar T>
 void move_whole(const mpi::Communicator& ranks, const Placement& source, const MatrixView<const T>& from,
                 const Placement& target, const MatrixView<T>& to, FunctionRef<void()> check) {
   as_team(ranks, [&](Team& team) {
-    team.alone(check);
+    team.run_locally(check);
     Mover<T> mover(team);
     std::array is_conjugated{from.is_conjugated()};
     if (ComplexScalar<T>) ranks.all_reduce(is_conjugated, is_conjugated, Operation::logical_or);
     mover.move(source, from, target, to);
-    if (is_conjugated[0]) team.alone([&] { conjugate_in_place(context_for(ranks.context(), to.device(), {}), to); });
+    if (is_conjugated[0])
+      team.run_locally([&] { conjugate_in_place(context_for(ranks.context(), to.device(), {}), to); });
   });
 }
 
@@ -106,7 +107,7 @@ void Mover<T>::exchange(const mpi::Communicator& ranks, const MatrixView<const T
     const int next = (ranks.rank() + step) % ranks.size(), last = (ranks.rank() - step + ranks.size()) % ranks.size();
     const Part &out = sent[next], &in = received[last];
     if (step == 0 && is_one_block(out) && is_one_block(in)) {
-      team_.alone(
+      team_.run_locally(
           [&] { unchecked::copy(context, block_of(from, out).conjugated(from.is_conjugated()), block_of(to, in)); });
       continue;
     }
@@ -118,13 +119,15 @@ void Mover<T>::exchange(const mpi::Communicator& ranks, const MatrixView<const T
       };
       const VectorView<T> packed = piece(outgoing_, out), landed = step == 0 ? packed : piece(incoming_, in);
       const PackOptions place{.offset = done * size_of<T>};
-      if (!packed.empty()) team_.alone([&] { pack(context, {from.data(), 1, leaving}, bytes_of(packed), place); });
+      if (!packed.empty())
+        team_.run_locally([&] { pack(context, {from.data(), 1, leaving}, bytes_of(packed), place); });
       if (step > 0)
         ranks.send_receive(packed, packed.empty() ? mpi::no_rank : next, landed, landed.empty() ? mpi::no_rank : last);
-      if (!landed.empty()) team_.alone([&] { unpack(context, bytes_of(landed), {to.data(), 1, arriving}, place); });
+      if (!landed.empty())
+        team_.run_locally([&] { unpack(context, bytes_of(landed), {to.data(), 1, arriving}, place); });
     }
   }
-  team_.alone([&] {
+  team_.run_locally([&] {
     if (&context != &ranks.context()) context.synchronize();
   });
 }

@@ -25,7 +25,7 @@ class Substitution {
     team_.agree();
     const MatrixView<T> sums = matrix_in(for_sums, sides, a_.local().rows()).transposed();
     const Placement first_column = Placement::in_column(grid, 0, rows, sides);
-    team_.alone([&] { unchecked::fill(context, sums, 0); });
+    team_.run_locally([&] { unchecked::fill(context, sums, 0); });
     mover_.move(Placement::of(b_), b_.local(), first_column, sums);
 
     for (const Range panel : in_order(panels_along({rows, cols}, a_.rows(), widest))) {
@@ -36,7 +36,7 @@ class Substitution {
         const Index top = rows.count_before(root_row, panel.first);
         const MatrixView<T> terms = sums.row_range(top, panel.count);
         grid.along_row().reduce(flat(terms), flat(x), Operation::sum, root_col);
-        team_.alone([&] {
+        team_.run_locally([&] {
           if (grid.col() != root_col) return unchecked::fill(context, terms, 0);
           unchecked::solve_triangular<T>(context, {columns.row_range(top, panel.count), triangle_, diagonal_}, x);
           unchecked::copy(context, x, terms);
@@ -45,7 +45,7 @@ class Substitution {
       if (grid.col() != root_col) continue;
       grid.along_col().broadcast(flat(x), root_row);
       const Range rest = local_rest(rows, grid.row(), panel);
-      team_.alone([&] {
+      team_.run_locally([&] {
         unchecked::gemm<T>(context, columns.row_range(rest.first, rest.count), x,
                            sums.row_range(rest.first, rest.count), {-1, 1});
       });
@@ -125,7 +125,7 @@ void solve_triangular(const TriangularInput<T>& half, const View<T>& b) {
   require_system("solve_triangular", a, b);
   const bool is_few = b.cols() <= most_thin_columns;
   as_team((is_few ? a.grid() : b.grid()).everyone(), [&](Team& team) {
-    team.alone([&] { require_apart("solve_triangular", a, b); });
+    team.run_locally([&] { require_apart("solve_triangular", a, b); });
     Substitution<T> substitution(team, a, half.triangle, half.diagonal, b);
     if (is_few) {
       substitution.fan_in();

@@ -7,26 +7,26 @@
 
 namespace tilework::linalg {
 
-/// A GPU, or the host, with two panel buffers ("packets"), so that one can be filled while the other is read.
+/// A GPU, or the host, with two panel buffers, so that one can be filled while the other is read.
 class Endpoint {
  public:
   /// Without `overlaps`, one stream does the work of both.
-  Endpoint(const Context& context, Index packet_bytes, bool overlaps);
-  /// Waits, on a GPU only in the order of its stream, until nothing uses the packets.
+  Endpoint(const Context& context, Index panel_buffer_bytes, bool overlaps);
+  /// Waits, on a GPU only in the order of its stream, until nothing uses the panel buffers.
   ~Endpoint();
   Endpoint(const Endpoint&) = delete;
   Endpoint& operator=(const Endpoint&) = delete;
 
   Device device() const { return bulk.device(); }
 
-  /// Makes the urgent stream wait until this step's packet is free, and returns the packet. Two buffers alternate, so
-  /// step k reuses the buffer of step k − 2.
+  /// Makes the urgent stream wait until this step's panel buffer is free, and returns the panel buffer. Two buffers
+  /// alternate, so step k reuses the buffer of step k − 2.
   std::byte* claim(Index step) const;
-  std::byte* packet(Index step) const { return packets_ + step % 2 * packet_bytes_; }
-  /// Marks the step's packet as free once the bulk stream's work so far is over.
+  std::byte* panel_buffer(Index step) const { return panel_buffers_ + step % 2 * panel_buffer_bytes_; }
+  /// Marks the step's panel buffer as free once the bulk stream's work so far is over.
   void release(Index step);
 
-  /// Copies the start of the packet to another endpoint, whose urgent stream may then use it.
+  /// Copies the start of the panel buffer to another endpoint, whose urgent stream may then use it.
   void send(Index step, Index bytes, const Endpoint& to);
 
   /// Makes the bulk stream wait for what the urgent one has been given so far, and the reverse.
@@ -38,10 +38,10 @@ class Endpoint {
   const Context bulk, urgent;
 
  private:
-  Index packet_bytes_;
+  Index panel_buffer_bytes_;
   std::optional<ScratchBytes> on_gpu_;
   std::optional<runtime::PinnedBytes> on_host_;
-  std::byte* packets_;
+  std::byte* panel_buffers_;
   Event readers_[2];
 };
 

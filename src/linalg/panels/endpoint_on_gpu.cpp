@@ -12,12 +12,12 @@ void order(const Context& earlier, const Context& later) {
 
 }  // namespace
 
-Endpoint::Endpoint(const Context& context, Index packet_bytes, bool overlaps)
+Endpoint::Endpoint(const Context& context, Index panel_buffer_bytes, bool overlaps)
     : bulk(context),
       urgent(overlaps && context.device().is_gpu() ? runtime::urgent_context(context) : context),
-      packet_bytes_(packet_bytes) {
-  packets_ = device().is_gpu() ? static_cast<std::byte*>(on_gpu_.emplace(bulk, 2 * packet_bytes).data())
-                               : on_host_.emplace(2 * packet_bytes).data();
+      panel_buffer_bytes_(panel_buffer_bytes) {
+  panel_buffers_ = device().is_gpu() ? static_cast<std::byte*>(on_gpu_.emplace(bulk, 2 * panel_buffer_bytes).data())
+                                     : on_host_.emplace(2 * panel_buffer_bytes).data();
 }
 
 Endpoint::~Endpoint() {
@@ -32,7 +32,7 @@ Endpoint::~Endpoint() {
 
 std::byte* Endpoint::claim(Index step) const {
   readers_[step % 2].precede(urgent);
-  return packet(step);
+  return panel_buffer(step);
 }
 
 void Endpoint::release(Index step) {
@@ -44,7 +44,7 @@ void Endpoint::send(Index step, Index bytes, const Endpoint& to) {
   const Context& carrier = device().is_gpu() ? urgent : to.urgent;
   std::byte* const room = to.claim(step);
   if (to.device().is_gpu()) order(to.urgent, carrier);
-  runtime::queue_copy(carrier, packet(step), device(), bytes, room, to.device());
+  runtime::queue_copy(carrier, panel_buffer(step), device(), bytes, room, to.device());
   order(carrier, to.urgent);
   if (device().is_cpu()) readers_[step % 2] = Event(carrier);
 }

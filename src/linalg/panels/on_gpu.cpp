@@ -1,9 +1,9 @@
-// Panels of columns are dealt to the GPUs in turn. A panel is copied into a packet, factored there by its GPU or by the
-// CPU, and sent to all. The next panel is updated first, on the urgent stream, so that it is factored while the bulk
-// stream updates the rest.
+// Panels of columns are dealt to the GPUs in turn. A panel is copied into a panel buffer, factored there by its GPU or
+// by the CPU, and sent to all. The next panel is updated first, on the urgent stream, so that it is factored while the
+// bulk stream updates the rest.
 //
 // If the columns do not all fit, they are taken a slab at a time, and each slab first gets the updates of all earlier
-// panels (Dongarra, Hammarling and Walker, 1997). Every move of a matrix goes through the packets too.
+// panels (Dongarra, Hammarling and Walker, 1997). Every move of a matrix goes through the panel buffers too.
 #include "linalg/panels/on_gpu.hpp"
 
 #include <deque>
@@ -52,13 +52,13 @@ class Factorization {
         band_(steps.is_lower ? Band::of(Triangle::lower) : Band()) {
     const bool uses_host = options.hybrid || a.device().is_cpu();
     if (uses_host || gpus_ > 1 || options.progress) runtime::require_able_to_wait(context);
-    const Index packet_bytes = round_up(bytes_of({a.rows(), packs_panels_ ? width_ : 0}), alignment);
+    const Index panel_buffer_bytes = round_up(bytes_of({a.rows(), packs_panels_ ? width_ : 0}), alignment);
     for (int k = 0; k < gpus_; ++k) {
       const Device device = Device::gpu((context.device().index() + k) % gpu_count());
-      workers_.emplace_back(k == 0 ? context : Context({.device = device}), packet_bytes,
+      workers_.emplace_back(k == 0 ? context : Context({.device = device}), panel_buffer_bytes,
                             a.cols() > width_ && !is_recording(context));
     }
-    if (uses_host) host_.emplace(runtime::host_context(context), packet_bytes, false);
+    if (uses_host) host_.emplace(runtime::host_context(context), panel_buffer_bytes, false);
     make_room();
     for (Worker& worker : workers_) {
       detail::zero_bytes(worker.bulk, worker.failure.data(), size_of<Index>);
@@ -90,8 +90,8 @@ class Factorization {
   static constexpr Index alignment = 256;
 
   struct Worker : Endpoint {
-    Worker(const Context& context, Index packet_bytes, bool overlaps)
-        : Endpoint(context, packet_bytes, overlaps), failure(bulk, 1) {}
+    Worker(const Context& context, Index panel_buffer_bytes, bool overlaps)
+        : Endpoint(context, panel_buffer_bytes, overlaps), failure(bulk, 1) {}
     Worker(const Worker&) = delete;
     Worker& operator=(const Worker&) = delete;
     ~Worker() {
@@ -143,7 +143,7 @@ class Factorization {
     }
   }
 
-  // A packet holds a failure slot, the results, the T factor and the matrix.
+  // A panel buffer holds a failure slot, the results, the T factor and the matrix.
 
   Index t_factor_offset() const { return round_up(size_of<Index> + width_ * size_of<Result>, alignment); }
   Index matrix_offset() const {
@@ -154,9 +154,9 @@ class Factorization {
   }
 
   Panel<T, Result> panel_at(const Endpoint& endpoint, Range cols, Index top) const {
-    std::byte* const packet = endpoint.packet(step_);
+    std::byte* const panel_buffer = endpoint.panel_buffer(step_);
     const Index rows = a_.rows() - top;
-    const MatrixView<T> t_factor = column_major(reinterpret_cast<T*>(packet + t_factor_offset()),
+    const MatrixView<T> t_factor = column_major(reinterpret_cast<T*>(panel_buffer + t_factor_offset()),
                                                 steps_.t_blocks * cols.count, cols.count, -1, endpoint.device());
     if (!packs_panels_) {
       return {cols.first,
@@ -167,15 +167,15 @@ class Factorization {
               cols.end() == a_.cols()};
     }
     return {cols.first,
-            column_major(reinterpret_cast<T*>(packet + matrix_offset()), rows, cols.count, padded_stride<T>(rows),
+            column_major(reinterpret_cast<T*>(panel_buffer + matrix_offset()), rows, cols.count, padded_stride<T>(rows),
                          endpoint.device()),
-            vector_view(reinterpret_cast<Result*>(packet + size_of<Index>), cols.count, 1, endpoint.device()),
+            vector_view(reinterpret_cast<Result*>(panel_buffer + size_of<Index>), cols.count, 1, endpoint.device()),
             t_factor,
-            FailureSlot(reinterpret_cast<Index*>(packet), cols.first),
+            FailureSlot(reinterpret_cast<Index*>(panel_buffer), cols.first),
             cols.end() == a_.cols()};
   }
 
-  /// Starts a step by copying `source` into the endpoint's packet.
+  /// Starts a step by copying `source` into the endpoint's panel buffer.
   Panel<T, Result> pack(const Endpoint& endpoint, const MatrixView<T>& source, Range cols, Index top) {
     endpoint.claim(++step_);
     const Panel<T, Result> panel = panel_at(endpoint, cols, top);
@@ -222,7 +222,7 @@ class Factorization {
   void factor(Range cols) {
     Worker& owner = owner_of(cols.first);
     if (packs_panels_) {
-      factor_in_packet(owner, cols);
+      factor_in_panel_buffer(owner, cols);
     } else {
       owner.claim(++step_);
       steps_.factor(owner.urgent, panel_at(owner, cols, cols.first));
@@ -230,7 +230,7 @@ class Factorization {
     if (options_.progress) report(owner, cols.first);
   }
 
-  void factor_in_packet(Worker& owner, Range cols) {
+  void factor_in_panel_buffer(Worker& owner, Range cols) {
     const Panel<T, Result> panel = pack(owner, held(cols, cols.first), cols, cols.first);
     detail::copy_within(owner.urgent, owner.failure.data(), size_of<Index>, panel.failure.data());
     Endpoint& factorer = options_.hybrid ? *host_ : owner;
@@ -241,13 +241,13 @@ class Factorization {
 
     copy_band<T>(owner.urgent, panel.matrix, held(cols, cols.first), band_);
     for (const Worker& worker : workers_)
-      detail::copy_within(worker.urgent, worker.packet(step_), size_of<Index>, worker.failure.data());
+      detail::copy_within(worker.urgent, worker.panel_buffer(step_), size_of<Index>, worker.failure.data());
     if (!results_.empty())
       unchecked::copy(first().urgent, panel_at(first(), cols, cols.first).results,
                       results_.row_range(cols.first, cols.count));
   }
 
-  /// Applies the panel in the packets to the slab's columns on its right.
+  /// Applies the panel in the panel buffers to the slab's columns on its right.
   void update(Range panel) {
     const auto apply = [&](const Worker& worker, const Context& stream, const MatrixView<T>& right, Index start) {
       if (!right.empty())
@@ -296,7 +296,7 @@ class Factorization {
   Index diagonal_, width_;
   int gpus_;
   bool is_in_place_;
-  /// If not, a packet holds only the T factor, and a panel is factored and read where it lies.
+  /// If not, a panel buffer holds only the T factor, and a panel is factored and read where it lies.
   bool packs_panels_;
   Band band_;
 

@@ -95,10 +95,10 @@ class SyclDriver final : public Driver {
     translated([&] { static_cast<SyclEvent*>(event)->event.wait_and_throw(); });
   }
   void precede(void* event, Stream stream) const override {
-    const SyclEvent& moment = *static_cast<SyclEvent*>(event);
-    if (const auto recording = moment.recording.lock())
+    const SyclEvent& awaited = *static_cast<SyclEvent*>(event);
+    if (const auto recording = awaited.recording.lock())
       return locked([&] { recordings_.try_emplace(&queue_of(stream), recording); });
-    submit(stream, [event = moment.event](sycl::queue& queue) { queue.ext_oneapi_submit_barrier({event}); });
+    submit(stream, [event = awaited.event](sycl::queue& queue) { queue.ext_oneapi_submit_barrier({event}); });
   }
 
   bool is_recording(Stream stream) const override { return recording_of(stream) != nullptr; }

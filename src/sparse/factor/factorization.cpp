@@ -128,8 +128,8 @@ void factor(const Context& context, std::span<const T> values, const linalg::Sca
   const EntryLists& coupling = analysis.coupling;
   for (Id j = 0; j < analysis.size() && !coupling.others.empty(); ++j) {
     for (Index k = coupling.starts[j]; k < coupling.starts[j + 1]; ++k)
-      factors.coupling[k] = linalg::shifted(values[coupling.sources[k]],
-                                            factors.scales.rows[coupling.others[k]] + factors.scales.cols[j]);
+      factors.coupling[k] =
+          shifted(values[coupling.sources[k]], factors.scales.rows[coupling.others[k]] + factors.scales.cols[j]);
   }
 
   SharedState<T> shared{context, values, {options.threshold, factors.is_hermitian()}, factors, {}, {}};

@@ -159,13 +159,13 @@ class FrontWorker {
       T* const column = front.panel.pointer(0, j);
       for (Index k = lower.starts[unknown]; k < lower.starts[unknown + 1]; ++k) {
         const Id row = lower.others[k];
-        column[places_[row]] = linalg::shifted(shared_.values[lower.sources[k]], row_scales[row] + col_scales[unknown]);
+        column[places_[row]] = shifted(shared_.values[lower.sources[k]], row_scales[row] + col_scales[unknown]);
       }
       if (analysis_.is_symmetric) continue;
       for (Index k = upper.starts[unknown]; k < upper.starts[unknown + 1]; ++k) {
         const Id col = upper.others[k];
         in_pivot_row(front, j, places_[col]) =
-            linalg::shifted(shared_.values[upper.sources[k]], row_scales[unknown] + col_scales[col]);
+            shifted(shared_.values[upper.sources[k]], row_scales[unknown] + col_scales[col]);
       }
     }
   }

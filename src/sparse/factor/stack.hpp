@@ -24,7 +24,10 @@ class Stack {
     bytes = round_up(bytes, 16);
     while (true) {
       if (top_.chunk == chunks_.size()) {
-        const Index size = std::max(bytes, 16 * kib << std::min<std::size_t>(2 * chunks_.size(), 8));
+        // Small chunks stay off huge pages, of which they would use little.
+        constexpr Index small_chunk = 768 * kib;
+        const Index size =
+            bytes > small_chunk ? std::max(bytes, 4 * mib) : std::clamp<Index>(4 * bytes, 64 * kib, small_chunk);
         chunks_.push_back(detail::allocate(Device::cpu(), size, detail::Contents::unspecified));
       }
       if (top_.used + bytes <= chunks_[top_.chunk].get_deleter().bytes) break;

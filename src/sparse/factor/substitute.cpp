@@ -45,8 +45,7 @@ class Substitution {
     for (Id k = 0; k < analysis_.size(); ++k) {
       const Id source = (is_transposed_ ? analysis_.col_order : analysis_.row_order)[k];
       const int scale = (is_transposed_ ? col_scales : row_scales)[k];
-      for (Index j = 0; j < sides_; ++j)
-        y_[k * sides_ + j] = linalg::shifted(image_of(b(source, j), conjugates), scale);
+      for (Index j = 0; j < sides_; ++j) y_[k * sides_ + j] = shifted(image_of(b(source, j), conjugates), scale);
     }
     if (analysis_.is_symmetric) {
       solve_symmetric();
@@ -57,8 +56,7 @@ class Substitution {
     for (Id k = 0; k < analysis_.size(); ++k) {
       const Id target = (is_transposed_ ? analysis_.row_order : analysis_.col_order)[k];
       const int scale = (is_transposed_ ? row_scales : col_scales)[k];
-      for (Index j = 0; j < sides_; ++j)
-        b(target, j) = linalg::shifted(image_of(x_[k * sides_ + j], conjugates), scale);
+      for (Index j = 0; j < sides_; ++j) b(target, j) = shifted(image_of(x_[k * sides_ + j], conjugates), scale);
     }
   }
 

@@ -14,7 +14,7 @@ template <Scalar T>
 std::vector<double> scaled_sums(const MatrixView<const T>& x, const std::vector<int>& exponents, int sign) {
   std::vector<double> sums(x.cols());
   for (Index j = 0; j < x.cols(); ++j) {
-    for (Index i = 0; i < x.rows(); ++i) sums[j] += linalg::shifted<double>(magnitude(x(i, j)), sign * exponents[i]);
+    for (Index i = 0; i < x.rows(); ++i) sums[j] += shifted<double>(magnitude(x(i, j)), sign * exponents[i]);
   }
   return sums;
 }
@@ -39,7 +39,7 @@ CheckedSolver<T>::CheckedSolver(const Context& context, const Columns<T>& a, con
   std::vector<double> cols(a.cols());
   std::vector<double> rows(a.rows());
   a.for_each_entry([&](Index i, Index j, T value) {
-    const double size = std::abs(linalg::shifted(value, scales_.rows[i] + scales_.cols[j]));
+    const double size = std::abs(shifted(value, scales_.rows[i] + scales_.cols[j]));
     cols[j] += size;
     rows[i] += size;
   });
@@ -51,7 +51,7 @@ CheckedSolver<T>::CheckedSolver(const Context& context, const Columns<T>& a, con
 template <Scalar T>
 void CheckedSolver<T>::solve_scaled(const MatrixView<T>& x, Transpose transpose) const {
   const auto divide = [&](const std::vector<int>& exponents) {
-    for (Index i = 0; i < x.rows(); ++i) x(i, 0) = linalg::shifted(x(i, 0), -exponents[i]);
+    for (Index i = 0; i < x.rows(); ++i) x(i, 0) = shifted(x(i, 0), -exponents[i]);
   };
   divide(transpose == Transpose::none ? scales_.rows : scales_.cols);
   substitute(context_, factors_, x, transpose);
@@ -73,7 +73,7 @@ void CheckedSolver<T>::probe() {
   const linalg::Work<T> b(context_, a_.rows());
   const linalg::Work<T> x(context_, a_.rows());
   fill_random(context_, b.view(), 1);
-  for (Index i = 0; i < b.rows(); ++i) b(i, 0) = linalg::shifted(b(i, 0), -scales_.rows[i]);
+  for (Index i = 0; i < b.rows(); ++i) b(i, 0) = shifted(b(i, 0), -scales_.rows[i]);
   least_steps_ = solve_and_refine(b, x, Transpose::none, 0);
   // One step makes each equation hold by itself, as a scaled system needs (Skeel, 1980).
   if (least_steps_ == 0 && std::ldexp(linalg::grading_ratio<double>, spread_) > 1) least_steps_ = 1;

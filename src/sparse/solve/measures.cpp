@@ -103,7 +103,7 @@ Columns<T> Measures<T>::scaled(const Columns<T>& a, const linalg::Scales& scales
   std::vector<T>& values = owner->second;
   values.reserve(a.entries());
   a.for_each_entry(
-      [&](Index i, Index j, T value) { values.push_back(linalg::shifted(value, scales.rows[i] + scales.cols[j])); });
+      [&](Index i, Index j, T value) { values.push_back(shifted(value, scales.rows[i] + scales.cols[j])); });
   return {a, compressed_columns(a.extents, a.starts, a.indices, values), values, owner};
 }
 

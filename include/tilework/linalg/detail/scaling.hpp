@@ -11,6 +11,7 @@
 
 #include <tilework/array/view.hpp>
 #include <tilework/base/detail/arithmetic.hpp>
+#include <tilework/base/detail/shifted.hpp>
 
 namespace tilework::linalg {
 
@@ -23,18 +24,6 @@ int exponent_of(T x) {
   const double size = std::max(std::abs(std::real(x)), std::abs(std::imag(x)));
   const auto field = static_cast<int>(std::bit_cast<std::uint64_t>(size) >> 52);
   return field > 0 ? field - 1023 : size == 0 ? exponent_of_zero : std::ilogb(size);
-}
-
-/// x·2ⁿ
-template <Scalar T>
-T shifted(T x, int n) {
-  if constexpr (ComplexScalar<T>) {
-    return {shifted(x.real(), n), shifted(x.imag(), n)};
-  } else if (std::abs(n) < 1023) {
-    return static_cast<T>(x * std::bit_cast<double>(static_cast<std::uint64_t>(n + 1023) << 52));
-  } else {
-    return std::ldexp(x, n);
-  }
 }
 
 /// Element (i, j) is multiplied by two to the power rows[i] + cols[j].

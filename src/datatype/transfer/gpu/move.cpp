@@ -16,7 +16,7 @@ struct Ends {
 };
 
 TILEWORK_DEVICE inline Ends ends_of(const GpuMove& move, Index at) {
-  const Destination found = move.route.follow(move.first + at);
+  const Destination found = move.pattern.follow(move.first + at);
   auto* const memory = reinterpret_cast<std::byte*>(move.base + found.offset);  // NOLINT(performance-no-int-to-ptr)
   return move.is_pack ? Ends{memory, move.packed + at, found} : Ends{move.packed + at, memory, found};
 }

@@ -12,10 +12,10 @@ template <Scalar T>
 void add_runs(std::span<const Run> runs, Index first, const T* from, T* to) {
   for (const Run run : runs) {
     const Index end = run.from + run.count;
-    T* const shifted = to + (run.to - run.from);
+    T* const target = to + (run.to - run.from);
     Index i = std::max<Index>(run.from, first);
-    for (; i + lanes<T> <= end; i += lanes<T>) store(hn::Add(load(shifted + i), load(from + i)), shifted + i);
-    for (; i < end; ++i) shifted[i] += from[i];
+    for (; i + lanes<T> <= end; i += lanes<T>) store(hn::Add(load(target + i), load(from + i)), target + i);
+    for (; i < end; ++i) target[i] += from[i];
   }
 }
 

@@ -10,8 +10,8 @@
 
 namespace tilework::datatype {
 
-/// One level of a route: some loops, the outermost first, and then perhaps a table. Each piece of the table is a run,
-/// or else another leg.
+/// One level of a pattern: some loops, the outermost first, and then perhaps a table. Each piece of the table is a run,
+/// or else another level.
 struct Level {
   static constexpr int most_loops = 4;
   static constexpr Index none = -1;
@@ -29,7 +29,7 @@ struct Level {
   Element element = {};
 
   Index pieces = 0;
-  /// Where the table's arrays start in `Route::words`. If all pieces have one length, there is no `starts`.
+  /// Where the table's arrays start in `GpuPattern::words`. If all pieces have one length, there is no `starts`.
   Index offsets = none;
   Index starts = none;
   Index parts = none;
@@ -42,45 +42,45 @@ struct Destination {
   bool starts_element = false;
 };
 
-/// The first leg is a kernel's argument, so a pattern of loops alone needs no memory on the GPU.
-struct Route {
+/// The first level is a kernel's argument, so a pattern of loops alone needs no memory on the GPU.
+struct GpuPattern {
   Level first;
-  const Level* legs;
+  const Level* levels;
   const Index* words;
 
   constexpr Destination follow(Index packed) const {
     Destination found;
-    for (Index next = take(first, packed, found); next != Level::none;) next = take(legs[next], packed, found);
+    for (Index next = take(first, packed, found); next != Level::none;) next = take(levels[next], packed, found);
     found.offset += packed;
     return found;
   }
 
  private:
-  constexpr Index take(const Level& leg, Index& packed, Destination& found) const {
-    if (leg.element_bytes > 0) found = {found.offset, leg.element, (packed & (leg.element_bytes - 1)) == 0};
-    found.offset += leg.offset;
+  constexpr Index take(const Level& level, Index& packed, Destination& found) const {
+    if (level.element_bytes > 0) found = {found.offset, level.element, (packed & (level.element_bytes - 1)) == 0};
+    found.offset += level.offset;
     for (int k = 0; k < Level::most_loops; ++k) {
-      if (k < leg.loop_count) found.offset += leg.loops[k].item_bytes.divide(packed) * leg.loops[k].stride;
+      if (k < level.loop_count) found.offset += level.loops[k].item_bytes.divide(packed) * level.loops[k].stride;
     }
-    if (leg.pieces == 0) return Level::none;
+    if (level.pieces == 0) return Level::none;
 
     Index piece = 0;
-    if (leg.starts == Level::none) {
-      piece = leg.piece_bytes.divide(packed);
+    if (level.starts == Level::none) {
+      piece = level.piece_bytes.divide(packed);
     } else {
-      for (Index span = leg.pieces; span > 1; span -= span / 2) {
-        if (words[leg.starts + piece + span / 2] <= packed) piece += span / 2;
+      for (Index span = level.pieces; span > 1; span -= span / 2) {
+        if (words[level.starts + piece + span / 2] <= packed) piece += span / 2;
       }
-      packed -= words[leg.starts + piece];
+      packed -= words[level.starts + piece];
     }
-    found.offset += words[leg.offsets + piece];
-    return leg.parts == Level::none ? Level::none : words[leg.parts + piece];
+    found.offset += words[level.offsets + piece];
+    return level.parts == Level::none ? Level::none : words[level.parts + piece];
   }
 };
 
-/// A route, with its tables in the memory of one GPU.
+/// A pattern, with its tables in the memory of one GPU.
 struct GpuPlan {
-  Route route;
+  GpuPattern pattern;
   /// Every offset, stride and length, ORed together.
   Index offsets;
   detail::Allocation memory;
