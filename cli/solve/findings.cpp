@@ -7,7 +7,7 @@ std::string manner_of(const Findings& findings) {
   if (findings.method == Method::augmented)
     return findings.rank ? " of the augmented system, least squares"
                          : " of the augmented system, because elimination was not stable";
-  if (findings.sparse)
+  if (findings.sparse && !findings.rank)
     return findings.method == Method::lu || findings.method == Method::ldl ? " with threshold pivoting" : "";
   if (findings.rank) return ", least squares";
   if (findings.method == Method::qr) return ", because elimination was not stable";

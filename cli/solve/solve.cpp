@@ -113,7 +113,7 @@ class Solving {
     };
     const auto compare_costs = [&](const SparseCost& cost) {
       constexpr double dense_advantage = 1.5;  // In its rate.
-      if (plan.method == Method::augmented) plan.rank = shape_.cols;
+      if (plan.method == Method::augmented || plan.method == Method::qr) plan.rank = shape_.cols;
       const double dense = count_operations({shape_.rows, shape_.cols, 0, shape_.type, shape_.is_complex}, plan);
       if (plan.method != Method::triangular && dense_advantage * cost.operations > dense && source_.may_turn_dense())
         throw DenseIsCheaper();

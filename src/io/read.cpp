@@ -26,7 +26,7 @@ Format open_format(io::Input& input, const std::string& suffix, const ReadOption
   if (io::contains(start, '\0')) {
     if (start.starts_with("MATLAB ") || suffix == ".mat")
       return io::HeldMatrix(input, options, io::read_mat(input, options));
-    input.refuse(0, "is not Matrix Market, .npy or a text table; save a workbook as CSV, and unpack an archive");
+    input.refuse(0, "is not Matrix Market, .npy, .npz, .mat or text; save a workbook as CSV, and unpack an archive");
   }
   std::ranges::replace(start, '\r', '\n');
   bool has_banner = false;
@@ -74,7 +74,9 @@ MatrixReader::MatrixReader(const std::filesystem::path& path, const ReadOptions&
     : path_(path),
       options_(options),
       state_(std::make_unique<State>(path, options)),
-      info_(std::visit([](const auto& format) { return format.info(); }, state_->format)) {}
+      info_(std::visit([](const auto& format) { return format.info(); }, state_->format)) {
+  if (options.triplets == true && !info_.entries) state_->input.refuse(0, "only a text table can be read as triplets");
+}
 
 MatrixReader::MatrixReader(MatrixReader&&) noexcept = default;
 MatrixReader& MatrixReader::operator=(MatrixReader&&) noexcept = default;

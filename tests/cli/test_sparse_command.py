@@ -124,6 +124,19 @@ def test_a_file_of_several_variables(tilework, name, save):
         assert tilework.refusal(2, "solve", name, "--variable", "f").startswith(f"tilework: {name}: ")
 
 
+def test_a_flipped_bit_in_a_compressed_mat_file_is_found(tilework):
+    scipy.io.savemat("a.mat", {"K": flow(40) * np.random.default_rng(0).random(40)}, do_compression=True)
+    whole = Path("a.mat").read_bytes()
+    for place in range(200, len(whole), len(whole) // 12):
+        Path("b.mat").write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
+        assert "damaged" in tilework.refusal(2, "solve", "b.mat")
+
+
+def test_a_size_line_is_not_taken_for_a_triplet(tilework):
+    Path("a.txt").write_text("2 2 3\n1 1 4\n2 1 1\n2 2 5\n")
+    assert "a.txt:1: this row could be an entry, or the size" in tilework.refusal(2, "solve", "a.txt", "--triplets")
+
+
 @pytest.mark.parametrize("name", ["494_bus", "mcca", "shaw_100"])
 def test_the_collections_mat_files(tilework, data, name):
     path = data / f"matlab/{name}.mat"

@@ -106,6 +106,48 @@ def test_a_structurally_singular_matrix_names_its_fault(rows, culprit):
         spsolve(sp.csr_array(rows), np.ones(3))
 
 
+@pytest.mark.parametrize(("c", "n"), [(2, 1100), (1.05, 1000), (1.05, 5000), (1.05, 20_000), (1.001, 100_000)])
+def test_growth_around_a_cycle_is_no_singularity(c, n):
+    a = sp.csc_array(sp.diags_array([1.0, -c, -c], offsets=[0, 1, 1 - n], shape=(n, n)))
+    b, factors = gallery.normal(n), factorize(a)
+    assert factors.slogdet() == (-1, pytest.approx(n * np.log(c)))
+    assert factors.condition() == pytest.approx((c + 1) / (c - 1), rel=0.1)
+    assert max(backward_error(a, x, b) for x in (spsolve(a, b), factors.solve(b))) < 1e-14
+
+
+@pytest.mark.parametrize("corner", [0, -1e-10])
+def test_the_units_of_a_constraint_cause_no_fill(corner):
+    ones = np.ones((1, 3000))
+    a = sp.block_array([[sp.diags_array(1e-5 * (2 + np.sin(np.arange(3000)))), ones.T], [ones, [[corner]]]])
+    assert factorize(a).nnz < 10 * a.nnz
+
+
+def test_a_long_row_holds_too():
+    a, ones = laplacian(150, 150), np.ones((1, 150**2))
+    a = sp.block_array([[a - sp.diags_array(a.sum(axis=1)), ones.T], [ones, None]], format="csc")
+    b = gallery.normal(a.shape[0], 3)
+    for x in spsolve(a, b), factorize(a).solve(b):
+        assert max(backward_error(a, x[:, j], b[:, j]) for j in range(3)) < 1e-14
+
+
+def test_refactoring_the_same_values_gives_the_same_bits():
+    a = laplacian(40, 40)
+    a.data = gallery.normal(a.nnz)
+    factors, b = factorize(a), gallery.normal(1600)
+    first = factors.solve(b)
+    factors.refactor(a)
+    assert (factors.solve(b) == first).all()
+
+
+@pytest.mark.parametrize("is_wide", [False, True])
+def test_an_ill_conditioned_fit_stays_sparse(is_wide):
+    a = sp.vstack([laplacian(60, 60), 1j * sp.eye_array(3600)] * 6).tolil()
+    a[:, [7]] = a[:, [2000]] + 1e-9 * a[:, [7]]
+    a = sp.csc_array(a.T if is_wide else a)
+    expected = a.conj().T @ gallery.normal(3600) if is_wide else gallery.normal(3600)
+    assert np.linalg.norm(lstsq(a, a @ expected) - expected) < 1e-5 * np.linalg.norm(expected)
+
+
 def test_an_inertia_counts_the_eigenvalues_below_a_shift():
     values = 2 - 2 * np.cos(np.arange(1, 31) * np.pi / 31)
     eigenvalues = np.add.outer(values, values)

@@ -9,7 +9,7 @@
 namespace tilework {
 
 /// The last three are only reported: substitution for a triangular matrix, the SVD for a deficient rank, and for a
-/// sparse matrix the augmented system [α·I A; Aᴴ 0], which takes the place of QR.
+/// sparse matrix the augmented system [α·I A; Aᴴ 0].
 enum class SolveMethod { automatic, lu, cholesky, ldl, qr, triangular, svd, augmented };
 
 struct SolveOptions {

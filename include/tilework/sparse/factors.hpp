@@ -57,9 +57,10 @@ class TILEWORK_API SparseFactors {
   ~SparseFactors();
 
   /// Factors another matrix of the same size. If it has the same pattern, the analysis and the memory are reused.
-  const Outcome& refactor(const SparseView<T>& a);
+  Outcome refactor(const SparseView<T>& a);
 
-  const Outcome& outcome() const;
+  /// Only a pivot that is exactly zero fails here. `solve` also refuses a matrix that is singular to working precision.
+  Outcome outcome() const;
   Index size() const;
   SparseMethod method() const;
   SparseCost cost() const;

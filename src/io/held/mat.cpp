@@ -6,6 +6,9 @@
 #include <mutex>
 
 #include <matio.h>
+#include <zlib.h>
+
+#include <tilework/base/detail/arithmetic.hpp>
 
 #include "io/held/loaded.hpp"
 
@@ -135,7 +138,29 @@ class MatFile {
   std::unique_ptr<mat_t, decltype(&Mat_Close)> file_{nullptr, MATIO(Mat_Close)};
 };
 
-/// matio would fill the missing end of a version 5 file with whatever is in memory. Each element states its length.
+/// Whether the next bytes are a whole zlib stream, with the right checksum.
+bool inflates(Input& input, std::size_t bytes) {
+  z_stream stream{};
+  if (inflateInit(&stream) != Z_OK) return false;
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> guard(&stream, inflateEnd);
+  std::vector<Bytef> discarded(256 * kib);
+  int status = Z_OK;
+  while (status == Z_OK) {
+    if (stream.avail_in == 0) {
+      const std::string_view piece = input.take(std::min(bytes, discarded.size()));
+      bytes -= piece.size();
+      stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(piece.data()));
+      stream.avail_in = piece.size();
+    }
+    stream.next_out = discarded.data();
+    stream.avail_out = discarded.size();
+    status = inflate(&stream, Z_NO_FLUSH);
+  }
+  return status == Z_STREAM_END;
+}
+
+/// matio does not test checksums, and would fill the missing end of a version 5 file with whatever is in memory. Each
+/// element states its length.
 void require_whole_elements(const Input& named) {
   constexpr Index header_bytes = 128;
   constexpr Index tag_bytes = 8;
@@ -149,7 +174,10 @@ void require_whole_elements(const Input& named) {
     input.seek(end);
     std::array<std::uint32_t, 2> tag{};
     input.take(tag_bytes).copy(reinterpret_cast<char*>(tag.data()), tag_bytes);
-    end += tag_bytes + (is_swapped ? __builtin_bswap32(tag[1]) : tag[1]);
+    if (is_swapped) tag = {__builtin_bswap32(tag[0]), __builtin_bswap32(tag[1])};
+    end += tag_bytes + tag[1];
+    if (tag[0] == MAT_T_COMPRESSED && end <= size && !inflates(input, tag[1]))
+      input.refuse(0, "its compressed data is damaged");
   }
   if (end > size) input.refuse(0, "the file is truncated: it has {} bytes, but a variable ends at {}", size, end);
 }

@@ -53,6 +53,13 @@ void TableReader::read_triplets() {
     info_.rows = std::max(info_.rows, i);
     info_.cols = std::max(info_.cols, j);
   }
+  const auto& first = triplets_.front();
+  if (first.row + 1 == info_.rows && first.col + 1 == info_.cols && layout_.rows > 1 &&
+      first.value == static_cast<double>(layout_.rows - 1)) {
+    input_.refuse(layout_.first_line,
+                  "this row could be an entry, or the size and the number of entries; if it is the size, start it with "
+                  "#, and otherwise move it down");
+  }
 }
 
 }  // namespace tilework::io

@@ -7,7 +7,6 @@
 #include "sparse/ordering/orderings.hpp"
 
 namespace tilework::sparse {
-double knob(const char* name, double value);
 namespace {
 
 /// The graph, with the unknowns that each vertex stands for.
@@ -25,7 +24,7 @@ struct Compressed {
 /// Merges a child into its parent if the zeros that this stores cost less than a front does (Ashcraft and Grimes,
 /// 1989). Returns the highest vertex of each vertex's supernode.
 std::vector<Id> amalgamate(const Graph& graph, const EliminationTree& tree) {
-  static const double cost_of_storing = knob("ZERO", 100);
+  constexpr double cost_of_storing = 300;  // In operations, with the solves that read a zero.
   std::vector<Id> tops(graph.size());
   std::vector<double> pivots(graph.size());
   for (Id k = 0; k < graph.size(); ++k) pivots[k] = graph.weights[tree.order[k]];
@@ -227,8 +226,8 @@ void build_tree(const Context& context, Graph graph, const Groups* pairs, std::s
 }  // namespace
 
 double overhead_of_front(double border) {
-  static const double fixed = knob("FIXED", 6000);
-  static const double per_element = knob("PER", 12);
+  constexpr double fixed = 4000;
+  constexpr double per_element = 12;  // For the extend-add.
   return fixed + per_element * border * border;
 }
 

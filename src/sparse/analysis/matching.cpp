@@ -9,6 +9,7 @@
 namespace tilework::sparse {
 namespace {
 
+constexpr int weak_exponent = -6;
 constexpr int fraction_bits = 2;
 constexpr int absent = std::numeric_limits<int>::max();
 /// A diagonal entry counts as four times its size, since moving it would spoil a symmetric pattern.
@@ -187,17 +188,20 @@ Matching match_rows(const Context& context, const Columns<T>& a) {
 }
 
 template <Scalar T>
-Groups pair_weak_pivots(const Columns<T>& a, const linalg::Scales& scales) {
-  constexpr int weak_exponent = -7;
+std::vector<Id> find_weak_pivots(const Columns<T>& a, const linalg::Scales& scales) {
+  std::vector<Id> weak;
+  for (Id j = 0; j < a.cols(); ++j) {
+    if (linalg::exponent_of(a(j, j)) + scales.rows[j] + scales.cols[j] <= weak_exponent) weak.push_back(j);
+  }
+  return weak;
+}
+
+template <Scalar T>
+Groups pair_weak_pivots(const Columns<T>& a, const linalg::Scales& scales, std::vector<Id> weak) {
   const auto n = static_cast<Id>(a.cols());
   const auto exponent_at = [&](Index k, Id j) {
     return linalg::exponent_of(a.values[k]) + scales.rows[a.indices[k]] + scales.cols[j];
   };
-  std::vector<Id> weak;
-  for (Id j = 0; j < n; ++j) {
-    const Index k = a.find(j, j);
-    if (k < 0 || exponent_at(k, j) <= weak_exponent) weak.push_back(j);
-  }
   // Those with the fewest neighbours choose first.
   std::ranges::stable_sort(weak, {}, [&](Id j) { return a.column(j).size(); });
   std::vector<Id> partners(n, none);
@@ -264,6 +268,7 @@ std::vector<Id> triangular_blocks(const Pattern& a, std::span<const Id> new_rows
 }
 
 TILEWORK_INSTANTIATE(match_rows)
+TILEWORK_INSTANTIATE(find_weak_pivots)
 TILEWORK_INSTANTIATE(pair_weak_pivots)
 
 }  // namespace tilework::sparse

@@ -20,9 +20,13 @@ struct Matching {
 template <Scalar T>
 Matching match_rows(const Context& context, const Columns<T>& a);
 
-/// Pairs each unknown of a symmetric matrix whose scaled diagonal entry is weak with a neighbour, for a 2×2 pivot.
+/// The unknowns whose scaled diagonal entries would fail the threshold test as they stand.
 template <Scalar T>
-Groups pair_weak_pivots(const Columns<T>& a, const linalg::Scales& scales);
+std::vector<Id> find_weak_pivots(const Columns<T>& a, const linalg::Scales& scales);
+
+/// Pairs each of those in a symmetric matrix with a neighbour, for a 2×2 pivot.
+template <Scalar T>
+Groups pair_weak_pivots(const Columns<T>& a, const linalg::Scales& scales, std::vector<Id> weak);
 
 /// The block of each column in the block upper triangular form, once row i has become row `new_rows[i]`.
 std::vector<Id> triangular_blocks(const Pattern& a, std::span<const Id> new_rows);

@@ -61,13 +61,27 @@ class TreeRun {
   }
 
   void take(Member& member, Id f, bool is_parent_ours) {
-    if (const Outcome outcome = member.worker.factor(f, is_parent_ours); !outcome.ok()) record(f, outcome);
+    if (const Outcome outcome = member.worker.factor(f, is_parent_ours); !outcome.ok())
+      record(f, outcome.status() == Status::singular && shared_.factors.diagonal.empty() && has_grown(f)
+                    ? Outcome(Status::out_of_range)
+                    : outcome);
     constexpr double work_between_reports = 2e7;
     member.unreported += work_of(fronts_[f]);
     if (member.unreported < work_between_reports) return;
     const double done = done_ += std::exchange(member.unreported, 0);
     runtime::poll(shared_.context);
     if (member.is_caller && options_.progress) options_.progress(std::min(done / schedule_.work, 1.0));
+  }
+
+  /// A zero pivot of LU means nothing if it comes from the cancellation of elements that had grown. A is scaled to 1.
+  bool has_grown(Id root) const {
+    constexpr Real<T> most_growth = 1e4;
+    for (Id f = fronts_[root].first_descendant; f <= root; ++f) {
+      const DenseFront<T> front = shared_.factors.dense(f);
+      const std::span elements(front.panel.data(), front.panel.size() + front.upper.size());
+      if (!std::ranges::all_of(elements, [](T x) { return magnitude(x) <= most_growth; })) return true;
+    }
+    return false;
   }
 
   /// LDL goes on past a zero pivot, so that it has the whole inertia. A failure that stops it outranks those.
@@ -132,7 +146,8 @@ void factor(const Context& context, std::span<const T> values, const linalg::Sca
           shifted(values[coupling.sources[k]], factors.scales.rows[coupling.others[k]] + factors.scales.cols[j]);
   }
 
-  SharedState<T> shared{context, values, {options.threshold, factors.is_hermitian()}, factors, {}, {}};
+  const double threshold = !options.is_strict ? Pivoting().threshold : has_diagonal ? 0.25 : 1;
+  SharedState<T> shared{context, values, {threshold, factors.is_hermitian()}, factors, {}, {}};
   shared.waiting.resize(analysis.fronts.size());
   shared.depth_parities.resize(analysis.fronts.size());
   for (Index f = std::ssize(analysis.fronts) - 1; f >= 0; --f) {

@@ -25,7 +25,8 @@ struct StoredFront {
 
 struct NumericOptions {
   SparseMethod method;
-  double threshold = Pivoting().threshold;
+  /// Whether LU takes the largest pivot of each column, and LDL comes near that. It delays more pivots.
+  bool is_strict = false;
   std::function<void(double)> progress = nullptr;
 };
 
@@ -39,7 +40,7 @@ struct Factorization {
 
   std::shared_ptr<const Analysis> analysis;
   SparseMethod method = SparseMethod::automatic;
-  /// Its index is a row or column of A.
+  /// Its index is a row or column of A. `out_of_range` means that the factors grew too far.
   Outcome outcome;
   /// The exponents of R and C, by unknown.
   linalg::Scales scales{0, 0};

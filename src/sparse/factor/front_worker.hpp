@@ -11,7 +11,6 @@
 #include "sparse/factor/stack.hpp"
 
 namespace tilework::sparse {
-double knob(const char* name, double value);
 
 /// What all the threads of a factorization share.
 template <Scalar T>
@@ -69,15 +68,11 @@ class FrontWorker {
 
  private:
   /// A larger contribution gets memory of its own, which the system has back as soon as the parent is done.
-  inline static const Index most_stacked_bytes = knob("STACK", 8) * mib;
+  static constexpr Index most_stacked_bytes = 2 * mib;
   /// From here on, the dense LU is faster than the one that tests each pivot.
   static constexpr Index least_blocked_lu = 16;
 
   bool has_diagonal() const { return !factors_.diagonal.empty(); }
-  static bool is_small(const DenseFront<T>& front) {
-    static const Index s = knob("SMALL", small_front), q = knob("THIN", 8);
-    return front.panel.rows() <= s || (front.pivots() <= q && front.border() <= 200);
-  }
 
   Contribution<T> contribution_of(Id f) const {
     return {shared_.waiting[f].data, analysis_.fronts[f].border, analysis_.is_symmetric};

@@ -9,8 +9,12 @@ struct Run {
   Id from, to, count;
 };
 
-/// A front with no more rows goes to these kernels, which do no planning or packing.
-inline constexpr Index small_front = 64;
+/// Whether a front goes to these kernels, which do no planning or packing. Its panel must stay in the first-level
+/// cache.
+template <Scalar T>
+bool is_small(const DenseFront<T>& front) {
+  return front.panel.rows() <= 80 || (front.pivots() <= 16 && front.border() <= 200);
+}
 
 template <Scalar T>
 struct FrontKernels {

@@ -24,11 +24,32 @@ double estimate_mesh_operations(const Graph& graph) {
   return cubes * std::pow(mean_level, 3);
 }
 
+/// Minimum degree takes time in the square of a vertex's degree. So dense rows are set aside and come last, and so are
+/// hubs, if they would take most of the time and are few enough to form a small clique.
+double most_ordinary_degree(const Graph& graph) {
+  const double root = std::sqrt(graph.size());
+  const double dense = std::max(16.0, 10 * root);
+  const auto edges = static_cast<double>(graph.neighbours.size());
+  const double least_hub = std::max(100.0, 10 * edges / std::max(graph.size(), 1));
+  std::vector<double> hubs;
+  for (Id v = 0; v < graph.size(); ++v) {
+    if (graph.degree(v) > least_hub && graph.degree(v) <= dense) hubs.push_back(graph.degree(v));
+  }
+  std::ranges::sort(hubs);
+  double work = std::inner_product(hubs.begin(), hubs.end(), hubs.begin(), 0.0);
+  double limit = dense;
+  for (int taken = 0; work > 30 * edges && taken < 2 * root; ++taken) {
+    limit = hubs.back() - 1;
+    work -= hubs.back() * hubs.back();
+    hubs.pop_back();
+  }
+  return limit;
+}
+
 }  // namespace
 
 EliminationTree choose_ordering(const Context& context, const Graph& graph, Ordering wanted, double work_factor) {
-  // Dense rows would make every ordering slow, so they are set aside and come last.
-  const double dense_degree = std::max(16.0, 10 * std::sqrt(graph.size()));
+  const double dense_degree = most_ordinary_degree(graph);
   std::vector<Id> ordinary;
   std::vector<Id> dense;
   for (Id v = 0; v < graph.size(); ++v) {

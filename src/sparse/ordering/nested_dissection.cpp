@@ -9,17 +9,13 @@
 #include "sparse/ordering/separator.hpp"
 
 namespace tilework::sparse {
-double knob(const char* name, double value) {
-  const char* s = getenv(name);
-  return s ? atof(s) : value;
-}
 namespace {
 
-static const Id leaf_size = knob("LEAF", 200);
+constexpr Id leaf_size = 200;
 /// A multilevel bisection is tried if the separator's front takes this many operations for each edge of the part.
-static const double multilevel_operations = knob("ML", 1000);
+constexpr double multilevel_operations = 1000;
 /// After this many losses in a row to a level structure, it is not tried on the smaller parts.
-static const int most_losses = knob("LOSS", 2);
+constexpr int most_losses = 2;
 
 struct Part {
   /// Empty for a leaf.
@@ -132,8 +128,6 @@ class Dissection {
       return best;
     Bisection other = multilevel_bisection(graph);
     losses = other.cost() < best.cost() ? 0 : losses + 1;
-    if (getenv("TRACE") && graph.size() > whole_.size() / 10)
-      printf("n %d level %.0f multi %.0f (%ld)\n", graph.size(), best.cost(), other.cost(), other.weights[2]);
     return losses == 0 ? std::move(other) : std::move(best);
   }
 

@@ -2,8 +2,6 @@
 // With c = 0, x minimises ‖b − A·x‖. With b = 0, s is the shortest solution of Aᴴ·s = c.
 #pragma once
 
-#include <tilework/sparse/solve.hpp>
-
 #include "sparse/solve/factorer.hpp"
 
 namespace tilework::sparse {
@@ -11,10 +9,10 @@ namespace tilework::sparse {
 template <Scalar T>
 class AugmentedSystem {
  public:
-  AugmentedSystem(const Context& context, const Columns<T>& a, const SparseOptions& options);
+  AugmentedSystem(const Context& context, const Columns<T>& a, Real<T> alpha, const SparseOptions& options);
 
   /// The index of a failure is a column of A.
-  Outcome factor(Real<T> alpha, double threshold, const std::function<void(double)>& progress);
+  Outcome factor(bool is_strict, const std::function<void(double)>& progress);
 
   /// Overwrites [b; c] with [s; x].
   void solve(const MatrixView<T>& sides) const { substitute(context_, factorer_.factors(), sides, Transpose::none); }
@@ -28,14 +26,8 @@ class AugmentedSystem {
  private:
   const Context& context_;
   Index rows_;
-  SparseMatrix<T> matrix_;
   Columns<T> columns_;
   Factorer<T> factorer_;
 };
-
-/// Least squares, or the shortest solution, for a matrix of full rank.
-template <Scalar T>
-SparseReport solve_least_squares(const Context& context, const Columns<T>& a, const MatrixView<const T>& b,
-                                 const MatrixView<T>& x, const SolveOptions& options, const SparseOptions& sparse);
 
 }  // namespace tilework::sparse

@@ -62,7 +62,8 @@ template <Scalar T>
 double CheckedSolver<T>::condition(bool is_scaled) const {
   const auto apply_inverse = [&](const MatrixView<T>& x, Transpose transpose) {
     if (is_scaled) return solve_scaled(x, transpose);
-    substitute(context_, factors_, x, transpose);
+    if (least_steps_.value_or(0) == 0) return substitute(context_, factors_, x, transpose);
+    solve_and_refine(linalg::Work<T>(context_, x), x, transpose, 0);
   };
   return estimate_condition<T>(a_.rows(), static_cast<Real<T>>(is_scaled ? scaled_norms_[0] : norms_[0]),
                                apply_inverse);
@@ -88,8 +89,9 @@ template <Scalar T>
 double CheckedSolver<T>::backward_error(const MatrixView<const T>& b, const MatrixView<const T>& x,
                                         const MatrixView<const T>& residual, Transpose transpose) const {
   const int side = transpose == Transpose::none ? 0 : 1;
-  const double plain =
+  const double by_sums =
       largest_ratio(measures_.column_sums(residual), norms_[side], measures_.column_sums(x), measures_.column_sums(b));
+  const double plain = largest_of<double>({by_sums, measures_.largest_ratio(residual, norms_[1 - side], x) / 2});
   constexpr int harmless_spread = 4;
   if (spread_ <= harmless_spread && std::isfinite(norms_[side])) return plain;
   const std::vector<int>& of_b = side == 0 ? scales_.rows : scales_.cols;

@@ -16,6 +16,9 @@ class CheckedSolver {
   /// Of A as it was given, or as it was scaled for the factorization.
   double condition(bool is_scaled) const;
 
+  /// Whether refinement reached a stable error for the random vector.
+  bool is_stable() const { return least_steps_.has_value(); }
+
   /// Whether the scaled matrix is clearly not singular to working precision.
   bool is_far_from_singular() const { return is_far_from_singular_; }
 

@@ -29,6 +29,26 @@ void Factorer<T>::adopt(Analysis analysis) {
   if (options_.on_analysis && analysis_->outcome.ok()) options_.on_analysis(analysis_->cost);
 }
 
+// Equilibration may leave most of the diagonal weak where other scales would not, as when a constraint has other units.
+// Then every pivot would be delayed. The mean of a matching's two scales has no such fault (Duff and Pralet, 2005).
+template <Scalar T>
+std::vector<Id> Factorer<T>::scale_indefinite(const Columns<T>& a) {
+  scales_ = linalg::equilibrating_scales(linalg::OnHost(), a, true, matched_scales_);
+  std::vector<Id> weak = find_weak_pivots(a, scales_);
+  constexpr Index harmless = 32;
+  const Index avoidable = std::ranges::count_if(weak, [&](Id j) { return a(j, j) != T{}; });
+  if (keeps_weights_ || avoidable <= harmless || (matched_scales_ && std::ssize(weak) <= unavoidable_ + harmless))
+    return weak;
+  std::optional<linalg::Scales> found = match_rows(context_, a).scales;
+  if (!found) return weak;
+  for (Index i = 0; i < a.cols(); ++i) found->rows[i] = found->cols[i] = (found->rows[i] + found->cols[i]) >> 1;
+  matched_scales_ = std::move(found);
+  scales_ = linalg::equilibrating_scales(linalg::OnHost(), a, true, matched_scales_);
+  weak = find_weak_pivots(a, scales_);
+  unavoidable_ = std::ssize(weak);
+  return weak;
+}
+
 template <Scalar T>
 const Analysis& Factorer<T>::prepare(const Columns<T>& a, SparseMethod method) {
   if (a.entries() > std::numeric_limits<std::uint32_t>::max())
@@ -43,17 +63,16 @@ const Analysis& Factorer<T>::prepare(const Columns<T>& a, SparseMethod method) {
     analysis_.reset();
   }
   if (!is_symmetric) {
-    const bool is_new = !analysis_;
-    if (is_new) adopt(analyse_unsymmetric(context_, a, match_rows(context_, a), options));
-    scales_ = is_new && analysis_->scales ? *analysis_->scales
-                                          : linalg::equilibrating_scales(linalg::OnHost(), a, false, analysis_->scales);
+    if (!analysis_) adopt(analyse_unsymmetric(context_, a, match_rows(context_, a), options));
+    scales_ = linalg::equilibrating_scales(linalg::OnHost(), a, false, analysis_->scales);
     return *analysis_;
   }
-  const bool is_definite = method == SparseMethod::cholesky;
-  scales_ = is_definite ? diagonal_scales(a) : linalg::equilibrating_scales(linalg::OnHost(), a, true);
   std::optional<Groups> pairs;
-  if (!is_definite && !(analysis_ && has_pairs_)) pairs = pair_weak_pivots(a, scales_);
-  if (pairs && pairs->size() == a.cols()) pairs.reset();
+  if (method == SparseMethod::cholesky) {
+    scales_ = diagonal_scales(a);
+  } else if (const std::vector<Id> weak = scale_indefinite(a); !weak.empty() && !(analysis_ && has_pairs_)) {
+    pairs = pair_weak_pivots(a, scales_, weak);
+  }
   if (!analysis_ || pairs) {
     factors_.reset();
     has_pairs_ = pairs.has_value();

@@ -10,6 +10,9 @@ class Factorer {
  public:
   Factorer(const Context& context, SparseOptions options) : context_(context), options_(std::move(options)) {}
 
+  /// LDL then only equilibrates. Other scales would undo the weights of the blocks of an augmented system.
+  void keep_weights() { keeps_weights_ = true; }
+
   /// Chooses the scales, and analyses unless the last analysis serves.
   const Analysis& prepare(const Columns<T>& a, SparseMethod method);
   Outcome factor(const Columns<T>& a, const NumericOptions& options);
@@ -23,6 +26,8 @@ class Factorer {
 
  private:
   void adopt(Analysis analysis);
+  /// Returns the unknowns whose diagonal entries stay weak.
+  std::vector<Id> scale_indefinite(const Columns<T>& a);
 
   Context context_;
   SparseOptions options_;
@@ -30,6 +35,10 @@ class Factorer {
   /// Whether the analysis has kept weak pivots with their partners.
   bool has_pairs_ = false;
   linalg::Scales scales_{0, 0};
+  /// For LDL: those of the last matching, and how many weak pivots they left.
+  std::optional<linalg::Scales> matched_scales_;
+  Index unavoidable_ = 0;
+  bool keeps_weights_ = false;
   std::optional<Factorization<T>> factors_;
 };
 

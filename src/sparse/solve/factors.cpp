@@ -68,17 +68,30 @@ struct SparseFactors<T>::State {
     const std::optional<SparseMethod> first = first_method(context, a, options.method);
     if (!first) return Outcome(Status::not_hermitian);
     method = *first;
-    const Outcome found = factorer.factor(a, {.method = method, .progress = options.progress});
-    if (found.status() != Status::not_positive_definite || options.method != SparseMethod::automatic) return found;
-    method = SparseMethod::ldl;
-    return factorer.factor(a, {.method = method, .progress = options.progress});
+    Outcome found = factor_with(false);
+    if (found.status() == Status::not_positive_definite && options.method == SparseMethod::automatic) {
+      method = SparseMethod::ldl;
+      found = factor_with(false);
+    }
+    return found.status() == Status::out_of_range ? factor_with(true) : found;
   }
 
-  /// It is made at first use, so that a refactorization does not pay for it.
-  const CheckedSolver<T>& solver() const {
+  Outcome factor_with(bool strict_pivoting) {
+    is_strict = strict_pivoting;
+    return factorer.factor(a, {method, is_strict, options.progress});
+  }
+
+  /// Tests the factors, and replaces unstable ones. This waits for their first use, so that `refactor` does not pay.
+  const State& tested() {
     const std::lock_guard guard(lock);
-    if (!checked) checked.emplace(context, a, factorer);
-    return *checked;
+    if (checked || !outcome.ok() || a.cols() == 0) return *this;
+    if (checked.emplace(context, a, factorer).is_stable() || is_strict || method == SparseMethod::cholesky)
+      return *this;
+    checked.reset();
+    outcome = Outcome(Status::not_converged);  // In case of an exception.
+    outcome = factor_with(true);
+    if (outcome.ok()) checked.emplace(context, a, factorer);
+    return *this;
   }
 
   const Context context;
@@ -89,8 +102,9 @@ struct SparseFactors<T>::State {
   SparseMethod method = options.method;
   Outcome outcome;
 
-  mutable std::mutex lock;
-  mutable std::optional<CheckedSolver<T>> checked;
+  bool is_strict = false;
+  std::mutex lock;
+  std::optional<CheckedSolver<T>> checked;
   mutable std::atomic<bool> is_vouched_for = false;
 };
 
@@ -109,7 +123,7 @@ template <Scalar T>
 SparseFactors<T>::~SparseFactors() = default;
 
 template <Scalar T>
-const Outcome& SparseFactors<T>::refactor(const SparseView<T>& a) {
+Outcome SparseFactors<T>::refactor(const SparseView<T>& a) {
   if (a.rows() != size() || a.cols() != size())
     throw Error(fmt::format("refactor: a is {0}×{1}, but the factors are {2}×{2}", a.rows(), a.cols(), size()));
   state_->factor(a);
@@ -117,7 +131,8 @@ const Outcome& SparseFactors<T>::refactor(const SparseView<T>& a) {
 }
 
 template <Scalar T>
-const Outcome& SparseFactors<T>::outcome() const {
+Outcome SparseFactors<T>::outcome() const {
+  const std::lock_guard guard(state_->lock);
   return state_->outcome;
 }
 
@@ -133,11 +148,13 @@ SparseMethod SparseFactors<T>::method() const {
 
 template <Scalar T>
 SparseCost SparseFactors<T>::cost() const {
+  const std::lock_guard guard(state_->lock);
   return state_->factorer.cost();
 }
 
 template <Scalar T>
 std::optional<Inertia> SparseFactors<T>::inertia() const {
+  state_->tested();
   const bool is_complete = outcome().ok() || outcome().status() == Status::singular;
   if (!is_complete || !state_->factorer.factors().is_hermitian()) return std::nullopt;
   return inertia_of(state_->factorer.factors());
@@ -145,6 +162,7 @@ std::optional<Inertia> SparseFactors<T>::inertia() const {
 
 template <Scalar T>
 LogDeterminant<T> SparseFactors<T>::log_determinant() const {
+  state_->tested();
   if (outcome().status() == Status::singular) return {0, -std::numeric_limits<Real<T>>::infinity()};
   outcome().require_ok();
   return log_determinant_of(state_->factorer.factors());
@@ -152,24 +170,31 @@ LogDeterminant<T> SparseFactors<T>::log_determinant() const {
 
 template <Scalar T>
 Real<T> SparseFactors<T>::condition() const {
+  const State& state = state_->tested();
   if (outcome().status() == Status::singular) return std::numeric_limits<Real<T>>::infinity();
   outcome().require_ok();
   if (size() == 0) return 1;
-  return static_cast<Real<T>>(state_->solver().condition(false));
+  if (state.checked->is_stable()) return static_cast<Real<T>>(state.checked->condition(false));
+  Vector<T> x(size());
+  const SolveOptions options{.allows_singular = true, .estimates_condition = true};
+  const SparseReport report =
+      solve_system<T>(state.context, state.a.view, Vector<T>(size()), x, options, {state.options.ordering});
+  return static_cast<Real<T>>(report.ok() ? report.unscaled_condition.value_or(report.condition)
+                                          : std::numeric_limits<double>::infinity());
 }
 
 template <Scalar T>
 void SparseFactors<T>::solve_into(const MatrixArgument<const T>& b, const MatrixArgument<T>& x,
                                   Transpose transpose) const {
-  const State& state = *state_;
+  const State& state = state_->tested();
   const array::CallChecker call("solve", state.context);
   check_operands(call, state.a.view, {"x", x}, {"b", b});
   call.require_apart({"x", x}, {{"b", b}});
   outcome().require_ok();
   if (x.empty()) return;
   if (!state.is_vouched_for)
-    state.is_vouched_for = state.options.allows_singular || state.solver().is_far_from_singular();
-  if (state.is_vouched_for && state.solver().solve(b, x, transpose)) return;
+    state.is_vouched_for = state.options.allows_singular || state.checked->is_far_from_singular();
+  if (state.is_vouched_for && state.checked->solve(b, x, transpose)) return;
   const SolveOptions options{.allows_singular = state.options.allows_singular};
   solve_system<T>(state.context, operand_of(state.a.view, transpose), b, x, options, {state.options.ordering})
       .require_ok();

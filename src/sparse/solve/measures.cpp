@@ -2,6 +2,8 @@
 
 #include <tilework/blas/vector.hpp>
 
+#include "linalg/common/work.hpp"
+
 namespace tilework::sparse {
 
 template <Scalar T>
@@ -105,6 +107,25 @@ Columns<T> Measures<T>::scaled(const Columns<T>& a, const linalg::Scales& scales
   a.for_each_entry(
       [&](Index i, Index j, T value) { values.push_back(shifted(value, scales.rows[i] + scales.cols[j])); });
   return {a, compressed_columns(a.extents, a.starts, a.indices, values), values, owner};
+}
+
+template <Scalar T>
+double Measures<T>::largest_ratio(const Input& r, double norm, const Input& x) const {
+  const auto largest = [](const Input& y, Index j) {
+    double size = 0;
+    for (Index i = 0; i < y.rows(); ++i) size = std::max<double>(size, magnitude(y(i, j)));
+    return size;
+  };
+  double worst = 0;
+  for (Index j = 0; j < r.cols(); ++j) worst = std::max(worst, largest(r, j) / norm / largest(x, j));
+  return worst;
+}
+
+template <Scalar T>
+double Measures<T>::largest_residual_ratio(const Columns<T>& a, const Input& b, const Input& x) const {
+  const linalg::Work<T> residual(host_, b);
+  gemm(a, x, residual, -1, 1);
+  return largest_ratio(residual, largest_of(row_sums(a)), x);
 }
 
 template <Scalar T>

@@ -44,6 +44,10 @@ class Measures : public linalg::OnHost {
   int largest_exponent_in_column(const Columns<T>& a, Index j) const;
   Columns<T> scaled(const Columns<T>& a, const linalg::Scales& scales) const;
 
+  /// The largest ‖r‖∞ / (`norm`·‖x‖∞) of any column, and the same for r = b − A·x and the norm of A.
+  double largest_ratio(const Input& r, double norm, const Input& x) const;
+  double largest_residual_ratio(const Columns<T>& a, const Input& b, const Input& x) const;
+
   /// Improves X while its componentwise backward error falls.
   Refinement refine(const Columns<T>& a, const Input& b, const View& x, FunctionRef<void(const View&)> solve) const;
 

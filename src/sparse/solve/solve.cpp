@@ -5,6 +5,7 @@
 #include "runtime/context_state.hpp"
 #include "sparse/matrix/checks.hpp"
 #include "sparse/solve/augmented.hpp"
+#include "sparse/solve/least_squares.hpp"
 #include "sparse/solve/measures.hpp"
 
 namespace tilework {
@@ -39,6 +40,9 @@ class SparseMachine : public Measures<T> {
 
   void with_vector(const View& x, const auto& work) const { work(x); }
 
+  /// Returns false if it is strict already.
+  bool tighten_pivoting() const { return !std::exchange(is_strict_, true); }
+
   void complete(const Factors& /*factors*/, const Columns<T>& a, const Input& b, const View& x, bool refines,
                 SolveReport& report) const {
     const auto solve_plainly = [&](const View& r) { solve(r, Transpose::none); };
@@ -48,7 +52,10 @@ class SparseMachine : public Measures<T> {
       const Index column = weakest_column<T>(this->host(), solve_plainly, this->column_sums(a));
       static_cast<Outcome&>(report) = Outcome(report.status(), column, Culprit::column);
     }
-    if (!refines) return;
+    // The 1-norm may hide the error in one long row.
+    if (!refines &&
+        !(report.ok() && this->largest_residual_ratio(a, b.cols_from(1), x.cols_from(1)) > 2 * this->stable_error))
+      return;
     const Refinement refinement = this->refine(a, b.cols_from(1), x.cols_from(1), solve_plainly);
     report.refinement_steps += refinement.steps;
     report.componentwise_error = refinement.componentwise_error;
@@ -62,17 +69,15 @@ class SparseMachine : public Measures<T> {
     augmented_.reset();
     if (method == SolveMethod::qr) {
       // With a tiny α the pivots are 2×2, and their test bounds the growth along rows and columns alike.
-      constexpr double strict_threshold = 0.25;
       factorer_.reset();
       const double alpha = unit_roundoff<T> * std::ranges::min(this->column_sums(a));
-      return augmented_.emplace(this->host(), a, sparse_)
-          .factor(static_cast<Real<T>>(alpha), strict_threshold, progress);
+      return augmented_.emplace(this->host(), a, static_cast<Real<T>>(alpha), sparse_).factor(true, progress);
     }
     if (!factorer_) factorer_.emplace(this->host(), sparse_);
     const SparseMethod kind = method == SolveMethod::cholesky ? SparseMethod::cholesky
                               : method == SolveMethod::ldl    ? SparseMethod::ldl
                                                               : SparseMethod::lu;
-    return factorer_->factor(a, {.method = kind, .progress = progress});
+    return factorer_->factor(a, {kind, is_strict_, progress});
   }
 
   void solve(const View& b, Transpose transpose) const {
@@ -82,6 +87,7 @@ class SparseMachine : public Measures<T> {
 
   const SolveOptions& options_;
   const SparseOptions& sparse_;
+  mutable bool is_strict_ = false;
   mutable std::optional<Factorer<T>> factorer_;
   mutable std::optional<AugmentedSystem<T>> augmented_;
 };

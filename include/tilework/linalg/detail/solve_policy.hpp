@@ -8,8 +8,8 @@
 //   Factors(machine, a, plan)  with `outcome`, and `solve(b, transpose)`
 //   has_ldl, has_bands
 //
-// If A is of another type than `Input`, as a sparse one is, the machine also has `scaled`, `stable_error` and
-// `largest_exponent_in_column`.
+// If A is of another type than `Input`, as a sparse one is, the machine also has `scaled`, `stable_error`,
+// `tighten_pivoting` and `largest_exponent_in_column`.
 #pragma once
 
 #include <chrono>
@@ -260,12 +260,21 @@ class SquareSolver {
     return true;
   }
 
+  /// What follows a plan whose factors grew too far. A machine with threshold pivoting first makes that strict.
+  SolvePlan sturdier(const SolvePlan& plan) const {
+    if constexpr (!is_dense) {
+      if (machine_.tighten_pivoting()) return plan;
+    }
+    return {SolveMethod::qr, widths_};
+  }
+
   /// Solves by a plan, or by QR if pivoting lets the factors grow too far, and judges the result.
   SolveReport attempt(const SolvePlan& plan) {
     if (options_.on_attempt) options_.on_attempt(plan.method);
     factors_.reset();
     SolveReport report{factors_.emplace(machine_, a_, plan).outcome, plan.method};
     if (plan.in_band_storage) report.band = plan.widths;
+    if (report.status() == Status::out_of_range && plan.method != SolveMethod::qr) return attempt(sturdier(plan));
     if (!report.ok()) return report;
 
     const Array b(machine_, n_, x_.cols());
@@ -281,7 +290,7 @@ class SquareSolver {
 
     const bool may_be_unstable = plan.method == SolveMethod::lu || plan.method == SolveMethod::ldl;
     if (may_be_unstable && (!is_accurate || (needs_repair && report.is_nearly_singular)))
-      return attempt({SolveMethod::qr, widths_});
+      return attempt(sturdier(plan));
     if (!is_accurate) set_outcome(report, Outcome(Status::out_of_range));
     if (report.is_nearly_singular) set_outcome(report, Outcome(Status::nearly_singular));
     // A small error in a scaled unknown may be a large one once its scale is undone.
