@@ -127,7 +127,12 @@ class Pardiso : public SparseSolver {
 };
 
 #if TILEWORK_HAS_SUITESPARSE
-#define TILEWORK_LOADED(name) reinterpret_cast<decltype(&name)>(load_symbol(library_, #name))
+/// Looked up once, so that the time is not counted against the rival.
+#define TILEWORK_LOADED(name)                                                                     \
+  [this] {                                                                                        \
+    static const auto function = reinterpret_cast<decltype(&name)>(load_symbol(library_, #name)); \
+    return function;                                                                              \
+  }()
 
 class Cholmod : public SparseSolver {
  public:

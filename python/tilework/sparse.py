@@ -159,7 +159,7 @@ class Factorization:
             self._factors.require_factored(self._allows_singular)
 
     def solve(self, b: Operand, trans: Transpose = "N") -> Array:
-        """X, where A·X = B, or Aᵀ·X = B or Aᴴ·X = B for `trans` "T" and "C" or "H". It has the precision of the factors."""
+        """X in the precision of the factors, where A·X = B, or Aᵀ·X = B or Aᴴ·X = B for `trans` "T" or "H"."""
         sides = _columns("solve", b, self.shape)
         if sides.dtype.kind == "c" and self.dtype.kind != "c":
             return self.solve(sides.real, trans) + self.solve(sides.imag, trans) * np.complex64(1j)
