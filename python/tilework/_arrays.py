@@ -18,6 +18,8 @@ class SupportsDLPack(Protocol):
 Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]
 Operand: TypeAlias = ArrayLike | SupportsDLPack
+Compressed: TypeAlias = tuple[bool, tuple[int, int], Array, Array, Array]
+"""A sparse matrix: whether its rows are compressed, its shape, and its pointers, indices and values."""
 
 
 def _from_dlpack(x: Any) -> Array:

@@ -40,14 +40,14 @@ class _Compressed(NamedTuple):
     values: Array
 
     def astype(self, dtype: DType) -> "_Compressed":
-        return self._replace(values=np.require(self.values, dtype, "CA"))
+        return self._replace(values=np.require(self.values, dtype, ["C", "A"]))
 
 
 def _integers(call: str, name: str, given: Any) -> Array:
     array = as_array(given)
     if array.ndim != 1 or (array.dtype.kind not in "iu" and array.size > 0):
         raise TypeError(f"{call}: the matrix's {name} must be a vector of integers")
-    return np.require(array, np.int32 if array.dtype == np.int32 else np.int64, "CA")
+    return np.require(array, np.int32 if array.dtype == np.int32 else np.int64, ["C", "A"])
 
 
 def _compressed(call: str, a: Any) -> _Compressed:

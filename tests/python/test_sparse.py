@@ -235,7 +235,7 @@ def test_the_dense_functions_point_here(call):
 def test_an_empty_system_has_an_empty_solution():
     a = sp.csr_array((0, 0))
     assert spsolve(a, np.ones(0)).shape == factorize(a).solve(np.ones(0)).shape == (0,)
-    assert factorize(a).slogdet() == (1, 0)
+    assert factorize(a).slogdet() == factorize(a, "lu").slogdet() == (1, 0)
 
 
 def test_scipy_is_not_imported(build):

@@ -41,7 +41,10 @@ class MatFile {
   }
   MatFile(const MatFile&) = delete;
   MatFile& operator=(const MatFile&) = delete;
-  ~MatFile() { first_complaint = nullptr; }
+  ~MatFile() {
+    file_.reset();  // Closing a damaged file complains too.
+    first_complaint = nullptr;
+  }
 
   HeldValues read(const ReadOptions& options) {
     require(file_ != nullptr);

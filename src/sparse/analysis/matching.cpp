@@ -146,6 +146,7 @@ class Assignment {
 
   /// Along a chain of large entries the duals add up, and may pass any range.
   std::optional<linalg::Scales> scales() const {
+    if (n_ == 0) return std::nullopt;
     int least = absent;
     int most = -absent;
     for (const int cost : costs_) {

@@ -29,7 +29,7 @@ AugmentedSystem<T>::AugmentedSystem(const Context& context, const Columns<T>& a,
 
 template <Scalar T>
 Outcome AugmentedSystem<T>::factor(bool is_strict, const std::function<void(double)>& progress) {
-  const Outcome outcome = factorer_.factor(columns_, {SparseMethod::ldl, is_strict, progress});
+  Outcome outcome = factorer_.factor(columns_, {SparseMethod::ldl, is_strict, progress});
   if (outcome.index() < 0) return outcome;
   // A zero pivot among the rows is blamed on a column of that row.
   const Index column = outcome.index() < rows_ ? columns_.column(outcome.index()).back() : outcome.index();
