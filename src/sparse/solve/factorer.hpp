@@ -19,7 +19,6 @@ class Factorer {
 
   /// After `factor` has succeeded.
   const Factorization<T>& factors() const { return *factors_; }
-  bool has_factors() const { return factors_.has_value(); }
   SparseCost cost() const { return factors_ ? cost_of(*factors_) : analysis_ ? analysis_->cost : SparseCost(); }
   /// The scales of the last matrix, in its own numbering.
   const linalg::Scales& scales() const { return scales_; }

@@ -46,16 +46,17 @@ class SparseMachine : public Measures<T> {
   void complete(const Factors& /*factors*/, const Columns<T>& a, const Input& b, const View& x, bool refines,
                 SolveReport& report) const {
     const auto solve_plainly = [&](const View& r) { solve(r, Transpose::none); };
-    if (report.method == SolveMethod::ldl && factorer_->factors().is_hermitian())
-      report.inertia = inertia_of(factorer_->factors());
+    if (report.method == SolveMethod::ldl) report.inertia = inertia_of(factorer_->factors());
     if (report.status() == Status::nearly_singular) {
       const Index column = weakest_column<T>(this->host(), solve_plainly, this->column_sums(a));
       static_cast<Outcome&>(report) = Outcome(report.status(), column, Culprit::column);
     }
     // The 1-norm may hide the error in one long row.
-    if (!refines &&
-        !(report.ok() && this->largest_residual_ratio(a, b.cols_from(1), x.cols_from(1)) > 2 * this->stable_error))
-      return;
+    const auto has_large_residual = [&] {
+      return this->largest_residual_ratio(a, b.cols_from(1), x.cols_from(1)) > 2 * this->stable_error;
+    };
+    const bool needs_refinement = refines || (report.ok() && has_large_residual());
+    if (!needs_refinement) return;
     const Refinement refinement = this->refine(a, b.cols_from(1), x.cols_from(1), solve_plainly);
     report.refinement_steps += refinement.steps;
     report.componentwise_error = refinement.componentwise_error;
