@@ -65,8 +65,9 @@ CLI::App& add_matrix_command(CLI::App& app, const char* name, const char* help, 
   command.add_option("--seed", options.seed, "Which random matrix")->type_name("N")->needs(random);
   std::map<std::string, Precision> precisions{
       {"double", Precision::f64}, {"f64", Precision::f64}, {"single", Precision::f32}, {"f32", Precision::f32}};
-  if (offers_mixed) precisions["mixed"] = Precision::mixed;
-  add_choice(command, "--precision", options.precision, precisions, "By default double. Complex input stays complex");
+  if (offers_mixed) precisions.insert({{"auto", Precision::automatic}, {"mixed", Precision::mixed}});
+  add_choice(command, "--precision", options.precision, precisions,
+ offers_mixed ? "By default auto: as accurate as double, and by way of single where that is quicker" : "By default double. Complex input stays complex");
   add_context(command, options.context);
   add_choice(command, "--decimal", options.reading.decimal,
              {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}},

@@ -14,7 +14,8 @@
 namespace tilework::cli {
 
 using Method = SolveMethod;
-enum class Precision { f64, f32, mixed };
+/// `automatic` gives the accuracy of `f64`, by way of single precision where that is quicker.
+enum class Precision { automatic, f64, f32, mixed };
 enum class Storage { automatic, dense, sparse };
 
 constexpr std::string_view title_of(Method method) {
@@ -29,7 +30,7 @@ struct MatrixOptions {
   /// N, or MxN.
   std::optional<std::string> random;
   std::uint64_t seed = 0;
-  Precision precision = Precision::f64;
+  Precision precision = Precision::automatic;
   ContextOptions context;
   ReadOptions reading;
   /// What `reading.variable` is for A.

@@ -120,11 +120,11 @@ double count_operations(const SystemShape& shape, const Findings& findings) {
 tilework::SolveOptions policy_for(const SolveOptions& options, Progress* progress) {
   tilework::SolveOptions policy{.method = options.method,
                                 .allows_singular = options.allow_singular,
-                                .mixed = options.precision == Precision::mixed,
-                                .refines = options.refine,
+                                                                .refines = options.refine,
                                 .estimates_condition = true,
                                 .cutoff = options.cutoff,
                                 .factoring = {.hybrid = options.hybrid, .gpus = options.gpus}};
+  if (options.precision != Precision::automatic) policy.mixed = options.precision == Precision::mixed;
   if (progress == nullptr) return policy;
   policy.factoring.progress = [progress](double fraction) { progress->advance(fraction); };
   policy.on_attempt = [progress](Method method) { progress->begin(fmt::format("factoring ({})", title_of(method))); };
@@ -176,7 +176,7 @@ void print_warnings(const SolveOptions& options, const SystemShape& shape, const
     fmt::print(stderr, "tilework: warning: {}: {}\n", options.name(), text);
   };
   if (assumption) fmt::print(stderr, "tilework: note: {}\n", *assumption);
-  if (findings.mixed && findings.mixed->fallback != Fallback::none) {
+  if (options.precision == Precision::mixed && findings.mixed && findings.mixed->fallback != Fallback::none) {
     fmt::print(stderr, "tilework: note: {}: {}, so it was solved in double precision\n", options.name(),
                to_string(findings.mixed->fallback));
   }

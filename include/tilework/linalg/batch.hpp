@@ -174,6 +174,9 @@ TILEWORK_API Outcomes solve_tridiagonal(const Context& context, const Batch<cons
 
 // These leave A as it is. Pass an empty batch for an output that is not wanted.
 
+/// A = Q·R, both written out. R has min(m, n) rows or m, and Q as many columns.
+template <Scalar T>
+TILEWORK_API void qr(const Context& context, const Batch<const T>& a, const Batch<T>& r, const Batch<T>& q = {});
 template <Scalar T>
 TILEWORK_API Outcomes hermitian_eigen(const Context& context, const Batch<const T>& a, const Batch<Real<T>>& values,
                                       const Batch<T>& vectors = {}, Triangle triangle = Triangle::lower);

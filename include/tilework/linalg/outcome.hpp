@@ -23,6 +23,15 @@ enum class Status {
   not_hermitian,
   /// The solution underflows, or it or a step on the way to it overflows.
   out_of_range,
+  /// A − λ·B is singular for every λ.
+  singular_pencil,
+  /// A matrix equation has many solutions or none, to working precision.
+  not_unique,
+  no_stabilizing_solution,
+  no_square_root,
+  no_logarithm,
+  /// A real matrix has a complex square root or logarithm, for which the result has no room.
+  not_real,
 };
 
 /// What the index of a failure counts. A sparse factorization reorders its pivots, and so names a row or a column.

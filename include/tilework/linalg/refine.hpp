@@ -35,7 +35,7 @@ template <class T>
 concept DoubleScalar = Scalar<T> && !std::same_as<T, Single<T>>;
 
 /// Why single precision would not do.
-enum class Fallback { none, out_of_range, factorization_failed, not_converged, nearly_singular };
+enum class Fallback { none, out_of_range, factorization_failed, not_converged, nearly_singular, ill_conditioned };
 
 /// "the matrix does not fit the range of single precision"
 TILEWORK_API std::string_view to_string(Fallback fallback);

@@ -20,8 +20,9 @@ struct SolveOptions {
   /// Whether a matrix that is singular to working precision gets its answer all the same, as inverse iteration needs.
   /// A pivot that is exactly zero still fails.
   bool allows_singular = false;
-  /// Whether to try a factorization in single precision first.
-  bool mixed = false;
+  /// Whether to try a factorization in single precision first. By default the CPU does so where it saves time, and
+  /// keeps the result only if it is as accurate as a plain one. `true` always tries `solve_mixed`.
+  std::optional<bool> mixed = std::nullopt;
   /// Whether to scale any matrix, and refine X until each equation holds to its last digits.
   bool refines = false;
   /// Whether to estimate the condition. If not, the report has only a rough lower bound, unless A may be singular.
@@ -47,7 +48,7 @@ struct [[nodiscard]] SolveReport : Outcome {
   /// Of the matrix after any scaling, in the 1-norm. For least squares, the ratio of the extreme singular values that
   /// count.
   double condition = 0;
-  /// That of A as it was given, if it was scaled and `estimates_condition` was set. Mixed precision gives none.
+  /// That of A as it was given, if it was scaled and `estimates_condition` was set. `mixed = true` gives none.
   std::optional<double> unscaled_condition = std::nullopt;
   bool is_nearly_singular = false;
   /// For a square system: ‖b − A·x‖₁ / (‖A‖₁·‖x‖₁ + ‖b‖₁) after any scaling, in the worst of the columns checked.

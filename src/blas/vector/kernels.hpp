@@ -28,6 +28,8 @@ struct VectorKernels {
   /// y += sign·A·x, and y += Aᵀ·x or Aᴴ·x, for the stored elements of contiguous columns.
   void (*add_columns)(const MatrixView<const T>& a, Real<T> sign, const T* x, T* y);
   void (*dot_columns)(const MatrixView<const T>& a, bool conjugates_a, const T* x, T* y);
+  /// A += α·x·yᴴ, for contiguous columns.
+  void (*add_outer)(T alpha, const T* x, const T* y, const MatrixView<T>& a);
 };
 
 }  // namespace tilework::blas

@@ -15,7 +15,7 @@ SolveReport solve_system(const Input<T>& a, const Input<T>& b, const View<T>& x,
   const bool factors_a_square = options.method == SolveMethod::lu || options.method == SolveMethod::cholesky;
   if (options.method != SolveMethod::automatic && options.method != SolveMethod::qr && !factors_a_square)
     throw Error("solve: on several ranks the method must be automatic, lu, cholesky or qr");
-  if (options.mixed || options.refines || options.cutoff)
+  if (options.mixed == true || options.refines || options.cutoff)
     throw Error("solve: mixed, refines and cutoff work only on one machine");
   if ((factors_a_square || options.hermitian) && a.rows() != a.cols())
     throw Error(fmt::format("solve: a is {}×{}, but must be square", a.rows(), a.cols()));

@@ -3,6 +3,7 @@
 #include <tilework/linalg/cholesky.hpp>
 
 #include "linalg/band/storage.hpp"
+#include "linalg/common/columns.hpp"
 #include "linalg/common/failure.hpp"
 #include "linalg/common/placement.hpp"
 
@@ -12,8 +13,10 @@ using namespace linalg;
 
 namespace {
 
-/// A band with fewer diagonals below the main one is eliminated a column at a time.
-constexpr Index least_blocked = 16;
+/// With so many diagonals below the main one, a column's update uses the vector kernels.
+constexpr Index least_for_kernels = 8;
+/// With so many, panels beat scalar loops; and with so many, those kernels too.
+constexpr Index least_for_panels = 16, least_blocked = 64;
 
 /// A panel's zeros take part in the products, so it is a fraction of the band.
 Index panel_width(Index below) { return std::clamp<Index>(round_down(below / 4, 8), 8, 64); }
@@ -37,8 +40,10 @@ class Extract : public Work<T> {
 };
 
 template <Scalar T>
-void eliminate_columns(const MatrixView<T>& a, Index below, Index above, const VectorView<Index>& pivots,
+void eliminate_columns(const Context& context, const MatrixView<T>& a, Index below, Index above, const VectorView<Index>& pivots,
                        FailureSlot failure) {
+  const Columns<T> columns(context);
+  std::vector<T> row(below >= least_for_kernels && a.row_stride() == 1 ? std::min(below + above, a.cols()) : 0);
   for (Index k = 0, reach = 0; k < pivots.size(); ++k) {
     const Index end = std::min(k + below + 1, a.rows());
     Index p = k;
@@ -50,7 +55,13 @@ void eliminate_columns(const MatrixView<T>& a, Index below, Index above, const V
     }
     reach = std::max(reach, std::min(p + above + 1, a.cols()));
     for (Index j = k; j < reach; ++j) std::swap(a(k, j), a(p, j));
-    for (Index i = k + 1; i < end; ++i) a(i, k) /= a(k, k);
+    const T pivot = a(k, k);
+    for (Index i = k + 1; i < end; ++i) a(i, k) /= pivot;
+    if (!row.empty()) {
+      for (Index j = k + 1; j < reach; ++j) row[j - k - 1] = conjugate(a(k, j));
+      columns.add_outer(-1, a.pointer(k + 1, k), row.data(), a.block(k + 1, k + 1, end - k - 1, reach - k - 1));
+      continue;
+    }
     for (Index j = k + 1; j < reach; ++j) {
       const T u = a(k, j);
       for (Index i = k + 1; i < end; ++i) a(i, j) -= times(a(i, k), u);
@@ -133,8 +144,8 @@ Outcome factor_band_lu(const Context& context, const BandMatrix<T>& band, const 
   }
   Index first_failure = FailureSlot::none;
   const FailureSlot failure(&first_failure);
-  if (below < least_blocked) {
-    eliminate_columns(a, below, above, pivots, failure);
+  if (below < (a.row_stride() == 1 ? least_blocked : least_for_panels)) {
+    eliminate_columns(context, a, below, above, pivots, failure);
   } else {
     eliminate_panels(context, a, below, above, pivots, failure);
   }
@@ -146,7 +157,7 @@ Outcome factor_band_cholesky(const Context& context, const HermitianBand<T>& ban
   const Index below = band.storage.rows() - 1, n = band.storage.cols();
   const MatrixView<T> a =
       band.triangle == Triangle::lower ? as_dense(band.storage, 0, n) : as_dense(band.storage, below, n).transposed();
-  return below < least_blocked ? factor_by_columns(a, below) : factor_by_panels(context, a, below);
+  return below < least_for_panels ? factor_by_columns(a, below) : factor_by_panels(context, a, below);
 }
 
 }  // namespace

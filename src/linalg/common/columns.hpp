@@ -29,7 +29,7 @@ class Columns {
 
   /// A += α·x·yᴴ
   void add_outer(T alpha, const T* x, const T* y, const MatrixView<T>& a) const {
-    for (Index j = 0; j < a.cols(); ++j) add_scaled(a.rows(), times(alpha, conjugate(y[j])), x, a.pointer(0, j));
+    kernel_.add_outer(alpha, x, y, a);
   }
 
   /// xᴴ·y

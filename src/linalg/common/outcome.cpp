@@ -26,6 +26,18 @@ std::string Outcome::message() const {
       return "the matrix is not Hermitian";
     case Status::out_of_range:
       return "the solution overflows or underflows";
+    case Status::singular_pencil:
+      return "the pencil is singular: A − λ·B is singular for every λ, so the eigenvalues are not determined";
+    case Status::not_unique:
+      return "the equation has no unique solution, to working precision";
+    case Status::no_stabilizing_solution:
+      return "the Riccati equation has no stabilizing solution";
+    case Status::no_square_root:
+      return "the matrix has a defective zero eigenvalue, and so no principal square root";
+    case Status::no_logarithm:
+      return "the matrix is singular, and so has no logarithm";
+    case Status::not_real:
+      return "the result is complex, because the matrix has a negative eigenvalue";
     case Status::ok:
       break;
   }

@@ -5,6 +5,7 @@
 #include "linalg/common/checks.hpp"
 #include "linalg/common/grading.hpp"
 #include "linalg/common/placement.hpp"
+#include "linalg/mixed/single_first.hpp"
 #include "linalg/solve/any_factors.hpp"
 
 namespace tilework {
@@ -47,6 +48,7 @@ class OneMachine : public SearchOnHost<T> {
     return {sums.begin(), sums.end()};
   }
   void search(const Input& a, AsymmetrySearch<T>& search) const {
+    if (single_ && single_->is_half()) return;
     if (!is_hermitian(host_, a)) SearchOnHost<T>::search(a, search);  // Exact symmetry is quicker to see.
   }
   Bandwidths bandwidths(const Input& a) const { return {lower_bandwidth(a), lower_bandwidth(a.transposed())}; }
@@ -54,7 +56,53 @@ class OneMachine : public SearchOnHost<T> {
     return has_small_column(a.transposed(), static_cast<Real<T>>(threshold));
   }
 
+  /// `columns` counts the right-hand sides and the probe.
+  std::vector<double> survey(const Input& a, Index columns) const {
+    if constexpr (DoubleScalar<T>) {
+      const SolveMethod method = options_.method;
+      const bool is_free = !options_.mixed && !options_.refines && method != SolveMethod::ldl && worker_.device().is_cpu();
+      const bool is_contiguous = (a.row_stride() == 1 || a.col_stride() == 1) && !a.is_conjugated();
+      const bool looks_hermitian = method != SolveMethod::lu && a(a.rows() - 1, 0) == conjugate(a(0, a.rows() - 1));
+      single_.reset();
+      if (is_free && is_contiguous && single_precision_pays(a.rows(), columns, looks_hermitian))
+        return single_.emplace(host_, a, method != SolveMethod::lu).column_sums();
+    }
+    return column_sums(a);
+  }
+
+  bool tries_mixed() const { return single_ || options_.mixed == true; }
+
+  /// The first columns are the probe's.
   SolveReport solve_mixed(const Input& a, const Input& b, const View& x, bool is_hermitian, bool is_scaled) const {
+    if constexpr (DoubleScalar<T>) {
+      if (single_) {
+        const bool by_cholesky = is_hermitian || single_->is_half();
+        if (options_.on_attempt) options_.on_attempt(by_cholesky ? SolveMethod::cholesky : SolveMethod::lu);
+        SolveReport report = single_->run(by_cholesky, options_.factoring, b, x);
+        if (report.mixed->fallback != Fallback::none) single_.reset();
+        return report;
+      }
+    }
+    return solve_mixed_as_asked(a, b.cols_from(1), x.cols_from(1), is_hermitian, is_scaled);
+  }
+
+  void apply_mixed_inverse(const View& x, Transpose transpose) const {
+    if constexpr (DoubleScalar<T>) single_->apply_inverse(x, transpose);
+  }
+
+  /// Adds the inertia and componentwise refinement, which only the single-process solver offers.
+  void complete(const Factors& factors, const Input& a, const Input& b, const View& x, bool refines,
+                SolveReport& report) const {
+    if (report.method == SolveMethod::ldl) report.inertia = ldl_inertia(host_, factors.ldl());
+    if (!refines) return;
+    const Refinement refinement =
+        refine(host_, a, b.cols_from(1), x.cols_from(1), [&](const View& r) { factors.solve(r, Transpose::none); });
+    report.refinement_steps += refinement.steps;
+    report.componentwise_error = refinement.componentwise_error;
+  }
+
+ private:
+  SolveReport solve_mixed_as_asked(const Input& a, const Input& b, const View& x, bool is_hermitian, bool is_scaled) const {
     SolveReport report;
     if constexpr (DoubleScalar<T>) {
       const auto attempt = [&](SolveMethod method) {
@@ -80,20 +128,10 @@ class OneMachine : public SearchOnHost<T> {
     return report;
   }
 
-  /// Adds the inertia and componentwise refinement, which only the single-process solver offers.
-  void complete(const Factors& factors, const Input& a, const Input& b, const View& x, bool refines,
-                SolveReport& report) const {
-    if (report.method == SolveMethod::ldl) report.inertia = ldl_inertia(host_, factors.ldl());
-    if (!refines) return;
-    const Refinement refinement =
-        refine(host_, a, b.cols_from(1), x.cols_from(1), [&](const View& r) { factors.solve(r, Transpose::none); });
-    report.refinement_steps += refinement.steps;
-    report.componentwise_error = refinement.componentwise_error;
-  }
-
- private:
   const Context &host_, &worker_;
   const SolveOptions& options_;
+  /// What `survey` has prepared. In single precision there is never any.
+  mutable std::optional<SingleFirst<std::conditional_t<DoubleScalar<T>, T, double>>> single_;
 };
 
 template <Scalar T>

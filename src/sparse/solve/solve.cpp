@@ -117,7 +117,7 @@ SparseReport solve_system(const Context& context, const SparseView<T>& a, const 
   check_operands(call, a, {"x", x}, {"b", b});
   call.require_apart({"x", x}, {{"b", b}, {"a", values_of(a)}});
   if (options.method > SolveMethod::qr) call.refuse("the method must be automatic, lu, cholesky, ldl or qr");
-  if (options.mixed || options.factoring.hybrid || options.factoring.gpus != 1)
+  if (options.mixed == true || options.factoring.hybrid || options.factoring.gpus != 1)
     call.refuse("a sparse matrix is factored on the CPU, in its own precision");
   const bool is_square = a.rows() == a.cols();
   if (!is_square &&

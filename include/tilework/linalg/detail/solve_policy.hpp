@@ -9,7 +9,8 @@
 //   has_ldl, has_bands
 //
 // If A is of another type than `Input`, as a sparse one is, the machine also has `scaled`, `stable_error`,
-// `tighten_pivoting` and `largest_exponent_in_column`.
+// `tighten_pivoting` and `largest_exponent_in_column`. One that offers mixed precision has `survey`, `tries_mixed`,
+// `solve_mixed` and `apply_mixed_inverse`.
 #pragma once
 
 #include <chrono>
@@ -36,17 +37,18 @@ class SquareSolver {
   using View = typename Machine::View;
   using Array = typename Machine::Array;
   static constexpr bool is_dense = std::same_as<Operator, Input>;
+  static constexpr bool has_mixed = requires { &Machine::solve_mixed; };
 
  public:
   SquareSolver(const Machine& machine, const Operator& a, const Input& b, const View& x, const SolveOptions& options)
       : machine_(machine), options_(options), given_a_(a), given_b_(b), answer_(x), n_(a.rows()), a_(a) {}
 
   SolveReport run() {
-    const std::vector<double> sums = machine_.column_sums(a_), sides = machine_.column_sums(given_b_);
+    widths_ = machine_.bandwidths(a_);
+    const std::vector<double> sums = survey(), sides = machine_.column_sums(given_b_);
     norm_ = largest_of(sums);
     if (!has_finite_elements<T>(machine_, a_, norm_) || !has_finite_elements<T>(machine_, given_b_, largest_of(sides)))
       return {Outcome(Status::not_finite)};
-    widths_ = machine_.bandwidths(a_);
     const bool needs_symmetry = options_.method == SolveMethod::cholesky || options_.method == SolveMethod::ldl;
     if (needs_symmetry) {
       SolveReport refusal{Outcome(Status::not_hermitian)};
@@ -81,6 +83,15 @@ class SquareSolver {
   static void set_outcome(SolveReport& report, const Outcome& outcome) { static_cast<Outcome&>(report) = outcome; }
 
   bool is_triangular() const { return widths_.below == 0 || widths_.above == 0; }
+
+  /// The 1-norms of A's columns. If mixed precision may be tried, the same pass prepares for it.
+  std::vector<double> survey() const {
+    if constexpr (has_mixed) {
+      if (!has_tried_mixed_ && !is_triangular() && !plan_for(SolveMethod::lu).in_band_storage)
+        return machine_.survey(a_, x_.cols());
+    }
+    return machine_.column_sums(a_);
+  }
 
   bool is_badly_scaled(const std::vector<double>& sums, const std::vector<double>& sides) const {
     const auto is_extreme = [](double size) {
@@ -121,7 +132,7 @@ class SquareSolver {
     } else {
       a_ = machine_.scaled(given_a_, scales);
     }
-    norm_ = largest_of(machine_.column_sums(a_));
+    norm_ = largest_of(survey());
     side_scales_ =
         negated(largest_exponents(machine_, given_b_, Scales(scales.rows, std::vector<int>(given_b_.cols()))).cols);
     scales_ = std::move(scales);
@@ -161,17 +172,16 @@ class SquareSolver {
   }
 
   bool try_mixed() {
-    if constexpr (requires { &Machine::solve_mixed; }) {
-      if (!options_.mixed) return false;
+    if constexpr (has_mixed) {
+      has_tried_mixed_ = true;
+      if (!machine_.tries_mixed()) return false;
       const Array b(machine_, n_, x_.cols());
       load_sides(b);
-      const Index count = answer_.cols();
-      SolveReport report =
-          machine_.solve_mixed(a_, b.col_range(1, count), x_.col_range(1, count), is_hermitian_, scales_.has_value());
+      SolveReport report = machine_.solve_mixed(a_, b, x_, is_hermitian_, scales_.has_value());
       report_.mixed = report.mixed;
       if (!report.mixed || report.mixed->fallback != Fallback::none) return false;
-      has_estimate_ = true;
-      report.backward_error = backward_error(b.col_range(1, count), x_.col_range(1, count));
+      has_estimate_ = options_.mixed == true;
+      if (has_estimate_) report.backward_error = backward_error(b.cols_from(1), x_.cols_from(1));
       deliver(std::move(report));
       return true;
     }
@@ -330,6 +340,9 @@ class SquareSolver {
   }
 
   void apply_inverse(const MatrixView<T>& x, Transpose transpose) const {
+    if constexpr (has_mixed) {
+      if (!factors_) return machine_.apply_mixed_inverse(x, transpose);
+    }
     machine_.with_vector(x, [&](const View& own) { factors_->solve(own, transpose); });
   }
 
@@ -401,7 +414,7 @@ class SquareSolver {
     report_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
     if (report_.ok() && options_.estimates_condition && !has_estimate_)
       report_.condition = std::max(estimate(), report_.condition);
-    if (report_.ok() && options_.estimates_condition && report_.is_scaled && factors_)
+    if (report_.ok() && options_.estimates_condition && report_.is_scaled && (factors_ || !has_estimate_))
       report_.unscaled_condition = estimate_unscaled();
     if (report_.status() == Status::nearly_singular && options_.allows_singular) {
       const bool has_answer = is_in_range<T>(machine_, given_a_, given_b_, answer_);
@@ -430,7 +443,7 @@ class SquareSolver {
 
   std::optional<typename Machine::Factors> factors_;
   double margin_ = 1;
-  bool has_estimate_ = false;
+  bool has_estimate_ = false, has_tried_mixed_ = false;
   SolveReport report_;
 };
 

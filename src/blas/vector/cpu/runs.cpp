@@ -155,6 +155,25 @@ void dot_columns(const MatrixView<const T>& a, bool conjugates_a, const T* x, T*
   if constexpr (Cols > 1) dot_columns<T, Cols / 2>(a.cols_from(j), conjugates_a, x, y + j);
 }
 
+template <Scalar T, int Cols = streams<T>>
+void add_outer(T alpha, const T* x, const T* y, const MatrixView<T>& a) {
+  const Index stride = a.col_stride();
+  Index j = 0;
+  for (; j + Cols <= a.cols(); j += Cols) {
+    Factor<T> negated[Cols];
+    for (int k = 0; k < Cols; ++k) negated[k] = Factor<T>(-times(alpha, conjugate(y[j + k])));
+    for_each_row<T>(a.rows(), [&, columns = a.pointer(0, j)](Index i, Index count) TILEWORK_INLINED {
+      const Vec<T> factors = load_up_to(x + i, count);
+      TILEWORK_UNROLL_FULLY
+      for (int k = 0; k < Cols; ++k) {
+        T* const place = columns + i + k * stride;
+        store_up_to(negated[k].subtract_times(factors, load_up_to(place, count)), place, count);
+      }
+    });
+  }
+  if constexpr (Cols > 1) add_outer<T, Cols / 2>(alpha, x, y + j, a.cols_from(j));
+}
+
 template <Scalar T>
 constexpr VectorKernels<T> vector_kernels{scale<T>,
                                           add_scaled<T>,
@@ -165,7 +184,7 @@ constexpr VectorKernels<T> vector_kernels{scale<T>,
                                           largest_magnitude<T>,
                                           add_scaled_and_dot<T>,
                                           add_columns<T>,
-                                          dot_columns<T>};
+                                          dot_columns<T>, add_outer<T>};
 
 }  // namespace
 }  // namespace tilework::HWY_NAMESPACE

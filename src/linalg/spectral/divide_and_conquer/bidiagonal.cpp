@@ -4,7 +4,6 @@
 #include "linalg/spectral/divide_and_conquer/solvers.hpp"
 #include "linalg/spectral/divide_and_conquer/tree.hpp"
 #include "linalg/spectral/qr_iteration/iterations.hpp"
-#include "runtime/dispatch.hpp"
 
 namespace tilework::linalg {
 namespace {
@@ -29,20 +28,12 @@ void add_row(const Context& context, std::span<double> d, std::span<double> z, I
   deflation.kept.insert(deflation.kept.begin(), {joint, Support::both});
 
   SecularSolution solution = solve_for_kept(context, {d, true}, z, std::move(deflation.kept));
-  const auto divide = runtime::kernels<SecularKernels>(context).divide;
-  const auto quotients = [&](Index j, double* w) {
-    return divide({solution.d, true}, solution.z.data(), solution.roots[j], w);
-  };
-  combine_on_host(context, v, top, solution.kept, quotients);
+  combine_on_host(context, v, top, solution, true);
 
   // u = M·v, and by the secular equation z·v is −1.
   const Index joint_row = std::ranges::find(solution.kept, joint, &Column::place) - solution.kept.begin();
   std::ranges::transform(solution.z, solution.d, solution.z.begin(), std::multiplies());
-  combine_on_host(context, u, top, solution.kept, [&](Index j, double* w) {
-    const double squares = quotients(j, w);
-    w[joint_row] = -1;
-    return squares + 1;
-  });
+  combine_on_host(context, u, top, solution, true, joint_row);
 
   move_deflated(solution.kept, std::ssize(d), [&](Index from, Index to) { d[to] = d[from]; });
   std::ranges::transform(solution.roots, d.begin(), [](Root root) {  // σ² = origin² + offset

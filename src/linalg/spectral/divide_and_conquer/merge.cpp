@@ -1,7 +1,6 @@
 #include "linalg/spectral/divide_and_conquer/merge.hpp"
 
 #include <tilework/blas/vector.hpp>
-#include <tilework/runtime/parallel.hpp>
 
 #include "linalg/common/plane_rotation.hpp"
 #include "linalg/common/work.hpp"
@@ -64,40 +63,6 @@ void rotate_on_host(const Context& context, const MatrixView<R>& basis, std::spa
   }
 }
 
-template <RealScalar R>
-void combine_on_host(const Context& context, const MatrixView<R>& basis, Index top, std::span<const Column> kept,
-                     FunctionRef<double(Index, double*)> weights) {
-  const Index k = std::ssize(kept), bottom = basis.rows() - top;
-  const Index top_only = std::ranges::count(kept, Support::top, &Column::support);
-  const Work<R> upper(context, top, k - std::ranges::count(kept, Support::bottom, &Column::support));
-  const Work<R> lower(context, bottom, k - top_only);
-  const int threads = threads_for(context, static_cast<double>(k * k), divisions_per_thread);
-  parallel_for_blocks(threads, k, 32, [&](Index first, Index count) {
-    for (Index j = first; j < first + count; ++j) {
-      if (j < upper.cols()) std::copy_n(basis.pointer(0, kept[j].place), top, upper.pointer(0, j));
-      if (j >= top_only) std::copy_n(basis.pointer(top, kept[j].place), bottom, lower.pointer(0, j - top_only));
-    }
-  });
-  move_deflated(kept, basis.cols(),
-                [&](Index from, Index to) { std::copy_n(&basis(0, from), basis.rows(), &basis(0, to)); });
-
-  constexpr Index widest = 512;  // Enough columns to repay packing the copies again.
-  const Work<R> storage(context, k, even_block(k, widest, 8));
-  for_each_block({0, k}, storage.cols(), [&](Range cols) {
-    const MatrixView<R> w = storage.col_range(0, cols.count), result = basis.col_range(cols.first, cols.count);
-    parallel_for_blocks(threads, cols.count, 16, [&](Index first, Index count) {
-      const Scratch<double> column(context, k);
-      for (Index j = first; j < first + count; ++j) {
-        const double scale = 1 / std::sqrt(weights(cols.first + j, column.data()));
-        std::transform(column.data(), column.data() + k, &w(0, j), [=](double x) { return static_cast<R>(x * scale); });
-      }
-    });
-    blas::multiply<R>(context, {1, upper, w.row_range(0, upper.cols()), 0, result.row_range(0, top)});
-    blas::multiply<R>(context, {1, lower, w.rows_from(top_only), 0, result.rows_from(top)});
-  });
-}
-
 TILEWORK_INSTANTIATE_REAL(rotate_on_host)
-TILEWORK_INSTANTIATE_REAL(combine_on_host)
 
 }  // namespace tilework::linalg

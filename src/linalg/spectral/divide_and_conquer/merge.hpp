@@ -75,10 +75,11 @@ void move_deflated(std::span<const Column> kept, Index n, const Move& move) {
 template <RealScalar R>
 void rotate_on_host(const Context& context, const MatrixView<R>& basis, std::span<const DeflationRotation> rotations);
 
-/// Replaces the kept columns of `basis`, which are grouped by reach, with combinations of them. `weights(j, w)` gives
-/// the one for column j, and returns its squared length. The first `top` rows belong to the first half.
+/// Replaces the kept columns of `basis` with their product with W, whose column j is z/(p − λⱼ), normalised. The first
+/// `top` rows belong to the first half. The poles p are d, or its square. If there is a `minus_one_row`, its z is zero,
+/// and W has −1 there before it is normalised.
 template <RealScalar R>
-void combine_on_host(const Context& context, const MatrixView<R>& basis, Index top, std::span<const Column> kept,
-                     FunctionRef<double(Index, double*)> weights);
+void combine_on_host(const Context& context, const MatrixView<R>& basis, Index top, const SecularSolution& solution,
+                     bool squared, Index minus_one_row = -1);
 
 }  // namespace tilework::linalg

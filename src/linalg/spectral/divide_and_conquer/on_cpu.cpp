@@ -25,10 +25,7 @@ bool decompose_on_cpu(const Context& context, TwoDiagonals& t, const MatrixView<
 
 template <RealScalar R>
 void combine_on_cpu(const Context& context, const MatrixView<R>& v, Index top, const SecularSolution& solution) {
-  const auto divide = runtime::kernels<SecularKernels>(context).divide;
-  combine_on_host(context, v, top, solution.kept, [&](Index j, double* w) {
-    return divide({solution.d, false}, solution.z.data(), solution.roots[j], w);
-  });
+  combine_on_host(context, v, top, solution, false);
 }
 
 }  // namespace

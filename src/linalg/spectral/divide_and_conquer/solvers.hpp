@@ -8,7 +8,7 @@
 namespace tilework::linalg {
 
 /// `absolute`: errors are relative to the largest value (divide and conquer). `relative`: as far as possible, each
-/// error is relative to its own value (QR iteration, on the host). Values without vectors are always `relative`.
+/// error is relative to its own value (QR iteration, on the host). Singular values alone are always `relative`.
 enum class Accuracy { absolute, relative };
 
 /// T = Z·Λ·Zᵀ, in ascending order (LAPACK: stedc). With a GPU context, Z lies on that GPU and is not empty.

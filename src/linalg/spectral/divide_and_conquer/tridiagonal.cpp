@@ -22,9 +22,29 @@ void add_rank_one(const Context& context, std::span<double> d, std::span<double>
 
   const SecularSolution solution =
       solve_for_kept(runtime::host_context(context), {d, false}, z, std::move(deflation.kept));
-  kernel.combine(context, v, top, solution);
+  kernel.combine(context, v, std::min(top, v.rows() - 1), solution);
   move_deflated(solution.kept, std::ssize(d), [&](Index from, Index to) { d[to] = d[from]; });
   std::ranges::transform(solution.roots, d.begin(), [](Root root) { return root.origin + root.offset; });
+}
+
+/// A merge needs only the first and the last row of each half's vectors, so the values alone take O(n²) work.
+bool find_values_by_merging(const Context& context, TwoDiagonals& t) {
+  std::vector<double> storage(2 * t.size());
+  const MatrixView<double> all_ends = column_major(storage.data(), 2, t.size());
+  const auto leaf = [&](Range rows) {
+    const MatrixView<double> ends = all_ends.col_range(rows.first, rows.count);
+    ends(0, 0) = ends(1, rows.count - 1) = 1;
+    return iterate_on_tridiagonal(context, tear(t, rows), part_of(t.off, rows), ends);
+  };
+  const auto join = [&](Range rows, Index half) {
+    const MatrixView<double> ends = all_ends.col_range(rows.first, rows.count);
+    const Work<double> seam(context, ends.reversed(0));
+    for (Index j = 0; j < rows.count; ++j) ends(j < half ? 1 : 0, j) = 0;
+    merge_tridiagonal<double>(context, t, rows, half, ends, seam);
+  };
+  if (!divide_and_conquer(context, t.size(), 0, leaf, join)) return false;
+  std::ranges::sort(t.main);
+  return true;
 }
 
 }  // namespace
@@ -60,6 +80,8 @@ template <RealScalar R>
 bool decompose_tridiagonal(const Context& context, TwoDiagonals& t, const MatrixView<R>& z, Accuracy accuracy) {
   if (!z.empty() && accuracy == Accuracy::absolute)
     return runtime::kernels<EigenvectorKernels<R>>(context).decompose(context, t, z);
+  constexpr Index least_for_merging = 400;
+  if (accuracy == Accuracy::absolute && t.size() >= least_for_merging) return find_values_by_merging(context, t);
   if (!z.empty()) set_identity(context, z);
   if (!iterate_on_tridiagonal(context, t.main, t.off, z)) return false;
   sort_with_vectors<R>(context, t.main, std::less(), {z});

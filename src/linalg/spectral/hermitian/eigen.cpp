@@ -1,3 +1,4 @@
+#include <tilework/blas/symmetric.hpp>
 #include <tilework/linalg/cholesky.hpp>
 #include <tilework/linalg/hermitian_eigen.hpp>
 
@@ -5,6 +6,8 @@
 #include "linalg/common/placement.hpp"
 #include "linalg/spectral/divide_and_conquer/tridiagonal.hpp"
 #include "linalg/spectral/hermitian/graded.hpp"
+#include "linalg/spectral/hermitian/subset.hpp"
+#include "linalg/spectral/two_stage/two_stage.hpp"
 
 namespace tilework {
 
@@ -14,34 +17,9 @@ namespace {
 
 constexpr Band lower_band = Band::of(Triangle::lower);
 
-/// Two stages pay for their extra work once the triangle has outgrown the last-level cache. With vectors they would
-/// also double the work of transforming those back, which costs more than they gain.
-template <Scalar T>
-bool prefers_two_stages(Index n, bool wants_vectors) {
-  return !wants_vectors && n * n * size_of<T> / 2 > 24 * mib;
-}
-
 template <class T>
 MatrixView<const T> lower_of(const Triangular<T>& a) {
   return a.triangle == Triangle::lower ? MatrixView<const T>(a.matrix) : a.matrix.adjoint();
-}
-
-Range chosen(const std::vector<double>& values, const Subset& subset) {
-  const auto count_up_to = [&](double bound) { return std::ranges::upper_bound(values, bound) - values.begin(); };
-  const Index skipped = std::isinf(subset.above) && subset.above < 0 ? 0 : count_up_to(subset.above);
-  const Index first = std::min(std::max(subset.first, skipped), std::ssize(values));
-  return {first, std::max(std::min(subset.end, count_up_to(subset.up_to)), first) - first};
-}
-
-/// Rounds ascending values to their type, writes those of the subset, and returns their places.
-template <RealScalar R>
-Range deliver_values(const Context& context, std::vector<double>& all, int exponent, const Subset& subset,
-                     const VectorView<R>& values) {
-  for (double& value : all) value = static_cast<R>(std::ldexp(value, exponent));
-  const auto [first, count] = chosen(all, subset);
-  const std::vector<R> found(all.begin() + first, all.begin() + first + count);
-  unchecked::copy(context, vector_view(found.data(), count), values.row_range(0, count));
-  return {first, count};
 }
 
 /// `solve_by_factors`, on any device and for a subset.
@@ -68,10 +46,28 @@ CountedOutcome solve_by_reduction(const Context& context, const MatrixView<T>& a
                                   const Subset& subset) {
   const Index n = a.rows();
   const Work<T> scales(context, n);
-  const bool takes_two_stages = runtime::kernels<TridiagonalKernels<T>>(context).has_two_stages &&
-                                accuracy == Accuracy::absolute && prefers_two_stages<T>(n, !vectors.empty());
-  TwoDiagonals t =
-      takes_two_stages ? tridiagonalize_in_two_stages(context, a) : linalg::tridiagonalize(context, a, scales.col(0));
+  const bool has_shortcuts = runtime::kernels<TridiagonalKernels<T>>(context).has_two_stages && accuracy == Accuracy::absolute;
+  const bool tries_few = has_shortcuts && may_be_few(subset, n);
+  const bool takes_two_stages = has_shortcuts && prefers_two_stages(n * n * size_of<T> / 2, !vectors.empty() && !tries_few);
+  const Index bandwidth = takes_two_stages ? stage_bandwidth : 1;
+  const Reflectors<T> q = below_band(a, scales.col(0), bandwidth);
+  TwoDiagonals t(0);
+  if (takes_two_stages) {
+    reduce_to_hermitian_band(context, a, scales.col(0));
+  } else {
+    t = linalg::tridiagonalize(context, a, scales.col(0));
+  }
+
+  if (tries_few) {
+    if (takes_two_stages) t = chase_to_tridiagonal<T>(context, a, {context, 0});
+    if (const auto count = solve_for_few<T>(context, a, bandwidth, t, exponent, subset, values, vectors)) {
+      if (!vectors.empty()) unchecked::apply_q(context, q, vectors.col_range(0, *count).rows_from(bandwidth));
+      return {{}, *count};
+    }
+  }
+  const ChaseReflectors<T> second_stage(context, takes_two_stages && !vectors.empty() ? n : 0);
+  if (takes_two_stages && !(tries_few && vectors.empty())) t = chase_to_tridiagonal<T>(context, a, second_stage);
+
   const auto finish = [&](const Context& worker, TwoDiagonals diagonals) -> CountedOutcome {
     const bool wants_all = subset.most_of(n) == n && std::isinf(subset.above) && std::isinf(subset.up_to);
     const RealBasis<T> z(worker, vectors.empty() ? 0 : n,
@@ -82,7 +78,8 @@ CountedOutcome solve_by_reduction(const Context& context, const MatrixView<T>& a
     if (!vectors.empty()) {
       const MatrixView<T> x = vectors.col_range(0, count);
       embed(context, z.col_range(first, count), x);
-      unchecked::apply_q(context, below_diagonal(a, scales.col(0)), x.rows_from(1));
+      second_stage.apply(x);
+      unchecked::apply_q(context, q, x.rows_from(bandwidth));
     }
     return {{}, count};
   };
@@ -126,6 +123,33 @@ CountedOutcome solve_standard(const Context& context, const MatrixView<T>& a, co
   return solve_by_reduction(context, a, exponent, Accuracy::absolute, values, vectors, subset);
 }
 
+/// Overwrites the lower triangle of A with that of L⁻¹·A·L⁻ᴴ. Halving it takes half the work of two whole solves.
+template <Scalar T>
+void divide_on_both_sides(const Context& context, const MatrixView<const T>& l, const MatrixView<T>& a) {
+  constexpr Index leaf_size = 128;
+  if (a.rows() <= leaf_size || context.device().is_gpu()) {
+    mirror_lower(context, a);
+    unchecked::solve_triangular<T>(context, lower(l), a);
+    return unchecked::solve_triangular<T>(context, lower(l).adjoint(), a, {.side = Side::right});
+  }
+  const auto [a11, a12, a21, a22] = a.split(round_up(a.rows() / 2, 16));
+  const auto [l11, l12, l21, l22] = l.split(a11.rows());
+  divide_on_both_sides(context, l11, a11);
+  unchecked::solve_triangular<T>(context, lower(l11).adjoint(), a21, {.side = Side::right});
+  {
+    const Work<T> half(context, a21.rows(), a21.cols());  // ½·L21·A11
+    const auto subtract_half = [&, below = a21] {
+      for (Index j = 0; j < half.cols(); ++j) unchecked::add_scaled<T>(context, -1, half.col(j), below.col(j));
+    };
+    unchecked::multiply_symmetric<T>(context, lower(a11), l21, half, {.side = Side::right, .alpha = 0.5});
+    subtract_half();
+    unchecked::rank_2k_update<T>(context, a21, l21, lower(a22), {.alpha = -1, .beta = 1});
+    subtract_half();
+  }
+  unchecked::solve_triangular<T>(context, lower(l22), a21);
+  divide_on_both_sides(context, l22, a22);
+}
+
 /// With B = L·Lᴴ, the standard problem is that of L⁻¹·A·L⁻ᴴ or of Lᴴ·A·L (LAPACK: sygst). `a` is a whole copy.
 template <Scalar T>
 CountedOutcome solve_generalized(const Context& context, const MatrixView<T>& a, const Triangular<T>& b,
@@ -142,11 +166,10 @@ CountedOutcome solve_generalized(const Context& context, const MatrixView<T>& a,
     if (const auto outcome = try_factors<T>(context, a, l.matrix, quotients, values, vectors, subset)) return *outcome;
   }
 
-  mirror_lower(context, a);
   if (pencil == Pencil::ax_is_bx) {
-    unchecked::solve_triangular(context, l, a);
-    unchecked::solve_triangular(context, l.adjoint(), a, {.side = Side::right});
+    divide_on_both_sides(context, l.matrix, a);
   } else {
+    mirror_lower(context, a);
     unchecked::multiply_triangular(context, l.adjoint(), a);
     unchecked::multiply_triangular(context, l, a, {.side = Side::right});
   }
@@ -171,11 +194,6 @@ CountedOutcome solve_with_copy(const Context& context, const Triangular<const T>
                       : solve_generalized<T>(context, copy, *b, values, vectors, subset, pencil);
 }
 
-void check_subset(const array::CallChecker& call, const Subset& subset) {
-  if (subset.first < 0) call.refuse("the subset starts at {}, but places count from 0", subset.first);
-  if (std::isnan(subset.above) || std::isnan(subset.up_to)) call.refuse("a bound of the subset is NaN");
-}
-
 }  // namespace
 
 template <Scalar T>
@@ -183,14 +201,10 @@ CountedOutcome detail::hermitian_eigen(const Context& context, const Triangular<
                                        const VectorView<Real<T>>& values, const MatrixView<T>& vectors,
                                        const Subset& subset, Pencil pencil) {
   const array::CallChecker call("hermitian_eigen", context);
-  const Index n = a.matrix.rows(), most = subset.most_of(n);
+  const Index n = a.matrix.rows();
   const bool in_place = !vectors.empty() && vectors.data() == a.matrix.data();
   call.require_hermitian({"a", a.matrix}, a.diagonal);
-  check_subset(call, subset);
-  if (values.size() < most) call.refuse("values has {} places, but needs {}", values.size(), most);
-  if (vectors.cols() > 0 && (vectors.rows() != n || vectors.cols() < most)) {
-    call.refuse("vectors is {}, but must have {} rows and at least {} columns", array::shape_of(vectors), n, most);
-  }
+  check_subset(call, subset, n, values, vectors);
   call.writes({"a", a.matrix});
   call.writes({"values", values}, {{"a", a.matrix}, {"vectors", vectors}});
   call.writes({"vectors", vectors}, {{"a", in_place ? MatrixView<T>() : a.matrix}});

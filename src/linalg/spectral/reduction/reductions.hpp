@@ -28,10 +28,6 @@ Reflectors<T> below_diagonal(const std::type_identity_t<MatrixView<const T>>& a,
 template <Scalar T>
 TwoDiagonals tridiagonalize(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales);
 
-/// The same by way of a band matrix, and without Q.
-template <Scalar T>
-TwoDiagonals tridiagonalize_in_two_stages(const Context& context, const MatrixView<T>& a);
-
 /// A = Q·B·Pᴴ, with at least as many rows as columns. Q is as in QR, and P is `below_diagonal` of Aᵀ (LAPACK: gebrd).
 template <Scalar T>
 TwoDiagonals bidiagonalize(const Context& context, const MatrixView<T>& a, const VectorView<T>& left_scales,
@@ -63,7 +59,7 @@ struct TridiagonalKernels {
   /// Reduces as many columns as `p` has pairs. It leaves V and W in alternate columns of `p`.
   void (*reduce_panel)(const Context& context, const MatrixView<T>& a, const MatrixView<T>& p,
                        const VectorView<T>& scales);
-  /// Whether `tridiagonalize_in_two_stages` runs on this device.
+  /// Whether the reduction in two stages runs on this device.
   bool has_two_stages;
 
   static const TridiagonalKernels on_cpu, on_gpu;

@@ -5,6 +5,7 @@
 #include "linalg/common/grading.hpp"
 #include "linalg/common/placement.hpp"
 #include "linalg/spectral/divide_and_conquer/solvers.hpp"
+#include "linalg/spectral/two_stage/two_stage.hpp"
 
 namespace tilework {
 
@@ -19,7 +20,11 @@ bool decompose_directly(const Context& context, const MatrixView<T>& matrix, con
   const Staged<T> a(context, matrix);
   const Index n = a.cols();
   const Work<T> scales(context, n, 2);
-  TwoDiagonals b = bidiagonalize<T>(context, a, scales.col(0), scales.col(1));
+  const bool takes_two_stages = accuracy == Accuracy::absolute && prefers_two_stages(n * n * size_of<T>, !(u.empty() && vh.empty()));
+  const ChaseReflectors<T> left(context, takes_two_stages && !u.empty() ? n : 0), right(context, takes_two_stages && !vh.empty() ? n : 0);
+  if (takes_two_stages) reduce_to_upper_band<T>(context, a, scales.col(0), scales.col(1));
+  TwoDiagonals b = takes_two_stages ? chase_to_bidiagonal<T>(context, a.row_range(0, n), left, right)
+                                    : bidiagonalize<T>(context, a, scales.col(0), scales.col(1));
   const MatrixView<T> v = vh.transposed();  // Its conjugate, in fact.
   {
     const bool needs_both = accuracy == Accuracy::absolute && !(u.empty() && v.empty());
@@ -29,10 +34,15 @@ bool decompose_directly(const Context& context, const MatrixView<T>& matrix, con
     embed(context, y, v);
   }
   for (Index j = 0; j < n; ++j) values(j) = static_cast<Real<T>>(b.main[j]);
-  if (!u.empty()) unchecked::apply_q<T>(context, {a, scales.col(0)}, u);
+  if (!u.empty()) {
+    left.apply(u.block(0, 0, n, n));
+    unchecked::apply_q<T>(context, {a, scales.col(0)}, u);
+  }
   if (!v.empty()) {
-    const Reflectors<T> p = below_diagonal(a.transposed(), scales.col(1));
-    unchecked::apply_q<T>(context, {p.vectors.conjugated(), p.scales.conjugated()}, v.rows_from(1));
+    right.apply(v);
+    const Index bandwidth = takes_two_stages ? stage_bandwidth : 1;
+    const Reflectors<T> p = below_band(a.transposed(), scales.col(1), bandwidth);
+    unchecked::apply_q<T>(context, {p.vectors.conjugated(), p.scales.conjugated()}, v.rows_from(bandwidth));
   }
   return true;
 }

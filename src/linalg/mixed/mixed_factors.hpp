@@ -6,7 +6,7 @@
 #include "linalg/cholesky/steps.hpp"
 #include "linalg/common/columns.hpp"
 #include "linalg/lu/steps.hpp"
-#include "linalg/solve/narrowing.hpp"
+#include "linalg/mixed/narrowing.hpp"
 
 namespace tilework::linalg {
 
@@ -42,24 +42,20 @@ class MixedFactors {
     return outcome;
   }
 
-  /// Overwrites R, on the host, with about A⁻¹·R or A⁻ᴴ·R. Each column is scaled on the way, so that it fits.
+  /// Overwrites R, on the host, with about A⁻¹·R or A⁻ᴴ·R.
   void solve(const MatrixView<T>& r, Transpose transpose = Transpose::none) const {
-    if constexpr (std::same_as<S, T>) return solve_scaled(r, transpose);
-    const bool is_plain = transpose == Transpose::none;
-    const auto scale = [&](const std::vector<double>& scales, Index j) {
-      for (Index i = 0; i < std::ssize(scales); ++i) r(i, j) *= scales[i];
-    };
-    auto narrow = Matrix<S>::uninitialized(r.extents());
-    std::vector<double> sizes(r.cols());
-    for (Index j = 0; j < r.cols(); ++j) {
-      scale(is_plain ? loaded_.row_scales : loaded_.col_scales, j);
-      sizes[j] = std::max(largest_part<T>(r.col_range(j, 1)), std::numeric_limits<double>::min());
-      for (Index i = 0; i < r.rows(); ++i) narrow(i, j) = static_cast<S>(r(i, j) / sizes[j]);
-    }
-    solve_scaled(narrow.view(), transpose);
-    for (Index j = 0; j < r.cols(); ++j) {
-      for (Index i = 0; i < r.rows(); ++i) r(i, j) = static_cast<T>(narrow(i, j)) * sizes[j];
-      scale(is_plain ? loaded_.col_scales : loaded_.row_scales, j);
+    if constexpr (std::same_as<S, T>) {
+      solve_scaled(r, transpose);
+    } else {
+      const bool is_plain = transpose == Transpose::none;
+      const auto scale = [&](const std::vector<double>& scales) {
+        for (Index j = 0; j < r.cols(); ++j) {
+          for (Index i = 0; i < std::ssize(scales); ++i) r(i, j) *= scales[i];
+        }
+      };
+      scale(is_plain ? loaded_.row_scales : loaded_.col_scales);
+      solve_narrowed(r, 1, [&](const MatrixView<S>& narrow) { solve_scaled(narrow, transpose); });
+      scale(is_plain ? loaded_.col_scales : loaded_.row_scales);
     }
   }
 

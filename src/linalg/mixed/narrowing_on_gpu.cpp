@@ -1,6 +1,6 @@
 #include "blas/norm/column_sizes.hpp"
 #include "linalg/common/gpu/launches.hpp"
-#include "linalg/solve/narrowing.hpp"
+#include "linalg/mixed/narrowing.hpp"
 
 namespace tilework::linalg {
 namespace {

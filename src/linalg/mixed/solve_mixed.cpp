@@ -4,8 +4,8 @@
 
 #include "linalg/common/checks.hpp"
 #include "linalg/common/placement.hpp"
-#include "linalg/common/plane_rotation.hpp"
-#include "linalg/solve/mixed_factors.hpp"
+#include "linalg/mixed/gmres.hpp"
+#include "linalg/mixed/mixed_factors.hpp"
 
 namespace tilework {
 
@@ -16,9 +16,6 @@ namespace {
 constexpr int most_steps = 30;
 /// Refinement has stalled when a step leaves more than this much of the residual.
 constexpr double stalled = 0.25;
-/// One correction by GMRES takes at most this many steps, and stops once it has gained this much.
-constexpr Index most_gmres_steps = 40;
-constexpr double gmres_gain = 1e-6;
 
 /// The matrix and its factors are on the context's device, and the vectors on the host.
 template <DoubleScalar T>
@@ -128,43 +125,9 @@ class MixedSolver {
     return worst;
   }
 
-  /// Overwrites one column with A⁻¹ times it, much more closely than the factors can, and counts the steps. Rounding
-  /// makes the preconditioner differ from step to step, so this is flexible GMRES, which keeps its results (Saad,
-  /// 1993).
   int correct_by_gmres(const Factors& factors, const MatrixView<T>& r) const {
-    const Columns<T> columns(host_);
-    const Index n = r.rows(), most = std::min(most_gmres_steps, n);
-    const Work<T> v(host_, n, most + 1), z(host_, n, most), h(host_, most + 1, most);
-    std::array<T, most_gmres_steps + 1> y{}, again{};
-    std::array<Givens<T>, most_gmres_steps> rotations;
-    const auto normalize = [&](Index k) {
-      const double length = unchecked::two_norm<T>(host_, v.col(k));
-      for (Index i = 0; i < n && length > 0; ++i) v(i, k) /= length;
-      return length;
-    };
-    unchecked::copy(host_, r, v.col_range(0, 1));
-    const double start = normalize(0);
-    y[0] = start;
-
-    Index k = 0;
-    for (; k < most && std::abs(y[k]) > gmres_gain * start; ++k) {
-      unchecked::copy(host_, v.col(k), z.col(k));
-      factors.solve(z.col_range(k, 1));
-      multiply_by_a(z.col_range(k, 1), v.col_range(k + 1, 1), 1, 0);
-      for (T* const weights : {&h(0, k), again.data()}) {  // Gram-Schmidt, done twice.
-        columns.project(v.col_range(0, k + 1), &v(0, k + 1), weights);
-        columns.subtract(v.col_range(0, k + 1), weights, &v(0, k + 1));
-      }
-      columns.add_scaled(k + 1, 1, again.data(), &h(0, k));
-      for (Index i = 0; i < k; ++i) rotations[i].on_left(h(i, k), h(i + 1, k));
-      rotations[k] = Givens<T>(h(k, k), normalize(k + 1));
-      h(k, k) = rotations[k].r;
-      rotations[k].on_left(y[k], y[k + 1]);
-    }
-    const MatrixView<T> weights = column_major(y.data(), k, 1);
-    unchecked::solve_triangular(host_, upper(h.block(0, 0, k, k)), weights);
-    unchecked::gemm<T>(host_, z.col_range(0, k), weights, r);
-    return static_cast<int>(k);
+    const auto multiply = [&](const MatrixView<const T>& x, const MatrixView<T>& y) { multiply_by_a(x, y, 1, 0); };
+    return solve_by_gmres<T>(host_, multiply, [&](const MatrixView<T>& z) { factors.solve(z); }, most_gmres_steps, r);
   }
 
   const Context& context_;
@@ -179,7 +142,7 @@ class MixedSolver {
 std::string_view to_string(Fallback fallback) {
   constexpr std::array reasons{"single precision sufficed", "the system does not fit the range of single precision",
                                "the factorization failed in single precision", "refinement did not converge",
-                               "the matrix may be singular"};
+                               "the matrix may be singular", "the matrix is too ill-conditioned for single precision"};
   return reasons.at(static_cast<std::size_t>(fallback));
 }
 

@@ -1,6 +1,6 @@
 #include <tilework/runtime/parallel.hpp>
 
-#include "linalg/solve/narrowing.hpp"
+#include "linalg/mixed/narrowing.hpp"
 
 namespace tilework::linalg {
 namespace {
