@@ -21,6 +21,7 @@ if(EXISTS "${onednn_PREFIX}/include/oneapi/dnnl/dnnl.hpp" AND NOT TILEWORK_SANIT
   target_link_options(bench_onednn PRIVATE LINKER:--allow-shlib-undefined)  # It may bring a newer C++ library.
 endif()
 add_benchmark(drivers linalg/drivers.cpp)
+add_benchmark(solve linalg/solve.cpp)
 add_benchmark(layout linalg/layout.cpp)
 add_benchmark(peak runtime/peak.cpp)
 tilework_add_kernels(bench_peak runtime/cpu/peak.cpp)

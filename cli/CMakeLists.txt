@@ -12,7 +12,7 @@ function(add_command target name)
   install(TARGETS ${target} COMPONENT library)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp matrix/*.cpp profile/*.cpp solve/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp matrix/*.cpp profile/*.cpp solve/*.cpp spectra/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(tilework_commands OBJECT ${sources})
 configure_command(tilework_commands)

@@ -147,11 +147,11 @@ void add_solve(CLI::App& app, SolveOptions& options, const Program& program) {
 void add_eig(CLI::App& app, EigOptions& options) {
   CLI::App& command =
       add_matrix_command(app, "eig", "Find the eigenvalues and eigenvectors of A", options, "the values");
-  CLI::Option* const b = add_file(command, "B", options.b, "A positive definite matrix, for A·x = λ·B·x");
+  add_file(command, "B", options.b, "A second matrix, for A·x = λ·B·x");
   add_b_variable(command, options);
   add_file(command, "--vectors", options.vectors, "Find the eigenvectors too, and write them, one in each column");
   CLI::Option* const left =
-      add_file(command, "--left", options.left, "The same for the left eigenvectors")->excludes(b);
+      add_file(command, "--left", options.left, "The same for the left eigenvectors");
   const auto add_count = [&](const char* name, std::optional<Index>& count, const char* help) {
     return command.add_option(name, count, help)
         ->check(CLI::Range(1, 1 << 30).description(""))

@@ -25,10 +25,13 @@
 #include <tilework/linalg/condition.hpp>
 #include <tilework/linalg/diagnostics.hpp>
 #include <tilework/linalg/eigen.hpp>
+#include <tilework/linalg/equations.hpp>
+#include <tilework/linalg/functions.hpp>
 #include <tilework/linalg/hermitian_eigen.hpp>
 #include <tilework/linalg/ldl.hpp>
 #include <tilework/linalg/least_squares.hpp>
 #include <tilework/linalg/lu.hpp>
+#include <tilework/linalg/pencil.hpp>
 #include <tilework/linalg/qr.hpp>
 #include <tilework/linalg/refine.hpp>
 #include <tilework/linalg/solve.hpp>

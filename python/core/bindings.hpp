@@ -37,13 +37,16 @@ void bind_interrupts();
 void bind_datatypes(nb::module_& core);
 void bind_decompositions(nb::module_& core);
 void bind_folds(nb::module_& core);
+void bind_functions(nb::module_& core);
 void bind_gpus(nb::module_& core);
 void bind_layouts(nb::module_& core);
 void bind_linalg(nb::module_& core);
 void bind_numbers(nb::module_& core);
 void bind_plain_product(nb::module_& core);
 void bind_products(nb::module_& core);
+void bind_schur_forms(nb::module_& core);
 void bind_sorts(nb::module_& core);
 void bind_sparse(nb::module_& core);
+void bind_structured(nb::module_& core);
 
 }  // namespace tilework::python

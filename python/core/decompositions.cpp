@@ -1,5 +1,4 @@
 // Orthogonal decompositions. Values and scales are stacks of columns, and None declines an output.
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/tuple.h>
 
 #include <tilework/linalg/hermitian_eigen.hpp>
@@ -11,10 +10,6 @@
 namespace tilework::python {
 namespace {
 
-using Optional = std::optional<Output>;
-
-Output or_none(const Optional& array) { return array.value_or(Output()); }
-
 void factor_qr(const Output& a, const Output& scales, const Optional& order) {
   with_scalar_of(a, [&]<class T>(T) {
     if (!order) return batched::qr_factor<T>(context_of(a), Stack<T>(a), Stack<T>(scales));
@@ -23,6 +18,10 @@ void factor_qr(const Output& a, const Output& scales, const Optional& order) {
                         matrix_at<Index>(*order, i).col(0));
     }
   });
+}
+
+void decompose_qr(const Input& a, const Output& r, const Optional& q) {
+  with_scalar_of(a, [&]<class T>(T) { batched::qr<T>(context_of(a), Stack<const T>(a), Stack<T>(r), Stack<T>(or_none(q))); });
 }
 
 void form_all_q(const Output& a, const Input& scales) {
@@ -72,14 +71,6 @@ void decompose_general(const Input& a, const Output& values, const Optional& rig
   });
 }
 
-void factor_schur(const Output& a, const Output& values, const Output& z) {
-  for_each_matrix(a, [&]<class T>(T, Index i) {
-    require_ok(
-        schur_factor(context_of(a), matrix_at<T>(a, i), matrix_at<Complex<T>>(values, i).col(0), matrix_at<T>(z, i)), i,
-        matrix_count(a));
-  });
-}
-
 /// One matrix that is `expendable` is destroyed instead of copied.
 void factor_svd(const Input& a, const Optional& expendable, const Output& values, const Optional& u,
                 const Optional& vh) {
@@ -98,13 +89,13 @@ void factor_svd(const Input& a, const Optional& expendable, const Output& values
 
 void bind_decompositions(nb::module_& core) {
   core.def("factor_qr", factor_qr);
+  core.def("decompose_qr", decompose_qr);
   core.def("form_q", form_all_q);
   core.def("fit", fit, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   core.def("default_cutoff", default_cutoff<double>);
   core.def("decompose_hermitian", decompose_hermitian);
   core.def("decompose_pencil", decompose_pencil);
   core.def("decompose_general", decompose_general);
-  core.def("factor_schur", factor_schur);
   core.def("factor_svd", factor_svd);
 }
 

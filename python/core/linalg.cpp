@@ -56,6 +56,16 @@ void log_determinant(const Input& a, const Output& signs, const Output& logarith
   });
 }
 
+/// The same for one matrix, without arrays for the results.
+std::pair<std::complex<double>, double> log_determinant_of_one(const Input& a) {
+  std::pair<std::complex<double>, double> result;
+  with_scalar_of(a, [&]<class T>(T) {
+    const auto [sign, log_abs] = batched::log_determinant<T>(context_of(a), Stack<const T>(a)).at(0);
+    result = {sign, log_abs};
+  });
+  return result;
+}
+
 /// Returns the first zero pivot of any matrix, or −1. The pivots are a stack of columns.
 Index factor_lu(const Input& a, const Output& factors, const Output& pivots) {
   Index first_zero = -1;
@@ -120,6 +130,7 @@ void bind_linalg(nb::module_& core) {
   core.def("solve", solve);
   core.def("invert", invert);
   core.def("log_determinant", log_determinant);
+  core.def("log_determinant_of_one", log_determinant_of_one);
   core.def("factor_lu", factor_lu);
   core.def("solve_lu", solve_lu);
   core.def("factor_cholesky", factor_cholesky);

@@ -37,6 +37,9 @@ void bind(nb::module_& core) {
   bind_datatypes(core);
   bind_linalg(core);
   bind_decompositions(core);
+  bind_schur_forms(core);
+  bind_functions(core);
+  bind_structured(core);
   bind_sparse(core);
   bind_numbers(core);
   bind_folds(core);

@@ -3,6 +3,7 @@
 
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/complex.h>
+#include <nanobind/stl/optional.h>
 
 #include <tilework/linalg/batch.hpp>
 
@@ -16,6 +17,11 @@ struct Operand : Array {};
 
 using Input = Operand<nb::ndarray<nb::ro>>;
 using Output = Operand<nb::ndarray<>>;
+
+/// None declines an output.
+using Optional = std::optional<Output>;
+
+inline Output or_none(const Optional& array) { return array.value_or(Output()); }
 
 template <class Array>
 const Context& context_of(const Operand<Array>& array) {
@@ -105,6 +111,15 @@ inline void require_ok(const Outcome& outcome, Index index, Index count) {
 
 inline void require_ok(const batched::Outcomes& outcomes) {
   if (const Index k = outcomes.first_failed(); k >= 0) require_ok(outcomes[k], k, outcomes.size());
+}
+
+/// A NumPy array that takes over a matrix on the host. It needs the GIL.
+template <Scalar T>
+nb::object adopted(Matrix<T> matrix) {
+  auto* const owned = new Matrix<T>(std::move(matrix));
+  const nb::capsule owner(owned, [](void* pointer) noexcept { delete static_cast<Matrix<T>*>(pointer); });
+  const auto rows = static_cast<std::size_t>(owned->rows()), cols = static_cast<std::size_t>(owned->cols());
+  return nb::cast(nb::ndarray<nb::numpy, T>(owned->data(), {rows, cols}, owner, {1, owned->rows()}));
 }
 
 inline Triangle triangle_of(bool is_lower) { return is_lower ? Triangle::lower : Triangle::upper; }

@@ -78,8 +78,10 @@ def computed_on_host(function: _Function) -> _Function:
 
     @functools.wraps(function)
     def call(*arguments: Any, **options: Any) -> Any:
-        there = next(filter(is_on_gpu, (*arguments, *options.values())), None)
-        if there is None:
+        for there in (*arguments, *options.values()) if options else arguments:
+            if type(there) is not np.ndarray and is_on_gpu(there):
+                break
+        else:
             return function(*arguments, **options)
         result = function(*map(fetch, arguments), **{name: fetch(x) for name, x in options.items()})
         return send(result, there.__dlpack_device__()[1])

@@ -2,7 +2,9 @@
 // Each reports `not_finite`, and then changes nothing, if the matrix or the form holds a NaN or an infinity.
 #pragma once
 
+#include <tilework/linalg/detail/function_entries.hpp>
 #include <tilework/linalg/eigen.hpp>
+#include <tilework/linalg/hermitian_eigen.hpp>
 #include <tilework/linalg/qr.hpp>
 
 namespace tilework {
@@ -56,6 +58,40 @@ template <WritableMatrix A>
 Outcome hessenberg_schur(const Context& context, A&& h, const VectorArgument<Complex<ValueOf<A>>>& values,
                          const MatrixArgument<ValueOf<A>>& z = {}) {
   return detail::hessenberg_schur<ValueOf<A>>(context, as_matrix(h), values, z);
+}
+
+// The easy way. These throw NumericalError if the matrix is not finite.
+
+/// The eigenvalues and vectors of a tridiagonal matrix. If a subset has few, each costs O(n) (LAPACK: stevd, stevx).
+template <ArrayLike D>
+  requires RealScalar<ValueOf<D>>
+HermitianEigen<ValueOf<D>> eigh_tridiagonal(const Context& context, const D& diagonal, const VectorArgument<const ValueOf<D>>& off_diagonal,
+                                            const HermitianEigenOptions& options = {}) {
+  return detail::eigh_tridiagonal<ValueOf<D>>(context, diagonal.view(), off_diagonal, options);
+}
+template <ArrayLike D>
+  requires RealScalar<ValueOf<D>>
+HermitianEigen<ValueOf<D>> eigh_tridiagonal(const D& diagonal, const VectorArgument<const ValueOf<D>>& off_diagonal,
+                                            const HermitianEigenOptions& options = {}) {
+  return eigh_tridiagonal(default_context(), diagonal, off_diagonal, options);
+}
+
+/// A = Q·H·Qᴴ
+template <Scalar T>
+struct Hessenberg {
+  Matrix<T> h, q;
+};
+
+template <MatrixLike A>
+Hessenberg<ValueOf<A>> hessenberg(const Context& context, const A& a) {
+  using T = ValueOf<A>;
+  Hessenberg<T> form{to_array(context, as_matrix(a)), Matrix<T>::uninitialized(as_matrix(a).extents(), context.device())};
+  detail::hessenberg<T>(context, form.h.view(), form.q.view()).require_ok();
+  return form;
+}
+template <MatrixLike A>
+Hessenberg<ValueOf<A>> hessenberg(const A& a) {
+  return hessenberg(default_context(), a);
 }
 
 }  // namespace tilework

@@ -97,4 +97,20 @@ Schur<ValueOf<A>> schur(const A& a) {
   return schur(default_context(), a);
 }
 
+/// The same, with the eigenvalues for which `comes_first(λ)` at the top.
+template <MatrixLike A, std::predicate<Complex<ValueOf<A>>> Select>
+Schur<ValueOf<A>> schur(const Context& context, const A& a, const Select& comes_first) {
+  Schur<ValueOf<A>> form = schur(context, a);
+  const auto values = to_host(context, form.values);
+  Vector<bool> selected(values.size());
+  for (Index i = 0; i < values.size(); ++i) selected(i) = comes_first(values(i));
+  reorder_schur(context, form.t, selected, form.values, form.z).require_ok();
+  return form;
+}
+
+template <MatrixLike A, std::predicate<Complex<ValueOf<A>>> Select>
+Schur<ValueOf<A>> schur(const A& a, const Select& comes_first) {
+  return schur(default_context(), a, comes_first);
+}
+
 }  // namespace tilework

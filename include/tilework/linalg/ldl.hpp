@@ -38,6 +38,11 @@ void ldl_solve(const Context& context, const LdlFactors<T>& factors, const Matri
   detail::ldl_solve(context, factors, b);
 }
 
+/// Writes out L and D, where A = L·D·Lᴴ or L·D·Lᵀ. The rows of L, taken in `order`, are a triangle with a unit diagonal.
+template <Scalar T>
+TILEWORK_API void unpack_ldl(const Context& context, const LdlFactors<T>& factors, const MatrixArgument<T>& l,
+                             const MatrixArgument<T>& d, const VectorArgument<Index>& order);
+
 /// The inertia of a Hermitian matrix, by Sylvester's law. Rounding may give a zero eigenvalue either sign.
 template <Scalar T>
 TILEWORK_API Inertia ldl_inertia(const Context& context, const LdlFactors<T>& factors);

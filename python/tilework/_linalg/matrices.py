@@ -2,18 +2,19 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, Literal, TypeAlias, TypeVar, cast
+from typing import Any, Literal, TypeAlias, TypeGuard, TypeVar, cast
 
 import numpy as np
 from numpy.linalg import LinAlgError
 
 from .. import _core
-from .._arrays import Array, DType, Operand, converted
+from .._arrays import Array, DType, Operand, converted, stacked
 from .._devices import as_either, empty_beside
 
 Transpose: TypeAlias = Literal[0, 1, 2, "N", "T", "C"]
 _Result = TypeVar("_Result")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+FLOAT64 = np.dtype(np.float64)
 _TRANSPOSES = {0: 0, 1: 1, 2: 2, "N": 0, "T": 1, "C": 2}
 
 
@@ -80,7 +81,14 @@ def require_finite(call: str, *arrays: Array) -> None:
         raise ValueError(f"{call}: the arrays must not contain infs or NaNs")
 
 
+def is_ready(a: Any) -> TypeGuard[Array]:
+    """A quick test for the usual argument, which needs no conversion."""
+    return type(a) is np.ndarray and a.dtype is FLOAT64 and a.ndim > 1 and a.flags.aligned
+
+
 def square(call: str, a: Operand) -> Array:
+    if is_ready(a) and a.shape[-1] == a.shape[-2]:
+        return a
     a = as_either(a)
     require_square(call, a)
     return converted(a, inexact(call, a.dtype))
@@ -97,19 +105,54 @@ def result_for(a: Array, overwrite: bool, other: Array | None = None) -> Array:
 
 
 def rectangular(call: str, a: Operand) -> Array:
+    if is_ready(a):
+        return a
     a = as_either(a)
     if a.ndim < 2:
         raise LinAlgError(f"{call}: the array has shape {a.shape}, but must have at least two axes")
     return converted(a, inexact(call, a.dtype))
 
 
+def copy_of(a: Array) -> Array:
+    """In C order. NumPy's own copy is slow to transpose."""
+    if not isinstance(a, np.ndarray) or a.size < 10_000 or a.ndim > _core.max_rank:
+        return a.copy()
+    copy = np.empty(a.shape, a.dtype)
+    _core.copy_array(a, copy)
+    return copy
+
+
 def expendable(a: Array, overwrite: bool, other: Array | None = None) -> Array:
     """`a` if it may be destroyed, and otherwise a copy whose matrices have contiguous columns."""
-    return a if overwrite and may_overwrite(a, other) else a.swapaxes(-1, -2).copy().swapaxes(-1, -2)
+    return a if overwrite and may_overwrite(a, other) else copy_of(a.swapaxes(-1, -2)).swapaxes(-1, -2)
+
+
+def alike(call: str, *operands: Operand) -> tuple[Array, ...]:
+    """Stacks of one type and count. A number or a vector stands for a matrix of one row."""
+    arrays = [np.atleast_2d(as_either(x)) for x in operands]
+    dtype = np.result_type(*(inexact(call, x.dtype) for x in arrays))
+    return stacked(call, *(converted(x, dtype) for x in arrays))
+
+
+def over_stack(function: Callable[..., tuple[Any, ...]], *stacks: Array) -> tuple[Any, ...]:
+    """Calls a function of single matrices on each member, and stacks each of its results."""
+    counts = stacks[0].shape[:-2]
+    if not counts:
+        return function(*stacks)
+    if 0 in counts:  # The identity shows the shapes and types.
+        results = function(*(np.eye(*x.shape[-2:], dtype=x.dtype) for x in stacks))
+        return tuple(np.empty(counts + np.shape(x), np.asarray(x).dtype) for x in results)
+    members = [function(*(x[k] for x in stacks)) for k in np.ndindex(counts)]
+    return tuple(np.reshape(parts, counts + np.shape(parts[0])) for parts in zip(*members, strict=True))
+
+
+def choose(call: str, name: str, value: Any, *choices: Any) -> None:
+    if value not in choices:
+        raise ValueError(f"{call}: {name} is {value!r}, but must be one of {', '.join(map(repr, choices))}")
 
 
 def in_c_order(a: Array) -> Array:
-    return a if a.flags.c_contiguous else a.copy()
+    return a if a.flags.c_contiguous else copy_of(a)
 
 
 def adjoint(a: Array) -> Array:

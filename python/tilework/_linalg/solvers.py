@@ -10,7 +10,10 @@ from .._devices import as_either, beside, empty_beside, on_host, together
 from .._warnings import warn
 from .matrices import (
     Transpose,
+    FLOAT64,
+    adjoint,
     as_matrices,
+    choose,
     inexact,
     keeps_matrix,
     real_of,
@@ -51,23 +54,87 @@ def _system(
     return a, b, x, x[..., 0] if is_vector and x.ndim > 1 else x
 
 
-def solve(a: Operand, b: Operand, *, overwrite_a: bool = False) -> Array:
-    """X, where A·X = B. B is a vector if it has one axis.
+_STRUCTURES = {
+    None: "gen",
+    "general": "gen",
+    "banded": "gen",
+    "symmetric": "sym",
+    "hermitian": "her",
+    "positive definite": "pos",
+    **{name: name for name in ("gen", "sym", "her", "pos", "diagonal", "tridiagonal", "upper triangular", "lower triangular")},
+}
+
+
+def _as_assumed(a: Array, structure: str, lower: bool) -> Array:
+    """The matrix that the part of A which `structure` names stands for."""
+    if structure == "gen":
+        return a
+    given = on_host(a)
+    below = np.subtract.outer(*[np.arange(a.shape[-1])] * 2)
+    if structure in ("sym", "her", "pos"):
+        image = given.swapaxes(-1, -2) if structure == "sym" else adjoint(given)
+        whole = np.where(below >= 0 if lower else below <= 0, given, image)
+    else:
+        lowest, highest = {"d": (0, 0), "t": (-1, 1), "u": (-np.inf, 0), "l": (0, np.inf)}[structure[0]]
+        whole = np.where((lowest <= below) & (below <= highest), given, 0)
+    result: Array = beside(a, whole)
+    return result
+
+
+def _solve_assuming(call: str, a: Array, b: Array, x: Array, assume_a: str | None, lower: bool, transposed: bool) -> None:
+    choose(call, "assume_a", assume_a, *_STRUCTURES)
+    structure = _STRUCTURES[assume_a]
+    is_hermitian = structure in ("her", "pos") or (structure == "sym" and a.dtype.kind == "f")
+    if is_hermitian and (structure == "pos" or a.ndim == 2):
+        matrix = a.swapaxes(-1, -2) if transposed else a
+        if _core.solve_hermitian(matrix, bool(lower) != transposed, structure == "pos", b, x):
+            warn("the matrix is singular to working precision, so the result may have no correct digits")
+        return
+    matrix = _as_assumed(a, structure, lower)
+    _solve_checked(matrix.swapaxes(-1, -2) if transposed else matrix, b, x)
+
+
+def _solve_checked(a: Array, b: Array, x: Array) -> None:
+    if doubt := _core.solve(a, b, x):
+        place = f"system {doubt[0] + 1}: " if a.ndim > 2 else ""
+        warn(f"{place}{doubt[1]}, so the result may have no correct digits")
+
+
+def solve(
+    a: Operand,
+    b: Operand,
+    lower: bool = False,
+    overwrite_a: bool = False,
+    overwrite_b: bool = False,
+    check_finite: bool = False,
+    assume_a: str | None = None,
+    transposed: bool = False,
+) -> Array:
+    """X, where A·X = B, or Aᵀ·X = B if `transposed`. B is a vector if it has one axis.
 
     The method suits A, and X is checked against A, which is therefore never overwritten. A zero pivot raises
     LinAlgError, and a matrix that is singular to working precision, or an X out of range, gives LinAlgWarning.
+    `assume_a` and `lower` say which part of A is read, as in SciPy.
     """
-    a, sides, x, result = _system("solve", a, b)
-    if doubt := _core.solve(a, sides, x):
-        place = f"system {doubt[0] + 1}: " if a.ndim > 2 else ""
-        warn(f"{place}{doubt[1]}, so the result may have no correct digits")
+    a, sides, x, result = _system("solve", a, b, False, check_finite)
+    if assume_a is None and not transposed:
+        _solve_checked(a, sides, x)
+    else:
+        _solve_assuming("solve", a, sides, x, assume_a, lower, bool(transposed))
     return as_matrices(result) if isinstance(b, np.matrix) else result
 
 
-def inv(a: Operand) -> Array:
+def inv(a: Operand, overwrite_a: bool = False, check_finite: bool = False, *, assume_a: str | None = None, lower: bool = False) -> Array:
     """The inverse. To apply it, `solve` is faster and more accurate."""
     matrix = square("inv", a)
+    if check_finite:
+        require_finite("inv", matrix)
     inverse: Array = empty_beside(matrix, matrix.shape, matrix.dtype)
+    if assume_a is not None:
+        choose("inv", "assume_a", assume_a, *_STRUCTURES)
+        matrix = _as_assumed(matrix, _STRUCTURES[assume_a], lower)
+        if _STRUCTURES[assume_a] == "pos":
+            _core.factor_cholesky(matrix, True, inverse)  # Raises unless it is.
     _core.invert(matrix, inverse)
     return as_matrices(inverse) if isinstance(a, np.matrix) else inverse
 
@@ -81,23 +148,33 @@ def _log_determinant(a: Array) -> tuple[Any, Any]:
 def slogdet(a: Operand) -> SlogdetResult:
     """The determinant as sign·exp(logabsdet), which cannot overflow. A singular matrix gives (0, -inf)."""
     a = square("slogdet", a)
+    if a.ndim == 2 and a.dtype is FLOAT64 and isinstance(a, np.ndarray):
+        unit, exponent = _core.log_determinant_of_one(a)
+        return SlogdetResult(np.float64(unit.real), np.float64(exponent))
     sign, logarithm = _log_determinant(a)
     return SlogdetResult(beside(a, sign), beside(a, logarithm))
 
 
-def det(a: Operand) -> Any:
+def det(a: Operand, overwrite_a: bool = False, check_finite: bool = False) -> Any:
     """The determinant."""
     a = square("det", a)
+    if check_finite:
+        require_finite("det", a)
+    if a.ndim == 2 and a.dtype is FLOAT64 and isinstance(a, np.ndarray):
+        unit, exponent = _core.log_determinant_of_one(a)
+        return unit.real * np.exp(exponent)
     sign, logarithm = _log_determinant(widened(a))
     return beside(a, (sign * np.exp(logarithm)).astype(a.dtype))
 
 
 @keeps_matrix(0, "a")
-def cholesky(a: Operand, *, upper: bool = False, overwrite_a: bool = False) -> Array:
-    """L, where A = L·Lᴴ, from the lower triangle of A; or U, where A = Uᴴ·U, from the upper one."""
+def cholesky(a: Operand, lower: bool = True, overwrite_a: bool = False, check_finite: bool = False, *, upper: bool = False) -> Array:
+    """L, where A = L·Lᴴ, from the lower triangle of A; or if `upper` or not `lower`, U, where A = Uᴴ·U."""
     a = square("cholesky", a)
+    if check_finite:
+        require_finite("cholesky", a)
     factor = result_for(a, overwrite_a)
-    _core.factor_cholesky(a, not upper, factor)
+    _core.factor_cholesky(a, bool(lower) and not upper, factor)
     return factor
 
 

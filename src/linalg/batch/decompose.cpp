@@ -1,8 +1,11 @@
-// Batches of orthogonal decompositions: the usual routine on each member, and the members shared among threads.
+// Batches of orthogonal decompositions: small members in the lanes, and others by the usual routines.
+#include <mutex>
+
 #include <tilework/linalg/hermitian_eigen.hpp>
 #include <tilework/linalg/svd.hpp>
 
-#include "linalg/batch/plan.hpp"
+#include "linalg/batch/lane_decompositions.hpp"
+#include "linalg/batch/lane_groups.hpp"
 #include "linalg/common/placement.hpp"
 #include "linalg/common/work.hpp"
 
@@ -20,16 +23,51 @@ MatrixView<T> unless_declined(const Batch<T>& batch, Index k) {
   return batch.size() == 0 ? MatrixView<T>() : batch[k];
 }
 
-Outcomes collect(const Context& context, const BatchPlan& plan, FunctionRef<Outcome(Index)> decompose) {
-  std::vector<Outcome> outcomes(plan.size());
-  plan.on(context).for_each_member([&](Index k) { outcomes[k] = decompose(k); });
-  return outcomes;
+/// A smaller reduction takes less time on the host than its launches would.
+constexpr Index least_for_gpu = 256;
+
+/// Members that are not small, and those that `together` is in doubt of, go to `alone`.
+template <Scalar T>
+Outcomes collect(const Context& context, const BatchPlan& plan, const Batch<const T>& a,
+                 FunctionRef<unsigned(const LaneDecompositions<T>&, const LaneTask<T>&)> together, FunctionRef<Outcome(Index)> alone) {
+  constexpr Index vectors_per_group = 16;
+  constexpr Index most_rows_alone = 14;  // Up to this, even one member is quickest in a lane.
+  const auto& kernel = runtime::kernels<LaneDecompositions<T>>(context);
+  const auto side_in_lanes = [&](Index k) -> Index {
+    const auto [m, n] = extents_of(a, k);
+    const bool fits = context.device().is_cpu() && std::min(m, n) > 0 && std::max(m, n) <= (plan.size() >= least_batch_for_lanes ? most_rows_to_decompose : most_rows_alone);
+    return fits ? std::max(m, n) + 1 : 0;
+  };
+  std::mutex mutex;
+  std::vector<Outcome> outcomes;  // Only once one has failed.
+  const auto decompose_alone = [&](Index k) {
+    const Outcome outcome = alone(k);
+    if (outcome.ok()) return;
+    const std::lock_guard lock(mutex);
+    outcomes.resize(plan.size());
+    outcomes[k] = outcome;
+  };
+  const auto decompose = [&](Group group) {
+    const Index side = side_in_lanes(group[0]);
+    if (side == 0) return decompose_alone(group[0]);
+    const Scratch<Complex<T>> work(context, lane_matrices * side * side * kernel.lanes);
+    for_each_block({group.first, group.count}, kernel.lanes, [&](Range places) {
+      const Group some{places.first, places.count, group.order};
+      const unsigned doubted = together(kernel, {some, a, work.data()});
+      for (Index lane = 0; lane < some.count; ++lane) {
+        if ((doubted >> lane & 1) != 0) decompose_alone(some[lane]);
+      }
+    });
+  };
+  plan.on(context).for_each_group([&](Index k) { return side_in_lanes(k) > 0 ? vectors_per_group * kernel.lanes : 1; }, decompose);
+  return outcomes.empty() ? Outcomes(plan.size()) : Outcomes(std::move(outcomes));
 }
 
 template <Scalar T>
 Outcomes hermitian_eigen_each(const Context& context, const BatchPlan& plan, const Batch<const T>& a,
                               const Batch<Real<T>>& values, const Batch<T>& vectors, Triangle triangle) {
-  return collect(context, plan, [&](Index k) -> Outcome {
+  const auto together = [&](const auto& kernel, const auto& task) { return kernel.hermitian_eigen(task, triangle, values, vectors); };
+  return collect<T>(context, plan, a, together, [&](Index k) -> Outcome {
     const Work<T> copy(context, a[k].rows(), a[k].cols());
     copy_band<T>(context, triangle == Triangle::lower ? a[k] : a[k].adjoint(), copy, Band::of(Triangle::lower));
     return tilework::hermitian_eigen(context, lower(copy), values[k].col(0), unless_declined(vectors, k));
@@ -39,7 +77,8 @@ Outcomes hermitian_eigen_each(const Context& context, const BatchPlan& plan, con
 template <Scalar T>
 Outcomes general_eigen_each(const Context& context, const BatchPlan& plan, const Batch<const T>& a,
                             const Batch<Complex<T>>& values, const Batch<Complex<T>>& right) {
-  return collect(context, plan, [&](Index k) {
+  const auto together = [&](const auto& kernel, const auto& task) { return kernel.general_eigen(task, values, right); };
+  return collect<T>(context, plan, a, together, [&](Index k) {
     const Work<T> packed(context, a[k].rows(), unless_declined(right, k).cols());
     Outcome outcome = detail::checked_eigen<T>(context, a[k], values[k].col(0), packed, {});
     if (outcome.ok() && !packed.empty()) detail::unpack_eigenvectors<T>(context, values[k].col(0), packed, right[k]);
@@ -50,7 +89,8 @@ Outcomes general_eigen_each(const Context& context, const BatchPlan& plan, const
 template <Scalar T>
 Outcomes svd_factor_each(const Context& context, const BatchPlan& plan, const Batch<const T>& a,
                          const Batch<Real<T>>& values, const Batch<T>& u, const Batch<T>& vh) {
-  return collect(context, plan, [&](Index k) {
+  const auto together = [&](const auto& kernel, const auto& task) { return kernel.svd(task, values, u, vh); };
+  return collect<T>(context, plan, a, together, [&](Index k) {
     const bool is_wide = a[k].rows() < a[k].cols();  // The work runs along the longer side.
     const Work<T> copy(context, is_wide ? a[k].transposed() : a[k]);
     return unchecked::svd_factor(context, is_wide ? copy.transposed() : copy.view(), values[k].col(0),
@@ -58,7 +98,37 @@ Outcomes svd_factor_each(const Context& context, const BatchPlan& plan, const Ba
   });
 }
 
+template <Scalar T>
+void qr_each(const Context& context, const BatchPlan& plan, const Batch<const T>& a, const Batch<T>& r, const Batch<T>& q) {
+  const auto together = [&](const auto& kernel, const auto& task) { return kernel.qr(task, r, q); };
+  collect<T>(context, plan, a, together, [&](Index k) {
+    const Index count = std::min(a[k].rows(), a[k].cols());
+    const Work<T> factors(context, a[k]), scales(context, count);
+    unchecked::qr_factor<T>(context, factors, scales.col(0));
+    clear_band(context, r[k], strictly_lower);
+    copy_band<T>(context, factors.row_range(0, r[k].rows()), r[k], Band::of(Triangle::upper));
+    if (q.size() == 0) return Outcome();
+    const bool fits = q[k].cols() == count;
+    const MatrixView<T> basis = fits ? factors.col_range(0, count) : q[k];
+    if (!fits) unchecked::copy(context, factors.view(), basis.col_range(0, count));
+    unchecked::form_q(context, basis, scales.col(0));
+    if (fits) unchecked::copy(context, basis, q[k]);
+    return Outcome();
+  });
+}
+
 }  // namespace
+
+template <Scalar T>
+void batched::qr(const Context& context, const Batch<const T>& a, const Batch<T>& r, const Batch<T>& q) {
+  const auto shapes = [has_q = q.size() > 0](Index m, Index n, Index inner) {
+    const Index k = std::min(m, n), rows = has_q && inner == m ? m : k;
+    return Shapes{{{{m, n}}, {{rows, n}, {has_q ? rows : m, n}}, {{m, rows}}}};
+  };
+  const BatchPlan plan("batched::qr", context, {{"a", a}, {"r", r}, {"q", q}}, shapes, 2);
+  const bool is_for_host = a.is_list() || r.is_list() || q.is_list() || a.whole().rows() < least_for_gpu;
+  run_on(is_for_host ? Device::cpu() : context.device(), context, qr_each<T>, plan, a, r, q);
+}
 
 template <Scalar T>
 Outcomes batched::hermitian_eigen(const Context& context, const Batch<const T>& a, const Batch<Real<T>>& values,
@@ -66,7 +136,6 @@ Outcomes batched::hermitian_eigen(const Context& context, const Batch<const T>& 
   const auto shapes = [](Index n, Index, Index) { return Shapes{{{{n, n}}, {{n, 1}}, {{n, n}}}}; };
   const BatchPlan plan("batched::hermitian_eigen", context, {{"a", a}, {"values", values}, {"vectors", vectors}},
                        shapes, 2);
-  constexpr Index least_for_gpu = 256;  // A smaller reduction takes less time on the host than its launches would.
   const bool is_for_host = a.is_list() || values.is_list() || vectors.is_list() || a.whole().rows() < least_for_gpu;
   return run_on(is_for_host ? Device::cpu() : context.device(), context, hermitian_eigen_each<T>, plan, a, values,
                 vectors, triangle);
@@ -91,6 +160,7 @@ Outcomes batched::svd_factor(const Context& context, const Batch<const T>& a, co
   return run_on_host(context, svd_factor_each<T>, plan, a, values, u, vh);
 }
 
+TILEWORK_INSTANTIATE(batched::qr)
 TILEWORK_INSTANTIATE(batched::hermitian_eigen)
 TILEWORK_INSTANTIATE(batched::general_eigen)
 TILEWORK_INSTANTIATE(batched::svd_factor)

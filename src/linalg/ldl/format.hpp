@@ -3,6 +3,7 @@
 
 #include <tilework/linalg/ldl.hpp>
 
+#include "array/checks.hpp"
 #include "linalg/common/work.hpp"
 
 namespace tilework::linalg {
@@ -24,6 +25,30 @@ struct PivotBlock {
   /// Its last row was exchanged with `partner`.
   Index size, last, partner;
 };
+
+template <Scalar T>
+void check_ldl_factors(const array::CallChecker& call, const LdlFactors<T>& factors) {
+  const MatrixView<const T>& a = factors.triangle.matrix;
+  call.require_hermitian({"the factored matrix", a}, factors.triangle.diagonal);
+  call.require(factors.pivots.size() == a.rows(), {"the factored matrix", a}, {"pivots", factors.pivots},
+               "there must be one pivot for each row");
+  call.reads({{"the factored matrix", a}, {"pivots", factors.pivots}});
+}
+
+/// The blocks of factors on the host, in the order of elimination.
+template <Scalar T>
+std::vector<PivotBlock> checked_blocks(const array::CallChecker& call, const LdlFactors<T>& factors) {
+  const Index n = factors.pivots.size();
+  const bool is_upper = factors.triangle.triangle == Triangle::upper;
+  std::vector<PivotBlock> blocks;
+  for (Index k = 0; k < n; k += blocks.back().size) {
+    const Index place = is_upper ? n - 1 - k : k, pivot = factors.pivots(place);
+    const bool is_row = -n <= pivot && pivot < n;
+    const PivotBlock& block = blocks.emplace_back(k, is_upper && is_row ? from_the_end(pivot, n) : pivot);
+    if (!is_row || block.last > block.partner) call.refuse("pivots({}) is {}, which ldl_factor cannot have left", place, pivot);
+  }
+  return blocks;
+}
 
 /// The element across the diagonal.
 template <Scalar T>

@@ -11,31 +11,12 @@ using namespace linalg;
 
 namespace {
 
-template <Scalar T>
-void check_shapes(const array::CallChecker& call, const LdlFactors<T>& factors) {
-  const MatrixView<const T>& a = factors.triangle.matrix;
-  call.require_hermitian({"the factored matrix", a}, factors.triangle.diagonal);
-  call.require(factors.pivots.size() == a.rows(), {"the factored matrix", a}, {"pivots", factors.pivots},
-               "there must be one pivot for each row");
-  call.reads({{"the factored matrix", a}, {"pivots", factors.pivots}});
-}
-
 /// Factors on the host with checked pivots, in the order of elimination.
 template <Scalar T>
 class Factors {
  public:
   Factors(const array::CallChecker& call, const LdlFactors<T>& factors)
-      : a_(in_order_of_elimination(factors.triangle)), symmetry_(factors.symmetry) {
-    const Index n = a_.rows();
-    const bool is_upper = factors.triangle.triangle == Triangle::upper;
-    for (Index k = 0; k < n; k += blocks_.back().size) {
-      const Index place = is_upper ? n - 1 - k : k, pivot = factors.pivots(place);
-      const bool is_row = -n <= pivot && pivot < n;
-      const PivotBlock& block = blocks_.emplace_back(k, is_upper && is_row ? from_the_end(pivot, n) : pivot);
-      if (!is_row || block.last > block.partner)
-        call.refuse("pivots({}) is {}, which ldl_factor cannot have left", place, pivot);
-    }
-  }
+      : a_(in_order_of_elimination(factors.triangle)), symmetry_(factors.symmetry), blocks_(checked_blocks(call, factors)) {}
 
   void solve(const Context& context, const MatrixView<T>& b) const {
     const Index panels = divide_up(std::ssize(blocks_), ldl_panel_width);
@@ -128,7 +109,7 @@ Real<T> estimate_from_factors(const Context& context, const LdlFactors<T>& facto
 template <Scalar T>
 void detail::ldl_solve(const Context& context, const LdlFactors<T>& factors, const MatrixView<T>& b) {
   const array::CallChecker call("ldl_solve", context);
-  check_shapes(call, factors);
+  check_ldl_factors(call, factors);
   const MatrixView<const T>& a = factors.triangle.matrix;
   call.require(a.rows() == b.rows(), {"the factored matrix", a}, {"b", b}, "their rows must be equal");
   call.writes({"b", b}, {{"the factored matrix", a}, {"pivots", factors.pivots}});
@@ -139,14 +120,14 @@ template <Scalar T>
 Inertia ldl_inertia(const Context& context, const LdlFactors<T>& factors) {
   const array::CallChecker call("ldl_inertia", context);
   if (ComplexScalar<T> && factors.symmetry != Symmetry::hermitian) call.refuse("the matrix must be Hermitian");
-  check_shapes(call, factors);
+  check_ldl_factors(call, factors);
   return Factors<T>(call, Relocation(context, Device::cpu())(factors)).inertia();
 }
 
 template <Scalar T>
 Real<T> ldl_condition(const Context& context, const LdlFactors<T>& factors, Real<T> norm) {
   const array::CallChecker call("ldl_condition", context);
-  check_shapes(call, factors);
+  check_ldl_factors(call, factors);
   return run_on_host(context, estimate_from_factors<T>, factors, norm);
 }
 

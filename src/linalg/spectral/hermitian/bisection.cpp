@@ -46,6 +46,15 @@ Index Bisection::count_up_to(double bound) const {
   return static_cast<Index>(counts({bound})[0]);
 }
 
+Range Bisection::places_of(const Subset& subset, int exponent, double margin) const {
+  const auto count_near = [&](double bound, double side) {
+    const double scaled = std::ldexp(bound, -exponent);
+    return count_up_to(scaled * (1 + side * std::copysign(margin, scaled)));
+  };
+  const Index first = std::max(subset.first, count_near(subset.above, -1));
+  return {first, std::max(std::min(subset.end, count_near(subset.up_to, 1)), first) - first};
+}
+
 std::vector<double> Bisection::values(const Context& context, Range places) const {
   constexpr int halvings = 64;
   std::vector<double> values(places.count);

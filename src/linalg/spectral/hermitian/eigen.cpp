@@ -201,10 +201,14 @@ CountedOutcome detail::hermitian_eigen(const Context& context, const Triangular<
                                        const VectorView<Real<T>>& values, const MatrixView<T>& vectors,
                                        const Subset& subset, Pencil pencil) {
   const array::CallChecker call("hermitian_eigen", context);
-  const Index n = a.matrix.rows();
+  const Index n = a.matrix.rows(), most = subset.most_of(n);
   const bool in_place = !vectors.empty() && vectors.data() == a.matrix.data();
   call.require_hermitian({"a", a.matrix}, a.diagonal);
-  check_subset(call, subset, n, values, vectors);
+  check_subset(call, subset);
+  if (values.size() < most) call.refuse("values has {} places, but needs {}", values.size(), most);
+  if (vectors.cols() > 0 && (vectors.rows() != n || vectors.cols() < most)) {
+    call.refuse("vectors is {}, but must have {} rows and at least {} columns", array::shape_of(vectors), n, most);
+  }
   call.writes({"a", a.matrix});
   call.writes({"values", values}, {{"a", a.matrix}, {"vectors", vectors}});
   call.writes({"vectors", vectors}, {{"a", in_place ? MatrixView<T>() : a.matrix}});

@@ -15,14 +15,9 @@ bool are_few(Index count, Index n) { return 24 * count <= n; }
 
 }  // namespace
 
-void check_subset(const array::CallChecker& call, const Subset& subset, Index n, const detail::AnyView& values,
-                  const detail::AnyView& vectors) {
-  const Index most = subset.most_of(n);
+void check_subset(const array::CallChecker& call, const Subset& subset) {
   if (subset.first < 0) call.refuse("the subset starts at {}, but places count from 0", subset.first);
   if (std::isnan(subset.above) || std::isnan(subset.up_to)) call.refuse("a bound of the subset is NaN");
-  if (values.rows() < most) call.refuse("values has {} places, but needs {}", values.rows(), most);
-  if (vectors.cols() > 0 && (vectors.rows() != n || vectors.cols() < most))
-    call.refuse("vectors is {}, but must have {} rows and at least {} columns", array::shape_of(vectors), n, most);
 }
 
 template <RealScalar R>
@@ -44,12 +39,7 @@ std::optional<Index> solve_for_few(const Context& context, const MatrixView<cons
                                    const TwoDiagonals& t, int exponent, const Subset& subset,
                                    const VectorView<Real<T>>& values, const MatrixView<T>& vectors) {
   const Bisection bisection(t);
-  const auto count_near = [&](double bound, double side) {  // A value just beyond a bound may be rounded to it.
-    const double scaled = std::ldexp(bound, -exponent);
-    return bisection.count_up_to(scaled * (1 + side * std::copysign(4 * unit_roundoff<T>, scaled)));
-  };
-  const Index first = std::max(subset.first, count_near(subset.above, -1));
-  const Range places{first, std::max(std::min(subset.end, count_near(subset.up_to, 1)), first) - first};
+  const Range places = bisection.places_of(subset, exponent, 4 * unit_roundoff<T>);
   if (!are_few(places.count, t.size())) return std::nullopt;
 
   const std::vector<double> found = bisection.values(context, places);

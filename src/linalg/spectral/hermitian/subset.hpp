@@ -8,9 +8,7 @@
 
 namespace tilework::linalg {
 
-/// Of a problem with n rows.
-void check_subset(const array::CallChecker& call, const Subset& subset, Index n, const detail::AnyView& values,
-                  const detail::AnyView& vectors);
+void check_subset(const array::CallChecker& call, const Subset& subset);
 
 /// Multiplies ascending values by 2 to the `exponent`, rounds them to their type, writes those of the subset, and
 /// returns their places.
@@ -35,7 +33,9 @@ class Bisection {
 
   /// At least ‖T‖₂, and at most three times that.
   double norm() const { return norm_; }
-  Index count_up_to(double bound) const;
+  /// The places of a subset, and of any values that a relative `margin` would move into it. T has been divided by 2 to
+  /// the `exponent`.
+  Range places_of(const Subset& subset, int exponent, double margin) const;
   /// The eigenvalues at these places in ascending order.
   std::vector<double> values(const Context& context, Range places) const;
 
@@ -43,6 +43,7 @@ class Bisection {
   /// Each count is a chain of divisions, so several are made side by side.
   using Points = std::array<double, 8>;
   Points counts(const Points& bounds) const;
+  Index count_up_to(double bound) const;
 
   const std::vector<double>& main_;
   /// Of the element on the left of each diagonal one.

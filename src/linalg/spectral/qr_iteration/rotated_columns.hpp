@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include <tilework/array/view.hpp>
 #include <tilework/runtime/parallel.hpp>
 #include <tilework/runtime/scratch.hpp>
 
@@ -12,32 +13,47 @@
 
 namespace tilework::linalg {
 
-/// Columns i and j become c·xᵢ + s·xⱼ and c·xⱼ − s·xᵢ.
-template <RealScalar R>
+/// Columns i and j become c·xᵢ + s·xⱼ and c̄·xⱼ − s̄·xᵢ.
+template <Scalar T>
 struct ColumnRotation {
-  R c, s;
+  T c, s;
   Index i, j;
 };
 
-template <RealScalar R>
+template <Scalar T>
 struct RotationKernels {
   Index strip_rows;
   /// A has at most `strip_rows` rows, and `strip` has room for that many.
-  void (*rotate)(std::span<const ColumnRotation<R>> rotations, const MatrixView<R>& a, R* strip);
+  void (*rotate)(std::span<const ColumnRotation<T>> rotations, const MatrixView<T>& a, T* strip);
+  /// The same in place, for contiguous columns, if each rotation's i is the j of the one before.
+  void (*rotate_in_place)(std::span<const ColumnRotation<T>> rotations, const MatrixView<T>& a);
 };
 
+/// For a matrix with any strides.
+template <Scalar T>
+void rotate_by_strips(const Context& context, std::span<const ColumnRotation<T>> rotations, const MatrixView<T>& a) {
+  if (rotations.empty()) return;
+  const auto& kernel = runtime::kernels<RotationKernels<T>>(context);
+  const int threads = threads_for(context, static_cast<double>(std::ssize(rotations) * a.rows()), 1e5);
+  runtime::poll(context);
+  parallel_for_blocks(threads, a.rows(), kernel.strip_rows, [&](Index first, Index count) {
+    const Scratch<T> strip(context, kernel.strip_rows * a.cols());
+    kernel.rotate(rotations, a.row_range(first, count), strip.data());
+  });
+}
+
 /// A matrix with contiguous columns, or with no rows. It is up to date only after `flush`.
-template <RealScalar R>
+template <RealScalar T>
 class RotatedColumns {
  public:
-  RotatedColumns(const Context& context, const MatrixView<R>& a) : context_(context), a_(a) {}
+  RotatedColumns(const Context& context, const MatrixView<T>& a) : context_(context), a_(a) {}
 
   void rotate(const Givens<double>& g, Index i, Index j) {
     if (a_.rows() == 0) return;
-    const auto narrow = Givens<R>::of(static_cast<R>(g.c), static_cast<R>(g.s));
+    const auto narrow = Givens<T>::of(static_cast<T>(g.c), static_cast<T>(g.s));
     if (a_.rows() <= most_rows_at_once) {
-      R* const x = a_.pointer(0, i);
-      R* const y = a_.pointer(0, j);
+      T* const x = a_.pointer(0, i);
+      T* const y = a_.pointer(0, j);
       for (Index k = 0; k < a_.rows(); ++k) narrow.on_right(x[k], y[k]);
       return;
     }
@@ -46,14 +62,7 @@ class RotatedColumns {
   }
 
   void flush() {
-    if (pending_.empty()) return;
-    const auto& kernel = runtime::kernels<RotationKernels<R>>(context_);
-    const int threads = threads_for(context_, static_cast<double>(std::ssize(pending_) * a_.rows()), 1e5);
-    runtime::poll(context_);
-    parallel_for_blocks(threads, a_.rows(), kernel.strip_rows, [&](Index first, Index count) {
-      const Scratch<R> strip(context_, kernel.strip_rows * a_.cols());
-      kernel.rotate(pending_, a_.row_range(first, count), strip.data());
-    });
+    rotate_by_strips<T>(context_, pending_, a_);
     pending_.clear();
   }
 
@@ -64,8 +73,8 @@ class RotatedColumns {
   static constexpr Index sweeps_per_flush = 32;
 
   const Context& context_;
-  MatrixView<R> a_;
-  std::vector<ColumnRotation<R>> pending_;
+  MatrixView<T> a_;
+  std::vector<ColumnRotation<T>> pending_;
 };
 
 }  // namespace tilework::linalg

@@ -119,8 +119,25 @@ Outcome detail::reduce_to_hessenberg(const Context& context, const MatrixView<T>
   return linalg::run_on_host(context, reduce_square<T>, a, scales);
 }
 
+template <Scalar T>
+Outcome detail::hessenberg(const Context& context, const MatrixView<T>& a, const MatrixView<T>& q) {
+  array::CallChecker("hessenberg", context).require_square({"a", a});
+  if (a.empty()) return {};
+  const Work<T> scales(context, a.rows() - 1);
+  if (Outcome outcome = detail::reduce_to_hessenberg<T>(context, a, scales.col(0)); !outcome.ok()) return outcome;
+  if (!q.empty()) {
+    const MatrixView<T> inner = q.split(1).bottom_right;
+    set_identity(context, q);
+    unchecked::copy(context, a.block(1, 0, inner.rows(), inner.cols()), inner);
+    unchecked::form_q(context, inner, scales.col(0));
+  }
+  clear_band(context, a, {.lowest = 2});
+  return {};
+}
+
 TILEWORK_INSTANTIATE(detail::tridiagonalize)
 TILEWORK_INSTANTIATE(detail::bidiagonalize)
 TILEWORK_INSTANTIATE(detail::reduce_to_hessenberg)
+TILEWORK_INSTANTIATE(detail::hessenberg)
 
 }  // namespace tilework

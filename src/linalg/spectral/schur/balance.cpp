@@ -7,9 +7,10 @@
 namespace tilework::linalg {
 
 template <Scalar T>
-Balance<T>::Balance(const MatrixView<T>& a) : a_(a), block_{0, a.rows()}, origins_(a.rows()), exponents_(a.rows()) {
+Balance<T>::Balance(const MatrixView<T>& a, bool permutes) : a_(a), block_{0, a.rows()}, origins_(a.rows()), exponents_(a.rows()) {
   const Index n = a.rows();
   std::iota(origins_.begin(), origins_.end(), 0);
+  if (!permutes) return;
   std::vector<Index> in_row(n), in_col(n);  // Elements of the block that are neither zero nor on the diagonal.
   for (Index j = 0; j < n; ++j) {
     for (Index i = 0; i < n; ++i) {

@@ -12,13 +12,15 @@ template <Scalar T>
 class Balance {
  public:
   /// Permutes A so that it is triangular outside `block`.
-  explicit Balance(const MatrixView<T>& a);
+  explicit Balance(const MatrixView<T>& a, bool permutes = true);
 
   /// Scales the block's rows and columns by powers of two, until each row is about as long as its column.
   /// Tells whether that changed anything.
   bool even_out(const Context& context);
 
   Range block() const { return block_; }
+  const std::vector<Index>& origins() const { return origins_; }
+  const std::vector<int>& exponents() const { return exponents_; }
 
   /// Turns right or left vectors of the balanced matrix into the original's.
   void undo(const MatrixView<T>& vectors, bool are_left) const;

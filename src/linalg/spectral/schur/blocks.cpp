@@ -1,6 +1,6 @@
 // The blocks on the diagonal of a Schur form: their standard shape, their eigenvalues, and exchanging neighbours.
-#include "linalg/common/plane_rotation.hpp"
-#include "linalg/spectral/schur/schur.hpp"
+#include "linalg/common/small_system.hpp"
+#include "linalg/spectral/schur/reorder.hpp"
 #include "runtime/dispatch.hpp"
 
 namespace tilework::linalg {
@@ -69,45 +69,20 @@ class Corner {
   std::array<T, 16> a_{}, q_{};
 };
 
-/// X, where A11·X − X·A22 = A12, by complete pivoting on the equations for its m·n elements. It is in column order.
+/// X, where A11·X − X·A22 = A12, in column order.
 template <RealScalar R>
 std::array<double, 4> solve_sylvester(Corner<R>& a, Index m, Index n) {
   const double scale = 1 / static_cast<double>(std::max(a.largest(), std::numeric_limits<R>::min()));
-  const Index size = m * n;
-  std::array<std::array<double, 5>, 4> rows{};
+  SmallSystem<double, 4> system(m * n);
   for (Index j = 0; j < n; ++j) {
     for (Index i = 0; i < m; ++i) {
-      for (Index k = 0; k < m; ++k) rows[i + m * j][k + m * j] += scale * a(i, k);
-      for (Index k = 0; k < n; ++k) rows[i + m * j][i + m * k] -= scale * a(m + k, m + j);
-      rows[i + m * j][4] = scale * a(i, m + j);
+      for (Index k = 0; k < m; ++k) system(i + m * j, k + m * j) += scale * a(i, k);
+      for (Index k = 0; k < n; ++k) system(i + m * j, i + m * k) -= scale * a(m + k, m + j);
+      system.side(i + m * j) = scale * a(i, m + j);
     }
   }
-  std::array<Index, 4> unknown{0, 1, 2, 3};
-  for (Index k = 0; k < size; ++k) {
-    Index p = k, q = k;
-    for (Index i = k; i < size; ++i) {
-      for (Index j = k; j < size; ++j) {
-        if (std::abs(rows[i][unknown[j]]) > std::abs(rows[p][unknown[q]])) {
-          p = i;
-          q = j;
-        }
-      }
-    }
-    std::swap(rows[k], rows[p]);
-    std::swap(unknown[k], unknown[q]);
-    double& pivot = rows[k][unknown[k]];
-    if (constexpr double least = unit_roundoff<double> * unit_roundoff<R>; std::abs(pivot) < least) pivot = least;
-    for (Index i = k + 1; i < size; ++i) {
-      const double multiplier = rows[i][unknown[k]] / pivot;
-      for (Index j = 0; j < 5; ++j) rows[i][j] -= multiplier * rows[k][j];
-    }
-  }
-  std::array<double, 4> x{};
-  for (Index k = size - 1; k >= 0; --k) {
-    for (Index j = k + 1; j < size; ++j) rows[k][4] -= rows[k][unknown[j]] * x[unknown[j]];
-    x[unknown[k]] = rows[k][4] / rows[k][unknown[k]];
-  }
-  return x;
+  constexpr double least = unit_roundoff<double> * unit_roundoff<R>;
+  return system.solve(least, least);
 }
 
 /// The columns of [−X; I] span the invariant subspace of A22, so the Q of their QR brings that to the top (Bai and
@@ -116,18 +91,7 @@ template <RealScalar R>
 bool exchange_blocks(Corner<R>& a, Index m, Index n) {
   const R tolerance = std::max(20 * unit_roundoff<R> * a.largest(), std::numeric_limits<R>::min());
   const std::array<double, 4> x = solve_sylvester(a, m, n);
-  std::array<std::array<double, 4>, 2> basis{};
-  for (Index j = 0; j < n; ++j) {
-    std::copy_n(&x[m * j], m, basis[j].data());
-    basis[j][m + j] = -1;
-  }
-  for (Index j = 0; j < n; ++j) {
-    for (Index i = m + j - 1; i >= j; --i) {
-      const Givens<double> g(basis[j][i], basis[j][i + 1]);
-      for (Index k = j; k < n; ++k) g.on_left(basis[k][i], basis[k][i + 1]);
-      a.rotate(i, Givens<R>::of(static_cast<R>(g.c), static_cast<R>(g.s)));
-    }
-  }
+  rotate_graph_up<R>(x.data(), m, n, [&](Index i, const Givens<R>& g) { a.rotate(i, g); });
   for (Index j = 0; j < n; ++j) {
     for (Index i = n; i < m + n; ++i) {
       if (std::abs(std::exchange(a(i, j), 0)) > tolerance) return false;

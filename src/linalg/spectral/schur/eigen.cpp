@@ -5,7 +5,7 @@
 #include "linalg/common/placement.hpp"
 #include "linalg/spectral/reduction/reductions.hpp"
 #include "linalg/spectral/schur/balance.hpp"
-#include "linalg/spectral/schur/schur.hpp"
+#include "linalg/spectral/schur/reorder.hpp"
 
 namespace tilework {
 
@@ -24,12 +24,6 @@ void check(const array::CallChecker& call, const array::CallChecker::Operand& a,
                  "their shapes must be equal");
     call.writes(basis, {{"values", values}});
   }
-}
-
-/// A Z that is not wanted has no rows.
-template <Scalar T>
-MatrixView<T> with_columns(const MatrixView<T>& z, Index n) {
-  return z.empty() ? column_major<T>(nullptr, 0, n) : z;
 }
 
 /// Overwrites a balanced matrix with its Schur form, and fills Z if it has rows.
@@ -55,34 +49,6 @@ bool find_schur_form(const Similarity<T>& s, Range block) {
   return iterate_to_schur(s, block);
 }
 
-/// Gives each vector length 1, and makes its largest element real.
-template <Scalar T>
-void normalize(const Context& context, const VectorView<Complex<T>>& values, const MatrixView<T>& x) {
-  for (Index j = 0, size = 0; j < x.cols(); j += size) {
-    size = RealScalar<T> && values(j).imag() != 0 ? 2 : 1;
-    const VectorView<T> first = x.col(j), last = x.col(j + size - 1);
-    const Real<T> length =
-        std::hypot(unchecked::two_norm<T>(context, first), size == 2 ? unchecked::two_norm<T>(context, last) : 0);
-    const auto element = [&](Index i) {
-      return size == 1 ? Complex<T>(first(i)) : Complex<T>(std::real(first(i)), std::real(last(i)));
-    };
-    Index largest = 0;
-    for (Index i = 0; i < x.rows(); ++i) {
-      first(i) /= length;
-      if (size == 2) last(i) /= length;
-      if (std::norm(element(i)) > std::norm(element(largest))) largest = i;
-    }
-    const Complex<T> phase = element(largest) / std::abs(element(largest));
-    if constexpr (ComplexScalar<T>) {
-      unchecked::scale(context, std::conj(phase), first);
-      first(largest).imag(0);
-    } else if (size == 2) {
-      unchecked::rotate(context, {phase.real(), phase.imag(), -phase.imag(), phase.real()}, first, last);
-      last(largest) = 0;
-    }
-  }
-}
-
 /// `scales` says whether balancing may scale the matrix, and is left saying whether it did.
 template <Scalar T>
 Outcome find_eigenpairs(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
@@ -99,17 +65,15 @@ Outcome find_eigenpairs(const Context& context, const MatrixView<T>& matrix, con
   if (!find_schur_form<T>({context, a, with_columns<T>(z, n), !z.empty()}, balance.block()))
     return Outcome(Status::not_converged);
   read_eigenvalues<T>(a, values);
-  if (!left.empty()) {  // They are the right ones of Tᴴ, which is upper triangular with both axes reversed.
-    const Work<T> flipped(context, a.adjoint().reversed(0).reversed(1)), y(context, z.reversed(1));
-    multiply_by_eigenvectors<T>(context, flipped, y);
-    unchecked::copy(context, y.reversed(1), left);
+  if (!left.empty()) {
+    multiply_by_left_eigenvectors<T>(context, a, z, left);
     balance.undo(left, true);
-    normalize(context, values, left);
+    normalize_eigenvectors(context, values, left);
   }
   if (!right.empty()) {
     multiply_by_eigenvectors<T>(context, a, z);
     balance.undo(z, false);
-    normalize<T>(context, values, z);
+    normalize_eigenvectors<T>(context, values, z);
     z.write_back();
   }
   for (Index i = 0; i < n; ++i) {
@@ -120,33 +84,6 @@ Outcome find_eigenpairs(const Context& context, const MatrixView<T>& matrix, con
       values(i).imag(std::copysign(std::numeric_limits<Real<T>>::denorm_min(), imaginary));
   }
   return {};
-}
-
-/// Whether A·x = λ·x holds for the packed vectors, or Aᴴ·y = λ̄·y for left ones, as well as a stable method leaves it.
-template <Scalar T>
-bool has_small_residuals(const Context& context, const MatrixView<const T>& a,
-                         const VectorView<const Complex<T>>& values, const MatrixView<const T>& x, bool are_left) {
-  if (x.empty()) return true;
-  const Index n = a.rows();
-  const Work<T> residuals(context, n, n);
-  unchecked::gemm<T>(context, are_left ? a.adjoint() : a, x, residuals);
-  double norm = 0;  // A lower bound of the 2-norm.
-  for (Index j = 0; j < n; ++j)
-    norm =
-        std::max<double>({norm, unchecked::two_norm<T>(context, a.col(j)), unchecked::two_norm<T>(context, a.row(j))});
-  const double allowed = 16 * std::sqrt(static_cast<double>(n + 8)) * unit_roundoff<T> * norm;
-  for (Index j = 0; j < n; ++j) {
-    const Complex<T> value = are_left ? std::conj(values(j)) : values(j);
-    if constexpr (ComplexScalar<T>) {
-      unchecked::add_scaled<T>(context, -value, x.col(j), residuals.col(j));
-    } else {
-      unchecked::add_scaled<T>(context, -value.real(), x.col(j), residuals.col(j));
-      const Index partner = values(j).imag() > 0 ? j + 1 : j - 1;
-      if (value.imag() != 0) unchecked::add_scaled<T>(context, value.imag(), x.col(partner), residuals.col(j));
-    }
-    if (!(unchecked::two_norm<T>(context, residuals.col(j)) <= allowed)) return false;
-  }
-  return true;
 }
 
 template <Scalar T>
@@ -163,8 +100,7 @@ Outcome solve_and_check(const Context& context, const MatrixView<const T>& a, co
   bool scales = true;
   Outcome outcome = find_eigenpairs<T>(context, copy, values, right, left, scales);
   if (!scales || outcome.status() == Status::not_finite) return outcome;
-  if (outcome.ok() && has_small_residuals<T>(context, a, values, right, false) &&
-      has_small_residuals<T>(context, a, values, left, true))
+  if (outcome.ok() && has_small_residuals<T>(context, a, {}, values, {}, right, left))
     return outcome;
   unchecked::copy(context, a, copy.view());
   scales = false;
@@ -220,15 +156,16 @@ CountedOutcome move_selected_up(const Context& context, const MatrixView<T>& mat
                                 const VectorView<const bool>& selected, const VectorView<Complex<T>>& values,
                                 const MatrixView<T>& basis) {
   const Staged<T> t(context, matrix), z(context, basis);
-  const Similarity<T> s{context, t, with_columns<T>(z, t.rows())};
-  CountedOutcome outcome;
-  for (Index i = 0, size = 0; i < t.rows(); i += size) {
-    size = s.size_from(i);
-    if (!selected(i) && !selected(i + size - 1)) continue;
-    if (outcome.ok() && !move_up(s, {i, size}, outcome.count))
-      outcome = {Outcome(Status::inseparable, i), outcome.count};
-    outcome.count += size;
-  }
+  CountedOutcome outcome = reorder_by_windows<T>(t, selected, [&](Range window, std::span<const char> marks) {
+    const auto [first, count] = window;
+    const Work<T> q(context, count, count);
+    set_identity<T>(context, q);
+    const Index stuck = move_marked_up(Similarity<T>{context, t.block(first, first, count, count), q}, marks);
+    multiply_on_right<T>(context, t.block(0, first, first, count), q);
+    multiply_on_left<T>(context, t.row_range(first, count).cols_from(window.end()), q);
+    multiply_on_right<T>(context, with_columns<T>(z, t.rows()).col_range(first, count), q);
+    return stuck;
+  });
   read_eigenvalues<T>(t, values);
   t.write_back();
   z.write_back();
@@ -263,8 +200,6 @@ Outcome detail::general_eigen(const Context& context, const MatrixView<T>& matri
   return run_on_host(context, solve_with_balancing<T>, matrix, values, right, left);
 }
 
-// Balancing makes the backward error small beside the balanced matrix. Undoing it can magnify that of a vector without
-// bound (Watkins, 2006).
 template <Scalar T>
 Outcome detail::checked_eigen(const Context& context, const MatrixView<const T>& a,
                               const VectorView<Complex<T>>& values, const MatrixView<T>& right,

@@ -3,7 +3,7 @@
 #include <tilework/array/random.hpp>
 
 #include "linalg/spectral/reduction/reductions.hpp"
-#include "linalg/spectral/schur/schur.hpp"
+#include "linalg/spectral/schur/sweep.hpp"
 
 namespace tilework::linalg {
 namespace {
@@ -38,20 +38,6 @@ bool is_negligible(const MatrixView<T>& h, Range block, Index k) {
   return less * (more / (more + most)) <= std::max(tiny<T>, ulp<T> * least * (most / (more + most)));
 }
 
-/// The eigenvalues of the 2×2 block that ends at `end` if they are conjugates, and otherwise the nearer to its corner.
-template <Scalar T>
-ShiftPair<T> francis_shifts(const MatrixView<T>& h, Index end) {
-  const T d = h(end - 1, end - 1);
-  const Quadratic<T> quadratic(h(end - 2, end - 2), h(end - 2, end - 1), h(end - 1, end - 2), d);
-  if (quadratic.has_pair()) {
-    const Complex<T> shift =
-        d + quadratic.size * Complex<T>(std::real(quadratic.p), std::sqrt(magnitude(quadratic.discriminant)));
-    return {shift, std::conj(shift)};
-  }
-  const T shift = d + quadratic.offsets()[1];
-  return {shift, shift};
-}
-
 /// From row i, in a direction that is never the same twice.
 template <Scalar T>
 ShiftPair<T> exceptional_shifts(const MatrixView<T>& h, Index i, int stalls) {
@@ -73,38 +59,21 @@ template <Scalar T>
 std::vector<ShiftPair<T>> shifts_from(const MatrixView<T>& t, Index count) {
   std::vector<Complex<T>> values(t.rows());
   read_eigenvalues(t, vector_view(values.data(), t.rows()));
-  std::vector<ShiftPair<T>> pairs;
-  std::optional<Complex<T>> single;
-  for (Index i = 0; i < t.rows() && 2 * std::ssize(pairs) < count; ++i) {
-    if (RealScalar<T> && values[i].imag() != 0) {
-      pairs.push_back({values[i], values[i + 1]});
-      ++i;
-    } else if (const auto waiting = std::exchange(single, values[i])) {
-      pairs.push_back({*waiting, values[i]});
-      single.reset();
-    }
-  }
-  return pairs;
+  return pair_up<T>(values, count);
 }
 
 /// Multiplies what lies outside a window by its Q. What lies outside the block too has products of its own, so that
 /// the eigenvalues' bits do not depend on whether it is wanted.
 template <Scalar T>
 void transform_outside(const Similarity<T>& s, Range block, Range window, const MatrixView<T>& q) {
-  const auto on_right = [&](const MatrixView<T>& a) {
-    if (!a.empty()) blas::multiply<T>(s.context, {1, Work<T>(s.context, a), q, 0, a});
-  };
-  const auto on_left = [&](const MatrixView<T>& a) {
-    if (!a.empty()) blas::multiply<T>(s.context, {1, q.adjoint(), Work<T>(s.context, a), 0, a});
-  };
   const MatrixView<T> cols = s.h.col_range(window.first, window.count),
                       rows = s.h.row_range(window.first, window.count);
-  on_right(cols.row_range(block.first, window.first - block.first));
+  multiply_on_right(s.context, cols.row_range(block.first, window.first - block.first), q);
   if (s.wants_form) {
-    on_right(cols.row_range(0, block.first));
-    on_left(rows.cols_from(block.end()));
+  multiply_on_right(s.context, cols.row_range(0, block.first), q);
+  multiply_on_left(s.context, rows.cols_from(block.end()), q);
   }
-  on_right(s.z.col_range(window.first, window.count));
+  multiply_on_right(s.context, s.z.col_range(window.first, window.count), q);
 }
 
 /// The last rows of a block in Schur form. That turns the one element on their left into a column, the spike, and each

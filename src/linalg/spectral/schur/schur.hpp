@@ -9,6 +9,32 @@
 
 namespace tilework::linalg {
 
+/// The rows of the block on the diagonal of a Schur form that starts at i, or ends before it.
+template <class T>
+Index block_size_from(const MatrixView<T>& t, Index i) {
+  return RealScalar<std::remove_const_t<T>> && i + 1 < t.rows() && t(i + 1, i) != T{} ? 2 : 1;
+}
+template <class T>
+Index block_size_before(const MatrixView<T>& t, Index i) {
+  return i > 1 ? block_size_from(t, i - 2) : 1;
+}
+
+/// A matrix of vectors that is not wanted has no rows.
+template <Scalar T>
+MatrixView<T> with_columns(const MatrixView<T>& z, Index n) {
+  return z.empty() ? column_major<T>(nullptr, 0, n) : z;
+}
+
+/// A = A·Q, and A = Qᴴ·A
+template <Scalar T>
+void multiply_on_right(const Context& context, const MatrixView<T>& a, const MatrixView<T>& q) {
+  if (!a.empty()) blas::multiply<T>(context, {1, Work<T>(context, a), q, 0, a});
+}
+template <Scalar T>
+void multiply_on_left(const Context& context, const MatrixView<T>& a, const MatrixView<T>& q) {
+  if (!a.empty()) blas::multiply<T>(context, {1, q.adjoint(), Work<T>(context, a), 0, a});
+}
+
 /// A Hessenberg matrix on its way to Schur form, by unitary similarities that also multiply Z, which may have no rows.
 template <Scalar T>
 struct Similarity {
@@ -26,9 +52,8 @@ struct Similarity {
     return {window.end(), (wants_form ? h.cols() : block.end()) - window.end()};
   }
 
-  /// The rows of the diagonal block that starts, or ends, at i.
-  Index size_from(Index i) const { return RealScalar<T> && i + 1 < h.rows() && h(i + 1, i) != T{} ? 2 : 1; }
-  Index size_before(Index i) const { return RealScalar<T> && i > 1 && h(i - 1, i - 2) != T{} ? 2 : 1; }
+  Index size_from(Index i) const { return block_size_from(h, i); }
+  Index size_before(Index i) const { return block_size_before(h, i); }
 };
 
 /// Brings the rows `block`, below and left of which H is zero, to Schur form, and tells whether that converged
@@ -82,8 +107,25 @@ template <Scalar T>
 void read_eigenvalues(const MatrixView<T>& t, const VectorView<Complex<T>>& values);
 
 /// Multiplies Z by the eigenvectors of a Schur form, as `general_eigen` packs them but not normalised (LAPACK: trevc3).
+/// With a B, they are those of the generalized Schur form (T, B), whose elements are at most near 1 (LAPACK: tgevc).
 template <Scalar T>
-void multiply_by_eigenvectors(const Context& context, const MatrixView<T>& t, const MatrixView<T>& z);
+void multiply_by_eigenvectors(const Context& context, const MatrixView<T>& t, const MatrixView<T>& z, const MatrixView<T>& b = {});
+
+/// The same for left eigenvectors, with the product in `left`.
+template <Scalar T>
+void multiply_by_left_eigenvectors(const Context& context, const MatrixView<T>& t, const MatrixView<T>& z,
+                                   const MatrixView<T>& left, const MatrixView<T>& b = {});
+
+/// Gives each packed vector length 1, and makes its largest element real.
+template <Scalar T>
+void normalize_eigenvectors(const Context& context, const VectorView<Complex<T>>& values, const MatrixView<T>& x);
+
+/// Whether β·A·x = α·B·x holds for the packed vectors, and the like for left ones, as well as a stable method leaves
+/// it. Without B and β, they are the identity and ones. Either set of vectors may be empty.
+template <Scalar T>
+bool has_small_residuals(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& b,
+                         const VectorView<const Complex<T>>& alpha, const VectorView<const Real<T>>& beta,
+                         const MatrixView<const T>& right, const MatrixView<const T>& left);
 
 /// A reflector of three rows. As a factor on the right of a row x, it subtracts (x₀ + x₁·v₁ + x₂·v₂)·t.
 template <Scalar T>
@@ -104,6 +146,9 @@ struct SchurKernels {
   /// Moves a bulge through `run`, within `window` and the row below, and records the steps. If there is a `start`, it
   /// is the first column of the shift polynomial and makes the bulge. The unreduced block ends before row `end`.
   void (*chase)(const MatrixView<T>& h, Range window, Index end, Range run, const T* start, Step<T>* steps);
+  /// The same for a pencil, whose steps on the left and on the right differ.
+  void (*chase_pencil)(const MatrixView<T>& a, const MatrixView<T>& b, Range window, Index end, Range run, const T* start,
+                       Step<T>* left_steps, Step<T>* right_steps);
   /// Multiplies A, which has any strides, on the right by the steps or their conjugates. `strip` has room for
   /// `strip_rows` rows and two more columns.
   void (*replay)(const Chain<T>& chain, bool conjugated, const MatrixView<T>& a, T* strip);

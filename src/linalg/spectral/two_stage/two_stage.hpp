@@ -10,8 +10,8 @@ namespace tilework::linalg {
 inline constexpr Index stage_bandwidth = 48;
 
 /// Whether two stages pay, for a matrix of which one stage would read so many bytes for each column. With vectors they
-/// also double the work of transforming those back.
-constexpr bool prefers_two_stages(Index bytes, bool wants_vectors) { return bytes > (wants_vectors ? 7 : 1) * mib; }
+/// also double the work of transforming those back, which pays only beyond the last-level cache.
+constexpr bool prefers_two_stages(Index bytes, bool wants_vectors) { return bytes > (wants_vectors ? 40 : 1) * mib; }
 
 /// Reflectors that act on all but the first `bandwidth` rows, whose vectors start that far below the diagonal of `a`.
 template <Scalar T>

@@ -58,44 +58,101 @@ struct WideStep {
   Factor<T> v1, v2, t0, t1, t2;
 };
 
+/// Makes the step that zeros the bulge in column k − 1, or the one that `start` calls for.
+template <Scalar T>
+HWY_INLINE Step<T> push_bulge(const MatrixView<T>& h, Index k, bool has_third, const T* start) {
+  T bulge[3]{};
+  T* const source = start != nullptr ? bulge : h.pointer(k, k - 1);
+  if (start != nullptr) std::copy_n(start, 3, bulge);
+  return make_step(source[0], std::exchange(source[1], 0), has_third ? std::exchange(source[2], 0) : T{});
+}
+
+/// Reflects two or three rows from k on, in the columns from k to before `end`.
+template <Scalar T>
+HWY_INLINE void reflect_rows(const Step<T>& step, const MatrixView<T>& h, Index k, bool has_third, Index end) {
+  const Step<T> left = conjugated_if(true, step);
+  const Index stride = h.col_stride();
+  T* x = h.pointer(k, k);
+  T* const last = x + (end - k) * stride;
+  for (T none = 0; x != last && !has_third; x += stride) reflect(left, x[0], x[1], none);
+  for (; x != last; x += stride) {
+    T x0 = x[0], x1 = x[1], x2 = x[2];
+    reflect(left, x0, x1, x2);
+    x[0] = x0;
+    x[1] = x1;
+    x[2] = x2;
+  }
+}
+
+/// Reflects two or three columns from k on, in the rows from `first` to before `end`.
+template <Scalar T>
+HWY_INLINE void reflect_columns(const Step<T>& step, const MatrixView<T>& h, Index k, bool has_third, Index first, Index end) {
+  const Index stride = h.col_stride();
+  T* const columns = h.pointer(0, k);
+  Index i = first;
+  if (!has_third) {
+    for (T none = 0; i < end; ++i) reflect(step, columns[i], columns[i + stride], none);
+    return;
+  }
+  // The rows that were just written one element at a time are read so too, which spares waiting for the stores.
+  const WideStep<T> wide(step);
+  for (; i + lanes<T> <= k; i += lanes<T>) {
+    Vec<T> x = load(columns + i), y = load(columns + i + stride), z = load(columns + i + 2 * stride);
+    wide.reflect(x, y, z);
+    store(x, columns + i);
+    store(y, columns + i + stride);
+    store(z, columns + i + 2 * stride);
+  }
+  for (; i < end; ++i) reflect(step, columns[i], columns[i + stride], columns[i + 2 * stride]);
+}
+
 template <Scalar T>
 void chase(const MatrixView<T>& h, Range window, Index end, Range run, const T* start, Step<T>* steps) {
-  const Index stride = h.col_stride();
   for (Index k = run.first; k < run.end(); ++k, start = nullptr) {
     const bool has_third = k + 2 < end;
-    T bulge[3]{};
-    T* const source = start != nullptr ? bulge : h.pointer(k, k - 1);
-    if (start != nullptr) std::copy_n(start, 3, bulge);
-    const Step<T> step = *steps++ =
-        make_step(source[0], std::exchange(source[1], 0), has_third ? std::exchange(source[2], 0) : T{});
+    const Step<T> step = *steps++ = push_bulge(h, k, has_third, start);
+    reflect_rows(step, h, k, has_third, window.end());
+    reflect_columns(step, h, k, has_third, window.first, std::min(k + 4, end));
+  }
+}
 
-    const Step<T> left = conjugated_if(true, step);
-    T* const columns = h.pointer(0, k);
-    if (!has_third) {
-      T none = 0;
-      for (Index j = 0; j < window.end() - k; ++j)
-        reflect(left, columns[k + j * stride], columns[k + 1 + j * stride], none);
-      for (Index i = window.first; i < end; ++i) reflect(step, columns[i], columns[i + stride], none);
-      continue;
-    }
-    for (T *x = columns + k, *const last = x + (window.end() - k) * stride; x != last; x += stride) {
-      T x0 = x[0], x1 = x[1], x2 = x[2];
-      reflect(left, x0, x1, x2);
-      x[0] = x0;
-      x[1] = x1;
-      x[2] = x2;
-    }
-    // The rows that were just written one element at a time are read so too, which spares waiting for the stores.
-    const WideStep<T> wide(step);
-    Index i = window.first;
-    for (; i + lanes<T> <= k; i += lanes<T>) {
-      Vec<T> x = load(columns + i), y = load(columns + i + stride), z = load(columns + i + 2 * stride);
-      wide.reflect(x, y, z);
-      store(x, columns + i);
-      store(y, columns + i + stride);
-      store(z, columns + i + 2 * stride);
-    }
-    for (; i < std::min(k + 4, end); ++i) reflect(step, columns[i], columns[i + stride], columns[i + 2 * stride]);
+/// The step on the right that zeros column k of B below its diagonal. Its first column is a null vector of those rows,
+/// found by complete pivoting, so B may be singular (Watkins and Elsner, 1994).
+template <Scalar T>
+HWY_INLINE Step<T> opposite_step(const MatrixView<T>& b, Index k, bool has_third) {
+  T x[3]{b(k + 1, k + 1)};
+  if (!has_third) return make_step(x[0], -b(k + 1, k), T{});
+  int row = 1, p = 0;
+  Real<T> largest = 0;
+  for (int place = 0; place < 6; ++place) {
+    const Real<T> size = magnitude(b(k + 1 + place % 2, k + place / 2));
+    row = size > largest ? 1 + place % 2 : row;
+    p = size > largest ? place / 2 : p;
+    largest = std::max(largest, size);
+  }
+  if (largest == 0) return {};
+  const int q = (p + 1) % 3, r = (p + 2) % 3;
+  const T* const other = b.pointer(k + 3 - row, k);
+  const T of_q = b(k + row, k + q) / b(k + row, k + p), of_r = b(k + row, k + r) / b(k + row, k + p);
+  x[q] = other[r * b.col_stride()] - times(other[p * b.col_stride()], of_r);
+  x[r] = times(other[p * b.col_stride()], of_q) - other[q * b.col_stride()];
+  if (magnitude(x[q]) + magnitude(x[r]) < safe_least<T>) x[q] = 1;
+  x[p] = -times(of_q, x[q]) - times(of_r, x[r]);
+  return make_step(x[0], x[1], x[2]);
+}
+
+template <Scalar T>
+void chase_pencil(const MatrixView<T>& a, const MatrixView<T>& b, Range window, Index end, Range run, const T* start,
+                  Step<T>* left_steps, Step<T>* right_steps) {
+  for (Index k = run.first; k < run.end(); ++k, start = nullptr) {
+    const bool has_third = k + 2 < end;
+    const Step<T> left = *left_steps++ = push_bulge(a, k, has_third, start);
+    reflect_rows(left, b, k, has_third, window.end());
+    const Step<T> right = *right_steps++ = opposite_step(b, k, has_third);
+    reflect_rows(left, a, k, has_third, window.end());
+    reflect_columns(right, a, k, has_third, window.first, std::min(k + 4, end));
+    reflect_columns(right, b, k, has_third, window.first, std::min(k + 3, end));
+    std::fill_n(b.pointer(k + 1, k), has_third ? 2 : 1, T{});
   }
 }
 
@@ -189,7 +246,7 @@ void multiply(const MatrixView<T>& a, const MatrixView<const T>& q) {
 }
 
 template <Scalar T>
-constexpr SchurKernels<T> schur_kernels{strip_rows<T>, chase<T>, replay<T>, multiply<T>};
+constexpr SchurKernels<T> schur_kernels{strip_rows<T>, chase<T>, chase_pencil<T>, replay<T>, multiply<T>};
 
 }  // namespace
 }  // namespace tilework::HWY_NAMESPACE

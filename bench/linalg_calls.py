@@ -1,4 +1,4 @@
-"""Prints how many times a second a call of `linalg` runs: calls.py tilework|numpy CASE
+"""Prints how many times a second a call of `linalg` runs: linalg_calls.py tilework|numpy CASE
 
 NumPy's side uses SciPy for what NumPy lacks. Every call has its default options.
 """
