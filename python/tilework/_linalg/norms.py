@@ -39,9 +39,8 @@ def norm(x: Operand, ord: _Order = None, axis: int | tuple[int, int] | None = No
     """A vector's or a matrix's norm. Those that need no singular values are sums, which NumPy computes."""
     if type(x) is np.ndarray and axis is None and not keepdims and not check_finite and x.dtype is FLOAT64:
         if ord is None or (ord, x.ndim) in (("fro", 2), (2, 1)):
-            flat = x.ravel("K")
-            if 1e-290 < (squares := np.vdot(flat, flat)) < 1e290:
-                return np.sqrt(squares)
+            if 1e-290 < (squares := np.vdot(x, x) if x.size < 1000 else np.vdot(*[x.ravel("K")] * 2)) < 1e290:
+                return squares**0.5
         elif x.ndim == 2 and ord in (1, np.inf):
             return np.maximum.reduce(np.add.reduce(np.abs(x), 0 if ord == 1 else 1), initial=0)
     return _any_norm(x, ord, axis, keepdims, check_finite)

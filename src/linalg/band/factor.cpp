@@ -115,6 +115,38 @@ Outcome factor_by_columns(const MatrixView<T>& a, Index below) {
   return {};
 }
 
+/// Each column gets all its updates in one product with the columns before it, as far as those reach. That needs zeros
+/// beyond the band, so the latest columns are kept in a copy that has them.
+template <Scalar T>
+Outcome factor_by_products(const Context& context, const MatrixView<T>& a, Index below) {
+  constexpr Index together = 8, stretch = 128;
+  const Columns<T> columns(context);
+  const Index n = a.cols(), height = round_up(below + 1, together) + 2 * together;
+  const Work<T> storage(context, height, below + stretch);
+  const MatrixView<T> l(storage.data(), {storage.cols() + height, storage.cols()}, {1, storage.col_stride() - 1});
+  unchecked::fill<T>(context, storage, 0);
+  std::vector<T> weights(below);
+  for (Index k = 0, j = below; k < n; ++k, ++j) {
+    if (j == storage.cols()) {
+      std::copy(storage.pointer(0, stretch), storage.pointer(0, j), storage.data());
+      j = below;
+    }
+    const Index count = std::min(below + 1, n - k);
+    T* const column = &l(j, j);
+    for (Index i = 0; i <= below; ++i) column[i] = i < count ? a(k + i, k) : T{};
+    for (Index c = 0; c < below; ++c) weights[c] = conjugate(l(j, j - below + c));
+    for_each_block({0, below}, together, [&](Range cols) {
+      columns.subtract(l.block(j, j - below + cols.first, round_up(cols.end(), together), cols.count), &weights[cols.first], column);
+    });
+    if (!(std::real(column[0]) > 0)) return {Status::not_positive_definite, k};
+    const Real<T> root = std::sqrt(std::real(column[0]));
+    columns.scale(below + 1, 1 / root, column);
+    column[0] = root;
+    for (Index i = 0; i < count; ++i) a(k + i, k) = column[i];
+  }
+  return {};
+}
+
 template <Scalar T>
 Outcome factor_by_panels(const Context& context, const MatrixView<T>& a, Index below) {
   for (Index first = 0; first < a.cols();) {
@@ -157,7 +189,8 @@ Outcome factor_band_cholesky(const Context& context, const HermitianBand<T>& ban
   const Index below = band.storage.rows() - 1, n = band.storage.cols();
   const MatrixView<T> a =
       band.triangle == Triangle::lower ? as_dense(band.storage, 0, n) : as_dense(band.storage, below, n).transposed();
-  return below < least_for_panels ? factor_by_columns(a, below) : factor_by_panels(context, a, below);
+  if (below < least_for_kernels) return factor_by_columns(a, below);
+  return below < least_blocked ? factor_by_products(context, a, below) : factor_by_panels(context, a, below);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "linalg/batch/lane_groups.hpp"
 #include "linalg/batch/screen.hpp"
 #include "linalg/common/triangular_factor.hpp"
+#include "linalg/lu/steps.hpp"
 
 namespace tilework::linalg {
 namespace {
@@ -68,7 +69,7 @@ Outcomes solve_each(const BatchPlan& plan, const Batch<const T>& a, const Batch<
   const auto alone = [&](Index k) {
     const Factored<T> lu(context, a[k]);
     outcomes[k] = lu.outcome;
-    if (b == nullptr) return unchecked::copy(context, lu_inverse(context, lu.factors()).view(), x[k]);
+    if (b == nullptr) return write_inverse(context, lu.factors(), x[k]);
     unchecked::copy(context, (*b)[k], x[k]);
     unchecked::lu_solve(context, lu.factors(), x[k]);
   };

@@ -7,6 +7,7 @@
 #include "linalg/common/placement.hpp"
 #include "linalg/common/triangular_factor.hpp"
 #include "linalg/lu/kernels.hpp"
+#include "linalg/lu/steps.hpp"
 
 namespace tilework {
 
@@ -81,6 +82,22 @@ Matrix<T> invert(const Context& context, const LuFactors<T>& factors) {
 
 }  // namespace
 
+// A⁻¹ = U⁻¹·L⁻¹·P. The solves run fastest along contiguous rows, and narrow blocks leave out most of the zeros of L⁻¹.
+template <Scalar T>
+void linalg::write_inverse(const Context& context, const LuFactors<T>& factors, const MatrixView<T>& x) {
+  constexpr Index width = 96;
+  const Index n = x.rows();
+  const Work<T> storage(context, x.col_stride() == 1 ? 0 : n, n);
+  const MatrixView<T> y = storage.empty() ? x : storage.transposed();
+  set_identity(context, y);
+  parallel_for_blocks(detail::usable_threads(context), n, width, [&](Index first, Index count) {
+    unchecked::solve_triangular(context, lower(trailing(factors.matrix, first), Diagonal::unit), y.block(first, first, n - first, count));
+  });
+  unchecked::solve_triangular(context, upper(factors.matrix), y);
+  permute(context, {factors.pivots}, y.transposed(), Direction::backward);
+  if (!storage.empty()) unchecked::copy(context, y, x);
+}
+
 template <Scalar T>
 void unchecked::lu_solve(const Context& context, const LuFactors<T>& factors, const MatrixView<T>& b,
                          Transpose transpose) {
@@ -140,6 +157,7 @@ void detail::swap_rows(const Context& context, const MatrixView<T>& a, const Vec
 TILEWORK_INSTANTIATE(detail::swap_rows)
 TILEWORK_INSTANTIATE(detail::lu_solve)
 TILEWORK_INSTANTIATE(unchecked::lu_solve)
+TILEWORK_INSTANTIATE(linalg::write_inverse)
 TILEWORK_INSTANTIATE(lu_inverse)
 TILEWORK_INSTANTIATE(lu_log_determinant)
 TILEWORK_INSTANTIATE(lu_condition)

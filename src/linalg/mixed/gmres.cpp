@@ -7,10 +7,11 @@ namespace tilework::linalg {
 
 template <DoubleScalar T>
 int solve_by_gmres(const Context& host, FunctionRef<void(const MatrixView<const T>& x, const MatrixView<T>& y)> multiply,
-                   FunctionRef<void(const MatrixView<T>&)> precondition, Index steps, const MatrixView<T>& r) {
+                   FunctionRef<void(const MatrixView<T>&)> precondition, const MatrixView<T>& r) {
+  constexpr Index most_gmres_steps = 40;
   constexpr double gmres_gain = 1e-6;  // It stops once the residual has fallen by this factor.
     const Columns<T> columns(host);
-    const Index n = r.rows(), most = std::min({steps, most_gmres_steps, n});
+    const Index n = r.rows(), most = std::min(most_gmres_steps, n);
     const Work<T> v(host, n, most + 1), z(host, n, most), h(host, most + 1, most);
     std::array<T, most_gmres_steps + 1> y{}, again{};
     std::array<Givens<T>, most_gmres_steps> rotations;

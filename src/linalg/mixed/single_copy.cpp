@@ -23,15 +23,17 @@ double scale_for(const MatrixView<const T>& a) {
 /// falling at their latest rate, while stopping would still save most of the work. `power` is 2 for Cholesky's.
 template <Scalar S>
 bool is_promising(const VectorView<const S>& diagonal, Index done, int power) {
-  constexpr double most_bits_lost = 17;
+  constexpr double most_bits_lost = 13.5;  // About that of a condition number of 10⁷.
   const Index n = diagonal.size(), window = std::min(done / 4, n / 16);
   const auto bits_before = [&](Index end) {
     double sum = 0;
     for (Index i = end - window; i < end; ++i) sum += std::log2(magnitude(diagonal(i)));
     return power * sum / static_cast<double>(window);
   };
-  const double latest = bits_before(done), lost = bits_before(window) - latest;
-  if (16 * done < n || 3 * done > n) return lost <= most_bits_lost;
+  const double latest = bits_before(done);
+  double lost = 0;
+  for (Index end = window; end < done; end += window) lost = std::max(lost, bits_before(end) - latest);
+  if (16 * done < n || 2 * done > n) return lost <= most_bits_lost;
   const double rate = (bits_before(done - window) - latest) / static_cast<double>(window);
   return lost + std::max(rate, 0.0) * static_cast<double>(n - done) <= most_bits_lost;
 }
@@ -40,6 +42,7 @@ bool is_promising(const VectorView<const S>& diagonal, Index done, int power) {
 template <Scalar S, const PanelSteps<S, Index>& (*Plain)()>
 PanelSteps<S, Index> watched_steps() {
   PanelSteps<S, Index> steps = Plain();
+  steps.stages = 5;
   steps.factor = [](const Context& context, const Panel<S, Index>& panel) {
     const runtime::FlushDenormals flushing;
     Plain().factor(context, panel);

@@ -4,7 +4,6 @@
 #include <tilework/linalg/detail/solution_range.hpp>
 #include <tilework/runtime/parallel.hpp>
 
-#include "linalg/mixed/gmres.hpp"
 #include "linalg/mixed/passes.hpp"
 #include "runtime/dispatch.hpp"
 
@@ -12,7 +11,6 @@ namespace tilework::linalg {
 namespace {
 
 constexpr double roundoff = unit_roundoff<double>;
-constexpr Index gmres_steps_per_correction = 10;
 
 /// How far one column of X is from being accepted.
 ///
@@ -42,7 +40,7 @@ class Convergence {
   }
 
   bool is_done() const { return excess <= 1; }
-  bool would_finish_in(Index steps) const { return excess * std::pow(rate, steps) <= 1; }
+  bool would_finish_in(Index steps) const { return is_done() || excess * std::pow(rate, steps) <= 1; }
 
   double error = std::numeric_limits<double>::infinity(), excess = error, rate = 0;
   /// ‖A‖·‖x‖/‖b‖
@@ -104,21 +102,15 @@ Fallback SingleFirst<T>::refine(const MatrixView<const T>& b, const MatrixView<T
     // For a singular matrix the probe's growth comes within a factor of about n of 1/ε.
     report.condition = outcome.condition = columns[0].growth;
     if (!(report.condition * 100 * static_cast<double>(n) * roundoff < 1)) return Fallback::nearly_singular;
+    // The probe's first residual is about the factor by which each step will shrink the others.
+    if (outcome.steps == 0 && !(columns[0].error * (1 + columns[0].growth) < 1)) return Fallback::ill_conditioned;
     if (std::ranges::all_of(columns, &Convergence<T>::is_done)) break;
 
-    const Index steps_left = uses_gmres_ ? (most_steps - outcome.gmres_steps) / 4 : most_steps - outcome.steps;
-    const auto is_slow = [&](const Convergence<T>& c) { return !c.is_done() && (steps_left <= 0 || !c.would_finish_in(steps_left)); };
-    // GMRES makes up for a few small singular values, but cannot lower an error that is already one of rounding.
-    const auto is_stuck = [&](const Convergence<T>& c) { return is_slow(c) && !(c.error > 8 * roundoff); };
-    if (std::ranges::any_of(columns, is_slow)) {
-      if (uses_gmres_ || count > most_steps / 4 || std::ranges::any_of(columns, is_stuck)) return Fallback::not_converged;
-      uses_gmres_ = true;
-    }
-    if (!uses_gmres_) this->solve(r);
+    const auto is_slow = [&](const Convergence<T>& column) { return !column.would_finish_in(most_steps - outcome.steps); };
+    if (std::ranges::any_of(columns, is_slow)) return Fallback::not_converged;
+    this->solve(r);
     for (Index j = 0; j < count; ++j) {
-      if (columns[j].is_done()) continue;
-      if (uses_gmres_) outcome.gmres_steps += correct_by_gmres(r.col_range(j, 1));
-      unchecked::add_scaled<T>(host_, 1, r.col(j), x.col(j));
+      if (!columns[j].is_done()) unchecked::add_scaled<T>(host_, 1, r.col(j), x.col(j));
     }
   }
   for (Index j = 1; j < count; ++j) report.backward_error = std::max(report.backward_error, columns[j].error);
@@ -155,19 +147,6 @@ void SingleFirst<T>::find_residuals(const MatrixView<const T>& b, const MatrixVi
     });
   });
   for (Index j = 0; j < count; ++j) unchecked::add_scaled<T>(host_, 1, low.col(j), r.col(j));
-}
-
-template <DoubleScalar T>
-int SingleFirst<T>::correct_by_gmres(const MatrixView<T>& r) const {
-  const auto multiply = [&](const MatrixView<const T>& x, const MatrixView<T>& y) { unchecked::gemm<T>(host_, a_, x, y); };
-  return solve_by_gmres<T>(host_, multiply, [&](const MatrixView<T>& z) { this->solve(z); }, gmres_steps_per_correction, r);
-}
-
-// An estimator takes only a direction from A⁻ᴴ·x, and the factors get that right even if they miss its length.
-template <DoubleScalar T>
-void SingleFirst<T>::apply_inverse(const MatrixView<T>& x, Transpose transpose) const {
-  if (!uses_gmres_ || transpose != Transpose::none) return this->solve(x, transpose);
-  correct_by_gmres(x);
 }
 
 template class SingleFirst<double>;

@@ -20,19 +20,14 @@ class SingleFirst : public SingleCopy<T> {
   /// Factors, and fills X. The first column of B is a random probe, whose solution bounds the condition from below.
   SolveReport run(bool by_cholesky, const FactorOptions& options, const MatrixView<const T>& b, const MatrixView<T>& x);
 
-  /// Overwrites one column with A⁻¹ or A⁻ᴴ times it, closely enough for an estimate of the condition.
-  void apply_inverse(const MatrixView<T>& x, Transpose transpose) const;
-
  private:
   Fallback refine(const MatrixView<const T>& b, const MatrixView<T>& x, SolveReport& report);
   /// R = B − A·X, and `sizes` as in `Residual`.
   void find_residuals(const MatrixView<const T>& b, const MatrixView<const T>& x, const MatrixView<T>& r,
                       const MatrixView<T>& sizes) const;
-  int correct_by_gmres(const MatrixView<T>& r) const;
 
   const Context& host_;
   MatrixView<const T> a_;
-  bool uses_gmres_ = false;
 };
 
 }  // namespace tilework::linalg

@@ -127,7 +127,7 @@ class MixedSolver {
 
   int correct_by_gmres(const Factors& factors, const MatrixView<T>& r) const {
     const auto multiply = [&](const MatrixView<const T>& x, const MatrixView<T>& y) { multiply_by_a(x, y, 1, 0); };
-    return solve_by_gmres<T>(host_, multiply, [&](const MatrixView<T>& z) { factors.solve(z); }, most_gmres_steps, r);
+    return solve_by_gmres<T>(host_, multiply, [&](const MatrixView<T>& z) { factors.solve(z); }, r);
   }
 
   const Context& context_;

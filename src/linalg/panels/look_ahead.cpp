@@ -37,7 +37,7 @@ struct Task {
 /// Which tasks are ready. Not thread-safe.
 class Schedule {
  public:
-  Schedule(const std::vector<Range>& panels, int threads) : threads_(threads) {
+  Schedule(const std::vector<Range>& panels, int threads, int stages) : threads_(threads), stages_(stages) {
     for (const Range panel : panels) panels_.push_back({panel});
     wanted_ = std::ssize(panels_);
   }
@@ -91,7 +91,17 @@ class Schedule {
     const Index count = std::ssize(panels_);
     const Index next = factored_;
     if (next < wanted_ && !panels_[next].busy && panels_[next].updates == next) return Task{next, {next, 1}};
+    const auto stage_of = [&](Index j) { return panels_[j].columns.first * stages_ / panels_.back().columns.end(); };
+    for (Index end = next + 1; end <= count; ++end) {
+      if (end < count && stage_of(end) == stage_of(end - 1)) continue;
+      if (const std::optional<Task> task = most_urgent_update(end)) return task;
+    }
+    return std::nullopt;
+  }
 
+  /// Among the first `count` panels.
+  std::optional<Task> most_urgent_update(Index count) const {
+    const Index next = factored_;
     Index oldest = -1;
     for (Index j = next; j < count; ++j) {
       if (can_update(j) && (oldest < 0 || panels_[j].updates < panels_[oldest].updates)) oldest = j;
@@ -105,7 +115,8 @@ class Schedule {
       return Task{panels_[next].updates, {next, 1}};
 
     // Each update packs its source again, so it takes a thread's whole share of the columns at once.
-    const Index share = columns_of({source + 1, count - source - 1}).count / threads_;
+    const Index first_open = stages_ == 1 ? source + 1 : next;
+    const Index share = columns_of({first_open, count - first_open}).count / threads_;
     Range targets{oldest, 1};
     while (targets.end() < count && can_update(targets.end()) && panels_[targets.end()].updates == source &&
            columns_of(targets).count < share) {
@@ -115,7 +126,7 @@ class Schedule {
   }
 
   std::vector<PanelState> panels_;
-  int threads_;
+  int threads_, stages_;
   Index factored_ = 0;
   Index wanted_ = 0;
   int running_ = 0;
@@ -154,7 +165,7 @@ void factor_with_look_ahead(const Context& context, const ColumnTasks& steps, co
   }
 
   const int threads = threads_for(context, steps.work, work_per_thread);
-  Schedule schedule(panels_of(steps.columns, steps.widest), threads);
+  Schedule schedule(panels_of(steps.columns, steps.widest), threads, steps.stages);
   SpinLock mutex;
   std::atomic<Index> completed = 0;
   std::atomic<bool> abandoned = false;

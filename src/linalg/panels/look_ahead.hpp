@@ -19,6 +19,8 @@ struct ColumnTasks {
   double work;
   /// If set, a failure recorded there makes further panels pointless.
   const FailureSlot* stop_on;
+  /// As in `PanelSteps`.
+  int stages;
 };
 
 /// How the columns are cut into panels: by their number alone, and none wider than `widest`.

@@ -64,6 +64,9 @@ struct PanelSteps {
   decltype(&runtime::gpu_tuning::PanelWidths::lu) width_on_gpu;
   /// Whether threads can share the rows of a panel and of its update.
   bool shares_rows = false;
+  /// The CPU cuts the columns into so many stages, and updates later ones only when it has nothing else to do. It then
+  /// reaches each pivot sooner, and so wastes less work if it has to stop.
+  int stages = 1;
 };
 
 /// Factors the panels in order, and gives each column its updates in order. Within that, the next panel is factored

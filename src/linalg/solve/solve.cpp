@@ -87,7 +87,7 @@ class OneMachine : public SearchOnHost<T> {
   }
 
   void apply_mixed_inverse(const View& x, Transpose transpose) const {
-    if constexpr (DoubleScalar<T>) single_->apply_inverse(x, transpose);
+    if constexpr (DoubleScalar<T>) single_->solve(x, transpose);
   }
 
   /// Adds the inertia and componentwise refinement, which only the single-process solver offers.
