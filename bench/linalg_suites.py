@@ -7,7 +7,17 @@ from pathlib import Path
 import linalg_calls as calls
 from cases import Case, Contender, Suite
 
-SPECTRA = ["geometric-1e6", "geometric-1e8", "geometric-1e12", "geometric-1e18", "two-clusters-1e4", "two-clusters-1e10", "half-rank", "one-small-1e9", "one-small-1e13"]
+SPECTRA = [
+    "geometric-1e6",
+    "geometric-1e8",
+    "geometric-1e12",
+    "geometric-1e18",
+    "two-clusters-1e4",
+    "two-clusters-1e10",
+    "half-rank",
+    "one-small-1e9",
+    "one-small-1e13",
+]
 
 
 def linalg_suites(build: Path, libraries: Mapping[str, tuple[Path, str]]) -> list[Suite]:
@@ -30,16 +40,25 @@ def linalg_suites(build: Path, libraries: Mapping[str, tuple[Path, str]]) -> lis
             Contender("Tilework", [sys.executable, script, "tilework", case], {"PYTHONPATH": str(build / "python")}),
             Contender("NumPy and SciPy", [sys.executable, script, "numpy", case]),
         ]
-        return Case(case, contenders + [Contender("The same on MKL", [mkl, script, "numpy", case])] * (with_mkl and mkl.exists()))
+        return Case(
+            case,
+            contenders + [Contender("The same on MKL", [mkl, script, "numpy", case])] * (with_mkl and mkl.exists()),
+        )
 
     def solve(kind: str, n: int, precision: str = "auto") -> Contender:
-        return Contender("Tilework" if precision == "auto" else "In double", [build / "bin/bench_solve", kind, n, precision])
+        return Contender(
+            "Tilework" if precision == "auto" else "In double", [build / "bin/bench_solve", kind, n, precision]
+        )
 
     def beside_factoring(kind: str, symbol: str, n: int) -> Case:
-        rivals = [Contender(name, [build / "bin/bench_fortran", *place, symbol, n, n, n]) for name, place in libraries.items()]
+        rivals = [
+            Contender(name, [build / "bin/bench_fortran", *place, symbol, n, n, n]) for name, place in libraries.items()
+        ]
         return Case(f"{kind} {n}", [solve(kind, n), *rivals[1:]])
 
-    solves = [beside_factoring("LU", "dgetrf", n) for n in (1000, 2000, 4096)] + [beside_factoring("Cholesky", "dpotrf", 4096)]
+    solves = [beside_factoring("LU", "dgetrf", n) for n in (1000, 2000, 4096)] + [
+        beside_factoring("Cholesky", "dpotrf", 4096)
+    ]
     hard = [Case(f"{kind} 2000", [solve(kind, 2000), solve(kind, 2000, "double")]) for kind in SPECTRA]
     large = [from_python(case, with_mkl=True) for case in calls.LARGE]
     qr = [race(f"{m}×{n}", "dgeqrf", m, n) for m, n in ((256, 256), (2048, 2048), (100_000, 64))]
@@ -62,8 +81,16 @@ def linalg_suites(build: Path, libraries: Mapping[str, tuple[Path, str]]) -> lis
         Suite("mixed", "A solve in mixed precision", "Calls/s", [mixed]),
         Suite("solve", "All of a solve, beside a factorization alone", "GFLOP/s", solves),
         Suite("ill-conditioned", "A solve by default, and in double precision", "GFLOP/s", hard),
-        Suite("python-large", "Large problems from Python", "Calls/s", large, against=[rival.name for rival in large[0].contenders[1:]]),
+        Suite(
+            "python-large",
+            "Large problems from Python",
+            "Calls/s",
+            large,
+            against=[rival.name for rival in large[0].contenders[1:]],
+        ),
         Suite("python-stacks", "Stacks of 10,000 from Python", "Calls/s", [from_python(case) for case in calls.STACKS]),
-        Suite("python-singles", "One 12×12 matrix from Python", "Calls/s", [from_python(case) for case in calls.SINGLES]),
+        Suite(
+            "python-singles", "One 12×12 matrix from Python", "Calls/s", [from_python(case) for case in calls.SINGLES]
+        ),
         Suite("workspace", "Memory beyond the arguments", "MB", memory, threaded=False),
     ]

@@ -67,7 +67,8 @@ CLI::App& add_matrix_command(CLI::App& app, const char* name, const char* help, 
       {"double", Precision::f64}, {"f64", Precision::f64}, {"single", Precision::f32}, {"f32", Precision::f32}};
   if (offers_mixed) precisions.insert({{"auto", Precision::automatic}, {"mixed", Precision::mixed}});
   add_choice(command, "--precision", options.precision, precisions,
- offers_mixed ? "By default auto: as accurate as double, and by way of single where that is quicker" : "By default double. Complex input stays complex");
+             offers_mixed ? "By default auto: as accurate as double, and by way of single where that is quicker"
+                          : "By default double. Complex input stays complex");
   add_context(command, options.context);
   add_choice(command, "--decimal", options.reading.decimal,
              {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}},
@@ -150,8 +151,7 @@ void add_eig(CLI::App& app, EigOptions& options) {
   add_file(command, "B", options.b, "A second matrix, for A·x = λ·B·x");
   add_b_variable(command, options);
   add_file(command, "--vectors", options.vectors, "Find the eigenvectors too, and write them, one in each column");
-  CLI::Option* const left =
-      add_file(command, "--left", options.left, "The same for the left eigenvectors");
+  CLI::Option* const left = add_file(command, "--left", options.left, "The same for the left eigenvectors");
   const auto add_count = [&](const char* name, std::optional<Index>& count, const char* help) {
     return command.add_option(name, count, help)
         ->check(CLI::Range(1, 1 << 30).description(""))

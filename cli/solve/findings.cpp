@@ -120,7 +120,7 @@ double count_operations(const SystemShape& shape, const Findings& findings) {
 tilework::SolveOptions policy_for(const SolveOptions& options, Progress* progress) {
   tilework::SolveOptions policy{.method = options.method,
                                 .allows_singular = options.allow_singular,
-                                                                .refines = options.refine,
+                                .refines = options.refine,
                                 .estimates_condition = true,
                                 .cutoff = options.cutoff,
                                 .factoring = {.hybrid = options.hybrid, .gpus = options.gpus}};

@@ -79,11 +79,13 @@ std::vector<Index> choose_places(const Job& job, const EigOptions& options, cons
   if (!wants_subset(options)) return places;
   std::erase_if(places, [&](Index i) { return !is_finite(values(i)); });
   for (const Index i : places) {  // Rounding may make a pair of a double eigenvalue.
-    if (std::abs(values(i).imag()) > std::sqrt(unit_roundoff<R>) * std::max(std::abs(values(i)), std::abs(values(places[places.size() / 2]))))
+    if (std::abs(values(i).imag()) >
+        std::sqrt(unit_roundoff<R>) * std::max(std::abs(values(i)), std::abs(values(places[places.size() / 2]))))
       throw Unsolvable(fmt::format("{}: some eigenvalues are not real, so no subset can be given", job.name()));
   }
   if (const auto& bounds = options.between)
-    std::erase_if(places, [&](Index i) { return !((*bounds)[0] < values(i).real() && values(i).real() <= (*bounds)[1]); });
+    std::erase_if(places,
+                  [&](Index i) { return !((*bounds)[0] < values(i).real() && values(i).real() <= (*bounds)[1]); });
   if (options.largest) places.erase(places.begin(), places.end() - std::min(*options.largest, std::ssize(places)));
   if (options.smallest) places.resize(std::min(*options.smallest, std::ssize(places)));
   return places;
@@ -92,7 +94,8 @@ std::vector<Index> choose_places(const Job& job, const EigOptions& options, cons
 /// The largest ‖β·A·x − α·B·x‖ / (n·(β·‖A‖ + |α|·‖B‖)).
 template <Scalar T>
 double backward_error_of(const Context& context, const Matrix<T>& a, const Matrix<T>& b, const PencilEigen<T>& found) {
-  const Matrix<Complex<T>> ax = times_vectors(context, a, found.right.view()), bx = times_vectors(context, b, found.right.view());
+  const Matrix<Complex<T>> ax = times_vectors(context, a, found.right.view()),
+                           bx = times_vectors(context, b, found.right.view());
   const long double of_a = one_norm(context, a), of_b = one_norm(context, b);
   long double worst = 0;
   for (Index j = 0; j < a.cols(); ++j) {
@@ -110,7 +113,8 @@ template <Scalar T>
 void find_for_pencil(Job& job, const EigOptions& options, const Matrix<T>& a, const Matrix<T>& b) {
   job.stay_on_cpu("the eigenvalues of a pencil that is not Hermitian and definite");
   const Stopwatch stopwatch;
-  const PencilEigen<T> found = tilework::eig(job.context(), a, b, {options.vectors.has_value(), options.left.has_value()});
+  const PencilEigen<T> found =
+      tilework::eig(job.context(), a, b, {options.vectors.has_value(), options.left.has_value()});
   const double seconds = stopwatch.seconds();
   Vector<Complex<T>> all(a.rows());
   for (Index i = 0; i < a.rows(); ++i) all(i) = eigenvalue(found.alpha(i), found.beta(i));

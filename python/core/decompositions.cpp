@@ -21,7 +21,8 @@ void factor_qr(const Output& a, const Output& scales, const Optional& order) {
 }
 
 void decompose_qr(const Input& a, const Output& r, const Optional& q) {
-  with_scalar_of(a, [&]<class T>(T) { batched::qr<T>(context_of(a), Stack<const T>(a), Stack<T>(r), Stack<T>(or_none(q))); });
+  with_scalar_of(
+      a, [&]<class T>(T) { batched::qr<T>(context_of(a), Stack<const T>(a), Stack<T>(r), Stack<T>(or_none(q))); });
 }
 
 void form_all_q(const Output& a, const Input& scales) {

@@ -23,7 +23,8 @@ bool take_principal(bool is_logarithm, const Input& a, const Output& x, const Op
   bool is_singular = false;
   const auto function = is_logarithm ? detail::Function::logarithm : detail::Function::root;
   for_each_matrix(a, [&]<class T>(T, Index i) {
-    const Outcome outcome = detail::principal_function(context_of(a), function, matrix_at<const T>(a, i), matrix_at<T>(x, i), matrix_at<T>(or_none(imaginary), i));
+    const Outcome outcome = detail::principal_function(context_of(a), function, matrix_at<const T>(a, i),
+                                                       matrix_at<T>(x, i), matrix_at<T>(or_none(imaginary), i));
     if (outcome.status() != Status::nearly_singular) return require_ok(outcome, i, matrix_count(a));
     is_singular = true;
   });
@@ -32,15 +33,19 @@ bool take_principal(bool is_logarithm, const Input& a, const Output& x, const Op
 
 void decompose_polar(const Input& a, bool is_right, const Output& u, const Output& p) {
   for_each_matrix(a, [&]<class T>(T, Index i) {
-    require_ok(detail::polar(context_of(a), matrix_at<const T>(a, i), is_right ? Side::right : Side::left, matrix_at<T>(u, i), matrix_at<T>(p, i)), i, matrix_count(a));
+    require_ok(detail::polar(context_of(a), matrix_at<const T>(a, i), is_right ? Side::right : Side::left,
+                             matrix_at<T>(u, i), matrix_at<T>(p, i)),
+               i, matrix_count(a));
   });
 }
 
 /// The ranks are a stack of 1×1 matrices.
-void invert_hermitian(const Input& a, bool is_lower, double absolute, std::optional<double> relative, const Output& x, const Output& ranks) {
+void invert_hermitian(const Input& a, bool is_lower, double absolute, std::optional<double> relative, const Output& x,
+                      const Output& ranks) {
   for_each_matrix(a, [&]<class T>(T, Index i) {
     const MatrixView<const T> matrix = matrix_at<const T>(a, i);
-    const CountedOutcome outcome = detail::pinvh(context_of(a), is_lower ? matrix : matrix.adjoint(), {absolute, relative}, matrix_at<T>(x, i));
+    const CountedOutcome outcome =
+        detail::pinvh(context_of(a), is_lower ? matrix : matrix.adjoint(), {absolute, relative}, matrix_at<T>(x, i));
     require_ok(outcome, i, matrix_count(a));
     matrix_at<Index>(ranks, i)(0, 0) = outcome.count;
   });
@@ -59,19 +64,24 @@ nb::object find_null_space(const Input& a, std::optional<double> relative) {
 detail::Time time_of(bool is_discrete) { return is_discrete ? detail::Time::discrete : detail::Time::continuous; }
 
 /// Without B, it is Lyapunov's.
-void solve_linear_equation(bool is_discrete, const Input& a, const std::optional<Input>& b, const Input& q, const Output& x) {
+void solve_linear_equation(bool is_discrete, const Input& a, const std::optional<Input>& b, const Input& q,
+                           const Output& x) {
   for_each_matrix(a, [&]<class T>(T, Index i) {
     const auto at = [i](const Input& stack) { return matrix_at<const T>(stack, i); };
     require_ok(b ? detail::solve_sylvester(context_of(a), at(a), at(*b), at(q), matrix_at<T>(x, i))
-                 : detail::solve_lyapunov(context_of(a), time_of(is_discrete), at(a), at(q), matrix_at<T>(x, i)), i, matrix_count(a));
+                 : detail::solve_lyapunov(context_of(a), time_of(is_discrete), at(a), at(q), matrix_at<T>(x, i)),
+               i, matrix_count(a));
   });
 }
 
 /// E and S may be empty.
-void solve_riccati(bool is_discrete, bool balances, const Input& a, const Input& b, const Input& q, const Input& r, const Input& e, const Input& s, const Output& x) {
+void solve_riccati(bool is_discrete, bool balances, const Input& a, const Input& b, const Input& q, const Input& r,
+                   const Input& e, const Input& s, const Output& x) {
   for_each_matrix(a, [&]<class T>(T, Index i) {
     const auto at = [i](const Input& stack) { return matrix_at<const T>(stack, i); };
-    require_ok(detail::solve_riccati<T>(context_of(a), time_of(is_discrete), at(a), at(b), at(q), at(r), {at(e), at(s), balances}, matrix_at<T>(x, i)), i, matrix_count(a));
+    require_ok(detail::solve_riccati<T>(context_of(a), time_of(is_discrete), at(a), at(b), at(q), at(r),
+                                        {at(e), at(s), balances}, matrix_at<T>(x, i)),
+               i, matrix_count(a));
   });
 }
 

@@ -27,15 +27,16 @@ void factor_schur(const Output& a, const Output& values, const Output& z) {
 Index sort_schur(const Output& t, const Input& selected, const Output& values, const Output& z) {
   CountedOutcome outcome;
   with_scalar_of(t, [&]<class T>(T) {
-    outcome = reorder_schur(context_of(t), matrix_at<T>(t), matrix_at<const bool>(selected).col(0), matrix_at<Complex<T>>(values).col(0), matrix_at<T>(z));
+    outcome = reorder_schur(context_of(t), matrix_at<T>(t), matrix_at<const bool>(selected).col(0),
+                            matrix_at<Complex<T>>(values).col(0), matrix_at<T>(z));
   });
   outcome.require_ok();
   return outcome.count;
 }
 
 /// With `selected`, reorders the form that is already there.
-void factor_qz(const Output& a, const Output& b, const Output& q, const Output& z, const Output& alpha, const Output& beta,
-               const std::optional<Input>& selected) {
+void factor_qz(const Output& a, const Output& b, const Output& q, const Output& z, const Output& alpha,
+               const Output& beta, const std::optional<Input>& selected) {
   with_scalar_of(a, [&]<class T>(T) {
     const MatrixView<T> s = matrix_at<T>(a), t = matrix_at<T>(b), left = matrix_at<T>(q), right = matrix_at<T>(z);
     const VectorView<Complex<T>> above = matrix_at<Complex<T>>(alpha).col(0);
@@ -46,15 +47,16 @@ void factor_qz(const Output& a, const Output& b, const Output& q, const Output& 
 }
 
 /// Without B, β is left alone. The vectors are complex.
-void find_eigenpairs(const Input& a, const std::optional<Input>& b, const Output& alpha, const Output& beta, const Optional& left,
-                     const Optional& right) {
+void find_eigenpairs(const Input& a, const std::optional<Input>& b, const Output& alpha, const Output& beta,
+                     const Optional& left, const Optional& right) {
   with_scalar_of(a, [&]<class T>(T) {
     const Context& context = context_of(a);
     const MatrixView<const T> first = matrix_at<const T>(a);
     const VectorView<Complex<T>> values = matrix_at<Complex<T>>(alpha).col(0);
     Matrix<T> x(first.rows(), right ? first.cols() : 0), y(first.rows(), left ? first.cols() : 0);
-    const Outcome outcome = b ? pencil_eigen(context, first, matrix_at<const T>(*b), values, matrix_at<Real<T>>(beta).col(0), x, y)
-                              : detail::checked_eigen<T>(context, first, values, x.view(), y.view());
+    const Outcome outcome =
+        b ? pencil_eigen(context, first, matrix_at<const T>(*b), values, matrix_at<Real<T>>(beta).col(0), x, y)
+          : detail::checked_eigen<T>(context, first, values, x.view(), y.view());
     outcome.require_ok();
     if (right) unpack_eigenvectors(context, values, x, matrix_at<Complex<T>>(*right));
     if (left) unpack_eigenvectors(context, values, y, matrix_at<Complex<T>>(*left));

@@ -9,12 +9,47 @@ from numpy.linalg import LinAlgError
 from ._linalg.bands import cho_solve_banded, cholesky_banded, solve_banded, solveh_banded
 from ._linalg.eigen import EighResult, EigResult, eig, eigh, eigh_tridiagonal, eigvals, eigvalsh, eigvalsh_tridiagonal
 from ._linalg.factors import ldl, lu, polar
-from ._linalg.functions import expm, logm, solve_continuous_are, solve_continuous_lyapunov, solve_discrete_are, solve_discrete_lyapunov, solve_sylvester, sqrtm
+from ._linalg.functions import (
+    expm,
+    logm,
+    solve_continuous_are,
+    solve_continuous_lyapunov,
+    solve_discrete_are,
+    solve_discrete_lyapunov,
+    solve_sylvester,
+    sqrtm,
+)
 from ._linalg.norms import cond, matrix_norm, matrix_rank, norm, null_space, pinv, pinvh, vector_norm
 from ._linalg.orthogonal import QRResult, SVDResult, lstsq, qr, svd, svdvals
-from ._linalg.products import cross, diagonal, matmul, matrix_power, matrix_transpose, multi_dot, outer, tensordot, tensorinv, tensorsolve, trace, vecdot
+from ._linalg.products import (
+    cross,
+    diagonal,
+    matmul,
+    matrix_power,
+    matrix_transpose,
+    multi_dot,
+    outer,
+    tensordot,
+    tensorinv,
+    tensorsolve,
+    trace,
+    vecdot,
+)
 from ._linalg.schur_forms import hessenberg, ordqz, qz, schur
-from ._linalg.solvers import SlogdetResult, cho_factor, cho_solve, cholesky, det, inv, lu_factor, lu_solve, slogdet, solve, solve_triangular, solve_tridiagonal
+from ._linalg.solvers import (
+    SlogdetResult,
+    cho_factor,
+    cho_solve,
+    cholesky,
+    det,
+    inv,
+    lu_factor,
+    lu_solve,
+    slogdet,
+    solve,
+    solve_triangular,
+    solve_tridiagonal,
+)
 from ._warnings import LinAlgWarning
 
 __all__ = [

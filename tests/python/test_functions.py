@@ -11,7 +11,11 @@ from gallery import normal
 from test_gallery import Problem, adjoint, size, wide
 from tilework import linalg
 
-SIZES = [*[(n, dtype) for n in (7, 40) for dtype in "fdFD"], (260, "d"), pytest.param(400, "D", marks=pytest.mark.large)]
+SIZES = [
+    *[(n, dtype) for n in (7, 40) for dtype in "fdFD"],
+    (260, "d"),
+    pytest.param(400, "D", marks=pytest.mark.large),
+]
 MODERATE = [name for name in gallery.ALL if name not in ("penalty", *gallery.ENDS_OF_RANGE)]
 
 
@@ -185,7 +189,14 @@ def test_a_plant_that_cannot_be_stabilized_is_named():
 
 @pytest.mark.parametrize(
     ("name", "count"),
-    [("expm", 1), ("sqrtm", 1), ("logm", 1), ("solve_sylvester", 3), ("solve_discrete_lyapunov", 2), ("solve_discrete_are", 4)],
+    [
+        ("expm", 1),
+        ("sqrtm", 1),
+        ("logm", 1),
+        ("solve_sylvester", 3),
+        ("solve_discrete_lyapunov", 2),
+        ("solve_discrete_are", 4),
+    ],
 )
 def test_what_is_not_finite_is_named_and_stacks_broadcast(name, count):
     function, good = getattr(linalg, name), gallery.covariance(4) / 4

@@ -76,7 +76,9 @@ def test_the_values_are_scipys_with_or_without_vectors(dtype):
     values = linalg.eigvals(a, b)
     assert np.array_equal(values, linalg.eig(a, b)[0])
     expected = scipy.linalg.eigvals(wide(a), wide(b))
-    assert np.all(np.abs(np.subtract.outer(values, expected)).min(0) < 1e4 * np.finfo(dtype).eps * (1 + np.abs(expected) ** 2))
+    assert np.all(
+        np.abs(np.subtract.outer(values, expected)).min(0) < 1e4 * np.finfo(dtype).eps * (1 + np.abs(expected) ** 2)
+    )
     assert np.dtype(dtype).kind == "c" or np.array_equal(np.sort(values), np.sort(values.conj()))
 
 

@@ -64,7 +64,12 @@ STRUCTURES = ["gen", "sym", "her", "diagonal", "tridiagonal", "banded", "upper t
 WHOLE = COMPLEX - 1j * np.diag(COMPLEX.diagonal().imag)
 
 AS_IN_SCIPY = [
-    *[("solve", (a, B), {"assume_a": s, "lower": lower}) for a in (A, WHOLE) for s in STRUCTURES for lower in (True, False)],
+    *[
+        ("solve", (a, B), {"assume_a": s, "lower": lower})
+        for a in (A, WHOLE)
+        for s in STRUCTURES
+        for lower in (True, False)
+    ],
     ("solve", (A, B), {"transposed": True, "overwrite_b": False, "check_finite": True}),
     ("solve", (np.triu(DEFINITE), B), {"assume_a": "pos"}),
     ("solve", (np.stack([A, A.T]), np.stack([B, B])), {"assume_a": "sym"}),

@@ -65,7 +65,8 @@ Outcome hessenberg_schur(const Context& context, A&& h, const VectorArgument<Com
 /// The eigenvalues and vectors of a tridiagonal matrix. If a subset has few, each costs O(n) (LAPACK: stevd, stevx).
 template <ArrayLike D>
   requires RealScalar<ValueOf<D>>
-HermitianEigen<ValueOf<D>> eigh_tridiagonal(const Context& context, const D& diagonal, const VectorArgument<const ValueOf<D>>& off_diagonal,
+HermitianEigen<ValueOf<D>> eigh_tridiagonal(const Context& context, const D& diagonal,
+                                            const VectorArgument<const ValueOf<D>>& off_diagonal,
                                             const HermitianEigenOptions& options = {}) {
   return detail::eigh_tridiagonal<ValueOf<D>>(context, diagonal.view(), off_diagonal, options);
 }
@@ -85,7 +86,8 @@ struct Hessenberg {
 template <MatrixLike A>
 Hessenberg<ValueOf<A>> hessenberg(const Context& context, const A& a) {
   using T = ValueOf<A>;
-  Hessenberg<T> form{to_array(context, as_matrix(a)), Matrix<T>::uninitialized(as_matrix(a).extents(), context.device())};
+  Hessenberg<T> form{to_array(context, as_matrix(a)),
+                     Matrix<T>::uninitialized(as_matrix(a).extents(), context.device())};
   detail::hessenberg<T>(context, form.h.view(), form.q.view()).require_ok();
   return form;
 }

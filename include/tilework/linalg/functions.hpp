@@ -8,7 +8,9 @@ namespace tilework {
 /// The exponential, by scaling and squaring. Throws NumericalError if it overflows.
 template <MatrixLike A>
 Matrix<ValueOf<A>> expm(const Context& context, const A& a) {
-  return detail::computed<ValueOf<A>>(context, as_matrix(a).extents(), [&](const auto& x) { return detail::expm<ValueOf<A>>(context, as_matrix(a), x); });
+  return detail::computed<ValueOf<A>>(context, as_matrix(a).extents(), [&](const auto& x) {
+    return detail::expm<ValueOf<A>>(context, as_matrix(a), x);
+  });
 }
 template <MatrixLike A>
 Matrix<ValueOf<A>> expm(const A& a) {
@@ -19,7 +21,9 @@ Matrix<ValueOf<A>> expm(const A& a) {
 /// a negative eigenvalue: then give A as a complex matrix.
 template <MatrixLike A>
 Matrix<ValueOf<A>> sqrtm(const Context& context, const A& a) {
-  return detail::computed<ValueOf<A>>(context, as_matrix(a).extents(), [&](const auto& x) { return detail::principal_function<ValueOf<A>>(context, detail::Function::root, as_matrix(a), x, {}); });
+  return detail::computed<ValueOf<A>>(context, as_matrix(a).extents(), [&](const auto& x) {
+    return detail::principal_function<ValueOf<A>>(context, detail::Function::root, as_matrix(a), x, {});
+  });
 }
 template <MatrixLike A>
 Matrix<ValueOf<A>> sqrtm(const A& a) {
@@ -29,7 +33,9 @@ Matrix<ValueOf<A>> sqrtm(const A& a) {
 /// The principal logarithm, likewise. Throws NumericalError if A is singular to working precision.
 template <MatrixLike A>
 Matrix<ValueOf<A>> logm(const Context& context, const A& a) {
-  return detail::computed<ValueOf<A>>(context, as_matrix(a).extents(), [&](const auto& x) { return detail::principal_function<ValueOf<A>>(context, detail::Function::logarithm, as_matrix(a), x, {}); });
+  return detail::computed<ValueOf<A>>(context, as_matrix(a).extents(), [&](const auto& x) {
+    return detail::principal_function<ValueOf<A>>(context, detail::Function::logarithm, as_matrix(a), x, {});
+  });
 }
 template <MatrixLike A>
 Matrix<ValueOf<A>> logm(const A& a) {
@@ -45,7 +51,9 @@ struct RankOptions {
 /// The pseudo-inverse of the Hermitian matrix that has the lower triangle of A.
 template <MatrixLike A>
 Matrix<ValueOf<A>> pinvh(const Context& context, const A& a, const RankOptions& options = {}) {
-  return detail::computed<ValueOf<A>>(context, as_matrix(a).extents(), [&](const auto& x) { return detail::pinvh<ValueOf<A>>(context, as_matrix(a), options, x); });
+  return detail::computed<ValueOf<A>>(context, as_matrix(a).extents(), [&](const auto& x) {
+    return detail::pinvh<ValueOf<A>>(context, as_matrix(a), options, x);
+  });
 }
 template <MatrixLike A>
 Matrix<ValueOf<A>> pinvh(const A& a, const RankOptions& options = {}) {
@@ -74,7 +82,8 @@ Polar<ValueOf<A>> polar(const Context& context, const A& a, Side side = Side::ri
   using T = ValueOf<A>;
   const auto [m, n] = as_matrix(a).extents();
   const Index k = side == Side::right ? n : m;
-  Polar<T> result{Matrix<T>::uninitialized({m, n}, context.device()), Matrix<T>::uninitialized({k, k}, context.device())};
+  Polar<T> result{Matrix<T>::uninitialized({m, n}, context.device()),
+                  Matrix<T>::uninitialized({k, k}, context.device())};
   detail::polar<T>(context, as_matrix(a), side, result.u.view(), result.p.view()).require_ok();
   return result;
 }

@@ -38,7 +38,8 @@ void ldl_solve(const Context& context, const LdlFactors<T>& factors, const Matri
   detail::ldl_solve(context, factors, b);
 }
 
-/// Writes out L and D, where A = L·D·Lᴴ or L·D·Lᵀ. The rows of L, taken in `order`, are a triangle with a unit diagonal.
+/// Writes out L and D, where A = L·D·Lᴴ or L·D·Lᵀ. The rows of L, taken in `order`, are a triangle with a unit
+/// diagonal.
 template <Scalar T>
 TILEWORK_API void unpack_ldl(const Context& context, const LdlFactors<T>& factors, const MatrixArgument<T>& l,
                              const MatrixArgument<T>& d, const VectorArgument<Index>& order);

@@ -21,9 +21,10 @@ Outcome qz_factor(const Context& context, A&& a, const MatrixArgument<ValueOf<A>
 
 /// As `reorder_schur`, for what `qz_factor` left (LAPACK: tgsen).
 template <WritableMatrix A>
-CountedOutcome reorder_qz(const Context& context, A&& s, const MatrixArgument<ValueOf<A>>& t, const VectorArgument<const bool>& selected,
-                          const VectorArgument<Complex<ValueOf<A>>>& alpha, const VectorArgument<Real<ValueOf<A>>>& beta,
-                          const MatrixArgument<ValueOf<A>>& q = {}, const MatrixArgument<ValueOf<A>>& z = {}) {
+CountedOutcome reorder_qz(const Context& context, A&& s, const MatrixArgument<ValueOf<A>>& t,
+                          const VectorArgument<const bool>& selected, const VectorArgument<Complex<ValueOf<A>>>& alpha,
+                          const VectorArgument<Real<ValueOf<A>>>& beta, const MatrixArgument<ValueOf<A>>& q = {},
+                          const MatrixArgument<ValueOf<A>>& z = {}) {
   return detail::reorder_qz<ValueOf<A>>(context, as_matrix(s), t, selected, alpha, beta, q, z);
 }
 
@@ -58,7 +59,8 @@ PencilEigen<ValueOf<A>> eig(const Context& context, const A& a, const B& b, cons
   const Device device = context.device();
   Matrix<T> right(n, options.right ? n : 0), left(n, options.left ? n : 0);
   PencilEigen<T> result{Vector<Complex<T>>::uninitialized({n}, device), Vector<Real<T>>::uninitialized({n}, device),
-                        Matrix<Complex<T>>::uninitialized(right.extents(), device), Matrix<Complex<T>>::uninitialized(left.extents(), device)};
+                        Matrix<Complex<T>>::uninitialized(right.extents(), device),
+                        Matrix<Complex<T>>::uninitialized(left.extents(), device)};
   pencil_eigen(context, a, b, result.alpha, result.beta, right, left).require_ok();
   if (options.right) unpack_eigenvectors(context, result.alpha, right, result.right);
   if (options.left) unpack_eigenvectors(context, result.alpha, left, result.left);
@@ -81,8 +83,12 @@ Qz<ValueOf<A>> qz(const Context& context, const A& a, const B& b) {
   using T = ValueOf<A>;
   const Index n = a.view().rows();
   const Device device = context.device();
-  Qz<T> form{to_array(context, as_matrix(a)), to_array(context, as_matrix(b)), Matrix<T>::zeros({n, n}, device),
-             Matrix<T>::zeros({n, n}, device), Vector<Complex<T>>::uninitialized({n}, device), Vector<Real<T>>::uninitialized({n}, device)};
+  Qz<T> form{to_array(context, as_matrix(a)),
+             to_array(context, as_matrix(b)),
+             Matrix<T>::zeros({n, n}, device),
+             Matrix<T>::zeros({n, n}, device),
+             Vector<Complex<T>>::uninitialized({n}, device),
+             Vector<Real<T>>::uninitialized({n}, device)};
   qz_factor(context, form.s, form.t, form.alpha, form.beta, form.q, form.z).require_ok();
   return form;
 }

@@ -15,7 +15,9 @@ def _system(call: str, band: Operand, b: Operand, check: bool) -> tuple[Array, A
     sides = as_either(b)
     matrix, x = alike(call, rectangular(call, band), sides[:, None] if sides.ndim == 1 else sides)
     if x.shape[-2] != matrix.shape[-1]:
-        raise ValueError(f"{call}: the band has shape {matrix.shape} and b {sides.shape}, but b needs a row for each column")
+        raise ValueError(
+            f"{call}: the band has shape {matrix.shape} and b {sides.shape}, but b needs a row for each column"
+        )
     if check:
         require_finite(call, matrix, x)
     x = copy_of(x)
@@ -55,7 +57,9 @@ def cholesky_banded(ab: Operand, overwrite_ab: bool = False, lower: bool = False
 
 
 @computed_on_host
-def cho_solve_banded(cb_and_lower: tuple[Operand, bool], b: Operand, overwrite_b: bool = False, check_finite: bool = True) -> Array:
+def cho_solve_banded(
+    cb_and_lower: tuple[Operand, bool], b: Operand, overwrite_b: bool = False, check_finite: bool = True
+) -> Array:
     """X, where A·X = B, from the result of `cholesky_banded` and its `lower`."""
     factor, x, result = _system("cho_solve_banded", on_host(cb_and_lower[0]), b, check_finite)
     _core.solve_definite_band(factor, bool(cb_and_lower[1]), x)
@@ -64,7 +68,12 @@ def cho_solve_banded(cb_and_lower: tuple[Operand, bool], b: Operand, overwrite_b
 
 @computed_on_host
 def solveh_banded(
-    ab: Operand, b: Operand, overwrite_ab: bool = False, overwrite_b: bool = False, lower: bool = False, check_finite: bool = True
+    ab: Operand,
+    b: Operand,
+    overwrite_ab: bool = False,
+    overwrite_b: bool = False,
+    lower: bool = False,
+    check_finite: bool = True,
 ) -> Array:
     """X, where A·X = B for a positive definite A, stored as for `cholesky_banded`."""
     band, x, result = _system("solveh_banded", ab, b, check_finite)

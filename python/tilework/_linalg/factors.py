@@ -22,7 +22,9 @@ def _places_after(pivots: Array, rows: int) -> Array:
 
 
 @computed_on_host
-def lu(a: Operand, permute_l: bool = False, overwrite_a: bool = False, check_finite: bool = True, p_indices: bool = False) -> tuple[Array, ...]:
+def lu(
+    a: Operand, permute_l: bool = False, overwrite_a: bool = False, check_finite: bool = True, p_indices: bool = False
+) -> tuple[Array, ...]:
     """P, L and U, where A = P·L·U; or with `permute_l`, P·L and U. With `p_indices`, P is such that A is `L[P] @ U`."""
     a = rectangular("lu", a)
     if check_finite:
@@ -45,7 +47,9 @@ def lu(a: Operand, permute_l: bool = False, overwrite_a: bool = False, check_fin
 
 
 @computed_on_host
-def ldl(A: Operand, lower: bool = True, hermitian: bool = True, overwrite_a: bool = False, check_finite: bool = True) -> tuple[Array, Array, Array]:
+def ldl(
+    A: Operand, lower: bool = True, hermitian: bool = True, overwrite_a: bool = False, check_finite: bool = True
+) -> tuple[Array, Array, Array]:
     """L, D and an order, where A = L·D·Lᴴ, or L·D·Lᵀ if not `hermitian`, from one triangle of A.
 
     D has blocks of one or two rows, and `L[order]` is a triangle of the same kind.

@@ -85,7 +85,13 @@ def _riccati(call: str, balanced: bool, *operands: Operand | None) -> Array:
 
 @computed_on_host
 def solve_continuous_are(
-    a: Operand, b: Operand, q: Operand, r: Operand, e: Operand | None = None, s: Operand | None = None, balanced: bool = True
+    a: Operand,
+    b: Operand,
+    q: Operand,
+    r: Operand,
+    e: Operand | None = None,
+    s: Operand | None = None,
+    balanced: bool = True,
 ) -> Array:
     """The stabilizing X, where Eᴴ·X·A + Aᴴ·X·E − (Eᴴ·X·B + S)·R⁻¹·(Bᴴ·X·E + Sᴴ) + Q = 0."""
     return _riccati("solve_continuous_are", balanced, a, b, q, r, e, s)
@@ -93,7 +99,13 @@ def solve_continuous_are(
 
 @computed_on_host
 def solve_discrete_are(
-    a: Operand, b: Operand, q: Operand, r: Operand, e: Operand | None = None, s: Operand | None = None, balanced: bool = True
+    a: Operand,
+    b: Operand,
+    q: Operand,
+    r: Operand,
+    e: Operand | None = None,
+    s: Operand | None = None,
+    balanced: bool = True,
 ) -> Array:
     """The stabilizing X, where Aᴴ·X·A − Eᴴ·X·E − (Aᴴ·X·B + S)·(R + Bᴴ·X·B)⁻¹·(Bᴴ·X·A + Sᴴ) + Q = 0."""
     return _riccati("solve_discrete_are", balanced, a, b, q, r, e, s)

@@ -11,7 +11,18 @@ from .. import _core
 from .._arrays import Array, Operand, as_array
 from .._devices import computed_on_host
 from .._products.matmul import matmul
-from .matrices import FLOAT64, adjoint, choose, in_c_order, keeps_matrix, over_stack, rectangular, require_finite, square, widened
+from .matrices import (
+    FLOAT64,
+    adjoint,
+    choose,
+    in_c_order,
+    keeps_matrix,
+    over_stack,
+    rectangular,
+    require_finite,
+    square,
+    widened,
+)
 from .orthogonal import svd, svdvals
 from .solvers import inv, slogdet
 
@@ -35,7 +46,13 @@ def _sum_of_powers(x: Array, ord: _Order, axis: int | tuple[int, int] | None, ke
         return (np.linalg.norm(sizes / unit, ord, axis, keepdims) * unit.reshape(np.shape(plain)))[()]
 
 
-def norm(x: Operand, ord: _Order = None, axis: int | tuple[int, int] | None = None, keepdims: bool = False, check_finite: bool = False) -> Any:
+def norm(
+    x: Operand,
+    ord: _Order = None,
+    axis: int | tuple[int, int] | None = None,
+    keepdims: bool = False,
+    check_finite: bool = False,
+) -> Any:
     """A vector's or a matrix's norm. Those that need no singular values are sums, which NumPy computes."""
     if type(x) is np.ndarray and axis is None and not keepdims and not check_finite and x.dtype is FLOAT64:
         if ord is None or (ord, x.ndim) in (("fro", 2), (2, 1)):
@@ -65,7 +82,9 @@ def matrix_norm(x: Operand, /, *, keepdims: bool = False, ord: _Order = "fro") -
 
 
 @computed_on_host
-def vector_norm(x: Operand, /, *, axis: int | tuple[int, ...] | None = None, keepdims: bool = False, ord: float = 2) -> Any:
+def vector_norm(
+    x: Operand, /, *, axis: int | tuple[int, ...] | None = None, keepdims: bool = False, ord: float = 2
+) -> Any:
     """The norm of the elements along some axes, or along all, taken as one vector."""
     a = as_array(x)
     axes = tuple(range(a.ndim)) if axis is None else axis if isinstance(axis, tuple) else (axis,)
@@ -124,8 +143,14 @@ _UNSET: Any = object()
 @keeps_matrix(0, "a")
 @computed_on_host
 def pinv(
-    a: Operand, rcond: ArrayLike | None = None, hermitian: bool = False, *, rtol: ArrayLike | None = _UNSET,
-    atol: float | None = None, return_rank: bool = False, check_finite: bool = True
+    a: Operand,
+    rcond: ArrayLike | None = None,
+    hermitian: bool = False,
+    *,
+    rtol: ArrayLike | None = _UNSET,
+    atol: float | None = None,
+    return_rank: bool = False,
+    check_finite: bool = True,
 ) -> Any:
     """The pseudo-inverse, without singular values up to `atol` plus `rcond` or `rtol` times the largest.
 
@@ -146,24 +171,42 @@ def pinv(
 
 
 @computed_on_host
-def pinvh(a: Operand, atol: float | None = None, rtol: float | None = None, lower: bool = True, return_rank: bool = False, check_finite: bool = True) -> Any:
+def pinvh(
+    a: Operand,
+    atol: float | None = None,
+    rtol: float | None = None,
+    lower: bool = True,
+    return_rank: bool = False,
+    check_finite: bool = True,
+) -> Any:
     """The pseudo-inverse of the Hermitian matrix that has one triangle of A.
 
     Eigenvalues up to `atol` plus `rtol` times the largest count as zero. By default `rtol` is n times epsilon.
     """
     a = square("pinvh", a)
     inverse, ranks = np.empty(a.shape, a.dtype), np.empty(a.shape[:-2], np.int64)
-    _core.invert_hermitian(a, bool(lower), float(atol or 0), None if rtol is None else float(rtol), inverse, ranks[..., None, None])
+    _core.invert_hermitian(
+        a, bool(lower), float(atol or 0), None if rtol is None else float(rtol), inverse, ranks[..., None, None]
+    )
     return (inverse, ranks[()]) if return_rank else inverse
 
 
 @computed_on_host
-def null_space(A: Operand, rcond: float | None = None, *, overwrite_a: bool = False, check_finite: bool = True, lapack_driver: Literal["gesdd", "gesvd"] = "gesdd") -> Array:
+def null_space(
+    A: Operand,
+    rcond: float | None = None,
+    *,
+    overwrite_a: bool = False,
+    check_finite: bool = True,
+    lapack_driver: Literal["gesdd", "gesvd"] = "gesdd",
+) -> Array:
     """Orthonormal columns that span the singular vectors whose values are at most `rcond` times the largest.
 
     By default that is max(m, n) times epsilon.
     """
     choose("null_space", "lapack_driver", lapack_driver, "gesdd", "gesvd")
     cutoff = None if rcond is None else float(rcond)
-    basis: Array = over_stack(lambda a: (in_c_order(_core.find_null_space(a, cutoff)),), rectangular("null_space", A))[0]
+    basis: Array = over_stack(lambda a: (in_c_order(_core.find_null_space(a, cutoff)),), rectangular("null_space", A))[
+        0
+    ]
     return basis

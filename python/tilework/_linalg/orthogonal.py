@@ -45,7 +45,10 @@ def qr(
     *counts, m, n = a.shape
     inner = m if mode in ("complete", "full") else min(m, n)
     if mode != "raw" and not pivoting and not overwrite_a and isinstance(a, np.ndarray):
-        r, basis = np.empty((*counts, inner, n), a.dtype), None if mode == "r" else np.empty((*counts, m, inner), a.dtype)
+        r, basis = (
+            np.empty((*counts, inner, n), a.dtype),
+            None if mode == "r" else np.empty((*counts, m, inner), a.dtype),
+        )
         _core.decompose_qr(a, r, basis)
         return r if basis is None else QRResult(basis, r)
 
@@ -69,7 +72,17 @@ def qr(
 
 
 @keeps_matrix(1, "b")
-def lstsq(a: Any, b: Any, rcond: float | None = None, overwrite_a: bool = False, overwrite_b: bool = False, check_finite: bool = True, lapack_driver: str | None = None, *, cond: float | None = None) -> tuple[Array, Array, int, Array]:
+def lstsq(
+    a: Any,
+    b: Any,
+    rcond: float | None = None,
+    overwrite_a: bool = False,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+    lapack_driver: str | None = None,
+    *,
+    cond: float | None = None,
+) -> tuple[Array, Array, int, Array]:
     """The shortest x that minimises ‖b − A·x‖, the squared residuals, the rank and the singular values.
 
     Values up to `rcond`, or SciPy's `cond`, times the largest count as zero. By default the rank is judged on scaled

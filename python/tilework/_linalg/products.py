@@ -20,7 +20,11 @@ from .solvers import inv, solve
 def matmul(x1: Operand, x2: Operand, /) -> Any:
     """The matrix product, in NumPy's types."""
     a, b = as_either(x1), as_either(x2)
-    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and not (a.dtype.char in "fdFD" and b.dtype.char in "fdFD"):
+    if (
+        isinstance(a, np.ndarray)
+        and isinstance(b, np.ndarray)
+        and not (a.dtype.char in "fdFD" and b.dtype.char in "fdFD")
+    ):
         return np.matmul(a, b)
     return products.matmul(a, b)
 
@@ -54,7 +58,10 @@ def multi_dot(arrays: Sequence[Operand], *, out: Array | None = None) -> Any:
     @functools.cache
     def plan(first: int, end: int) -> tuple[int, int]:
         """The least work for these arrays, and where to split them for it."""
-        costs = ((plan(first, k)[0] + plan(k, end)[0] + sides[first] * sides[k] * sides[end], k) for k in range(first + 1, end))
+        costs = (
+            (plan(first, k)[0] + plan(k, end)[0] + sides[first] * sides[k] * sides[end], k)
+            for k in range(first + 1, end)
+        )
         return min(costs, default=(0, first))
 
     def multiply(first: int, end: int) -> Any:
@@ -71,11 +78,17 @@ def multi_dot(arrays: Sequence[Operand], *, out: Array | None = None) -> Any:
 def tensordot(x1: Operand, x2: Operand, /, *, axes: int | Sequence[Any] = 2) -> Any:
     """The sum of products over the last `axes` axes of x1 and the first of x2, or over two lists of axes."""
     a, b = as_array(x1), as_array(x2)
-    of_a, of_b = (range(-axes, 0), range(axes)) if isinstance(axes, int | np.integer) else (np.atleast_1d(x).tolist() for x in axes)
+    of_a, of_b = (
+        (range(-axes, 0), range(axes))
+        if isinstance(axes, int | np.integer)
+        else (np.atleast_1d(x).tolist() for x in axes)
+    )
     a, b = np.moveaxis(a, of_a, range(-len(of_a), 0)), np.moveaxis(b, of_b, range(len(of_b)))
     rows, inner, cols = a.shape[: a.ndim - len(of_a)], b.shape[: len(of_b)], b.shape[len(of_b) :]
     if a.shape != rows + inner:
-        raise ValueError(f"tensordot: the axes to be summed have sizes {a.shape[len(rows) :]} and {inner}, but must be equal")
+        raise ValueError(
+            f"tensordot: the axes to be summed have sizes {a.shape[len(rows) :]} and {inner}, but must be equal"
+        )
     m, k, n = map(math.prod, (rows, inner, cols))
     return matmul(a.reshape(m, k), b.reshape(k, n)).reshape(rows + cols)
 

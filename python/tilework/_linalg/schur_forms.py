@@ -72,7 +72,9 @@ def schur(
     counts = np.empty(t.shape[:-2], np.int64)
     for k in np.ndindex(counts.shape):
         found = values[k][:, 0]
-        marks = _selected_by(sort, found, t.dtype.kind == "f") if callable(sort) else _in_region("schur", sort, found, True)
+        marks = (
+            _selected_by(sort, found, t.dtype.kind == "f") if callable(sort) else _in_region("schur", sort, found, True)
+        )
         counts[k] = _core.sort_schur(t[k], marks, found, z[k])
     return in_c_order(t), z, counts if counts.ndim > 0 else int(counts)
 
@@ -84,7 +86,11 @@ def _generalized(call: str, a: Operand, b: Operand, output: _Output, sort: _Sort
         alpha, beta = np.empty(len(s), np.promote_types(s.dtype, np.complex64)), np.empty(len(s), real_of(s.dtype))
         _core.factor_qz(s, t, q, z, alpha, beta, None)
         if sort is not None:
-            marks = sort(alpha.copy(), beta.astype(s.dtype)) if callable(sort) else _in_region(call, sort, quotients(alpha, beta), False)
+            marks = (
+                sort(alpha.copy(), beta.astype(s.dtype))
+                if callable(sort)
+                else _in_region(call, sort, quotients(alpha, beta), False)
+            )
             _core.factor_qz(s, t, q, z, alpha, beta, np.ascontiguousarray(marks, bool))
         return in_c_order(s), in_c_order(t), alpha, beta.astype(s.dtype), in_c_order(q), in_c_order(z)
 

@@ -9,8 +9,8 @@ from .._arrays import Array, Operand, broadcast, converted, stacked
 from .._devices import as_either, beside, empty_beside, on_host, together
 from .._warnings import warn
 from .matrices import (
-    Transpose,
     FLOAT64,
+    Transpose,
     adjoint,
     as_matrices,
     choose,
@@ -61,7 +61,10 @@ _STRUCTURES = {
     "symmetric": "sym",
     "hermitian": "her",
     "positive definite": "pos",
-    **{name: name for name in ("gen", "sym", "her", "pos", "diagonal", "tridiagonal", "upper triangular", "lower triangular")},
+    **{
+        name: name
+        for name in ("gen", "sym", "her", "pos", "diagonal", "tridiagonal", "upper triangular", "lower triangular")
+    },
 }
 
 
@@ -81,7 +84,9 @@ def _as_assumed(a: Array, structure: str, lower: bool) -> Array:
     return result
 
 
-def _solve_assuming(call: str, a: Array, b: Array, x: Array, assume_a: str | None, lower: bool, transposed: bool) -> None:
+def _solve_assuming(
+    call: str, a: Array, b: Array, x: Array, assume_a: str | None, lower: bool, transposed: bool
+) -> None:
     choose(call, "assume_a", assume_a, *_STRUCTURES)
     structure = _STRUCTURES[assume_a]
     is_hermitian = structure in ("her", "pos") or (structure == "sym" and a.dtype.kind == "f")
@@ -124,7 +129,14 @@ def solve(
     return as_matrices(result) if isinstance(b, np.matrix) else result
 
 
-def inv(a: Operand, overwrite_a: bool = False, check_finite: bool = False, *, assume_a: str | None = None, lower: bool = False) -> Array:
+def inv(
+    a: Operand,
+    overwrite_a: bool = False,
+    check_finite: bool = False,
+    *,
+    assume_a: str | None = None,
+    lower: bool = False,
+) -> Array:
     """The inverse. To apply it, `solve` is faster and more accurate."""
     matrix = square("inv", a)
     if check_finite:
@@ -168,7 +180,9 @@ def det(a: Operand, overwrite_a: bool = False, check_finite: bool = False) -> An
 
 
 @keeps_matrix(0, "a")
-def cholesky(a: Operand, lower: bool = True, overwrite_a: bool = False, check_finite: bool = False, *, upper: bool = False) -> Array:
+def cholesky(
+    a: Operand, lower: bool = True, overwrite_a: bool = False, check_finite: bool = False, *, upper: bool = False
+) -> Array:
     """L, where A = L·Lᴴ, from the lower triangle of A; or if `upper` or not `lower`, U, where A = Uᴴ·U."""
     a = square("cholesky", a)
     if check_finite:

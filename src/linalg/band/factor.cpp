@@ -40,8 +40,8 @@ class Extract : public Work<T> {
 };
 
 template <Scalar T>
-void eliminate_columns(const Context& context, const MatrixView<T>& a, Index below, Index above, const VectorView<Index>& pivots,
-                       FailureSlot failure) {
+void eliminate_columns(const Context& context, const MatrixView<T>& a, Index below, Index above,
+                       const VectorView<Index>& pivots, FailureSlot failure) {
   const Columns<T> columns(context);
   std::vector<T> row(below >= least_for_kernels && a.row_stride() == 1 ? std::min(below + above, a.cols()) : 0);
   for (Index k = 0, reach = 0; k < pivots.size(); ++k) {
@@ -136,7 +136,8 @@ Outcome factor_by_products(const Context& context, const MatrixView<T>& a, Index
     for (Index i = 0; i <= below; ++i) column[i] = i < count ? a(k + i, k) : T{};
     for (Index c = 0; c < below; ++c) weights[c] = conjugate(l(j, j - below + c));
     for_each_block({0, below}, together, [&](Range cols) {
-      columns.subtract(l.block(j, j - below + cols.first, round_up(cols.end(), together), cols.count), &weights[cols.first], column);
+      columns.subtract(l.block(j, j - below + cols.first, round_up(cols.end(), together), cols.count),
+                       &weights[cols.first], column);
     });
     if (!(std::real(column[0]) > 0)) return {Status::not_positive_definite, k};
     const Real<T> root = std::sqrt(std::real(column[0]));

@@ -29,13 +29,16 @@ constexpr Index least_for_gpu = 256;
 /// Members that are not small, and those that `together` is in doubt of, go to `alone`.
 template <Scalar T>
 Outcomes collect(const Context& context, const BatchPlan& plan, const Batch<const T>& a,
-                 FunctionRef<unsigned(const LaneDecompositions<T>&, const LaneTask<T>&)> together, FunctionRef<Outcome(Index)> alone) {
+                 FunctionRef<unsigned(const LaneDecompositions<T>&, const LaneTask<T>&)> together,
+                 FunctionRef<Outcome(Index)> alone) {
   constexpr Index vectors_per_group = 16;
   constexpr Index most_rows_alone = 14;  // Up to this, even one member is quickest in a lane.
   const auto& kernel = runtime::kernels<LaneDecompositions<T>>(context);
   const auto side_in_lanes = [&](Index k) -> Index {
     const auto [m, n] = extents_of(a, k);
-    const bool fits = context.device().is_cpu() && std::min(m, n) > 0 && std::max(m, n) <= (plan.size() >= least_batch_for_lanes ? most_rows_to_decompose : most_rows_alone);
+    const bool fits =
+        context.device().is_cpu() && std::min(m, n) > 0 &&
+        std::max(m, n) <= (plan.size() >= least_batch_for_lanes ? most_rows_to_decompose : most_rows_alone);
     return fits ? std::max(m, n) + 1 : 0;
   };
   std::mutex mutex;
@@ -59,14 +62,17 @@ Outcomes collect(const Context& context, const BatchPlan& plan, const Batch<cons
       }
     });
   };
-  plan.on(context).for_each_group([&](Index k) { return side_in_lanes(k) > 0 ? vectors_per_group * kernel.lanes : 1; }, decompose);
+  plan.on(context).for_each_group([&](Index k) { return side_in_lanes(k) > 0 ? vectors_per_group * kernel.lanes : 1; },
+                                  decompose);
   return outcomes.empty() ? Outcomes(plan.size()) : Outcomes(std::move(outcomes));
 }
 
 template <Scalar T>
 Outcomes hermitian_eigen_each(const Context& context, const BatchPlan& plan, const Batch<const T>& a,
                               const Batch<Real<T>>& values, const Batch<T>& vectors, Triangle triangle) {
-  const auto together = [&](const auto& kernel, const auto& task) { return kernel.hermitian_eigen(task, triangle, values, vectors); };
+  const auto together = [&](const auto& kernel, const auto& task) {
+    return kernel.hermitian_eigen(task, triangle, values, vectors);
+  };
   return collect<T>(context, plan, a, together, [&](Index k) -> Outcome {
     const Work<T> copy(context, a[k].rows(), a[k].cols());
     copy_band<T>(context, triangle == Triangle::lower ? a[k] : a[k].adjoint(), copy, Band::of(Triangle::lower));
@@ -99,7 +105,8 @@ Outcomes svd_factor_each(const Context& context, const BatchPlan& plan, const Ba
 }
 
 template <Scalar T>
-void qr_each(const Context& context, const BatchPlan& plan, const Batch<const T>& a, const Batch<T>& r, const Batch<T>& q) {
+void qr_each(const Context& context, const BatchPlan& plan, const Batch<const T>& a, const Batch<T>& r,
+             const Batch<T>& q) {
   const auto together = [&](const auto& kernel, const auto& task) { return kernel.qr(task, r, q); };
   collect<T>(context, plan, a, together, [&](Index k) {
     const Index count = std::min(a[k].rows(), a[k].cols());

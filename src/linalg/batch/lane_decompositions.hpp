@@ -19,13 +19,14 @@ struct LaneTask {
 
 inline constexpr Index lane_matrices = 4;
 
-/// Each returns a bit for every lane that it could not do as well as a single call does: one that is graded, not finite,
-/// near the ends of the range, or slow to converge. An empty batch declines an output.
+/// Each returns a bit for every lane that it could not do as well as a single call does: one that is graded, not
+/// finite, near the ends of the range, or slow to converge. An empty batch declines an output.
 template <Scalar T>
 struct LaneDecompositions {
   Index lanes;
   unsigned (*qr)(const LaneTask<T>& task, const Batch<T>& r, const Batch<T>& q);
-  unsigned (*hermitian_eigen)(const LaneTask<T>& task, Triangle triangle, const Batch<Real<T>>& values, const Batch<T>& vectors);
+  unsigned (*hermitian_eigen)(const LaneTask<T>& task, Triangle triangle, const Batch<Real<T>>& values,
+                              const Batch<T>& vectors);
   unsigned (*svd)(const LaneTask<T>& task, const Batch<Real<T>>& values, const Batch<T>& u, const Batch<T>& vh);
   unsigned (*general_eigen)(const LaneTask<T>& task, const Batch<Complex<T>>& values, const Batch<Complex<T>>& right);
 };

@@ -28,9 +28,7 @@ class Columns {
   }
 
   /// A += α·x·yᴴ
-  void add_outer(T alpha, const T* x, const T* y, const MatrixView<T>& a) const {
-    kernel_.add_outer(alpha, x, y, a);
-  }
+  void add_outer(T alpha, const T* x, const T* y, const MatrixView<T>& a) const { kernel_.add_outer(alpha, x, y, a); }
 
   /// xᴴ·y
   T inner(Index n, const T* x, const T* y) const { return kernel_.dot(n, x, true, y); }

@@ -24,7 +24,8 @@ class SmallSystem {
       Real<T> largest = 0;
       for (Index i = k; i < size_; ++i) {
         for (Index j = k; j < size_; ++j) {
-          if (const Real<T> size = magnitude(rows_[i][unknown[j]]); size > largest) std::tie(largest, p, q) = std::tuple(size, i, j);
+          if (const Real<T> size = magnitude(rows_[i][unknown[j]]); size > largest)
+            std::tie(largest, p, q) = std::tuple(size, i, j);
         }
       }
       std::swap(rows_[k], rows_[p]);

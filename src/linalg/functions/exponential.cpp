@@ -24,9 +24,12 @@ constexpr std::array<int, 5> degrees{0, 1, 2, 3, 6};
 /// Taylor's polynomial of degree 18 is B₁ + (B₂ + C)·C, where C = B₀·B₄ + B₃.
 constexpr std::array<Terms, 5> degree_18{{
     {0, -1.00365581030144618291e-01, -8.02924648241156932449e-03, -8.92138498045729985177e-04, 0},
-    {0, 3.97849749499645077844e-01, 1.36783778460411720168e+00, 4.98289622525382669416e-01, -6.37898194594723280150e-04},
-    {-1.09676396052962061844e+01, 1.68015813878906206114e+00, 5.71779846478865511061e-02, -6.98210122488052056106e-03, 3.34975017086070470649e-05},
-    {-9.04316832390810593223e-02, -6.76404519071381882256e-02, 6.75961301770459654925e-02, 2.95552570429315521194e-02, -1.39180257516060693404e-05},
+    {0, 3.97849749499645077844e-01, 1.36783778460411720168e+00, 4.98289622525382669416e-01,
+     -6.37898194594723280150e-04},
+    {-1.09676396052962061844e+01, 1.68015813878906206114e+00, 5.71779846478865511061e-02, -6.98210122488052056106e-03,
+     3.34975017086070470649e-05},
+    {-9.04316832390810593223e-02, -6.76404519071381882256e-02, 6.75961301770459654925e-02, 2.95552570429315521194e-02,
+     -1.39180257516060693404e-05},
     {0, 0, -9.23364619367118555360e-02, -1.69364939002081722752e-02, -1.40086798182036094347e-05},
 }};
 
@@ -47,7 +50,8 @@ class Exponential {
   /// Returns exp(A), given A's largest element.
   MatrixView<T> find(Real<T> largest) {
     constexpr int safe_exponent = std::numeric_limits<Real<T>>::max_exponent / 8;  // So that A⁶ does not overflow.
-    squarings_ = largest == 0 ? 0 : std::max(std::ilogb(largest) + std::ilogb(static_cast<double>(n_)) + 2 - safe_exponent, 0);
+    squarings_ =
+        largest == 0 ? 0 : std::max(std::ilogb(largest) + std::ilogb(static_cast<double>(n_)) + 2 - safe_exponent, 0);
     shift_exponents(slot(1), -squarings_);
     multiply(slot(1), slot(1), 0, slot(2));
     multiply(slot(1), slot(2), 0, slot(3));
@@ -79,31 +83,37 @@ class Exponential {
   /// Overwrites the first slots with these sums of the powers of A/2ˢ, which are in the slots from 1 on.
   void combine(std::span<const Terms> sums, int s, Index powers) const {
     const Columns<T> columns(context_);
-    parallel_for_blocks(threads_for(context_, static_cast<double>(n_ * n_), 10000), n_, 16, [&](Index first, Index count) {
-      const Work<T> old(context_, n_, powers);
-      for (Index j = first; j < first + count; ++j) {
-        for (Index p = 0; p < powers; ++p) std::copy_n(slot(p + 1).pointer(0, j), n_, old.pointer(0, p));
-        for (Index k = 0; k < std::ssize(sums); ++k) {
-          std::array<T, 4> weights;
-          for (Index p = 0; p < powers; ++p) weights[p] = static_cast<Real<T>>(shifted(sums[k][p + 1], -s * degrees[p + 1]));
-          T* const column = slot(k).pointer(0, j);
-          std::fill_n(column, n_, T{});
-          columns.add(old, weights.data(), column);
-          column[j] += static_cast<Real<T>>(sums[k][0]);
-        }
-      }
-    });
+    parallel_for_blocks(threads_for(context_, static_cast<double>(n_ * n_), 10000), n_, 16,
+                        [&](Index first, Index count) {
+                          const Work<T> old(context_, n_, powers);
+                          for (Index j = first; j < first + count; ++j) {
+                            for (Index p = 0; p < powers; ++p)
+                              std::copy_n(slot(p + 1).pointer(0, j), n_, old.pointer(0, p));
+                            for (Index k = 0; k < std::ssize(sums); ++k) {
+                              std::array<T, 4> weights;
+                              for (Index p = 0; p < powers; ++p)
+                                weights[p] = static_cast<Real<T>>(shifted(sums[k][p + 1], -s * degrees[p + 1]));
+                              T* const column = slot(k).pointer(0, j);
+                              std::fill_n(column, n_, T{});
+                              columns.add(old, weights.data(), column);
+                              column[j] += static_cast<Real<T>>(sums[k][0]);
+                            }
+                          }
+                        });
   }
 
   void sum_to_degree_6() const {
-    constexpr std::array<Terms, 3> parts{{{0, 1 / factorial(4), 1 / factorial(5), 1 / factorial(6)}, {1, 1, 1 / factorial(2), 1 / factorial(3)}, {0, 0, 0, 1}}};
+    constexpr std::array<Terms, 3> parts{{{0, 1 / factorial(4), 1 / factorial(5), 1 / factorial(6)},
+                                          {1, 1, 1 / factorial(2), 1 / factorial(3)},
+                                          {0, 0, 0, 1}}};
     combine(parts, 0, 3);
     multiply(slot(0), slot(2), 1, slot(1));
   }
 
   void sum_to_degree_18(double norm) {
     multiply(slot(3), slot(3), 0, slot(4));
-    const std::array<double, 4> norms{norm, one_norm(context_, slot(2)), one_norm(context_, slot(3)), one_norm(context_, slot(4))};
+    const std::array<double, 4> norms{norm, one_norm(context_, slot(2)), one_norm(context_, slot(3)),
+                                      one_norm(context_, slot(4))};
     int s = 0;
     while (backward_error(norms, s) > unit_roundoff<T>) ++s;
     squarings_ += s;

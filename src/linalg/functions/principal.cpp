@@ -1,4 +1,5 @@
-// The square root and the logarithm: f(Z·T·Zᴴ) = Z·f(T)·Zᴴ, where T is a Schur form or, for a Hermitian matrix, diagonal.
+// The square root and the logarithm: f(Z·T·Zᴴ) = Z·f(T)·Zᴴ, where T is a Schur form or, for a Hermitian matrix,
+// diagonal.
 #include <tilework/linalg/detail/function_entries.hpp>
 #include <tilework/linalg/diagnostics.hpp>
 #include <tilework/linalg/eigen.hpp>
@@ -54,13 +55,17 @@ Value<T> of_hermitian(const Context& context, Function function, Matrix<T> a, do
     const bool is_noise = std::abs(values(i)) <= noise;
     if (function == Function::logarithm && values(i) == 0) return {Outcome(Status::no_logarithm)};
     if (function == Function::logarithm && is_noise) value.is_in_doubt = true;
-    results[i] = function == Function::logarithm ? std::log(C(values(i))) : is_noise && values(i) < 0 ? 0 : std::sqrt(C(values(i)));
+    results[i] = function == Function::logarithm ? std::log(C(values(i)))
+                 : is_noise && values(i) < 0     ? 0
+                                                 : std::sqrt(C(values(i)));
   }
   const bool is_complex = results[0].imag() != 0, is_symmetric = RealScalar<T> || !is_complex;
   assemble_parts(value, is_complex, [&](const auto& part_of) {
     auto x = Matrix<T>::uninitialized({n, n});
-    for_each_element(OnHost(), a.view(), [&](Index i, Index j, T& element) { element = times<T>(z(i, j), part_of(results[j])); });
-    blas::multiply<T>(context, {1, a.view(), z.view().adjoint(), 0, x.view(), is_symmetric ? Band::of(Triangle::lower) : Band{}});
+    for_each_element(OnHost(), a.view(),
+                     [&](Index i, Index j, T& element) { element = times<T>(z(i, j), part_of(results[j])); });
+    blas::multiply<T>(
+        context, {1, a.view(), z.view().adjoint(), 0, x.view(), is_symmetric ? Band::of(Triangle::lower) : Band{}});
     if (is_symmetric) mirror_lower(context, x.view());
     return x;
   });
@@ -95,7 +100,8 @@ Value<T> of_general(const Context& context, Function function, Matrix<T> t, doub
     rotate_block(f, i, rotations.emplace_back(i, Givens<C>(values(i) - f(i + 1, i + 1), f(i + 1, i))).second);
     f(i + 1, i) = 0;
   }
-  for (Index i = 0; i < n; ++i) f(i, i) = {values(i).real(), values(i).imag() + 0};  // The cut belongs to the upper side.
+  for (Index i = 0; i < n; ++i)
+    f(i, i) = {values(i).real(), values(i).imag() + 0};  // The cut belongs to the upper side.
 
   const double size = largest_part<C>(f);
   if (!(function == Function::root ? take_square_root(context, f) : take_logarithm(context, f)))
@@ -128,12 +134,14 @@ Outcome detail::principal_function(const Context& context, Function function, co
   const Context host = runtime::host_context(context);
   Matrix<Double<T>> wide = widened(context, a);
   const bool takes_eigenvalues = lower_bandwidth<Double<T>>(wide.view()) > 0 && is_hermitian(host, wide);
-  const auto value = (takes_eigenvalues ? of_hermitian<Double<T>> : of_general<Double<T>>)(host, function, std::move(wide), unit_roundoff<T>);
+  const auto value = (takes_eigenvalues ? of_hermitian<Double<T>>
+                                        : of_general<Double<T>>)(host, function, std::move(wide), unit_roundoff<T>);
   if (!value.outcome.ok()) return value.outcome;
   Outcome outcome = deliver(context, value.x, x);
   const bool is_complex = !value.imaginary.empty();
   if (is_complex && !imaginary.empty() && outcome.ok()) outcome = deliver(context, value.imaginary, imaginary);
-  if (value.is_in_doubt && outcome.ok() && is_nearly_singular<T>(host, to_host(context, a).view())) return Outcome(Status::nearly_singular);
+  if (value.is_in_doubt && outcome.ok() && is_nearly_singular<T>(host, to_host(context, a).view()))
+    return Outcome(Status::nearly_singular);
   return is_complex && imaginary.empty() ? Outcome(Status::not_real) : outcome;
 }
 

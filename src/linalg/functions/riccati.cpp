@@ -21,7 +21,13 @@ class ExtendedPencil {
  public:
   /// E and S may be empty.
   ExtendedPencil(const Context& context, Time time, const std::array<Matrix<T>, 6>& given)
-      : context_(context), time_(time), n_(given[1].rows()), m_(given[1].cols()), h_(2 * n_ + m_, 2 * n_ + m_), j_(2 * n_ + m_, 2 * n_ + m_), exponents_(2 * n_ + m_) {
+      : context_(context),
+        time_(time),
+        n_(given[1].rows()),
+        m_(given[1].cols()),
+        h_(2 * n_ + m_, 2 * n_ + m_),
+        j_(2 * n_ + m_, 2 * n_ + m_),
+        exponents_(2 * n_ + m_) {
     const auto& [a, b, q, r, e, s] = given;
     if (e.empty()) set_identity(context, block(j_, 0, 0));
     put(block(j_, 0, 0), 1, e.view());
@@ -40,7 +46,8 @@ class ExtendedPencil {
   /// A similarity that scales each costate inversely to its state, and so keeps X Hermitian (Benner, 2001).
   void balance() {
     Matrix<double> sizes(h_.rows(), h_.cols());
-    for_each_element(OnHost(), sizes.view(), [&](Index i, Index k, double& x) { x = i == k ? 0 : magnitude(h_(i, k)) + magnitude(j_(i, k)); });
+    for_each_element(OnHost(), sizes.view(),
+                     [&](Index i, Index k, double& x) { x = i == k ? 0 : magnitude(h_(i, k)) + magnitude(j_(i, k)); });
     Balance<double> balance(sizes.view(), false);
     balance.even_out(context_);
     const std::vector<int>& found = balance.exponents();
@@ -50,7 +57,8 @@ class ExtendedPencil {
       exponents_[n_ + i] = -exponents_[i];
     }
     for (Index i = 2 * n_; i < h_.rows(); ++i) exponents_[i] = found[i] - mean;
-    for (const MatrixView<T>& matrix : {h_.view(), j_.view()}) apply_scales(OnHost(), matrix, Scales(negated(exponents_), exponents_));
+    for (const MatrixView<T>& matrix : {h_.view(), j_.view()})
+      apply_scales(OnHost(), matrix, Scales(negated(exponents_), exponents_));
   }
 
   Outcome solve(const MatrixView<T>& x) {
@@ -64,8 +72,10 @@ class ExtendedPencil {
     const Matrix<T> product = matmul(context_, u1.view().adjoint(), u2);
     const double allowed = 0.01 * largest_part(product.view()) + 1000 * unit_roundoff<T> * largest_part(u1.view());
     if (!(largest_asymmetry(product.view()) <= allowed)) return Outcome(Status::no_stabilizing_solution);
-    const bool is_solved = solve_system(context_, to_array(context_, u1.view().adjoint()), u2.adjoint(), x, {.mixed = false}).ok();
-    if (!is_solved || !(largest_part<T>(x) * largest_part(e.view()) * 16 * unit_roundoff<T> < 1)) return Outcome(Status::no_stabilizing_solution);
+    const bool is_solved =
+        solve_system(context_, to_array(context_, u1.view().adjoint()), u2.adjoint(), x, {.mixed = false}).ok();
+    if (!is_solved || !(largest_part<T>(x) * largest_part(e.view()) * 16 * unit_roundoff<T> < 1))
+      return Outcome(Status::no_stabilizing_solution);
     symmetrize(x);
     const std::vector<int> undoing(exponents_.begin() + n_, exponents_.begin() + 2 * n_);
     apply_scales(OnHost(), x, Scales(undoing, undoing));
@@ -74,12 +84,15 @@ class ExtendedPencil {
 
   static double largest_asymmetry(const MatrixView<const T>& a) {
     double largest = 0;
-    for_each_element(OnHost(), a, [&](Index i, Index k, T x) { largest = std::max(largest, magnitude(x - conjugate(a(k, i)))); });
+    for_each_element(OnHost(), a,
+                     [&](Index i, Index k, T x) { largest = std::max(largest, magnitude(x - conjugate(a(k, i)))); });
     return largest;
   }
 
  private:
-  MatrixView<T> block(Matrix<T>& matrix, Index i, Index k) const { return matrix.block(i * n_, k * n_, i == 2 ? m_ : n_, k == 2 ? m_ : n_); }
+  MatrixView<T> block(Matrix<T>& matrix, Index i, Index k) const {
+    return matrix.block(i * n_, k * n_, i == 2 ? m_ : n_, k == 2 ? m_ : n_);
+  }
 
   void put(const MatrixView<T>& place, double sign, const MatrixView<const T>& source) const {
     if (source.empty()) return;
@@ -89,18 +102,22 @@ class ExtendedPencil {
 
   /// Fills Z, whose first n columns span it, and tells whether it has that many.
   bool find_stable_subspace(const MatrixView<T>& z) {
-    const MatrixView<T> inputs = h_.view().cols_from(2 * n_), h = h_.view().col_range(0, 2 * n_), j = j_.view().col_range(0, 2 * n_);
+    const MatrixView<T> inputs = h_.view().cols_from(2 * n_), h = h_.view().col_range(0, 2 * n_),
+                        j = j_.view().col_range(0, 2 * n_);
     Vector<T> scales(m_);
     qr_factor(context_, inputs, scales);  // The last rows of Qᴴ·H have no inputs.
-    for (const MatrixView<T>& matrix : {h, j}) apply_q(context_, reflectors(inputs, scales), matrix, {.transpose = Transpose::adjoint});
+    for (const MatrixView<T>& matrix : {h, j})
+      apply_q(context_, reflectors(inputs, scales), matrix, {.transpose = Transpose::adjoint});
     if (is_nearly_singular<T>(context_, detail::upper_part<T>(context_, inputs, m_).view())) return false;
 
     Vector<Complex<T>> alpha(2 * n_);
     Vector<double> beta(2 * n_);
     Vector<bool> is_stable(2 * n_);
     if (!qz_factor(context_, h.rows_from(m_), j.rows_from(m_), alpha, beta, {}, z).ok()) return false;
-    for (Index i = 0; i < 2 * n_; ++i) is_stable(i) = time_ == Time::continuous ? alpha(i).real() < 0 && beta(i) > 0 : std::abs(alpha(i)) < beta(i);
-    const CountedOutcome outcome = reorder_qz(context_, h.rows_from(m_), j.rows_from(m_), is_stable, alpha, beta, {}, z);
+    for (Index i = 0; i < 2 * n_; ++i)
+      is_stable(i) = time_ == Time::continuous ? alpha(i).real() < 0 && beta(i) > 0 : std::abs(alpha(i)) < beta(i);
+    const CountedOutcome outcome =
+        reorder_qz(context_, h.rows_from(m_), j.rows_from(m_), is_stable, alpha, beta, {}, z);
     return outcome.ok() && outcome.count == n_;
   }
 
@@ -113,8 +130,9 @@ class ExtendedPencil {
 
 /// `given` is A, B, Q, R, E and S, which were rounded by `roundoff`.
 template <Scalar T>
-Outcome riccati_in_double(const Context& context, const array::CallChecker& call, Time time, const std::array<Matrix<T>, 6>& given,
-                          double roundoff, bool balances, const MatrixView<T>& x) {
+Outcome riccati_in_double(const Context& context, const array::CallChecker& call, Time time,
+                          const std::array<Matrix<T>, 6>& given, double roundoff, bool balances,
+                          const MatrixView<T>& x) {
   for (const Matrix<T>& matrix : given) {
     if (!std::isfinite(largest_part(matrix.view()))) return Outcome(Status::not_finite);
   }
@@ -132,9 +150,9 @@ Outcome riccati_in_double(const Context& context, const array::CallChecker& call
 }  // namespace
 
 template <Scalar T>
-Outcome detail::solve_riccati(const Context& context, Time time, const MatrixView<const T>& a, const MatrixView<const T>& b,
-                              const MatrixView<const T>& q, const MatrixView<const T>& r, const RiccatiOptions<T>& options,
-                              const MatrixView<T>& x) {
+Outcome detail::solve_riccati(const Context& context, Time time, const MatrixView<const T>& a,
+                              const MatrixView<const T>& b, const MatrixView<const T>& q, const MatrixView<const T>& r,
+                              const RiccatiOptions<T>& options, const MatrixView<T>& x) {
   const array::CallChecker call(time == Time::continuous ? "solve_continuous_are" : "solve_discrete_are", context);
   const MatrixView<const T> e = options.e, s = options.s;
   call.require_square({"a", a});
@@ -147,7 +165,8 @@ Outcome detail::solve_riccati(const Context& context, Time time, const MatrixVie
   call.writes({"x", x}, {{"a", a}, {"b", b}, {"q", q}, {"r", r}, {"e", e}, {"s", s}});
   const auto wide = [&](const MatrixView<const T>& matrix) { return widened(context, matrix); };
   Matrix<Double<T>> result(a.rows(), a.cols());
-  const Outcome outcome = riccati_in_double<Double<T>>(runtime::host_context(context), call, time, {wide(a), wide(b), wide(q), wide(r), wide(e), wide(s)},
+  const Outcome outcome = riccati_in_double<Double<T>>(runtime::host_context(context), call, time,
+                                                       {wide(a), wide(b), wide(q), wide(r), wide(e), wide(s)},
                                                        unit_roundoff<T>, options.balances, result.view());
   return outcome.ok() ? deliver(context, result, x) : outcome;
 }

@@ -20,12 +20,14 @@ void check_rank_options(const array::CallChecker& call, const RankOptions& optio
 
 template <Scalar T>
 double cutoff_for(const MatrixView<const T>& a, const RankOptions& options, double largest) {
-  return options.absolute + largest * options.relative.value_or(static_cast<double>(std::max(a.rows(), a.cols())) * 2 * unit_roundoff<T>);
+  return options.absolute +
+         largest * options.relative.value_or(static_cast<double>(std::max(a.rows(), a.cols())) * 2 * unit_roundoff<T>);
 }
 
 /// X = Z·diag(weight(j))·Zᴴ
 template <Scalar T, class Weight>
-void assemble_hermitian(const Context& context, const MatrixView<const T>& z, const Weight& weight, const MatrixView<T>& x) {
+void assemble_hermitian(const Context& context, const MatrixView<const T>& z, const Weight& weight,
+                        const MatrixView<T>& x) {
   const Work<T> weighted(context, z);
   for (Index j = 0; j < z.cols(); ++j) unchecked::scale<T>(context, weight(j), weighted.col(j));
   blas::multiply<T>(context, {1, weighted, z.adjoint(), 0, x, Band::of(Triangle::lower)});
@@ -33,7 +35,8 @@ void assemble_hermitian(const Context& context, const MatrixView<const T>& z, co
 }
 
 template <Scalar T>
-CountedOutcome invert_hermitian(const Context& context, const MatrixView<const T>& a, const RankOptions& options, const MatrixView<T>& x) {
+CountedOutcome invert_hermitian(const Context& context, const MatrixView<const T>& a, const RankOptions& options,
+                                const MatrixView<T>& x) {
   const Index n = a.rows();
   if (n == 0) return {};
   const Work<T> copy(context, a), z(context, n, n);
@@ -42,23 +45,29 @@ CountedOutcome invert_hermitian(const Context& context, const MatrixView<const T
   if (!outcome.ok()) return outcome;
   const double cutoff = cutoff_for(a, options, std::max(-values(0), values(n - 1)));
   const auto is_kept = [&](Real<T> value) { return std::abs(value) > cutoff; };
-  assemble_hermitian<T>(context, z, [&](Index j) { return is_kept(values(j)) ? 1 / values(j) : 0; }, x);
+  assemble_hermitian<T>(
+      context, z, [&](Index j) { return is_kept(values(j)) ? 1 / values(j) : 0; }, x);
   if (!std::isfinite(largest_part<T>(x))) return {Outcome(Status::out_of_range)};
   return {{}, std::ranges::count_if(values.elements(), is_kept)};
 }
 
 /// With A = W·Σ·Vᴴ, U is W·Vᴴ, and P is V·Σ·Vᴴ or W·Σ·Wᴴ.
 template <Scalar T>
-Outcome decompose_polar(const Context& context, const MatrixView<const T>& a, Side side, const MatrixView<T>& u, const MatrixView<T>& p) {
+Outcome decompose_polar(const Context& context, const MatrixView<const T>& a, Side side, const MatrixView<T>& u,
+                        const MatrixView<T>& p) {
   const Index k = std::min(a.rows(), a.cols());
   const Work<T> w(context, a.rows(), k), conjugate_v(context, a.cols(), k);
   Vector<Real<T>> values(k);
   if (k > 0) {
     unchecked::copy(context, a, u);
-    if (Outcome outcome = unchecked::svd_factor<T>(context, u, values.view(), w, conjugate_v.transposed()); !outcome.ok()) return outcome;
+    if (Outcome outcome = unchecked::svd_factor<T>(context, u, values.view(), w, conjugate_v.transposed());
+        !outcome.ok())
+      return outcome;
   }
   blas::multiply<T>(context, {1, w, conjugate_v.transposed(), 0, u});
-  assemble_hermitian<T>(context, side == Side::right ? conjugate_v.conjugated() : MatrixView<const T>(w), [&](Index j) { return values(j); }, p);
+  assemble_hermitian<T>(
+      context, side == Side::right ? conjugate_v.conjugated() : MatrixView<const T>(w),
+      [&](Index j) { return values(j); }, p);
   return {};
 }
 
@@ -69,10 +78,11 @@ double frobenius_norm(const Context& context, const MatrixView<const T>& a) {
   return norm;
 }
 
-/// With Aᴴ·P = Q·[R11 R12; 0 R22], the last columns of Q span the null space if R22 is no more than rounding, and R11 is
-/// clearly above the cutoff. The rank is then that which the SVD would find, for a tenth of its work.
+/// With Aᴴ·P = Q·[R11 R12; 0 R22], the last columns of Q span the null space if R22 is no more than rounding, and R11
+/// is clearly above the cutoff. The rank is then that which the SVD would find, for a tenth of its work.
 template <Scalar T>
-std::optional<Matrix<T>> try_pivoted_qr(const Context& context, const MatrixView<const T>& a, const RankOptions& options) {
+std::optional<Matrix<T>> try_pivoted_qr(const Context& context, const MatrixView<const T>& a,
+                                        const RankOptions& options) {
   const auto [m, n] = a.extents();
   const Index k = std::min(m, n);
   const Work<T> factors(context, a.adjoint()), scales(context, k);
@@ -83,9 +93,11 @@ std::optional<Matrix<T>> try_pivoted_qr(const Context& context, const MatrixView
   const double least = cutoff_for(a, options, std::abs(r(0, 0))), most = cutoff_for(a, options, norm);
   Index rank = 0;
   while (rank < k && std::abs(r(rank, rank)) > most) ++rank;
-  if (!(frobenius_norm<T>(context, r.view().rows_from(rank)) <= std::min(least, 16 * unit_roundoff<T> * norm))) return std::nullopt;
+  if (!(frobenius_norm<T>(context, r.view().rows_from(rank)) <= std::min(least, 16 * unit_roundoff<T> * norm)))
+    return std::nullopt;
   const MatrixView<T> r11 = r.block(0, 0, rank, rank);
-  if (!invert_triangular(context, upper(r11)).ok() || !(frobenius_norm<T>(context, r11) * most < 1)) return std::nullopt;
+  if (!invert_triangular(context, upper(r11)).ok() || !(frobenius_norm<T>(context, r11) * most < 1))
+    return std::nullopt;
   Matrix<T> basis(n, n - rank);
   set_identity(context, basis.view().rows_from(rank));
   unchecked::apply_q<T>(context, {factors, scales.col(0).row_range(0, rank)}, basis.view());
@@ -103,14 +115,16 @@ Matrix<T> find_null_space(const Context& context, const MatrixView<const T>& a, 
   const Work<T> copy(context, a), conjugate_v(context, n, n);
   Vector<Real<T>> values(std::min(a.rows(), n));
   unchecked::svd_factor<T>(context, copy, values.view(), {}, conjugate_v.transposed()).require_ok();
-  const Index rank = std::ranges::count_if(values.elements(), [&](double value) { return value > cutoff_for(a, options, values(0)); });
+  const Index rank =
+      std::ranges::count_if(values.elements(), [&](double value) { return value > cutoff_for(a, options, values(0)); });
   return to_array(context, conjugate_v.cols_from(rank).conjugated());
 }
 
 }  // namespace
 
 template <Scalar T>
-CountedOutcome detail::pinvh(const Context& context, const MatrixView<const T>& a, const RankOptions& options, const MatrixView<T>& x) {
+CountedOutcome detail::pinvh(const Context& context, const MatrixView<const T>& a, const RankOptions& options,
+                             const MatrixView<T>& x) {
   const array::CallChecker call("pinvh", context);
   call.require_square({"a", a});
   call.writes({"x", x}, {{"a", a}});
@@ -128,7 +142,8 @@ Matrix<T> detail::null_space(const Context& context, const MatrixView<const T>& 
 }
 
 template <Scalar T>
-Outcome detail::polar(const Context& context, const MatrixView<const T>& a, Side side, const MatrixView<T>& u, const MatrixView<T>& p) {
+Outcome detail::polar(const Context& context, const MatrixView<const T>& a, Side side, const MatrixView<T>& u,
+                      const MatrixView<T>& p) {
   array::CallChecker("polar", context).reads({{"a", a}});
   return run_on_host(context, decompose_polar<T>, a, side, u, p);
 }

@@ -69,8 +69,10 @@ template <Scalar T>
 bool has_zero_eigenvalue(Time time, const Coefficient<T>& a, const Coefficient<T>& b) {
   for (const Complex<T> left : a.values.elements()) {
     for (const Complex<T> right : b.values.elements()) {
-      const double of_left = a.is_exact ? magnitude(left) / 8 : a.size, of_right = b.is_exact ? magnitude(right) / 8 : b.size;
-      const double error = time == Time::continuous ? of_left + of_right : of_left * magnitude(right) + magnitude(left) * of_right;
+      const double of_left = a.is_exact ? magnitude(left) / 8 : a.size,
+                   of_right = b.is_exact ? magnitude(right) / 8 : b.size;
+      const double error =
+          time == Time::continuous ? of_left + of_right : of_left * magnitude(right) + magnitude(left) * of_right;
       const double value = magnitude(time == Time::continuous ? left + right : times(left, right) - 1.0);
       if (value <= uncertainty * error && std::isfinite(value)) return true;
     }
@@ -80,7 +82,8 @@ bool has_zero_eigenvalue(Time time, const Coefficient<T>& a, const Coefficient<T
 
 /// Overwrites C with X, where A·X + X·B = C, or in discrete time A·X·B − X = C.
 template <Scalar T>
-Outcome solve_equation(const Context& context, Time time, const Coefficient<T>& a, const Coefficient<T>& b, const MatrixView<T>& c) {
+Outcome solve_equation(const Context& context, Time time, const Coefficient<T>& a, const Coefficient<T>& b,
+                       const MatrixView<T>& c) {
   if (has_zero_eigenvalue(time, a, b)) return Outcome(Status::not_unique);
   apply_scales(OnHost(), c, Scales(negated(a.exponents), b.exponents));
   change_bases<T>(context, a.z.view(), b.z.view(), true, c);
@@ -111,12 +114,14 @@ bool has_small_residual(const Context& context, Time time, const MatrixView<cons
   for (Index j = 0; j < c.cols(); ++j)
     unchecked::add_scaled<T>(context, is_continuous ? -1 : 1, is_continuous ? ax.col(j) : x.col(j), residual.col(j));
   const double of_a = detail::one_norm(context, a), of_b = detail::one_norm(context, b);
-  return detail::one_norm<T>(context, residual) <= uncertainty * (is_continuous ? of_a + of_b : of_a * of_b + 1) * detail::one_norm(context, x);
+  return detail::one_norm<T>(context, residual) <=
+         uncertainty * (is_continuous ? of_a + of_b : of_a * of_b + 1) * detail::one_norm(context, x);
 }
 
 /// As `solve_equation`, where an empty B stands for Aᴴ. If balancing spoils the residual, it starts again without.
 template <Scalar T>
-Outcome decompose_and_solve(const Context& context, Time time, const Matrix<T>& a, const Matrix<T>& b, const MatrixView<T>& c, bool balances = true) {
+Outcome decompose_and_solve(const Context& context, Time time, const Matrix<T>& a, const Matrix<T>& b,
+                            const MatrixView<T>& c, bool balances = true) {
   std::array<std::optional<Coefficient<T>>, 2> forms;
   const auto [less, more] = std::minmax({c.rows(), c.cols()});
   // Two threads gain more from a Schur form each than from sharing one.
@@ -126,7 +131,8 @@ Outcome decompose_and_solve(const Context& context, Time time, const Matrix<T>& 
   for (const auto& form : forms) {
     if (!form->outcome.ok()) return form->outcome;
   }
-  if (spread_of(forms[0]->exponents) + spread_of(forms[1]->exponents) == 0) return solve_equation(context, time, *forms[0], *forms[1], c);
+  if (spread_of(forms[0]->exponents) + spread_of(forms[1]->exponents) == 0)
+    return solve_equation(context, time, *forms[0], *forms[1], c);
 
   const Matrix<T> given = to_array(context, c);
   if (solve_equation(context, time, *forms[0], *forms[1], c).ok() &&
@@ -164,9 +170,10 @@ Outcome detail::solve_sylvester(const Context& context, const MatrixView<const T
 }
 
 template <Scalar T>
-Outcome detail::solve_lyapunov(const Context& context, Time time, const MatrixView<const T>& a, const MatrixView<const T>& q,
-                               const MatrixView<T>& x) {
-  const array::CallChecker call(time == Time::continuous ? "solve_continuous_lyapunov" : "solve_discrete_lyapunov", context);
+Outcome detail::solve_lyapunov(const Context& context, Time time, const MatrixView<const T>& a,
+                               const MatrixView<const T>& q, const MatrixView<T>& x) {
+  const array::CallChecker call(time == Time::continuous ? "solve_continuous_lyapunov" : "solve_discrete_lyapunov",
+                                context);
   call.require_square({"a", a});
   call.require(a.extents() == q.extents(), {"a", a}, {"q", q}, "their shapes must be equal");
   call.writes({"x", x}, {{"a", a}, {"q", q}});

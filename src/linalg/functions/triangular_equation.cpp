@@ -45,7 +45,8 @@ struct Equation {
       for (Index j = cols.first; j < cols.end(); ++j) {
         std::array<T, leaf_size> known{};  // X·B, from the finished columns.
         for (Index k = 0; k < cols.first; ++k) subtract(m, -b(k, j), c.pointer(0, k), known.data());
-        for (Index k = 0; k < m && is_discrete; ++k) subtract(std::min(k + 2, m), known[k], a.pointer(0, k), c.pointer(0, j));
+        for (Index k = 0; k < m && is_discrete; ++k)
+          subtract(std::min(k + 2, m), known[k], a.pointer(0, k), c.pointer(0, j));
         if (!is_discrete) subtract(m, 1, known.data(), c.pointer(0, j));
       }
       for (Range rows{m, 0}; rows.first > 0;) {

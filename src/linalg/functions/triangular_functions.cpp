@@ -19,15 +19,18 @@ void take_root_by_halves(const Context& context, const MatrixView<C>& t, double 
     return;
   }
   const auto parts = t.split(t.rows() / 2);
-  parallel_for(threads_for(context, static_cast<double>(t.rows()), 32), 2,
-               [&](Index k) { take_root_by_halves(context, k == 0 ? parts.top_left : parts.bottom_right, substitute); });
-  solve_triangular_equation<C>(context, detail::Time::continuous, parts.top_left, parts.bottom_right, parts.top_right, substitute);
+  parallel_for(threads_for(context, static_cast<double>(t.rows()), 32), 2, [&](Index k) {
+    take_root_by_halves(context, k == 0 ? parts.top_left : parts.bottom_right, substitute);
+  });
+  solve_triangular_equation<C>(context, detail::Time::continuous, parts.top_left, parts.bottom_right, parts.top_right,
+                               substitute);
 }
 
 /// An estimate of ‖Rᵖ‖ to the power 1/p.
 double root_of_norm(const Context& context, const MatrixView<const C>& r, int p) {
   const auto multiply = [&](const MatrixView<C>& x, Transpose transpose) {
-    for (int k = 0; k < p; ++k) blas::multiply<C>(context, {1, transpose == Transpose::none ? r : r.adjoint(), Work<C>(context, x), 0, x});
+    for (int k = 0; k < p; ++k)
+      blas::multiply<C>(context, {1, transpose == Transpose::none ? r : r.adjoint(), Work<C>(context, x), 0, x});
   };
   return std::pow(estimate_condition<C>(r.rows(), 1, multiply), 1.0 / p);
 }
@@ -50,7 +53,8 @@ bool is_near_identity(const Context& context, const MatrixView<const C>& t) {
 /// log(I + R) is the integral of (I + x·R)⁻¹·R from 0 to 1. Gauss's rule for it is Padé's approximant.
 void integrate(const Context& context, const MatrixView<C>& t) {
   constexpr std::array<double, 4> offsets{0, 0.4058451513773971669, 0.7415311855993944399, 0.9491079123427585245};
-  constexpr std::array<double, 4> weights{0.4179591836734693878, 0.3818300505051189450, 0.2797053914892766679, 0.1294849661688696933};
+  constexpr std::array<double, 4> weights{0.4179591836734693878, 0.3818300505051189450, 0.2797053914892766679,
+                                          0.1294849661688696933};
   constexpr Index width = 96;
   const Index n = t.rows();
   add_to_diagonal(t, -1);
@@ -65,7 +69,8 @@ void integrate(const Context& context, const MatrixView<C>& t) {
       const Work<C> x(context, r.block(0, first, end, end - first));
       unchecked::solve_triangular<C>(context, upper(shifted.block(0, 0, end, end)), x);
       for (Index j = first; j < end; ++j)
-        unchecked::add_scaled<C>(context, weights[std::abs(k)] / 2 / node, x.col(j - first), t.col(j).row_range(0, end));
+        unchecked::add_scaled<C>(context, weights[std::abs(k)] / 2 / node, x.col(j - first),
+                                 t.col(j).row_range(0, end));
     });
   }
 }
@@ -96,7 +101,8 @@ bool take_logarithm(const Context& context, const MatrixView<C>& t) {
     take_root_by_halves(context, t, 0);
   integrate(context, t);
   shift_exponents(t, roots);
-  for (Index i = 0; i < t.rows(); ++i) t(i, i) = std::log(diagonal(i, 0));  // Subtracting the identity cost these digits.
+  for (Index i = 0; i < t.rows(); ++i)
+    t(i, i) = std::log(diagonal(i, 0));  // Subtracting the identity cost these digits.
   return true;
 }
 

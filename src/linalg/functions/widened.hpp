@@ -53,7 +53,8 @@ void symmetrize(const MatrixView<T>& x) {
 
 /// X = Qᴴ·X·Z, or if not `forward`, X = Q·X·Zᴴ.
 template <Scalar T>
-void change_bases(const Context& context, const MatrixView<const T>& q, const MatrixView<const T>& z, bool forward, const MatrixView<T>& x) {
+void change_bases(const Context& context, const MatrixView<const T>& q, const MatrixView<const T>& z, bool forward,
+                  const MatrixView<T>& x) {
   const Work<T> half(context, x.rows(), x.cols());
   blas::multiply<T>(context, {1, forward ? q.adjoint() : q, x, 0, half});
   blas::multiply<T>(context, {1, half, forward ? z : z.adjoint(), 0, x});

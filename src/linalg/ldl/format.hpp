@@ -45,7 +45,8 @@ std::vector<PivotBlock> checked_blocks(const array::CallChecker& call, const Ldl
     const Index place = is_upper ? n - 1 - k : k, pivot = factors.pivots(place);
     const bool is_row = -n <= pivot && pivot < n;
     const PivotBlock& block = blocks.emplace_back(k, is_upper && is_row ? from_the_end(pivot, n) : pivot);
-    if (!is_row || block.last > block.partner) call.refuse("pivots({}) is {}, which ldl_factor cannot have left", place, pivot);
+    if (!is_row || block.last > block.partner)
+      call.refuse("pivots({}) is {}, which ldl_factor cannot have left", place, pivot);
   }
   return blocks;
 }

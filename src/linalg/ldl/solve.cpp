@@ -16,7 +16,9 @@ template <Scalar T>
 class Factors {
  public:
   Factors(const array::CallChecker& call, const LdlFactors<T>& factors)
-      : a_(in_order_of_elimination(factors.triangle)), symmetry_(factors.symmetry), blocks_(checked_blocks(call, factors)) {}
+      : a_(in_order_of_elimination(factors.triangle)),
+        symmetry_(factors.symmetry),
+        blocks_(checked_blocks(call, factors)) {}
 
   void solve(const Context& context, const MatrixView<T>& b) const {
     const Index panels = divide_up(std::ssize(blocks_), ldl_panel_width);

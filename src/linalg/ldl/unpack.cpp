@@ -12,11 +12,14 @@ using namespace linalg;
 namespace {
 
 template <Scalar T>
-void write_out(const Context& context, const LdlFactors<T>& factors, const MatrixView<T>& l, const MatrixView<T>& d, const VectorView<Index>& order) {
+void write_out(const Context& context, const LdlFactors<T>& factors, const MatrixView<T>& l, const MatrixView<T>& d,
+               const VectorView<Index>& order) {
   constexpr Index together = 32;  // Columns that are gathered in cache, so that rows of L too get whole cache lines.
   const Index n = l.rows();
   const bool is_upper = factors.triangle.triangle == Triangle::upper;
-  const auto oriented = [&](const MatrixView<T>& x) { return in_order_of_elimination(Triangular<T>{x, factors.triangle.triangle}); };
+  const auto oriented = [&](const MatrixView<T>& x) {
+    return in_order_of_elimination(Triangular<T>{x, factors.triangle.triangle});
+  };
   const MatrixView<const T> a = in_order_of_elimination(factors.triangle);
   const MatrixView<T> blocks = oriented(d);
   unchecked::fill(context, d, 0);
@@ -49,14 +52,15 @@ void write_out(const Context& context, const LdlFactors<T>& factors, const Matri
 }  // namespace
 
 template <Scalar T>
-void unpack_ldl(const Context& context, const LdlFactors<T>& factors, const MatrixArgument<T>& l, const MatrixArgument<T>& d,
-                const VectorArgument<Index>& order) {
+void unpack_ldl(const Context& context, const LdlFactors<T>& factors, const MatrixArgument<T>& l,
+                const MatrixArgument<T>& d, const VectorArgument<Index>& order) {
   const array::CallChecker call("unpack_ldl", context);
   const MatrixView<const T> a = factors.triangle.matrix;
   check_ldl_factors(call, factors);
   call.require(l.extents() == a.extents(), {"the factored matrix", a}, {"l", l}, "their shapes must be equal");
   call.require(d.extents() == a.extents(), {"the factored matrix", a}, {"d", d}, "their shapes must be equal");
-  call.require(order.size() == a.rows(), {"the factored matrix", a}, {"order", order}, "there must be one place for each row");
+  call.require(order.size() == a.rows(), {"the factored matrix", a}, {"order", order},
+               "there must be one place for each row");
   call.writes({"l", l}, {{"the factored matrix", a}, {"d", d}, {"order", order}});
   call.writes({"d", d}, {{"the factored matrix", a}, {"order", order}});
   call.writes({"order", order}, {{"pivots", factors.pivots}});

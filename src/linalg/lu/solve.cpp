@@ -91,7 +91,8 @@ void linalg::write_inverse(const Context& context, const LuFactors<T>& factors, 
   const MatrixView<T> y = storage.empty() ? x : storage.transposed();
   set_identity(context, y);
   parallel_for_blocks(detail::usable_threads(context), n, width, [&](Index first, Index count) {
-    unchecked::solve_triangular(context, lower(trailing(factors.matrix, first), Diagonal::unit), y.block(first, first, n - first, count));
+    unchecked::solve_triangular(context, lower(trailing(factors.matrix, first), Diagonal::unit),
+                                y.block(first, first, n - first, count));
   });
   unchecked::solve_triangular(context, upper(factors.matrix), y);
   permute(context, {factors.pivots}, y.transposed(), Direction::backward);

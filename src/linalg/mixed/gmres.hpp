@@ -8,7 +8,8 @@ namespace tilework::linalg {
 /// Rounding makes the preconditioner differ from step to step, so this is flexible GMRES, which keeps
 /// its results (Saad, 1993).
 template <DoubleScalar T>
-int solve_by_gmres(const Context& host, FunctionRef<void(const MatrixView<const T>& x, const MatrixView<T>& y)> multiply,
+int solve_by_gmres(const Context& host,
+                   FunctionRef<void(const MatrixView<const T>& x, const MatrixView<T>& y)> multiply,
                    FunctionRef<void(const MatrixView<T>&)> precondition, const MatrixView<T>& r);
 
 }  // namespace tilework::linalg

@@ -48,7 +48,8 @@ PanelSteps<S, Index> watched_steps() {
     Plain().factor(context, panel);
     if (panel.failure.is_set()) throw Fallback::factorization_failed;
     const Index step = panel.matrix.diagonal().stride(0);
-    const auto diagonal = vector_view(panel.matrix.data() - panel.first * step, panel.first + panel.matrix.rows(), step);
+    const auto diagonal =
+        vector_view(panel.matrix.data() - panel.first * step, panel.first + panel.matrix.rows(), step);
     if (!is_promising<S>(diagonal, panel.first + panel.matrix.cols(), Plain().is_lower ? 2 : 1))
       throw Fallback::ill_conditioned;
   };
@@ -89,7 +90,8 @@ bool SingleCopy<T>::load(const MatrixView<const T>& stored, bool is_half) {
     if (differs) return;
     double* const row_sums = across.pointer(0, j / side);
     std::fill_n(row_sums, parts * n, 0);
-    if (!is_half) return kernel.narrow(stored.col_range(j, width), scale_, storage_.col_range(j, width), &down[j], row_sums);
+    if (!is_half)
+      return kernel.narrow(stored.col_range(j, width), scale_, storage_.col_range(j, width), &down[j], row_sums);
     const Work<T> image(host_, side, width);
     for (Index i = j; i < n && !differs; i += side) {
       const Index height = std::min(side, n - i);
@@ -114,7 +116,8 @@ template <DoubleScalar T>
 Fallback SingleCopy<T>::factor(bool by_cholesky, const FactorOptions& options) {
   by_cholesky_ = by_cholesky;
   try {
-    const Outcome outcome = by_cholesky ? run_panel_steps(host_, watched_steps<S, cholesky_steps<S>>(), storage_.view(), {}, options)
+    const Outcome outcome =
+        by_cholesky ? run_panel_steps(host_, watched_steps<S, cholesky_steps<S>>(), storage_.view(), {}, options)
                     : run_panel_steps(host_, watched_steps<S, lu_steps<S>>(), matrix(), pivots_.col(0), options);
     return outcome.ok() ? Fallback::none : Fallback::factorization_failed;
   } catch (const Fallback reason) {

@@ -106,7 +106,9 @@ Fallback SingleFirst<T>::refine(const MatrixView<const T>& b, const MatrixView<T
     if (outcome.steps == 0 && !(columns[0].error * (1 + columns[0].growth) < 1)) return Fallback::ill_conditioned;
     if (std::ranges::all_of(columns, &Convergence<T>::is_done)) break;
 
-    const auto is_slow = [&](const Convergence<T>& column) { return !column.would_finish_in(most_steps - outcome.steps); };
+    const auto is_slow = [&](const Convergence<T>& column) {
+      return !column.would_finish_in(most_steps - outcome.steps);
+    };
     if (std::ranges::any_of(columns, is_slow)) return Fallback::not_converged;
     this->solve(r);
     for (Index j = 0; j < count; ++j) {
@@ -139,7 +141,8 @@ void SingleFirst<T>::find_residuals(const MatrixView<const T>& b, const MatrixVi
     for_each_block(is_by_rows ? Range{first, rows} : Range{0, n}, lines_in_cache, [&](Range lines) {
       for (Index side = 0; side < count; side += 2) {
         if (is_by_rows) {
-          kernel.subtract_transposed_product(a_.row_range(lines.first, lines.count).transposed(), pair_at(side, lines.first, 0));
+          kernel.subtract_transposed_product(a_.row_range(lines.first, lines.count).transposed(),
+                                             pair_at(side, lines.first, 0));
         } else {
           kernel.subtract_product(a_.block(first, lines.first, rows, lines.count), pair_at(side, first, lines.first));
         }

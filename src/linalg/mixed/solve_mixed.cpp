@@ -127,7 +127,8 @@ class MixedSolver {
 
   int correct_by_gmres(const Factors& factors, const MatrixView<T>& r) const {
     const auto multiply = [&](const MatrixView<const T>& x, const MatrixView<T>& y) { multiply_by_a(x, y, 1, 0); };
-    return solve_by_gmres<T>(host_, multiply, [&](const MatrixView<T>& z) { factors.solve(z); }, r);
+    return solve_by_gmres<T>(
+        host_, multiply, [&](const MatrixView<T>& z) { factors.solve(z); }, r);
   }
 
   const Context& context_;
@@ -140,9 +141,12 @@ class MixedSolver {
 }  // namespace
 
 std::string_view to_string(Fallback fallback) {
-  constexpr std::array reasons{"single precision sufficed", "the system does not fit the range of single precision",
-                               "the factorization failed in single precision", "refinement did not converge",
-                               "the matrix may be singular", "the matrix is too ill-conditioned for single precision"};
+  constexpr std::array reasons{"single precision sufficed",
+                               "the system does not fit the range of single precision",
+                               "the factorization failed in single precision",
+                               "refinement did not converge",
+                               "the matrix may be singular",
+                               "the matrix is too ill-conditioned for single precision"};
   return reasons.at(static_cast<std::size_t>(fallback));
 }
 

@@ -15,6 +15,8 @@ namespace {
 constexpr double work_per_thread = 100000;
 /// How far the factored panels may run ahead of the rest of the matrix.
 constexpr Index most_panels_ahead = 2;
+/// Half of so many columns still repay packing a panel.
+constexpr Index wide_share = 384;
 
 /// Wide panels make the updates efficient, and narrow ones keep the threads from waiting for them. So a panel is a
 /// fixed fraction of what is left, and a matrix too small to share is a single one.
@@ -114,9 +116,11 @@ class Schedule {
     if (next < wanted_ && can_update(next) && source + most_panels_ahead >= factored_)
       return Task{panels_[next].updates, {next, 1}};
 
-    // Each update packs its source again, so it takes a thread's whole share of the columns at once.
+    // Each update packs its source again, so it takes a thread's whole share of the columns at once; but half of a wide
+    // one, since the first columns of a triangle are most of its work.
     const Index first_open = stages_ == 1 ? source + 1 : next;
-    const Index share = columns_of({first_open, count - first_open}).count / threads_;
+    const Index whole_share = columns_of({first_open, count - first_open}).count / threads_;
+    const Index share = whole_share > wide_share ? whole_share / 2 : whole_share;
     Range targets{oldest, 1};
     while (targets.end() < count && can_update(targets.end()) && panels_[targets.end()].updates == source &&
            columns_of(targets).count < share) {

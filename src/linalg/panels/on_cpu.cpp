@@ -43,7 +43,8 @@ Outcome factor_on_threads(const Context& context, const PanelSteps<T, Result>& s
        .factor_panel = factor,
        .update = [&](Range panel, Range cols) { update(panel, cols, blas::Cuts::fixed); },
        .work = steps.work * static_cast<double>(a.rows() * k) * static_cast<double>(k * real_operations<T>),
-       .stop_on = steps.stops_at_failure ? &failure : nullptr, .stages = steps.stages},
+       .stop_on = steps.stops_at_failure ? &failure : nullptr,
+       .stages = steps.stages},
       options);
   if (steps.update_left != nullptr && !is_single_panel(k))
     update_all_left<T, Result>(context, steps, a, results, panels_of(k, steps.widest_on_cpu));

@@ -75,7 +75,9 @@ class PivotedPanel {
   }
 
  private:
-  void enqueue(Index c) { queue_.emplace(std::isnan(lengths_[c].now) ? std::numeric_limits<Real<T>>::infinity() : lengths_[c].now, -c); }
+  void enqueue(Index c) {
+    queue_.emplace(std::isnan(lengths_[c].now) ? std::numeric_limits<Real<T>>::infinity() : lengths_[c].now, -c);
+  }
 
   /// The first of the longest columns, or −1 if that is not known.
   Index find_longest() {

@@ -60,7 +60,8 @@ class OneMachine : public SearchOnHost<T> {
   std::vector<double> survey(const Input& a, Index columns) const {
     if constexpr (DoubleScalar<T>) {
       const SolveMethod method = options_.method;
-      const bool is_free = !options_.mixed && !options_.refines && method != SolveMethod::ldl && worker_.device().is_cpu();
+      const bool is_free =
+          !options_.mixed && !options_.refines && method != SolveMethod::ldl && worker_.device().is_cpu();
       const bool is_contiguous = (a.row_stride() == 1 || a.col_stride() == 1) && !a.is_conjugated();
       const bool looks_hermitian = method != SolveMethod::lu && a(a.rows() - 1, 0) == conjugate(a(0, a.rows() - 1));
       single_.reset();
@@ -102,7 +103,8 @@ class OneMachine : public SearchOnHost<T> {
   }
 
  private:
-  SolveReport solve_mixed_as_asked(const Input& a, const Input& b, const View& x, bool is_hermitian, bool is_scaled) const {
+  SolveReport solve_mixed_as_asked(const Input& a, const Input& b, const View& x, bool is_hermitian,
+                                   bool is_scaled) const {
     SolveReport report;
     if constexpr (DoubleScalar<T>) {
       const auto attempt = [&](SolveMethod method) {

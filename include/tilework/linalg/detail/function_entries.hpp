@@ -1,4 +1,5 @@
-// The library's entries that functions.hpp, equations.hpp and the easy calls of condensed.hpp use, once they have deduced the scalar type.
+// The library's entries that functions.hpp, equations.hpp and the easy calls of condensed.hpp use, once they have
+// deduced the scalar type.
 #pragma once
 
 #include <optional>
@@ -39,26 +40,30 @@ TILEWORK_API Outcome principal_function(const Context& context, Function functio
                                         const MatrixView<T>& x, const MatrixView<T>& imaginary);
 /// Counts the rank.
 template <Scalar T>
-TILEWORK_API CountedOutcome pinvh(const Context& context, const MatrixView<const T>& a, const RankOptions& options, const MatrixView<T>& x);
+TILEWORK_API CountedOutcome pinvh(const Context& context, const MatrixView<const T>& a, const RankOptions& options,
+                                  const MatrixView<T>& x);
 template <Scalar T>
 TILEWORK_API Matrix<T> null_space(const Context& context, const MatrixView<const T>& a, const RankOptions& options);
 template <Scalar T>
-TILEWORK_API Outcome polar(const Context& context, const MatrixView<const T>& a, Side side, const MatrixView<T>& u, const MatrixView<T>& p);
+TILEWORK_API Outcome polar(const Context& context, const MatrixView<const T>& a, Side side, const MatrixView<T>& u,
+                           const MatrixView<T>& p);
 
 template <Scalar T>
 TILEWORK_API Outcome solve_sylvester(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& b,
                                      const MatrixView<const T>& q, const MatrixView<T>& x);
 template <Scalar T>
-TILEWORK_API Outcome solve_lyapunov(const Context& context, Time time, const MatrixView<const T>& a, const MatrixView<const T>& q,
-                                    const MatrixView<T>& x);
+TILEWORK_API Outcome solve_lyapunov(const Context& context, Time time, const MatrixView<const T>& a,
+                                    const MatrixView<const T>& q, const MatrixView<T>& x);
 template <Scalar T>
-TILEWORK_API Outcome solve_riccati(const Context& context, Time time, const MatrixView<const T>& a, const MatrixView<const T>& b,
-                                   const MatrixView<const T>& q, const MatrixView<const T>& r, const RiccatiOptions<T>& options,
+TILEWORK_API Outcome solve_riccati(const Context& context, Time time, const MatrixView<const T>& a,
+                                   const MatrixView<const T>& b, const MatrixView<const T>& q,
+                                   const MatrixView<const T>& r, const RiccatiOptions<T>& options,
                                    const MatrixView<T>& x);
 
 template <RealScalar R>
 TILEWORK_API HermitianEigen<R> eigh_tridiagonal(const Context& context, const VectorView<const R>& diagonal,
-                                                const VectorView<const R>& off_diagonal, const HermitianEigenOptions& options);
+                                                const VectorView<const R>& off_diagonal,
+                                                const HermitianEigenOptions& options);
 /// Overwrites A with H, and fills Q if it has columns.
 template <Scalar T>
 TILEWORK_API Outcome hessenberg(const Context& context, const MatrixView<T>& a, const MatrixView<T>& q);

@@ -184,7 +184,8 @@ constexpr VectorKernels<T> vector_kernels{scale<T>,
                                           largest_magnitude<T>,
                                           add_scaled_and_dot<T>,
                                           add_columns<T>,
-                                          dot_columns<T>, add_outer<T>};
+                                          dot_columns<T>,
+                                          add_outer<T>};
 
 }  // namespace
 }  // namespace tilework::HWY_NAMESPACE

@@ -28,7 +28,8 @@ LaneMatrix<R> places_of(LaneWork<T>& work, const LaneMatrix<R>& values, R sign) 
 template <Scalar T, class R = Real<T>>
 LaneMatrix<R> diagonal_of(LaneWork<T>& work, const LaneMatrix<T>& a, Index count) {
   const LaneMatrix<R> diagonal = work.template matrix<R>(count);
-  for (Index i = 0; i < count; ++i) diagonal(i) = i < std::min(a.rows, a.cols) ? many<R>(a(i, i).part[0]) : Many<R>::of(0);
+  for (Index i = 0; i < count; ++i)
+    diagonal(i) = i < std::min(a.rows, a.cols) ? many<R>(a(i, i).part[0]) : Many<R>::of(0);
   return diagonal;
 }
 

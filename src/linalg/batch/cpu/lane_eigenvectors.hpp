@@ -26,19 +26,22 @@ void triangularize_blocks(const LaneMatrix<C>& t, const LaneMatrix<C>& z, bool i
   for (Index i = 0; i + 1 < t.rows; ++i) {
     const Mask<R> is_split = is_within(t(i + 1, i));
     if (hn::AllTrue(Tag<R>(), is_split)) continue;
-    const Many<C> a = t(i, i), d = t(i + 1, i + 1), bc = t(i, i + 1) * t(i + 1, i), half_gap = (a - d) * Many<R>::of(0.5);
+    const Many<C> a = t(i, i), d = t(i + 1, i + 1), bc = t(i, i + 1) * t(i + 1, i),
+                  half_gap = (a - d) * Many<R>::of(0.5);
     const Many<C> root = complex_root_of(half_gap * half_gap + bc);
     const Many<C> far = half_gap + root.unless(hn::Lt((half_gap.conjugated() * root).part[0], zero<R>()), -root);
-    const Many<C> near = -(bc * far.conjugated()) / square_of(far).unless(is_within(square_of(far), safe_least<R>), Many<R>::of(1));
+    const Many<C> near =
+        -(bc * far.conjugated()) / square_of(far).unless(is_within(square_of(far), safe_least<R>), Many<R>::of(1));
     const Many<R> length = root_of(square_of(far) + square_of(t(i + 1, i))).unless(is_split, Many<R>::of(1));
     const Many<C> c = (far / length).unless(is_split, Many<C>::of(1)), s = t(i + 1, i) / length;
-    const auto rotate = [&](const LaneMatrix<C>& x, Index rows, const Many<C>& cosine, const Many<C>& sine) TILEWORK_INLINED {
-      for (Index k = 0; k < rows; ++k) {
-        const Many<C> old = x(k, 0);
-        x(k, 0) = old * cosine + x(k, 1) * sine;
-        x(k, 1) = x(k, 1) * cosine.conjugated() - old * sine.conjugated();
-      }
-    };
+    const auto rotate = [&](const LaneMatrix<C>& x, Index rows, const Many<C>& cosine, const Many<C>& sine)
+                            TILEWORK_INLINED {
+                              for (Index k = 0; k < rows; ++k) {
+                                const Many<C> old = x(k, 0);
+                                x(k, 0) = old * cosine + x(k, 1) * sine;
+                                x(k, 1) = x(k, 1) * cosine.conjugated() - old * sine.conjugated();
+                              }
+                            };
     rotate(t.from(i, i).transposed(), t.cols - i, c.conjugated(), s.conjugated());
     rotate(t.from(0, i), i + 2, c, s);
     rotate(z.from(0, i), z.rows, c, s);
@@ -73,7 +76,8 @@ template <ComplexScalar C>
 void normalize_vector(const LaneMatrix<C>& x, Mask<C> is_real) {
   using R = Real<C>;
   Many<C> largest = x(0);
-  for (Index i = 1; i < x.rows; ++i) largest = largest.unless(hn::Gt(square_of(x(i)).part[0], square_of(largest).part[0]), x(i));
+  for (Index i = 1; i < x.rows; ++i)
+    largest = largest.unless(hn::Gt(square_of(x(i)).part[0], square_of(largest).part[0]), x(i));
   const Many<C> phase = largest.conjugated() / square_of(largest);
   Many<R> squares = Many<R>::of(0);
   for (Index i = 0; i < x.rows; ++i) {
@@ -99,7 +103,8 @@ void find_eigenvectors(const LaneMatrix<C>& t, const LaneMatrix<C>& z, const Lan
     }
     normalize_vector(z.from(0, j), is_real ? hn::Eq(t(j, j).part[1], zero<R>()) : first<R>(0));
     const Mask<R> is_pair = hn::Gt(t(j, j).part[1], zero<R>());
-    for (Index i = 0; i < z.rows && is_real && j + 1 < z.rows; ++i) z(i, j + 1) = z(i, j + 1).unless(is_pair, z(i, j).conjugated());
+    for (Index i = 0; i < z.rows && is_real && j + 1 < z.rows; ++i)
+      z(i, j + 1) = z(i, j + 1).unless(is_pair, z(i, j).conjugated());
   }
 }
 

@@ -26,7 +26,8 @@ HWY_INLINE void iterate(LaneWork<T>& work, const IsActive& is_active, const Swee
 /// The tangent of Jacobi's rotation for [own off; off other].
 template <RealScalar R>
 HWY_INLINE Many<R> jacobi_tangent(const Many<R>& own, const Many<R>& off, const Many<R>& other) {
-  const Many<R> half_gap = (other - own) * Many<R>::of(0.5), divisor = half_gap + root_of(square_of(half_gap) + square_of(off), half_gap);
+  const Many<R> half_gap = (other - own) * Many<R>::of(0.5),
+                divisor = half_gap + root_of(square_of(half_gap) + square_of(off), half_gap);
   return off / divisor.unless(is_within(divisor), Many<R>::of(1));
 }
 
@@ -44,7 +45,8 @@ HWY_INLINE Many<R> coupling(const Many<R>& element, Mask<R> active) {
 
 /// `e` has a spare element at its end.
 template <Scalar T, class R = Real<T>>
-void diagonalize_tridiagonal(LaneWork<T>& work, const LaneMatrix<R>& d, const LaneMatrix<R>& e, const LaneMatrix<T>& z) {
+void diagonalize_tridiagonal(LaneWork<T>& work, const LaneMatrix<R>& d, const LaneMatrix<R>& e,
+                             const LaneMatrix<T>& z) {
   const Many<R> one = Many<R>::of(1);
   for (Index top = 0; top + 2 < d.rows; ++top) {
     const auto is_active = [&]() TILEWORK_INLINED { return hn::Not(is_within(e(top), negligible_in_lanes<R>)); };
@@ -78,11 +80,13 @@ void diagonalize_tridiagonal(LaneWork<T>& work, const LaneMatrix<R>& d, const La
 }
 
 template <Scalar T, class R = Real<T>>
-void diagonalize_bidiagonal(LaneWork<T>& work, const LaneMatrix<R>& d, const LaneMatrix<R>& e, const LaneMatrix<T>& u, const LaneMatrix<T>& v) {
+void diagonalize_bidiagonal(LaneWork<T>& work, const LaneMatrix<R>& d, const LaneMatrix<R>& e, const LaneMatrix<T>& u,
+                            const LaneMatrix<T>& v) {
   for (Index last = d.rows - 1; last > 0; --last) {
     const auto is_active = [&]() TILEWORK_INLINED { return hn::Not(is_within(e(last - 1), negligible_in_lanes<R>)); };
     iterate(work, is_active, [&](Mask<R> active) TILEWORK_INLINED {
-      const Many<R> shift = wilkinson_shift(square_of(d(last)), e(last - 1) * d(last), square_of(d(last - 1)) + square_of(e(last - 1)));
+      const Many<R> shift =
+          wilkinson_shift(square_of(d(last)), e(last - 1) * d(last), square_of(d(last - 1)) + square_of(e(last - 1)));
       Many<R> f = shift, bulge = shift, off = coupling(e(0), active);
       Mask<R> is_fresh = first<R>(width<R>), is_split = is_within(off);
       for (Index i = 0; i < last; ++i) {
@@ -108,7 +112,8 @@ void diagonalize_bidiagonal(LaneWork<T>& work, const LaneMatrix<R>& d, const Lan
 
 /// Step k of Francis's sweep over the rows up to `last`, whose shifts are the eigenvalues of `corner`.
 template <Scalar T>
-HWY_INLINE void push_bulge(const LaneMatrix<T>& h, const LaneMatrix<T>& z, Index k, Index last, const Many<T> (&corner)[3], Mask<T> active) {
+HWY_INLINE void push_bulge(const LaneMatrix<T>& h, const LaneMatrix<T>& z, Index k, Index last,
+                           const Many<T> (&corner)[3], Mask<T> active) {
   using R = Real<T>;
   const Many<T> nothing = Many<T>::of(0);
   const bool has_third = k + 2 <= last;
@@ -131,7 +136,8 @@ HWY_INLINE void push_bulge(const LaneMatrix<T>& h, const LaneMatrix<T>& z, Index
     h(k + 1, k - 1) = h(k + (has_third ? 2 : 1), k - 1) = nothing;
   }
 
-  const auto reflect_rows = [&](const LaneMatrix<T>& a, Index rows, const Many<T>& t, const Many<T>& u1, const Many<T>& u2) TILEWORK_INLINED {
+  const auto reflect_rows = [&](const LaneMatrix<T>& a, Index rows, const Many<T>& t, const Many<T>& u1,
+                                const Many<T>& u2) TILEWORK_INLINED {
     const Many<T> minus_u1 = -u1, minus_u2 = -u2, t1 = t * u1.conjugated(), t2 = t * u2.conjugated();
     for (Index i = 0; i < rows; ++i) {
       Many<T> sum = a(i, 0);
@@ -152,14 +158,17 @@ template <Scalar T>
 void split_hessenberg(LaneWork<T>& work, const LaneMatrix<T>& h, const LaneMatrix<T>& z) {
   const auto zero_negligible = [&](Index last) TILEWORK_INLINED {
     for (Index k = 1; k <= last; ++k) {
-      const Vec<T> nearby = hn::Mul(hn::Add(h(k - 1, k - 1).magnitude(), h(k, k).magnitude()), broadcast(unit_roundoff<T>));
+      const Vec<T> nearby =
+          hn::Mul(hn::Add(h(k - 1, k - 1).magnitude(), h(k, k).magnitude()), broadcast(unit_roundoff<T>));
       const Mask<T> is_negligible = hn::Le(h(k, k - 1).magnitude(), hn::Max(nearby, broadcast(negligible_in_lanes<T>)));
       h(k, k - 1) = h(k, k - 1).unless(is_negligible, Many<T>::of(0));
     }
   };
   zero_negligible(h.rows - 1);
   for (Index last = h.rows - 1; last > 1; --last) {
-    const auto is_active = [&]() TILEWORK_INLINED { return hn::Not(hn::Or(is_within(h(last, last - 1)), is_within(h(last - 1, last - 2)))); };
+    const auto is_active = [&]() TILEWORK_INLINED {
+      return hn::Not(hn::Or(is_within(h(last, last - 1)), is_within(h(last - 1, last - 2))));
+    };
     iterate(work, is_active, [&](Mask<T> active) TILEWORK_INLINED {
       const Many<T> corner[]{h(last - 1, last - 1), h(last, last), h(last - 1, last) * h(last, last - 1)};
       for (Index k = 0; k < last; ++k) push_bulge(h, z, k, last, corner, active);

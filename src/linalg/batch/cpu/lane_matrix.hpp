@@ -15,7 +15,9 @@ using namespace linalg;
 template <Scalar T>
 struct LaneMatrix {
   HWY_INLINE Many<T>& operator()(Index i, Index j = 0) const { return data[i * row_stride + j * col_stride]; }
-  HWY_INLINE LaneMatrix from(Index i, Index j) const { return {&(*this)(i, j), rows - i, cols - j, row_stride, col_stride}; }
+  HWY_INLINE LaneMatrix from(Index i, Index j) const {
+    return {&(*this)(i, j), rows - i, cols - j, row_stride, col_stride};
+  }
   HWY_INLINE LaneMatrix transposed() const { return {data, cols, rows, col_stride, row_stride}; }
 
   void set_identity() const {
@@ -41,7 +43,8 @@ class LaneWork {
   using R = Real<T>;
 
  public:
-  HWY_INLINE explicit LaneWork(const LaneTask<T>& task) : unit(Many<R>::of(1)), doubt(first<R>(0)), task_(task), free_(reinterpret_cast<Many<R>*>(task.work)) {}
+  HWY_INLINE explicit LaneWork(const LaneTask<T>& task)
+      : unit(Many<R>::of(1)), doubt(first<R>(0)), task_(task), free_(reinterpret_cast<Many<R>*>(task.work)) {}
 
   template <Scalar U = T>
   LaneMatrix<U> matrix(Index rows, Index cols = 1) {
@@ -66,13 +69,15 @@ class LaneWork {
 
   /// If there are `places`, column j of X goes to column places(j), and its further columns stay where they are.
   template <Scalar U>
-  void store(const LaneMatrix<U>& x, const Batch<U>& batch, bool transposed = false, const LaneMatrix<R>& places = {}) const {
+  void store(const LaneMatrix<U>& x, const Batch<U>& batch, bool transposed = false,
+             const LaneMatrix<R>& places = {}) const {
     for (Index lane = 0; lane < task_.group.count && batch.size() > 0; ++lane) {
       const MatrixView<U> whole = batch[task_.group[lane]], member = transposed ? whole.transposed() : whole;
       for (Index j = 0; j < x.cols; ++j) {
         const Index place = j < places.rows ? static_cast<Index>(lanes_of(places(j))[lane]) : j;
         for (Index i = 0; i < x.rows; ++i) {
-          for (int p = 0; p < parts<U>; ++p) as_real(member.pointer(i, place))[p] = lanes_of(x(i, j))[p * width<T> + lane];
+          for (int p = 0; p < parts<U>; ++p)
+            as_real(member.pointer(i, place))[p] = lanes_of(x(i, j))[p * width<T> + lane];
         }
       }
     }
@@ -142,7 +147,8 @@ class LaneWork {
 /// A = (I − τ·v·vᴴ)·A, where v is 1 and then the rest of the first column of `vector`, or its conjugate.
 template <Scalar T, int Cols = 4 / parts<T>>
 void reflect(const LaneMatrix<T>& vector, const Many<T>& tau, const LaneMatrix<T>& a, bool conjugated = false) {
-  const auto v = [&](Index i) TILEWORK_INLINED { return ComplexScalar<T> && conjugated ? vector(i).conjugated() : vector(i); };
+  const auto v = [&](Index i)
+                     TILEWORK_INLINED { return ComplexScalar<T> && conjugated ? vector(i).conjugated() : vector(i); };
   Index j = 0;
   for (; j + Cols <= a.cols; j += Cols) {
     Many<T> w[Cols];
@@ -168,7 +174,8 @@ void reflect(const LaneMatrix<T>& vector, const Many<T>& tau, const LaneMatrix<T
 template <Scalar T>
 void form_basis(const LaneMatrix<T>& a, const LaneMatrix<T>& scales, Index offset, const LaneMatrix<T>& q) {
   q.set_identity();
-  for (Index k = scales.rows - 1; k >= 0 && q.rows > 0; --k) reflect(a.from(k + offset, k), scales(k), q.from(k + offset, k + offset));
+  for (Index k = scales.rows - 1; k >= 0 && q.rows > 0; --k)
+    reflect(a.from(k + offset, k), scales(k), q.from(k + offset, k + offset));
 }
 
 /// A = Q·H·Qᴴ, where H has a real subdiagonal. Q may have no rows.

@@ -113,7 +113,8 @@ void subtract_product(const MatrixView<const T>& a, const std::array<Residual<T>
     Multiplier<T> x[Cols][2];
     for (int s = 0; s < 2; ++s) {
       for (int k = 0; k < Cols; ++k, ++r[s].x)
-        x[k][s] = Multiplier<T>(RealScalar<T> ? broadcast(std::real(*r[s].x)) : alternate(std::real(*r[s].x), std::imag(*r[s].x)));
+        x[k][s] = Multiplier<T>(RealScalar<T> ? broadcast(std::real(*r[s].x))
+                                              : alternate(std::real(*r[s].x), std::imag(*r[s].x)));
     }
     for_each_row<T>(a.rows(), [&, columns = a.pointer(0, j)](Index i, Index count) TILEWORK_INLINED {
       V sums[]{zero<T>(), zero<T>()}, sizes[]{zero<T>(), zero<T>()};
@@ -182,4 +183,5 @@ constexpr MixedKernels<T> mixed_kernels{narrow<T>, agrees<T>, subtract_product<T
 HWY_AFTER_NAMESPACE();
 
 TILEWORK_PROVIDE_KERNELS(linalg::MixedKernels<double>, HWY_NAMESPACE::mixed_kernels<double>);
-TILEWORK_PROVIDE_KERNELS(linalg::MixedKernels<std::complex<double>>, HWY_NAMESPACE::mixed_kernels<std::complex<double>>);
+TILEWORK_PROVIDE_KERNELS(linalg::MixedKernels<std::complex<double>>,
+                         HWY_NAMESPACE::mixed_kernels<std::complex<double>>);

@@ -91,7 +91,8 @@ class Combination {
         if (j >= top_only_) std::copy_n(column + top, lower_.rows(), lower_.pointer(0, j - top_only_));
       }
     });
-    move_deflated(solution.kept, basis.cols(), [&](Index from, Index to) { std::copy_n(&basis(0, from), basis.rows(), &basis(0, to)); });
+    move_deflated(solution.kept, basis.cols(),
+                  [&](Index from, Index to) { std::copy_n(&basis(0, from), basis.rows(), &basis(0, to)); });
   }
 
   void multiply_plainly() const {
@@ -99,7 +100,9 @@ class Combination {
     const Work<R> storage(context_, k_, even_block(k_, widest, 8));
     for_each_block({0, k_}, storage.cols(), [&](Range cols) {
       const MatrixView<R> w = storage.col_range(0, cols.count);
-      for_each_column(cols, [&](Index j, const double* column, double scale) { narrow({0, k_}, column, scale, &w(0, j)); });
+      for_each_column(cols, [&](Index j, const double* column, double scale) {
+        narrow({0, k_}, column, scale, &w(0, j));
+      });
       multiply({0, k_}, w, 0, basis_.col_range(cols.first, cols.count));
     });
   }
@@ -108,7 +111,8 @@ class Combination {
     constexpr Index runs_at_once = 8;
     // This balances the work on the nearby poles with that on the distant ones.
     const Index length = even_block(k_, std::lround(std::sqrt(terms<R> * k_ / 2)));
-    const std::array<Range, 3> groups{{{0, top_only_}, {top_only_, upper_.cols() - top_only_}, {upper_.cols(), k_ - upper_.cols()}}};
+    const std::array<Range, 3> groups{
+        {{0, top_only_}, {top_only_, upper_.cols() - top_only_}, {upper_.cols(), k_ - upper_.cols()}}};
     for_each_block({0, k_}, runs_at_once * length, [&](Range cols) {
       std::vector<Run<R>> runs;
       for_each_block(cols, length, [&](Range roots) {
@@ -202,7 +206,8 @@ template <RealScalar R>
 void combine_on_host(const Context& context, const MatrixView<R>& basis, Index top, const SecularSolution& solution,
                      bool squared, Index minus_one_row) {
   const Combination<R> combination(context, basis, top, solution, squared, minus_one_row);
-  if (std::min(std::ssize(solution.kept), basis.rows()) < least_for_interpolation) return combination.multiply_plainly();
+  if (std::min(std::ssize(solution.kept), basis.rows()) < least_for_interpolation)
+    return combination.multiply_plainly();
   combination.multiply_by_interpolation();
 }
 

@@ -46,7 +46,8 @@ Outcome solve_tridiagonal_problem(const Context& context, const VectorView<T>& d
                                   const VectorView<const T>& off_diagonal, const MatrixView<T>& z) {
   return solve_in_range(diagonal, off_diagonal, [&](TwoDiagonals& t) {
     const Staged<T> vectors(context, z.empty() ? MatrixView<T>() : z, Staged<T>::discarded);
-    if (!decompose_tridiagonal<T>(context, t, vectors, z.empty() ? Accuracy::relative : Accuracy::absolute)) return false;
+    if (!decompose_tridiagonal<T>(context, t, vectors, z.empty() ? Accuracy::relative : Accuracy::absolute))
+      return false;
     vectors.write_back();
     return true;
   });

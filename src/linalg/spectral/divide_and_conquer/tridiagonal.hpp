@@ -12,7 +12,8 @@ namespace tilework::linalg {
 std::span<double> tear(TwoDiagonals& t, Range rows);
 
 /// Overwrites the values of two neighbouring parts with those of the whole, in no order, and their vectors `v` with
-/// its. `v` may be just their first and last rows. `seam` lies on the host, and has the rows of `v` on either side of the tear.
+/// its. `v` may be just their first and last rows. `seam` lies on the host, and has the rows of `v` on either side of
+/// the tear.
 template <RealScalar R>
 void merge_tridiagonal(const Context& context, TwoDiagonals& t, Range rows, Index half, const MatrixView<R>& v,
                        const MatrixView<R>& seam);

@@ -67,7 +67,8 @@ std::vector<double> Bisection::values(const Context& context, Range places) cons
     for (int step = 0; step < halvings; ++step) {
       std::ranges::transform(low, high, middle.begin(), halfway);
       const Points found = counts(middle);
-      for (Index k = 0; k < count; ++k) (found[k] > static_cast<double>(places.first + first + k) ? high : low)[k] = middle[k];
+      for (Index k = 0; k < count; ++k)
+        (found[k] > static_cast<double>(places.first + first + k) ? high : low)[k] = middle[k];
     }
     for (Index k = 0; k < count; ++k) values[first + k] = high[k] + 0;  // Never −0.
   });

@@ -46,9 +46,11 @@ CountedOutcome solve_by_reduction(const Context& context, const MatrixView<T>& a
                                   const Subset& subset) {
   const Index n = a.rows();
   const Work<T> scales(context, n);
-  const bool has_shortcuts = runtime::kernels<TridiagonalKernels<T>>(context).has_two_stages && accuracy == Accuracy::absolute;
+  const bool has_shortcuts =
+      runtime::kernels<TridiagonalKernels<T>>(context).has_two_stages && accuracy == Accuracy::absolute;
   const bool tries_few = has_shortcuts && may_be_few(subset, n);
-  const bool takes_two_stages = has_shortcuts && prefers_two_stages(n * n * size_of<T> / 2, !vectors.empty() && !tries_few);
+  const bool takes_two_stages =
+      has_shortcuts && prefers_two_stages(n * n * size_of<T> / 2, !vectors.empty() && !tries_few);
   const Index bandwidth = takes_two_stages ? stage_bandwidth : 1;
   const Reflectors<T> q = below_band(a, scales.col(0), bandwidth);
   TwoDiagonals t(0);

@@ -40,7 +40,8 @@ void solve_shifted(const Context& context, const MatrixView<const T>& b, Index w
   }
   for (int step = 0; step < 2; ++step) {
     band_lu_solve(context, shifted, pivots.col(0), x);
-    for (Index j = 0; j < x.cols(); ++j) unchecked::scale<T>(context, 1 / unchecked::two_norm<T>(context, x.col(j)), x.col(j));
+    for (Index j = 0; j < x.cols(); ++j)
+      unchecked::scale<T>(context, 1 / unchecked::two_norm<T>(context, x.col(j)), x.col(j));
   }
 }
 
@@ -51,7 +52,8 @@ double residual_of(const Context& context, const MatrixView<const T>& b, Index w
   const Index n = b.rows();
   Vector<T> r(n + 1);
   for (Index j = 0; j < n; ++j) {
-    const T from_below = kernel.add_scaled_and_dot(std::min(width, n - j - 1), x[j], b.pointer(j + 1, j), x + j + 1, &r(j + 1));
+    const T from_below =
+        kernel.add_scaled_and_dot(std::min(width, n - j - 1), x[j], b.pointer(j + 1, j), x + j + 1, &r(j + 1));
     r(j) += from_below + static_cast<Real<T>>(std::real(b(j, j)) - value) * x[j];
   }
   return unchecked::two_norm<T>(context, r.view());
@@ -75,7 +77,8 @@ bool iterate_inversely(const Context& context, const MatrixView<const T>& band, 
       const auto [first, count] = clusters[k];
       const double distance = count == 1 ? 0 : std::max(values[first + count - 1] - values[first], gap / 2);
       runtime::poll(context);
-      solve_shifted(context, band, bandwidth, values[first] - distance, static_cast<Real<T>>(rounding), x.col_range(first, count));
+      solve_shifted(context, band, bandwidth, values[first] - distance, static_cast<Real<T>>(rounding),
+                    x.col_range(first, count));
     });
     unchecked::qr_factor(context, x, scales.col(0));
     unchecked::form_q(context, x, scales.col(0));

@@ -46,7 +46,8 @@ std::optional<Index> solve_for_few(const Context& context, const MatrixView<cons
   const Range kept = deliver_values(context, found, exponent, {.above = subset.above, .up_to = subset.up_to}, values);
   if (vectors.empty() || kept.count == 0) return kept.count;
   const Work<T> x(context, t.size(), kept.count);
-  if (!iterate_inversely<T>(context, band, bandwidth, bisection.norm(), std::span(found).subspan(kept.first, kept.count), x))
+  if (!iterate_inversely<T>(context, band, bandwidth, bisection.norm(),
+                            std::span(found).subspan(kept.first, kept.count), x))
     return std::nullopt;
   unchecked::copy(context, x, vectors.col_range(0, kept.count));
   return kept.count;

@@ -15,7 +15,8 @@ namespace {
 template <RealScalar R>
 bool is_graded(const TwoDiagonals& t) {
   std::vector<double> sizes(t.size());
-  for (Index i = 0; i < t.size(); ++i) sizes[i] = std::max({std::abs(t.main[i]), std::abs(t.off[i]), i > 0 ? std::abs(t.off[i - 1]) : 0});
+  for (Index i = 0; i < t.size(); ++i)
+    sizes[i] = std::max({std::abs(t.main[i]), std::abs(t.off[i]), i > 0 ? std::abs(t.off[i - 1]) : 0});
   return std::ranges::min(sizes) < grading_ratio<R> * std::ranges::max(sizes);
 }
 
@@ -23,12 +24,14 @@ template <RealScalar R>
 HermitianEigen<R> first_of(const Context& context, HermitianEigen<R> all, Range places) {
   if (places.count == all.values.size()) return all;
   const Range cols = all.vectors.cols() > 0 ? places : Range{};
-  return {to_array(context, all.values.view().row_range(0, places.count)), to_array(context, all.vectors.view().col_range(cols.first, cols.count))};
+  return {to_array(context, all.values.view().row_range(0, places.count)),
+          to_array(context, all.vectors.view().col_range(cols.first, cols.count))};
 }
 
 /// `band` has the diagonal in its first row, and the off-diagonal in its second.
 template <RealScalar R>
-HermitianEigen<R> solve_on_host(const Context& context, const MatrixView<R>& band, const HermitianEigenOptions& options) {
+HermitianEigen<R> solve_on_host(const Context& context, const MatrixView<R>& band,
+                                const HermitianEigenOptions& options) {
   const Index n = band.cols();
   const auto room_for = [&](Index count) -> HermitianEigen<R> {
     return {Vector<R>(count), Matrix<R>::uninitialized({n, options.vectors ? count : 0})};
@@ -42,7 +45,8 @@ HermitianEigen<R> solve_on_host(const Context& context, const MatrixView<R>& ban
   if (may_be_few(options.subset, n)) {
     HermitianEigen<R> few = room_for(Bisection(t).places_of(options.subset, *exponent, 4 * unit_roundoff<R>).count);
     const MatrixView<const R> dense(band.data(), {n, n}, {1, band.col_stride() - 1});
-    if (const auto count = solve_for_few<R>(context, dense, 1, t, *exponent, options.subset, few.values.view(), few.vectors.view()))
+    if (const auto count =
+            solve_for_few<R>(context, dense, 1, t, *exponent, options.subset, few.values.view(), few.vectors.view()))
       return first_of(context, std::move(few), {0, *count});
   }
   HermitianEigen<R> all = room_for(n);
@@ -57,10 +61,11 @@ HermitianEigen<R> solve_on_host(const Context& context, const MatrixView<R>& ban
 
 template <RealScalar R>
 HermitianEigen<R> detail::eigh_tridiagonal(const Context& context, const VectorView<const R>& diagonal,
-                                           const VectorView<const R>& off_diagonal, const HermitianEigenOptions& options) {
+                                           const VectorView<const R>& off_diagonal,
+                                           const HermitianEigenOptions& options) {
   const array::CallChecker call("eigh_tridiagonal", context);
-  call.require(off_diagonal.size() == std::max<Index>(diagonal.size() - 1, 0), {"diagonal", diagonal}, {"off_diagonal", off_diagonal},
-               "the second must be one shorter");
+  call.require(off_diagonal.size() == std::max<Index>(diagonal.size() - 1, 0), {"diagonal", diagonal},
+               {"off_diagonal", off_diagonal}, "the second must be one shorter");
   call.reads({{"diagonal", diagonal}, {"off_diagonal", off_diagonal}});
   check_subset(call, options.subset);
   Matrix<R> band(2, diagonal.size());

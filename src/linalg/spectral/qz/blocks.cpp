@@ -131,7 +131,9 @@ class PencilCorner {
 /// (Kågström, 1993).
 template <RealScalar R>
 bool exchange_blocks(const PencilCorner<R>& corner, Index m, Index n) {
-  const auto size_of = [](const MatrixView<R>& matrix) { return std::max(largest_part<R>(matrix), std::numeric_limits<R>::min()); };
+  const auto size_of = [](const MatrixView<R>& matrix) {
+    return std::max(largest_part<R>(matrix), std::numeric_limits<R>::min());
+  };
   const std::array parts{std::pair(corner.a, size_of(corner.a)), std::pair(corner.b, size_of(corner.b))};
   SmallSystem<double, 8> system(2 * m * n);
   for (Index equation = 0; const auto& [matrix, size] : parts) {
@@ -191,7 +193,8 @@ bool move_up(const Equivalence<T>& e, Range block, Index to) {
       if (!exchange_blocks(corner, passed, block.count)) return false;
     }
     const auto keep_infinite = [&](Index i) {
-      if (magnitude(corner.b(i, i)) <= 8 * e.negligible && block_size_from(corner.a, std::min(i, last - 1)) == 1) corner.b(i, i) = 0;
+      if (magnitude(corner.b(i, i)) <= 8 * e.negligible && block_size_from(corner.a, std::min(i, last - 1)) == 1)
+        corner.b(i, i) = 0;
     };
     if (lifts_infinite) keep_infinite(0);
     if (sinks_infinite) keep_infinite(last);

@@ -27,7 +27,8 @@ void check(const char* name, const Context& context, const Operand& a, const Ope
   }
   call.require_apart({"alpha", alpha}, {{"beta", beta}});
   for (const Operand& basis : {first_basis, second_basis}) {
-    call.require(basis.view.cols() == 0 || std::ranges::equal(basis.view.extents, a.view.extents), a, basis, "their shapes must be equal");
+    call.require(basis.view.cols() == 0 || std::ranges::equal(basis.view.extents, a.view.extents), a, basis,
+                 "their shapes must be equal");
     call.writes(basis, {a, b});
   }
   call.require_apart(first_basis, {second_basis});
@@ -37,13 +38,17 @@ void check(const char* name, const Context& context, const Operand& a, const Ope
 template <Scalar T>
 class ScaledPencil {
  public:
-  ScaledPencil(const Context& context, const MatrixView<T>& a, const MatrixView<T>& b) : context_(context), a_(a), b_(b) { rescale(); }
+  ScaledPencil(const Context& context, const MatrixView<T>& a, const MatrixView<T>& b)
+      : context_(context), a_(a), b_(b) {
+    rescale();
+  }
 
   /// Scales the rows and columns if they differ much in size, and returns those scales.
   std::optional<Scales> equilibrate() {
     const Work<T> both(context_, a_.rows(), a_.cols());
     add_sizes(both);
-    if (!has_small_column<T>(both, grading_ratio<T>) && !has_small_column<T>(both.transposed(), grading_ratio<T>)) return std::nullopt;
+    if (!has_small_column<T>(both, grading_ratio<T>) && !has_small_column<T>(both.transposed(), grading_ratio<T>))
+      return std::nullopt;
     const Scales scales = equilibrating_scales(OnHost(), both.view(), false);
     apply_scales(OnHost(), a_, scales);
     apply_scales(OnHost(), b_, scales);
@@ -59,7 +64,12 @@ class ScaledPencil {
       squares += length * length;
       longest = std::max(longest, length);
     }
-    return {context_, a_, b_, with_columns(q, n), with_columns(z, n), 2 * unit_roundoff<T> * std::max(std::sqrt(squares), 4 * longest)};
+    return {context_,
+            a_,
+            b_,
+            with_columns(q, n),
+            with_columns(z, n),
+            2 * unit_roundoff<T> * std::max(std::sqrt(squares), 4 * longest)};
   }
 
   /// Fills Q and Z, if they have rows.
@@ -90,7 +100,8 @@ class ScaledPencil {
   void finish_form(const MatrixView<T>& z) const {
     for (Index j = 0; j < a_.cols(); ++j) {
       const Givens<T> polar(b_(j, j), 0);
-      for (const MatrixView<T>& matrix : {a_, b_, with_columns(z, a_.cols())}) unchecked::scale(context_, conjugate(polar.c), matrix.col(j));
+      for (const MatrixView<T>& matrix : {a_, b_, with_columns(z, a_.cols())})
+        unchecked::scale(context_, conjugate(polar.c), matrix.col(j));
       b_(j, j) = polar.r;
     }
     shift_exponents(a_, exponents_[0]);
@@ -139,8 +150,8 @@ bool are_finite(const MatrixView<const T>& a, const MatrixView<const T>& b) {
 /// Calls `work(pencil, q, z)` with all four in contiguous columns, and then reads and finishes the form.
 template <Scalar T, class Change>
 CountedOutcome work_on_form(const Context& context, const MatrixView<T>& first, const MatrixView<T>& second,
-                            const VectorView<Complex<T>>& alpha, const VectorView<Real<T>>& beta, const MatrixView<T>& left,
-                            const MatrixView<T>& right, const Change& work) {
+                            const VectorView<Complex<T>>& alpha, const VectorView<Real<T>>& beta,
+                            const MatrixView<T>& left, const MatrixView<T>& right, const Change& work) {
   if (first.empty()) return {};
   if (!are_finite<T>(first, second)) return {Outcome(Status::not_finite)};
   const Staged<T> a(context, first), b(context, second), q(context, left), z(context, right);
@@ -160,7 +171,8 @@ CountedOutcome move_selected_up(const Equivalence<T>& e, const VectorView<const 
     const Work<T> q(e.context, count, count), z(e.context, count, count);
     set_identity<T>(e.context, q);
     set_identity<T>(e.context, z);
-    const Equivalence<T> inner{e.context, e.a.block(first, first, count, count), e.b.block(first, first, count, count), q, z, e.negligible};
+    const Equivalence<T> inner{
+        e.context, e.a.block(first, first, count, count), e.b.block(first, first, count, count), q, z, e.negligible};
     const Index stuck = move_marked_up(inner, marks);
     e.transform_outside(window, window, q, z);
     return stuck;
@@ -170,8 +182,8 @@ CountedOutcome move_selected_up(const Equivalence<T>& e, const VectorView<const 
 /// If scaling spoils the vectors, it starts again without.
 template <Scalar T>
 Outcome find_eigenpairs(const Context& context, const MatrixView<const T>& first, const MatrixView<const T>& second,
-                        const VectorView<Complex<T>>& alpha, const VectorView<Real<T>>& beta, const MatrixView<T>& right,
-                        const MatrixView<T>& left, bool may_scale) {
+                        const VectorView<Complex<T>>& alpha, const VectorView<Real<T>>& beta,
+                        const MatrixView<T>& right, const MatrixView<T>& left, bool may_scale) {
   if (first.empty()) return {};
   if (!are_finite(first, second)) return Outcome(Status::not_finite);
   const Work<T> a(context, first), b(context, second);
@@ -180,8 +192,10 @@ Outcome find_eigenpairs(const Context& context, const MatrixView<const T>& first
   const std::optional<Scales> scales = may_scale ? pencil.equilibrate() : std::nullopt;
   if (Outcome outcome = pencil.find_schur_form(q, z, !(q.empty() && z.empty())); !outcome.ok()) return outcome;
   pencil.read_eigenvalues(alpha, beta);
-  const auto finish = [&](const Staged<T>& x, const std::vector<int> Scales::* exponents) {
-    if (scales) apply_scales(OnHost(), x.view(), Scales((*scales).*exponents, std::vector<int>(x.cols(), -std::ranges::max((*scales).*exponents))));
+  const auto finish = [&](const Staged<T>& x, const std::vector<int> Scales::*exponents) {
+    if (scales)
+      apply_scales(OnHost(), x.view(),
+                   Scales((*scales).*exponents, std::vector<int>(x.cols(), -std::ranges::max((*scales).*exponents))));
     normalize_eigenvectors<T>(context, alpha, x);
     x.write_back();
   };
@@ -200,8 +214,9 @@ Outcome find_eigenpairs(const Context& context, const MatrixView<const T>& first
 }  // namespace
 
 template <Scalar T>
-Outcome detail::qz_factor(const Context& context, const MatrixView<T>& a, const MatrixView<T>& b, const VectorView<Complex<T>>& alpha,
-                          const VectorView<Real<T>>& beta, const MatrixView<T>& q, const MatrixView<T>& z) {
+Outcome detail::qz_factor(const Context& context, const MatrixView<T>& a, const MatrixView<T>& b,
+                          const VectorView<Complex<T>>& alpha, const VectorView<Real<T>>& beta, const MatrixView<T>& q,
+                          const MatrixView<T>& z) {
   check("qz_factor", context, {"a", a}, {"b", b}, alpha, beta, {"q", q}, {"z", z});
   array::CallChecker("qz_factor", context).writes({"a", a}, {{"b", b}});
   const auto factor = [](const ScaledPencil<T>& pencil, const MatrixView<T>& left, const MatrixView<T>& right) {
@@ -217,17 +232,20 @@ CountedOutcome detail::reorder_qz(const Context& context, const MatrixView<T>& a
   check("reorder_qz", context, {"s", a}, {"t", b}, alpha, beta, {"q", q}, {"z", z});
   const array::CallChecker call("reorder_qz", context);
   call.writes({"s", a}, {{"t", b}, {"selected", selected}});
-  call.require(selected.size() == alpha.size(), {"selected", selected}, {"alpha", alpha}, "their lengths must be equal");
+  call.require(selected.size() == alpha.size(), {"selected", selected}, {"alpha", alpha},
+               "their lengths must be equal");
   Relocation on_host(context, Device::cpu());
   const auto reorder = [marks = on_host(selected)](const ScaledPencil<T>& pencil, const MatrixView<T>& left,
-                           const MatrixView<T>& right) { return move_selected_up(pencil.with_bases(left, right), marks); };
+                                                   const MatrixView<T>& right) {
+    return move_selected_up(pencil.with_bases(left, right), marks);
+  };
   return run_on_host(context, work_on_form<T, decltype(reorder)>, a, b, alpha, beta, q, z, reorder);
 }
 
 template <Scalar T>
 Outcome detail::pencil_eigen(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& b,
-                             const VectorView<Complex<T>>& alpha, const VectorView<Real<T>>& beta, const MatrixView<T>& right,
-                             const MatrixView<T>& left) {
+                             const VectorView<Complex<T>>& alpha, const VectorView<Real<T>>& beta,
+                             const MatrixView<T>& right, const MatrixView<T>& left) {
   check("pencil_eigen", context, {"a", a}, {"b", b}, alpha, beta, {"right", right}, {"left", left});
   return run_on_host(context, find_eigenpairs<T>, a, b, alpha, beta, right, left, true);
 }

@@ -39,7 +39,8 @@ void compress_rows(const Equivalence<T>& e, Range block, Index rank) {
   const Work<T> factors(e.context, rows.adjoint()), scales(e.context, n - rank);
   unchecked::qr_factor<T>(e.context, factors, scales.col(0));
   for (const MatrixView<T>& matrix : {e.a.row_range(0, first + rank), e.b.row_range(0, first + rank), e.z})
-    unchecked::apply_q<T>(e.context, {factors, scales.col(0)}, matrix.col_range(first, n).reversed(1), {.side = Side::right});
+    unchecked::apply_q<T>(e.context, {factors, scales.col(0)}, matrix.col_range(first, n).reversed(1),
+                          {.side = Side::right});
   clear_band<T>(e.context, factors, strictly_lower);
   unchecked::copy(e.context, factors.adjoint(), rows);
 }
@@ -51,7 +52,8 @@ bool is_singular_pencil(const Context& context, const MatrixView<const T>& a, co
   if (!is_nearly_singular(context, b) || !is_nearly_singular(context, a)) return false;
   return std::ranges::all_of(std::array{0.7548776662, -1.3247179572}, [&](double value) {  // Unlikely eigenvalues.
     const Work<T> shifted(context, a);
-    for (Index j = 0; j < a.cols(); ++j) unchecked::add_scaled<T>(context, static_cast<Real<T>>(-value), b.col(j), shifted.col(j));
+    for (Index j = 0; j < a.cols(); ++j)
+      unchecked::add_scaled<T>(context, static_cast<Real<T>>(-value), b.col(j), shifted.col(j));
     return is_nearly_singular<T>(context, shifted);
   });
 }
@@ -62,7 +64,8 @@ template <Scalar T>
 Range split_off_infinite(const Equivalence<T>& e, Range block) {
   constexpr int most_rounds = 4;
   for (int round = 0; block.count > (round == 0 ? 1 : 0); ++round) {
-    const Index rank = triangularize(e, block, e.negligible * static_cast<Real<T>>(1 + 3 * round));  // Each adds rounding.
+    const Index rank =
+        triangularize(e, block, e.negligible * static_cast<Real<T>>(1 + 3 * round));  // Each adds rounding.
     if (rank == block.count || round == most_rounds) break;
     compress_rows(e, block, rank);
     block.count = rank;

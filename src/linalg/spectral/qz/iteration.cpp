@@ -43,16 +43,26 @@ void sweep_pencil(const Equivalence<T>& e, Range block, std::span<const ShiftPai
   const auto chase = [&](Index bulge, Range window, Range run, Index taken) {
     const bool is_new = run.first == block.first;
     auto start = is_new ? first_column(Quotient<T>(e, run.first, 3).matrix, shifts[bulge]) : std::array<T, 3>{};
-    if (!std::ranges::all_of(start, is_finite<T>)) start = {};  // An earlier bulge has brought up an infinite eigenvalue.
-    kernel.chase_pencil(e.a, e.b, window, block.end(), run, is_new ? start.data() : nullptr, left + taken, right + taken);
+    if (!std::ranges::all_of(start, is_finite<T>))
+      start = {};  // An earlier bulge has brought up an infinite eigenvalue.
+    kernel.chase_pencil(e.a, e.b, window, block.end(), run, is_new ? start.data() : nullptr, left + taken,
+                        right + taken);
   };
   for_each_window(block, std::ssize(shifts), chase, [&](Range window, std::span<const Range> runs) {
     const Range above = e.above(block, window), beside = e.beside(block, window);
-    const auto rows_of = [&](const MatrixView<T>& m) { return m.block(window.first, beside.first, window.count, beside.count).transposed(); };
-    const auto cols_of = [&](const MatrixView<T>& m) { return m.block(above.first, window.first, above.count, window.count); };
+    const auto rows_of = [&](const MatrixView<T>& m) {
+      return m.block(window.first, beside.first, window.count, beside.count).transposed();
+    };
+    const auto cols_of = [&](const MatrixView<T>& m) {
+      return m.block(above.first, window.first, above.count, window.count);
+    };
     replay_outside<T>(e.context, runs,
-                      {{rows_of(e.a), left, true}, {rows_of(e.b), left, true}, {e.q.col_range(window.first, window.count), left},
-                       {cols_of(e.a), right}, {cols_of(e.b), right}, {e.z.col_range(window.first, window.count), right}});
+                      {{rows_of(e.a), left, true},
+                       {rows_of(e.b), left, true},
+                       {e.q.col_range(window.first, window.count), left},
+                       {cols_of(e.a), right},
+                       {cols_of(e.b), right},
+                       {e.z.col_range(window.first, window.count), right}});
   });
 }
 
@@ -122,7 +132,9 @@ class PencilWindow {
     for (Index i = 0; kept > 0; kept = i) {
       i = kept - block_size_before(inner_.a, kept);
       const Real<T> size = largest_part<T>(inner_.a.block(i, i, kept - i, kept - i));
-      if (magnitude(spike) * largest_part<T>(inner_.q.block(0, i, 1, kept - i)) > ulp<T> * (size > 0 ? size : magnitude(spike))) break;
+      if (magnitude(spike) * largest_part<T>(inner_.q.block(0, i, 1, kept - i)) >
+          ulp<T> * (size > 0 ? size : magnitude(spike)))
+        break;
     }
     std::vector<Complex<T>> values;
     for (Index end = kept, size = 0; end > 0; end -= size) {
@@ -154,7 +166,9 @@ class PencilWindow {
  private:
   MatrixView<T> stored(Index k) const { return storage_.col_range(k * storage_.rows(), storage_.rows()); }
   static MatrixView<T> inside(const MatrixView<T>& matrix) { return matrix.split(1).bottom_right; }
-  MatrixView<T> in_place(const MatrixView<T>& matrix) const { return matrix.block(rows_.first, rows_.first, rows_.count, rows_.count); }
+  MatrixView<T> in_place(const MatrixView<T>& matrix) const {
+    return matrix.block(rows_.first, rows_.first, rows_.count, rows_.count);
+  }
 
   void put_back() const {
     unchecked::copy(outer_.context, inner_.a, in_place(outer_.a));

@@ -19,14 +19,17 @@ struct Equivalence {
   bool wants_form = true;
 
   Range above(Range block, Range window) const { return Similarity<T>{context, a, z, wants_form}.above(block, window); }
-  Range beside(Range block, Range window) const { return Similarity<T>{context, a, z, wants_form}.beside(block, window); }
+  Range beside(Range block, Range window) const {
+    return Similarity<T>{context, a, z, wants_form}.beside(block, window);
+  }
   Index size_from(Index i) const { return block_size_from(a, i); }
 
   /// Gives all that lies outside a window of an unreduced block the window's own Q and Z. What lies outside the block
   /// too has products of its own, so that the eigenvalues' bits do not depend on whether it is wanted.
   void transform_outside(Range block, Range window, const MatrixView<T>& left, const MatrixView<T>& right) const {
     for (const MatrixView<T>& matrix : {a, b}) {
-      const MatrixView<T> cols = matrix.col_range(window.first, window.count), rows = matrix.row_range(window.first, window.count);
+      const MatrixView<T> cols = matrix.col_range(window.first, window.count),
+                          rows = matrix.row_range(window.first, window.count);
       multiply_on_right(context, cols.row_range(block.first, window.first - block.first), right);
       if (!wants_form) continue;
       multiply_on_right(context, cols.row_range(0, block.first), right);

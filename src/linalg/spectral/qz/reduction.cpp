@@ -97,8 +97,9 @@ class PencilPanel {
 template <Scalar T>
 void reduce_to_hessenberg_triangular(const Equivalence<T>& e, Range block) {
   constexpr Index panel_width = 12;
-  for_each_block({block.first, block.count - 2}, panel_width,
-                 [&](Range panel) { PencilPanel<T>(e, {panel.first, block.end() - panel.first}).reduce(panel.count); });
+  for_each_block({block.first, block.count - 2}, panel_width, [&](Range panel) {
+    PencilPanel<T>(e, {panel.first, block.end() - panel.first}).reduce(panel.count);
+  });
 }
 
 TILEWORK_INSTANTIATE(reduce_to_hessenberg_triangular)

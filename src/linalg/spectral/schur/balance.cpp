@@ -7,7 +7,8 @@
 namespace tilework::linalg {
 
 template <Scalar T>
-Balance<T>::Balance(const MatrixView<T>& a, bool permutes) : a_(a), block_{0, a.rows()}, origins_(a.rows()), exponents_(a.rows()) {
+Balance<T>::Balance(const MatrixView<T>& a, bool permutes)
+    : a_(a), block_{0, a.rows()}, origins_(a.rows()), exponents_(a.rows()) {
   const Index n = a.rows();
   std::iota(origins_.begin(), origins_.end(), 0);
   if (!permutes) return;

@@ -100,8 +100,7 @@ Outcome solve_and_check(const Context& context, const MatrixView<const T>& a, co
   bool scales = true;
   Outcome outcome = find_eigenpairs<T>(context, copy, values, right, left, scales);
   if (!scales || outcome.status() == Status::not_finite) return outcome;
-  if (outcome.ok() && has_small_residuals<T>(context, a, {}, values, {}, right, left))
-    return outcome;
+  if (outcome.ok() && has_small_residuals<T>(context, a, {}, values, {}, right, left)) return outcome;
   unchecked::copy(context, a, copy.view());
   scales = false;
   return find_eigenpairs<T>(context, copy, values, right, left, scales);

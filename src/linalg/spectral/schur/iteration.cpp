@@ -70,8 +70,8 @@ void transform_outside(const Similarity<T>& s, Range block, Range window, const 
                       rows = s.h.row_range(window.first, window.count);
   multiply_on_right(s.context, cols.row_range(block.first, window.first - block.first), q);
   if (s.wants_form) {
-  multiply_on_right(s.context, cols.row_range(0, block.first), q);
-  multiply_on_left(s.context, rows.cols_from(block.end()), q);
+    multiply_on_right(s.context, cols.row_range(0, block.first), q);
+    multiply_on_left(s.context, rows.cols_from(block.end()), q);
   }
   multiply_on_right(s.context, s.z.col_range(window.first, window.count), q);
 }

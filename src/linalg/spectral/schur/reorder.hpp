@@ -41,7 +41,8 @@ Index move_marked_up(const Form& form, std::span<const char> marks) {
 /// one window after another, so that the rest of the matrix is updated by products (Kressner, 2006).
 /// `reorder(window, marks)` does that for one window, and returns what `move_marked_up` did.
 template <Scalar T, class Reorder>
-CountedOutcome reorder_by_windows(const MatrixView<T>& t, const VectorView<const bool>& selected, const Reorder& reorder) {
+CountedOutcome reorder_by_windows(const MatrixView<T>& t, const VectorView<const bool>& selected,
+                                  const Reorder& reorder) {
   constexpr Index together = 32;
   const Index n = t.rows();
   std::vector<char> marks(n);

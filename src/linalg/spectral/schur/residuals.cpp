@@ -12,13 +12,15 @@ template <Scalar T>
 double longest_line(const Context& context, const MatrixView<const T>& a) {
   double norm = 0;
   for (Index j = 0; j < a.cols(); ++j)
-    norm = std::max<double>({norm, unchecked::two_norm<T>(context, a.col(j)), unchecked::two_norm<T>(context, a.row(j))});
+    norm =
+        std::max<double>({norm, unchecked::two_norm<T>(context, a.col(j)), unchecked::two_norm<T>(context, a.row(j))});
   return norm;
 }
 
 template <Scalar T>
 bool check_side(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& b,
-                const VectorView<const Complex<T>>& alpha, const VectorView<const Real<T>>& beta, const MatrixView<const T>& x, bool is_left) {
+                const VectorView<const Complex<T>>& alpha, const VectorView<const Real<T>>& beta,
+                const MatrixView<const T>& x, bool is_left) {
   if (x.empty()) return true;
   const Index n = a.rows();
   const Work<T> ax(context, n, n), product(context, n, b.cols());
@@ -35,7 +37,8 @@ bool check_side(const Context& context, const MatrixView<const T>& a, const Matr
     for (Index i = 0; i < n; ++i) {
       const std::complex<Wide> first = ax(i, j), second = bx(i, j), other = bx(i, partner);
       const std::complex<Wide> rest = weight * first - value.real() * second;
-      squares += std::norm(RealScalar<T> ? rest + value.imag() * other : rest - value.imag() * std::complex(-other.imag(), other.real()));
+      squares += std::norm(RealScalar<T> ? rest + value.imag() * other
+                                         : rest - value.imag() * std::complex(-other.imag(), other.real()));
     }
     const Wide allowed = 16 * std::sqrt(n + 8) * unit_roundoff<T> * (weight * of_a + std::abs(value) * of_b);
     if (!(std::sqrt(squares) <= allowed)) return false;

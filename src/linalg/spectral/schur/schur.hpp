@@ -109,7 +109,8 @@ void read_eigenvalues(const MatrixView<T>& t, const VectorView<Complex<T>>& valu
 /// Multiplies Z by the eigenvectors of a Schur form, as `general_eigen` packs them but not normalised (LAPACK: trevc3).
 /// With a B, they are those of the generalized Schur form (T, B), whose elements are at most near 1 (LAPACK: tgevc).
 template <Scalar T>
-void multiply_by_eigenvectors(const Context& context, const MatrixView<T>& t, const MatrixView<T>& z, const MatrixView<T>& b = {});
+void multiply_by_eigenvectors(const Context& context, const MatrixView<T>& t, const MatrixView<T>& z,
+                              const MatrixView<T>& b = {});
 
 /// The same for left eigenvectors, with the product in `left`.
 template <Scalar T>
@@ -147,8 +148,8 @@ struct SchurKernels {
   /// is the first column of the shift polynomial and makes the bulge. The unreduced block ends before row `end`.
   void (*chase)(const MatrixView<T>& h, Range window, Index end, Range run, const T* start, Step<T>* steps);
   /// The same for a pencil, whose steps on the left and on the right differ.
-  void (*chase_pencil)(const MatrixView<T>& a, const MatrixView<T>& b, Range window, Index end, Range run, const T* start,
-                       Step<T>* left_steps, Step<T>* right_steps);
+  void (*chase_pencil)(const MatrixView<T>& a, const MatrixView<T>& b, Range window, Index end, Range run,
+                       const T* start, Step<T>* left_steps, Step<T>* right_steps);
   /// Multiplies A, which has any strides, on the right by the steps or their conjugates. `strip` has room for
   /// `strip_rows` rows and two more columns.
   void (*replay)(const Chain<T>& chain, bool conjugated, const MatrixView<T>& a, T* strip);

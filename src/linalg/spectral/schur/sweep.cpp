@@ -13,10 +13,11 @@ void sweep(const Similarity<T>& s, Range block, std::span<const ShiftPair<T>> sh
   };
   for_each_window(block, std::ssize(shifts), chase, [&](Range window, std::span<const Range> runs) {
     const Range above = s.above(block, window), beside = s.beside(block, window);
-    replay_outside<T>(s.context, runs,
-                      {{s.h.block(window.first, beside.first, window.count, beside.count).transposed(), steps.data(), true},
-                       {s.h.block(above.first, window.first, above.count, window.count), steps.data()},
-                       {s.z.col_range(window.first, window.count), steps.data()}});
+    replay_outside<T>(
+        s.context, runs,
+        {{s.h.block(window.first, beside.first, window.count, beside.count).transposed(), steps.data(), true},
+         {s.h.block(above.first, window.first, above.count, window.count), steps.data()},
+         {s.z.col_range(window.first, window.count), steps.data()}});
   });
 }
 

@@ -54,7 +54,8 @@ void replay_outside(const Context& context, std::span<const Range> runs, std::in
     for (const auto& [part, its_steps, conjugated] : parts) {
       const Index size = round_up(divide_up(part.rows(), threads), kernel.strip_rows);
       const Index first = std::min(share * size, part.rows());
-      kernel.replay({runs, its_steps}, conjugated, part.row_range(first, std::min(size, part.rows() - first)), strip.data());
+      kernel.replay({runs, its_steps}, conjugated, part.row_range(first, std::min(size, part.rows() - first)),
+                    strip.data());
     }
   });
 }

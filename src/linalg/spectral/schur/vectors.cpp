@@ -17,7 +17,8 @@ class Substitution {
  public:
   /// For the diagonal block that ends with X's last row.
   /// It solves (β·T − α·B)·x = 0, where an empty B stands for the identity.
-  Substitution(const Similarity<T>& s, const MatrixView<T>& b, const MatrixView<T>& x) : s_(s), b_(b), columns_(s.context), x_(x) {}
+  Substitution(const Similarity<T>& s, const MatrixView<T>& b, const MatrixView<T>& x)
+      : s_(s), b_(b), columns_(s.context), x_(x) {}
 
   void run() {
     const MatrixView<T>& t = s_.h;
@@ -63,7 +64,9 @@ class Substitution {
     alpha_ = alpha / size;
     beta_ = beta / size;
     if (x_.cols() == 1) return settle(k, 1);
-    const auto size_of_row = [&](Index i) { return magnitude(shifted_element(i, k)) + magnitude(shifted_element(i, k + 1)); };
+    const auto size_of_row = [&](Index i) {
+      return magnitude(shifted_element(i, k)) + magnitude(shifted_element(i, k + 1));
+    };
     const Index row = size_of_row(k) > size_of_row(k + 1) ? k : k + 1;
     settle(k, shifted_element(row, k + 1) / size_of_row(row), k);
     settle(k + 1, -shifted_element(row, k) / size_of_row(row), k);
@@ -127,7 +130,8 @@ class Substitution {
 }  // namespace
 
 template <Scalar T>
-void multiply_by_eigenvectors(const Context& context, const MatrixView<T>& t, const MatrixView<T>& z, const MatrixView<T>& b) {
+void multiply_by_eigenvectors(const Context& context, const MatrixView<T>& t, const MatrixView<T>& z,
+                              const MatrixView<T>& b) {
   constexpr Index width = 128;
   const Similarity<T> s{context, t, {}};
   const int threads = threads_for(context, static_cast<double>(t.size()), 5000);
@@ -151,7 +155,8 @@ void multiply_by_eigenvectors(const Context& context, const MatrixView<T>& t, co
 template <Scalar T>
 void multiply_by_left_eigenvectors(const Context& context, const MatrixView<T>& t, const MatrixView<T>& z,
                                    const MatrixView<T>& left, const MatrixView<T>& b) {
-  const Work<T> flipped_t(context, t.adjoint().reversed(0).reversed(1)), flipped_b(context, b.adjoint().reversed(0).reversed(1));
+  const Work<T> flipped_t(context, t.adjoint().reversed(0).reversed(1)),
+      flipped_b(context, b.adjoint().reversed(0).reversed(1));
   const Work<T> y(context, z.reversed(1));
   multiply_by_eigenvectors<T>(context, flipped_t, y, flipped_b);
   unchecked::copy(context, y.reversed(1), left);

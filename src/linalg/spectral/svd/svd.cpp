@@ -20,8 +20,10 @@ bool decompose_directly(const Context& context, const MatrixView<T>& matrix, con
   const Staged<T> a(context, matrix);
   const Index n = a.cols();
   const Work<T> scales(context, n, 2);
-  const bool takes_two_stages = accuracy == Accuracy::absolute && prefers_two_stages(n * n * size_of<T>, !(u.empty() && vh.empty()));
-  const ChaseReflectors<T> left(context, takes_two_stages && !u.empty() ? n : 0), right(context, takes_two_stages && !vh.empty() ? n : 0);
+  const bool takes_two_stages =
+      accuracy == Accuracy::absolute && prefers_two_stages(n * n * size_of<T>, !(u.empty() && vh.empty()));
+  const ChaseReflectors<T> left(context, takes_two_stages && !u.empty() ? n : 0),
+      right(context, takes_two_stages && !vh.empty() ? n : 0);
   if (takes_two_stages) reduce_to_upper_band<T>(context, a, scales.col(0), scales.col(1));
   TwoDiagonals b = takes_two_stages ? chase_to_bidiagonal<T>(context, a.row_range(0, n), left, right)
                                     : bidiagonalize<T>(context, a, scales.col(0), scales.col(1));

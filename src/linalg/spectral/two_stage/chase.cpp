@@ -63,7 +63,8 @@ struct ShortReflector {
 /// each block is fetched once for them all. The groups are claimed in order, so the one that another waits for is
 /// running.
 template <Scalar T>
-void run_sweeps(const Context& context, Index n, FunctionRef<void(Index, Index, Range, Range, ShortReflector<T>&)> step) {
+void run_sweeps(const Context& context, Index n,
+                FunctionRef<void(Index, Index, Range, Range, ShortReflector<T>&)> step) {
   constexpr Index together = 2 * Diamond<T>::width, groups_per_poll = 32;
   const Index groups = divide_up(n - 1, together);
   std::vector<std::atomic<Index>> steps_done(groups);  // By each group's last sweep.

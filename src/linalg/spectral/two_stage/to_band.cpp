@@ -40,7 +40,8 @@ void reduce_to_hermitian_band(const Context& context, const MatrixView<T>& a, co
     unchecked::multiply_symmetric<T>(context, lower(rest), vt, w, {});
     blas::multiply<T>(context, {1, vt.adjoint(), w, 0, middle});
     blas::multiply<T>(context, {-0.5, v, middle, 1, w});
-    blas::multiply<T>(context, {-1, vwv.col_range(0, 2 * k), vwv.cols_from(k).adjoint(), 1, rest, Band::of(Triangle::lower)});
+    blas::multiply<T>(context,
+                      {-1, vwv.col_range(0, 2 * k), vwv.cols_from(k).adjoint(), 1, rest, Band::of(Triangle::lower)});
   }
 }
 

@@ -15,7 +15,8 @@ constexpr bool prefers_two_stages(Index bytes, bool wants_vectors) { return byte
 
 /// Reflectors that act on all but the first `bandwidth` rows, whose vectors start that far below the diagonal of `a`.
 template <Scalar T>
-Reflectors<T> below_band(const std::type_identity_t<MatrixView<const T>>& a, const VectorView<T>& scales, Index bandwidth) {
+Reflectors<T> below_band(const std::type_identity_t<MatrixView<const T>>& a, const VectorView<T>& scales,
+                         Index bandwidth) {
   return {a.rows_from(bandwidth), scales.row_range(0, scales.size() - bandwidth)};
 }
 
@@ -23,7 +24,8 @@ Reflectors<T> below_band(const std::type_identity_t<MatrixView<const T>>& a, con
 template <Scalar T>
 void reduce_to_hermitian_band(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales);
 
-/// A = Q·B·Pᴴ, with at least as many rows as columns. B is upper triangular, Q is as in QR, and P is `below_band` of Aᵀ.
+/// A = Q·B·Pᴴ, with at least as many rows as columns. B is upper triangular, Q is as in QR, and P is `below_band` of
+/// Aᵀ.
 template <Scalar T>
 void reduce_to_upper_band(const Context& context, const MatrixView<T>& a, const VectorView<T>& left_scales,
                           const VectorView<T>& right_scales);
@@ -42,7 +44,8 @@ struct Diamond {
 template <Scalar T>
 struct DiamondKernels {
   Index strip_cols;
-  /// Multiplies a strip, whose rows are contiguous, by `count` diamonds from the last back. The first starts at the top.
+  /// Multiplies a strip, whose rows are contiguous, by `count` diamonds from the last back. The first starts at the
+  /// top.
   void (*apply)(const Diamond<T>* diamonds, Index count, T* strip);
 };
 

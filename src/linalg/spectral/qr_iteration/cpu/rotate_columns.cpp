@@ -18,7 +18,8 @@ template <Scalar T>
 class WideRotation {
  public:
   WideRotation() = default;
-  HWY_INLINE explicit WideRotation(const ColumnRotation<T>& g) : c_(g.c), minus_s_(-g.s), c_bar_(conjugate(g.c)), s_bar_(conjugate(g.s)) {}
+  HWY_INLINE explicit WideRotation(const ColumnRotation<T>& g)
+      : c_(g.c), minus_s_(-g.s), c_bar_(conjugate(g.c)), s_bar_(conjugate(g.s)) {}
 
   /// Returns the new x, and leaves the new y in x.
   HWY_INLINE Vec<T> pass(Vec<T>& x, Vec<T> y) const {
@@ -71,7 +72,8 @@ void rotate_in_place(std::span<const ColumnRotation<T>> rotations, const MatrixV
     for_each_row<T>(a.rows(), [&](Index i, Index count) TILEWORK_INLINED {
       Vec<T> x = load_up_to(columns[0] + i, count);
       TILEWORK_UNROLL_FULLY
-      for (int k = 0; k < Count; ++k) store_up_to(g[k].pass(x, load_up_to(columns[k + 1] + i, count)), columns[k] + i, count);
+      for (int k = 0; k < Count; ++k)
+        store_up_to(g[k].pass(x, load_up_to(columns[k + 1] + i, count)), columns[k] + i, count);
       store_up_to(x, columns[Count] + i, count);
     });
   }

@@ -86,7 +86,8 @@ HWY_INLINE void reflect_rows(const Step<T>& step, const MatrixView<T>& h, Index 
 
 /// Reflects two or three columns from k on, in the rows from `first` to before `end`.
 template <Scalar T>
-HWY_INLINE void reflect_columns(const Step<T>& step, const MatrixView<T>& h, Index k, bool has_third, Index first, Index end) {
+HWY_INLINE void reflect_columns(const Step<T>& step, const MatrixView<T>& h, Index k, bool has_third, Index first,
+                                Index end) {
   const Index stride = h.col_stride();
   T* const columns = h.pointer(0, k);
   Index i = first;
