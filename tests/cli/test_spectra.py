@@ -106,3 +106,28 @@ def test_refusals(tilework, arguments, status, message):
 def test_the_rank_is_counted_near_overflow(report):
     Path("a.txt").write_text("1e308 1e308\n1e308 -1e308\n")
     assert report("svd", "a.txt")["rank"] == 2
+
+
+def test_any_pencil(report):
+    a, b = saved("a.npy", 30, 30), saved("bb.npy", 30, 30)
+    found = report("eig", "a.npy", "bb.npy", "-o", "w.npy", "--vectors", "x.npy", "--left", "y.npy")
+    w, x, y = (np.load(f"{name}.npy") for name in "wxy")
+    assert (found["method"], found["infinite"]) == ("qz", 0)
+    assert found["backward_error"] < 1e-16
+    assert w.real == pytest.approx(np.sort(scipy.linalg.eigvals(a, b).real))
+    assert a @ x == pytest.approx(b @ x * w)
+    assert y.conj().T @ a == pytest.approx(w[:, None] * y.conj().T @ b)
+
+
+def test_a_singular_mass_matrix_has_infinite_values_and_a_subset_of_the_others(report, tilework):
+    stiffness = saved("k.npy", 20, 20, hermitian=True, shift=20)
+    half = saved("half.npy", 20, 15)
+    np.save("m.npy", half @ half.T)
+    expected = 1 / scipy.linalg.eigvalsh(half @ half.T, stiffness)[:4:-1]
+    found = report("eig", "k.npy", "m.npy")
+    assert found["infinite"] == 5
+    assert found["values"] == [*map(pytest.approx, expected), *[None] * 5]
+    assert report("eig", "k.npy", "m.npy", "--largest", 2)["values"] == pytest.approx(expected[-2:])
+    result = tilework.run("eig", "m.npy", "m.npy")
+    assert result.returncode == 1
+    assert "the pencil is singular" in result.stderr

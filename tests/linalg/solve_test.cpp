@@ -55,5 +55,24 @@ TYPED_TEST(Solve, RefusesADeficientRankUnlessAskedForAnAnswer) {
   EXPECT_LT(solve_error(a, x, b), tolerance<T>);
 }
 
+TEST(SolveInSinglePrecision, IsTriedWhereItPaysAndKeptWhereItConverges) {
+  constexpr Index n = 700;
+  Dice dice(0);
+  Matrix<double> a = random_values<double>(n, n, dice);
+  const Matrix<double> b = random_values<double>(n, 1, dice);
+  const auto [x, report] = solve(a, b, {.estimates_condition = true});
+  const auto [plain, plain_report] = solve(a, b, {.mixed = false, .estimates_condition = true});
+  EXPECT_EQ(report.mixed.value().fallback, Fallback::none);
+  EXPECT_FALSE(plain_report.mixed);
+  EXPECT_LE(solve_error(a, x, b), solve_error(a, plain, b));
+  EXPECT_NEAR(report.condition / plain_report.condition, 1, 0.05);
+  EXPECT_FALSE(solve(a, random_values<double>(n, 40, dice)).report.mixed);
+
+  for (Index i = 0; i < n; ++i) a(i, 0) = a(i, 1) + 1e-10 * a(i, 0);
+  const auto [careful, fallen_back] = solve(a, b);
+  EXPECT_NE(fallen_back.mixed.value().fallback, Fallback::none);
+  EXPECT_TRUE(equal(careful, solve(a, b, {.mixed = false}).x));
+}
+
 }  // namespace
 }  // namespace tilework::test

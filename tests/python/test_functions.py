@@ -48,7 +48,15 @@ def test_the_exponential_has_its_digits(name, dtype):
 
 
 @pytest.mark.parametrize(
-    "a", [[[1, 1e12], [0, -1]], [[-1e9, 0], [1e9, -1e-3]], [[-49, 24], [-64, 31]], [[0, 1e8], [-1e-8, 0]], [[-700]]]
+    "a",
+    [
+        [[1, 1e12], [0, -1]],
+        [[-1e9, 0], [1e9, -1e-3]],
+        [[-49, 24], [-64, 31]],
+        [[0, 1e8], [-1e-8, 0]],
+        [[-700]],
+        [[2, 1e100], [1e-100, 3]],
+    ],
 )
 def test_a_large_norm_does_not_spoil_the_exponential(a):
     assert linalg.expm(a) == pytest.approx(exactly(mpmath.expm, np.array(a)).real, rel=3e-13, abs=0)
@@ -173,6 +181,36 @@ def test_a_hard_plant_is_stabilized(name):
     x = linalg.solve_continuous_are(a, b, eye, np.eye(120))
     assert_solved(float, (a.T, x), (x, a), (-x, b @ b.T, x), (eye,))
     assert np.linalg.eigvals(a - b @ b.T @ x).real.max() < 0
+
+
+@pytest.mark.parametrize("factor", [1e-100, 1e-20, 1e20])
+@pytest.mark.parametrize("solve", [linalg.solve_continuous_are, linalg.solve_discrete_are])
+def test_the_solution_scales_with_the_weights(solve, factor):
+    a, b = [[1, 0.1], [0, 1]], [[0.005], [0.1]]
+    assert error(solve(a, b, factor * np.eye(2), factor) / factor, solve(a, b, np.eye(2), 1.0)) < 1e-13
+
+
+@pytest.mark.parametrize("size", [1e4, 1e8, 1e12])
+def test_hard_discrete_equations_with_known_solutions(size):
+    found = linalg.solve_discrete_are([[0, size], [0, 0]], [[0], [1]], np.eye(2), 1)
+    assert np.diag(found) == pytest.approx([1, 1 + size**2], rel=1e-13)
+    v, weight = np.eye(3) - 2 / 3, np.eye(3) / size
+    found = linalg.solve_discrete_are(v @ np.diag([0, 1, 3]) @ v, np.eye(3), weight, weight)
+    assert error(found * size, v @ np.diag([1, (1 + 5**0.5) / 2, (9 + 85**0.5) / 2]) @ v) < 1e-14
+
+    pole, gain = mpmath.mpf(1 - 1 / size), mpmath.mpf(1 / size)
+    with mpmath.workdps(50):
+        middle = (1 - pole**2) / 4 - gain**2
+        expected = float((mpmath.sqrt(middle**2 + gain**2) - middle) / (2 * gain**2))
+    a = np.diag([float(pole), 0, 0, 0]) + np.eye(4, k=-1)
+    found = linalg.solve_discrete_are(a, np.eye(4, 1) * float(gain), np.diag([0, 0, 0, 1]), 0.25)
+    assert found[0, 0] == pytest.approx(expected, rel=2e-15 * size)
+
+
+def test_a_stable_plant_without_a_cost_needs_no_control():
+    for solve in linalg.solve_continuous_are, linalg.solve_discrete_are:
+        assert not solve(normal(5, 5) / 20 - np.eye(5) / 2, normal(5, 1), np.zeros((5, 5)), 1).any()
+    assert linalg.solve_continuous_are(3, 1, 0, 1) == pytest.approx(6)
 
 
 def test_a_plant_that_cannot_be_stabilized_is_named():

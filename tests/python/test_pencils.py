@@ -137,6 +137,19 @@ def test_sorting_brings_a_region_first(region, n, dtype):
     assert REGIONS[region](np.linalg.eigvals(t[:count, :count])).all()
 
 
+def test_strongly_coupled_pairs_are_exchanged():
+    for seed in range(300):
+        a = np.block(
+            [
+                [normal(2, 2, seed=seed) + [[3, 3], [-3, 3]], 1e4 * np.outer(*normal(2, 2, seed=seed))],
+                [np.zeros((2, 2)), np.array([[-2, -1], [3, -2]])],
+            ]
+        )
+        s, t, alpha, _, q, z = linalg.ordqz(a, np.eye(4))
+        check_form(a, np.eye(4), s, t, q, z)
+        assert alpha[0].real < 0
+
+
 def test_a_function_may_sort():
     a, b = normal(30, 30), partner(30, float)
     for output, sort in ("real", lambda x: x > 1), ("real", lambda x, y: abs(y) > 2), ("complex", lambda x: x.imag > 1):

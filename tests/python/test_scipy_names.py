@@ -74,6 +74,7 @@ AS_IN_SCIPY = [
     ("solve", (np.triu(DEFINITE), B), {"assume_a": "pos"}),
     ("solve", (np.stack([A, A.T]), np.stack([B, B])), {"assume_a": "sym"}),
     ("inv", (np.tril(DEFINITE),), {"assume_a": "pos", "lower": True}),
+    ("inv", (COMPLEX,), {"assume_a": "her"}),
     ("det", (A,), {"check_finite": True}),
     ("cholesky", (np.triu(DEFINITE),), {"lower": False}),
     ("qr", (TALL,), {"mode": "full", "check_finite": False}),

@@ -50,7 +50,7 @@ template <Scalar T>
 struct RiccatiOptions {
   /// By default E is the identity, and S is zero.
   MatrixArgument<const T> e = {}, s = {};
-  /// Whether to scale the states and inputs first.
+  /// Whether to balance the pencil first.
   bool balances = true;
 };
 

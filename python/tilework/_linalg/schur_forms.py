@@ -108,7 +108,10 @@ def qz(
     overwrite_b: bool = False,
     check_finite: bool = True,
 ) -> tuple[Array, Array, Array, Array]:
-    """S, T, Q and Z, where A = Q·S·Zᴴ and B = Q·T·Zᴴ. S is as in `schur`, and T is upper triangular."""
+    """S, T, Q and Z, where A = Q·S·Zᴴ and B = Q·T·Zᴴ. S is as in `schur`, and T is upper triangular.
+
+    If A − λ·B is singular for every λ, the diagonals would mean nothing, and that raises LinAlgError.
+    """
     if sort is not None:
         raise ValueError("qz: sort must be None; ordqz sorts")
     s, t, _, _, q, z = _generalized("qz", A, B, output, None)

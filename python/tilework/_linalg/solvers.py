@@ -77,6 +77,8 @@ def _as_assumed(a: Array, structure: str, lower: bool) -> Array:
     if structure in ("sym", "her", "pos"):
         image = given.swapaxes(-1, -2) if structure == "sym" else adjoint(given)
         whole = np.where(below >= 0 if lower else below <= 0, given, image)
+        if structure != "sym":
+            whole = np.where(below == 0, whole.real, whole)
     else:
         lowest, highest = {"d": (0, 0), "t": (-1, 1), "u": (-np.inf, 0), "l": (0, np.inf)}[structure[0]]
         whole = np.where((lowest <= below) & (below <= highest), given, 0)

@@ -1,15 +1,16 @@
 // exp(A) = exp(A/2ˢ) squared s times. The inner one is Taylor's polynomial, which takes only products: five for degree
 // 18 (Bader, Blanes and Casas, 2019). s follows from the norms of A's powers, which may be far below those of A's
 // norm (Al-Mohy and Higham, 2009).
-#include <tilework/base/detail/shifted.hpp>
 #include <tilework/blas/norm.hpp>
 #include <tilework/linalg/detail/function_entries.hpp>
+#include <tilework/linalg/detail/scaling.hpp>
 #include <tilework/linalg/diagnostics.hpp>
 
 #include "array/checks.hpp"
 #include "linalg/common/bandwidth.hpp"
 #include "linalg/common/columns.hpp"
 #include "linalg/common/placement.hpp"
+#include "linalg/spectral/schur/balance.hpp"
 
 namespace tilework {
 
@@ -140,13 +141,32 @@ class Exponential {
   int squarings_ = 0;
 };
 
+/// A few huge elements that a diagonal similarity removes would call for needless squarings. Makes that similarity on
+/// a copy of A, and returns its exponents, if the copy shrinks about as much as undoing it can magnify an error.
+template <Scalar T>
+std::vector<int> balance_if_safe(const Context& context, const MatrixView<const T>& a, Real<T> largest,
+                                 const MatrixView<T>& copy) {
+  constexpr int least_gain = 10, slack = 4;  // In bits.
+  if (exponent_of(largest) < least_gain) return {};
+  Balance<T> balance(copy, false);
+  if (!balance.even_out(context)) return {};
+  const int gain = exponent_of(largest) - exponent_of(largest_part<T>(copy));
+  if (gain >= least_gain && spread_of(balance.exponents()) <= gain + slack) return balance.exponents();
+  unchecked::copy(context, a, copy);
+  return {};
+}
+
 template <Scalar T>
 Outcome exponentiate(const Context& context, const MatrixView<const T>& a, const MatrixView<T>& x) {
   if (a.empty()) return {};
   if (x.row_stride() != 1 && x.col_stride() == 1) return exponentiate(context, a.transposed(), x.transposed());
   const Real<T> largest = largest_part(a);
   if (!std::isfinite(largest)) return Outcome(Status::not_finite);
-  unchecked::copy(context, Exponential<T>(context, a).find(largest), x);
+  const Staged<T> result(context, x, Staged<T>::discarded);
+  unchecked::copy(context, a, result.view());
+  const std::vector<int> exponents = balance_if_safe<T>(context, a, largest, result);
+  unchecked::copy(context, Exponential<T>(context, result).find(largest_part<T>(result)), x);
+  if (!exponents.empty()) apply_scales(OnHost(), x, Scales(exponents, negated(exponents)));
   return std::isfinite(largest_part<T>(x)) ? Outcome() : Outcome(Status::out_of_range);
 }
 

@@ -1,12 +1,13 @@
-// The stable deflating subspace of an extended pencil, which needs no inverse of R or of E, is spanned by [I; X·E]
-// (Van Dooren, 1981; Arnold and Laub, 1984).
+// X comes from the stable subspace of a pencil, which is accurate only if X is near 1 (Kenney, Laub and Wette, 1989).
+// So the states are scaled: first by the data, and then if need be by what that says of X.
+#include "linalg/functions/riccati.hpp"
+
+#include <tilework/blas/vector.hpp>
 #include <tilework/linalg/equations.hpp>
-#include <tilework/linalg/pencil.hpp>
+#include <tilework/linalg/solve.hpp>
 
 #include "array/checks.hpp"
-#include "linalg/common/singularity.hpp"
 #include "linalg/functions/widened.hpp"
-#include "linalg/spectral/schur/balance.hpp"
 
 namespace tilework {
 
@@ -15,136 +16,119 @@ using detail::Time;
 
 namespace {
 
-/// H − λ·J, whose blocks of rows and columns are the states, the costates and the inputs.
 template <Scalar T>
-class ExtendedPencil {
+double largest_asymmetry(const MatrixView<const T>& a) {
+  double largest = 0;
+  for_each_element(OnHost(), a,
+                   [&](Index i, Index k, T x) { largest = std::max(largest, magnitude(x - conjugate(a(k, i)))); });
+  return largest;
+}
+
+template <Scalar T>
+class ScaledRiccati {
  public:
-  /// E and S may be empty.
-  ExtendedPencil(const Context& context, Time time, const std::array<Matrix<T>, 6>& given)
-      : context_(context),
-        time_(time),
-        n_(given[1].rows()),
-        m_(given[1].cols()),
-        h_(2 * n_ + m_, 2 * n_ + m_),
-        j_(2 * n_ + m_, 2 * n_ + m_),
-        exponents_(2 * n_ + m_) {
-    const auto& [a, b, q, r, e, s] = given;
-    if (e.empty()) set_identity(context, block(j_, 0, 0));
-    put(block(j_, 0, 0), 1, e.view());
-    put(block(h_, 0, 0), 1, a.view());
-    put(block(h_, 0, 2), 1, b.view());
-    put(block(h_, 1, 0), -1, q.view());
-    put(block(h_, 1, 2), -1, s.view());
-    put(block(h_, 2, 0), 1, s.view().adjoint());
-    put(block(h_, 2, 2), 1, r.view());
-    const bool is_continuous = time == Time::continuous;
-    put(block(is_continuous ? j_ : h_, 1, 1), 1, block(j_, 0, 0).adjoint());
-    put(block(is_continuous ? h_ : j_, 1, 1), is_continuous ? -1 : 1, a.view().adjoint());
-    put(block(is_continuous ? h_ : j_, 2, 1), is_continuous ? 1 : -1, b.view().adjoint());
+  /// Gives Q and B·R⁻¹·Bᴴ one size, so that no factor that Q, R and S share matters.
+  ScaledRiccati(const Context& context, Riccati<T> equation)
+      : context_(context), equation_(std::move(equation)), exponents_(n()) {
+    scale(std::vector<int>(n()));
+    const double cost = largest_part<T>(equation_.q.view()), reach = largest_part<T>(equation_.b.view());
+    const int of_q = cost > 0 ? exponent_of(cost) : 0, of_g = reach > 0 ? 2 * exponent_of(reach) : 0;
+    scale(std::vector<int>(n(), (of_g - of_q) / (cost > 0 && reach > 0 ? 4 : 2)));
   }
 
-  /// A similarity that scales each costate inversely to its state, and so keeps X Hermitian (Benner, 2001).
-  void balance() {
-    Matrix<double> sizes(h_.rows(), h_.cols());
-    for_each_element(OnHost(), sizes.view(),
-                     [&](Index i, Index k, double& x) { x = i == k ? 0 : magnitude(h_(i, k)) + magnitude(j_(i, k)); });
-    Balance<double> balance(sizes.view(), false);
-    balance.even_out(context_);
-    const std::vector<int>& found = balance.exponents();
-    const auto mean = static_cast<int>(std::accumulate(found.begin(), found.begin() + 2 * n_, Index{0}) / (2 * n_));
-    for (Index i = 0; i < n_; ++i) {
-      exponents_[i] = (found[i] - found[n_ + i]) / 2;
-      exponents_[n_ + i] = -exponents_[i];
+  void balance() { scale(balancing_exponents(context_, equation_)); }
+
+  std::optional<Matrix<T>> solve() {
+    constexpr int most_passes = 4;
+    constexpr double most_error = 1e-6;
+    if (has_zero_solution(context_, equation_)) return Matrix<T>(n(), n());
+    for (int pass = 1; pass <= most_passes; ++pass) {
+      const std::optional<Matrix<T>> basis = stable_subspace(context_, equation_);
+      if (!basis) break;
+      const Matrix<T> u1 = matmul(context_, equation_.e, basis->view().row_range(0, n()));
+      const MatrixView<const T> u2 = basis->view().rows_from(n());
+      Matrix<T> x(n(), n());
+      const bool is_solved = solve_system(context_, u1.adjoint(), u2.adjoint(), x).ok();
+      const std::vector<int> change = rescaling_for(is_solved ? &x : nullptr, basis->view());
+      const bool is_near_one = std::ranges::all_of(change, [](int exponent) { return exponent == 0; });
+      if (is_solved && is_lagrangian(u1.view(), u2) &&
+          largest_part<T>(x.view()) * largest_part<T>(u1.view()) * 64 * unit_roundoff<T> < 1) {
+        symmetrize(x.view());
+        keep_if_better(std::move(x));
+      }
+      if (is_near_one || error_ <= 4 * std::sqrt(n()) * unit_roundoff<T>) break;
+      scale(change);
     }
-    for (Index i = 2 * n_; i < h_.rows(); ++i) exponents_[i] = found[i] - mean;
-    for (const MatrixView<T>& matrix : {h_.view(), j_.view()})
-      apply_scales(OnHost(), matrix, Scales(negated(exponents_), exponents_));
-  }
-
-  Outcome solve(const MatrixView<T>& x) {
-    const Matrix<T> e = to_array(context_, block(j_, 0, 0));
-    Matrix<T> z(2 * n_, 2 * n_);
-    if (!find_stable_subspace(z.view())) return Outcome(Status::no_stabilizing_solution);
-    const Matrix<T> u1 = matmul(context_, e, z.block(0, 0, n_, n_));
-    const MatrixView<T> u2 = z.block(n_, 0, n_, n_);
-
-    // If eigenvalues on the boundary were taken for stable ones, U1ᴴ·U2 is not Hermitian.
-    const Matrix<T> product = matmul(context_, u1.view().adjoint(), u2);
-    const double allowed = 0.01 * largest_part(product.view()) + 1000 * unit_roundoff<T> * largest_part(u1.view());
-    if (!(largest_asymmetry(product.view()) <= allowed)) return Outcome(Status::no_stabilizing_solution);
-    const bool is_solved =
-        solve_system(context_, to_array(context_, u1.view().adjoint()), u2.adjoint(), x, {.mixed = false}).ok();
-    if (!is_solved || !(largest_part<T>(x) * largest_part(e.view()) * 16 * unit_roundoff<T> < 1))
-      return Outcome(Status::no_stabilizing_solution);
-    symmetrize(x);
-    const std::vector<int> undoing(exponents_.begin() + n_, exponents_.begin() + 2 * n_);
-    apply_scales(OnHost(), x, Scales(undoing, undoing));
-    return {};
-  }
-
-  static double largest_asymmetry(const MatrixView<const T>& a) {
-    double largest = 0;
-    for_each_element(OnHost(), a,
-                     [&](Index i, Index k, T x) { largest = std::max(largest, magnitude(x - conjugate(a(k, i)))); });
-    return largest;
+    return error_ <= most_error ? std::move(best_) : std::nullopt;
   }
 
  private:
-  MatrixView<T> block(Matrix<T>& matrix, Index i, Index k) const {
-    return matrix.block(i * n_, k * n_, i == 2 ? m_ : n_, k == 2 ? m_ : n_);
+  Index n() const { return equation_.states(); }
+
+  /// With the states divided by D, X becomes D·X·D. Each input is scaled so that it costs about 1.
+  void scale(const std::vector<int>& d) {
+    auto& [time, a, b, q, r, e, s] = equation_;
+    const std::vector<int> inverse = negated(d);
+    std::vector<int> g(equation_.inputs());
+    std::ranges::transform(input_costs(equation_), g.begin(),
+                           [](double cost) { return std::isnormal(cost) ? -exponent_of(cost) / 2 : 0; });
+    apply_scales(OnHost(), a.view(), Scales(inverse, d));
+    apply_scales(OnHost(), e.view(), Scales(inverse, d));
+    apply_scales(OnHost(), b.view(), Scales(inverse, g));
+    apply_scales(OnHost(), q.view(), Scales(d, d));
+    apply_scales(OnHost(), s.view(), Scales(d, g));
+    apply_scales(OnHost(), r.view(), Scales(g, g));
+    std::ranges::transform(exponents_, d, exponents_.begin(), std::plus());
   }
 
-  void put(const MatrixView<T>& place, double sign, const MatrixView<const T>& source) const {
-    if (source.empty()) return;
-    unchecked::copy(context_, source, place);
-    blas::scale_matrix<T>(context_, sign, place);
+  /// Shrinks each large element of X's diagonal, or if all are small, raises them together. Without X, the rows of
+  /// the basis show their sizes.
+  std::vector<int> rescaling_for(const Matrix<T>* x, const MatrixView<const T>& basis) const {
+    constexpr int tolerated = 12, most = std::numeric_limits<double>::digits;
+    const auto length_of = [&](Index i) { return exponent_of(unchecked::two_norm<T>(context_, basis.row(i))); };
+    std::vector<int> sizes(n());
+    for (Index i = 0; i < n(); ++i)
+      sizes[i] = std::clamp(x != nullptr ? exponent_of((*x)(i, i)) : length_of(n() + i) - length_of(i), -most, most);
+    const int largest = std::ranges::max(sizes);
+    for (int& size : sizes)
+      size = std::abs(largest) <= tolerated ? 0 : largest < 0 ? -largest / 2 : -std::max(size, 0) / 2;
+    return sizes;
   }
 
-  /// Fills Z, whose first n columns span it, and tells whether it has that many.
-  bool find_stable_subspace(const MatrixView<T>& z) {
-    const MatrixView<T> inputs = h_.view().cols_from(2 * n_), h = h_.view().col_range(0, 2 * n_),
-                        j = j_.view().col_range(0, 2 * n_);
-    Vector<T> scales(m_);
-    qr_factor(context_, inputs, scales);  // The last rows of Qᴴ·H have no inputs.
-    for (const MatrixView<T>& matrix : {h, j})
-      apply_q(context_, reflectors(inputs, scales), matrix, {.transpose = Transpose::adjoint});
-    if (is_nearly_singular<T>(context_, detail::upper_part<T>(context_, inputs, m_).view())) return false;
+  /// If eigenvalues on the boundary were taken for stable ones, U1ᴴ·U2 is not Hermitian.
+  bool is_lagrangian(const MatrixView<const T>& u1, const MatrixView<const T>& u2) const {
+    const Matrix<T> product = matmul(context_, u1.adjoint(), u2);
+    return largest_asymmetry(product.view()) <=
+           0.01 * largest_part(product.view()) + 1000 * unit_roundoff<T> * largest_part(u1);
+  }
 
-    Vector<Complex<T>> alpha(2 * n_);
-    Vector<double> beta(2 * n_);
-    Vector<bool> is_stable(2 * n_);
-    if (!qz_factor(context_, h.rows_from(m_), j.rows_from(m_), alpha, beta, {}, z).ok()) return false;
-    for (Index i = 0; i < 2 * n_; ++i)
-      is_stable(i) = time_ == Time::continuous ? alpha(i).real() < 0 && beta(i) > 0 : std::abs(alpha(i)) < beta(i);
-    const CountedOutcome outcome =
-        reorder_qz(context_, h.rows_from(m_), j.rows_from(m_), is_stable, alpha, beta, {}, z);
-    return outcome.ok() && outcome.count == n_;
+  void keep_if_better(Matrix<T> x) {
+    const double error = refine_by_newton(context_, equation_, x);
+    if (!(error < error_)) return;
+    apply_scales(OnHost(), x.view(), Scales(negated(exponents_), negated(exponents_)));
+    best_ = std::move(x);
+    error_ = error;
   }
 
   const Context& context_;
-  Time time_;
-  Index n_, m_;
-  Matrix<T> h_, j_;
+  Riccati<T> equation_;
   std::vector<int> exponents_;
+  std::optional<Matrix<T>> best_;
+  double error_ = std::numeric_limits<double>::infinity();
 };
 
-/// `given` is A, B, Q, R, E and S, which were rounded by `roundoff`.
+/// A copy in double precision, with E and S written out.
 template <Scalar T>
-Outcome riccati_in_double(const Context& context, const array::CallChecker& call, Time time,
-                          const std::array<Matrix<T>, 6>& given, double roundoff, bool balances,
-                          const MatrixView<T>& x) {
-  for (const Matrix<T>& matrix : given) {
-    if (!std::isfinite(largest_part(matrix.view()))) return Outcome(Status::not_finite);
+Riccati<Double<T>> widened_equation(const Context& context, Time time,
+                                    const std::array<MatrixView<const T>, 6>& given) {
+  const auto wide = [&](std::size_t k) { return widened(context, given[k]); };
+  Riccati<Double<T>> equation{time, wide(0), wide(1), wide(2), wide(3), wide(4), wide(5)};
+  if (equation.s.empty()) equation.s = Matrix<Double<T>>(equation.states(), equation.inputs());
+  if (equation.e.empty()) {
+    equation.e = Matrix<Double<T>>(equation.states(), equation.states());
+    set_identity(runtime::host_context(context), equation.e.view());
   }
-  const auto& [a, b, q, r, e, s] = given;
-  for (const Matrix<T>* weight : {&q, &r}) {
-    if (ExtendedPencil<T>::largest_asymmetry(weight->view()) > 256 * roundoff * one_norm(context, *weight))
-      call.refuse("{} must be Hermitian", weight == &q ? "q" : "r");
-  }
-  if (x.empty()) return {};
-  ExtendedPencil<T> pencil(context, time, given);
-  if (balances) pencil.balance();
-  return pencil.solve(x);
+  return equation;
 }
 
 }  // namespace
@@ -163,12 +147,24 @@ Outcome detail::solve_riccati(const Context& context, Time time, const MatrixVie
   call.require(e.empty() || a.extents() == e.extents(), {"a", a}, {"e", e}, "their shapes must be equal");
   call.require(s.empty() || b.extents() == s.extents(), {"b", b}, {"s", s}, "their shapes must be equal");
   call.writes({"x", x}, {{"a", a}, {"b", b}, {"q", q}, {"r", r}, {"e", e}, {"s", s}});
-  const auto wide = [&](const MatrixView<const T>& matrix) { return widened(context, matrix); };
-  Matrix<Double<T>> result(a.rows(), a.cols());
-  const Outcome outcome = riccati_in_double<Double<T>>(runtime::host_context(context), call, time,
-                                                       {wide(a), wide(b), wide(q), wide(r), wide(e), wide(s)},
-                                                       unit_roundoff<T>, options.balances, result.view());
-  return outcome.ok() ? deliver(context, result, x) : outcome;
+  const std::array given{a, b, q, r, e, s};
+  for (const MatrixView<const T>& matrix : given) {
+    if (!all_finite(context, matrix)) return Outcome(Status::not_finite);
+  }
+  const Context host = runtime::host_context(context);
+  for (const auto& [name, weight] : {std::pair("q", q), std::pair("r", r)}) {
+    const Matrix<Double<T>> wide = widened(context, weight);
+    if (largest_asymmetry(wide.view()) > 256 * unit_roundoff<T> * detail::one_norm(host, wide.view()))
+      call.refuse("{} must be Hermitian", name);
+  }
+  if (x.empty()) return {};
+  for (const bool balances : {true, false}) {
+    if (balances && !options.balances) continue;
+    ScaledRiccati<Double<T>> equation(host, widened_equation(context, time, given));
+    if (balances) equation.balance();
+    if (const auto solution = equation.solve()) return deliver(context, *solution, x);
+  }
+  return Outcome(Status::no_stabilizing_solution);
 }
 
 TILEWORK_INSTANTIATE(detail::solve_riccati)

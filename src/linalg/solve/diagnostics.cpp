@@ -89,6 +89,9 @@ Real<T> detail::backward_error(const Context& context, const MatrixView<const T>
 template <Scalar T>
 bool detail::all_finite(const Context& context, const MatrixView<const T>& a) {
   array::CallChecker("all_finite", context).reads({{"a", a}});
+  const bool is_by_rows = std::abs(a.col_stride()) < std::abs(a.row_stride());
+  if (std::isfinite(detail::one_norm(context, is_by_rows ? a.transposed() : a)))
+    return true;  // The quickest pass, but it may overflow.
   return std::isfinite(largest_part(context, a));
 }
 

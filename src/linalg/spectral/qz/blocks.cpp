@@ -128,30 +128,43 @@ class PencilCorner {
 };
 
 /// With A11·X − Y·A22 = A12 and the same for B, [X; −I] and [Y; −I] span the deflating subspaces of the second block
-/// (Kågström, 1993).
+/// (Kågström, 1993). If X is large, rounding leaves too much below the exchanged blocks. The same equations for that
+/// remainder then give a correction.
 template <RealScalar R>
 bool exchange_blocks(const PencilCorner<R>& corner, Index m, Index n) {
+  constexpr int most_corrections = 2;
   const auto size_of = [](const MatrixView<R>& matrix) {
     return std::max(largest_part<R>(matrix), std::numeric_limits<R>::min());
   };
   const std::array parts{std::pair(corner.a, size_of(corner.a)), std::pair(corner.b, size_of(corner.b))};
-  SmallSystem<double, 8> system(2 * m * n);
-  for (Index equation = 0; const auto& [matrix, size] : parts) {
-    for (Index j = 0; j < n; ++j) {
-      for (Index i = 0; i < m; ++i, ++equation) {
-        for (Index k = 0; k < m; ++k) system(equation, k + m * j) = double{matrix(i, k)} / size;
-        for (Index k = 0; k < n; ++k) system(equation, m * n + i + m * k) = -double{matrix(m + k, m + j)} / size;
-        system.side(equation) = double{matrix(i, m + j)} / size;
+  const auto is_split = [&](const auto& part) {
+    return largest_part<R>(part.first.block(n, 0, m, n)) <= 20 * unit_roundoff<R> * part.second;
+  };
+  for (int corrections = 0; corrections == 0 || !std::ranges::all_of(parts, is_split); ++corrections) {
+    if (corrections > most_corrections) return false;
+    const bool is_below = corrections > 0;
+    const Index sinking = is_below ? n : 0, rising = is_below ? 0 : m;  // Where the two blocks are.
+    SmallSystem<double, 8> system(2 * m * n);
+    for (Index equation = 0; const auto& [matrix, size] : parts) {
+      for (Index j = 0; j < n; ++j) {
+        for (Index i = 0; i < m; ++i, ++equation) {
+          for (Index k = 0; k < m; ++k) system(equation, k + m * j) = double{matrix(sinking + i, sinking + k)} / size;
+          for (Index k = 0; k < n; ++k)
+            system(equation, m * n + i + m * k) = -double{matrix(rising + k, rising + j)} / size;
+          system.side(equation) = double{matrix(sinking + i, rising + j)} / size;
+        }
       }
     }
+    constexpr double least = unit_roundoff<double> * unit_roundoff<R>;
+    const std::array<double, 8> x = system.solve(least, least);
+    rotate_graph_up<R>(
+        x.data(), m, n, [&](Index i, const Givens<R>& g) { corner.rotate_cols(i, g); }, is_below);
+    rotate_graph_up<R>(
+        x.data() + m * n, m, n, [&](Index i, const Givens<R>& g) { corner.rotate_rows(i, g); }, is_below);
   }
-  constexpr double least = unit_roundoff<double> * unit_roundoff<R>;
-  const std::array<double, 8> x = system.solve(least, least);
-  rotate_graph_up<R>(x.data(), m, n, [&](Index i, const Givens<R>& g) { corner.rotate_cols(i, g); });
-  rotate_graph_up<R>(x.data() + m * n, m, n, [&](Index i, const Givens<R>& g) { corner.rotate_rows(i, g); });
-  for (const auto& [matrix, size] : parts) {
-    if (!(largest_part<R>(matrix.block(n, 0, m, n)) <= 40 * unit_roundoff<R> * size)) return false;
-    for (Index j = 0; j < n; ++j) std::fill_n(&matrix(n, j), m, 0);
+  for (Index j = 0; j < n; ++j) {
+    std::fill_n(&corner.a(n, j), m, 0);
+    std::fill_n(&corner.b(n, j), m, 0);
   }
   if (n == 2) corner.standardize(0);
   if (m == 2) corner.standardize(n);

@@ -8,16 +8,17 @@
 
 namespace tilework::linalg {
 
-/// Calls `rotate(i, g)` with the rotations, in rows i and i + 1, of the QR of [X; −I]. X is m×n, in column order.
+/// Calls `rotate(i, g)` with the rotations, in rows i and i + 1, of the QR of [X; −I], or if `is_below` of [−I; X]. X
+/// is m×n, in column order.
 template <RealScalar R, class Rotate>
-void rotate_graph_up(const double* x, Index m, Index n, const Rotate& rotate) {
+void rotate_graph_up(const double* x, Index m, Index n, const Rotate& rotate, bool is_below = false) {
   std::array<std::array<double, 4>, 2> basis{};
   for (Index j = 0; j < n; ++j) {
-    std::copy_n(&x[m * j], m, basis[j].data());
-    basis[j][m + j] = -1;
+    std::copy_n(&x[m * j], m, &basis[j][is_below ? n : 0]);
+    basis[j][is_below ? j : m + j] = -1;
   }
   for (Index j = 0; j < n; ++j) {
-    for (Index i = m + j - 1; i >= j; --i) {
+    for (Index i = m + (is_below ? n - 2 : j - 1); i >= j; --i) {
       const Givens<double> g(basis[j][i], basis[j][i + 1]);
       for (Index k = j; k < n; ++k) g.on_left(basis[k][i], basis[k][i + 1]);
       rotate(i, Givens<R>::of(static_cast<R>(g.c), static_cast<R>(g.s)));
