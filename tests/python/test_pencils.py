@@ -139,14 +139,11 @@ def test_sorting_brings_a_region_first(region, n, dtype):
 
 def test_strongly_coupled_pairs_are_exchanged():
     for seed in range(300):
-        a = np.block(
-            [
-                [normal(2, 2, seed=seed) + [[3, 3], [-3, 3]], 1e4 * np.outer(*normal(2, 2, seed=seed))],
-                [np.zeros((2, 2)), np.array([[-2, -1], [3, -2]])],
-            ]
-        )
-        s, t, alpha, _, q, z = linalg.ordqz(a, np.eye(4))
-        check_form(a, np.eye(4), s, t, q, z)
+        a = np.array([[0.2, 3.1, 0, 0], [-1, 3.4, 0, 0], [0, 0, -3.6, -1.2], [0, 0, 3.1, 0]])
+        a[:2, 2:] = 1e3 * np.outer(*normal(2, 2, seed=seed)) + 10 * normal(2, 2, seed=seed + 1)
+        b = np.eye(4) + 1e-6 * np.triu(normal(4, 4, seed=seed))
+        s, t, alpha, _, q, z = linalg.ordqz(a, b)
+        check_form(a, b, s, t, q, z)
         assert alpha[0].real < 0
 
 

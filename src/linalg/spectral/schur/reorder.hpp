@@ -14,7 +14,7 @@ template <RealScalar R, class Rotate>
 void rotate_graph_up(const double* x, Index m, Index n, const Rotate& rotate, bool is_below = false) {
   std::array<std::array<double, 4>, 2> basis{};
   for (Index j = 0; j < n; ++j) {
-    std::copy_n(&x[m * j], m, &basis[j][is_below ? n : 0]);
+    for (Index i = 0; i < m; ++i) basis.at(j).at(is_below ? n + i : i) = x[i + m * j];
     basis[j][is_below ? j : m + j] = -1;
   }
   for (Index j = 0; j < n; ++j) {
