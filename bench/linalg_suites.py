@@ -61,7 +61,7 @@ def linalg_suites(build: Path, libraries: Mapping[str, tuple[Path, str]]) -> lis
     ]
     hard = [Case(f"{kind} 2000", [solve(kind, 2000), solve(kind, 2000, "double")]) for kind in SPECTRA]
     large = [from_python(case, with_mkl=True) for case in calls.LARGE]
-    qr = [race(f"{m}×{n}", "dgeqrf", m, n) for m, n in ((256, 256), (2048, 2048), (100_000, 64))]
+    qr = [race(f"{m}×{n}", "dgeqrf", m, n) for m, n in ((27, 27), (256, 256), (2048, 2048), (100_000, 64))]
     vectors = [race(f"Symmetric {n}", "dsyevd", n, n) for n in (256, 2000)]
     vectors += [race(f"SVD {n}", "dgesdd", n, n) for n in (256, 1500)]
     values = [race("Nonsymmetric 1000", "dgeev", 1000, 1000), race("Symmetric 4000", "dsyevd-values", 4000, 4000)]

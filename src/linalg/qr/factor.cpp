@@ -1,6 +1,7 @@
 #include <tilework/runtime/parallel.hpp>
 
 #include "linalg/common/checks.hpp"
+#include "linalg/common/columns.hpp"
 #include "linalg/common/placement.hpp"
 #include "linalg/panels/steps.hpp"
 #include "linalg/qr/kernels.hpp"
@@ -34,6 +35,23 @@ constexpr PanelSteps<T, T> qr_steps{
     .width_on_gpu = &runtime::gpu_tuning::PanelWidths::qr,
     .shares_rows = true};
 
+/// Blocks would cost more to set up than they save (LAPACK: geqr2).
+template <Scalar T>
+void factor_by_columns(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales) {
+  const Columns<T> columns(context);
+  const Scratch<T> products(context, a.cols());
+  for (Index j = 0; j < scales.size(); ++j) {
+    T* const v = a.pointer(j, j);
+    const MatrixView<T> later = a.block(j, j + 1, a.rows() - j, a.cols() - j - 1);
+    scales(j) = make_reflector(context, later.rows(), v);
+    if (later.empty() || scales(j) == T{}) continue;
+    const T beta = std::exchange(*v, 1);
+    columns.project(later, v, products.data());
+    columns.add_outer(-conjugate(scales(j)), v, products.data(), later);
+    *v = beta;
+  }
+}
+
 template <Scalar T>
 void conjugate_all(const Context& /*context*/, const VectorView<T>& x) {
   for (Index j = 0; j < x.size(); ++j) x(j) = conjugate(x(j));
@@ -58,6 +76,8 @@ void check_qr_factor(const char* operation, const Context& context, const detail
 template <Scalar T>
 void unchecked::qr_factor(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales,
                           const FactorOptions& options) {
+  const bool is_small = std::max(a.rows(), a.cols()) <= runtime::kernels<QrKernels<T>>(context).small_side;
+  if (is_small && !a.empty() && a.row_stride() == 1 && !options.progress) return factor_by_columns(context, a, scales);
   run_panel_steps(context, qr_steps<T>, a, scales, options).require_ok();
 }
 

@@ -18,6 +18,8 @@ struct QrKernels {
   Index (*block_width)(Index rows, Index cols);
   /// Whether it pays to cut a problem into independent ones, for threads and caches.
   bool splits_problems;
+  /// A matrix with no longer side is factored one column at a time, on the host.
+  Index small_side = 0;
 
   static const QrKernels on_cpu, on_gpu;
 };

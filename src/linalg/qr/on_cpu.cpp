@@ -109,7 +109,8 @@ template <Scalar T>
 constinit const QrKernels<T> QrKernels<T>::on_cpu{.leaf_cols = linalg::leaf_cols<T>,
                                                   .factor_leaf = linalg::factor_leaf<T>,
                                                   .block_width = linalg::block_width,
-                                                  .splits_problems = true};
+                                                  .splits_problems = true,
+                                                  .small_side = ComplexScalar<T> ? 32 : 48};
 
 TILEWORK_INSTANTIATE_TABLE(QrKernels, on_cpu)
 
