@@ -78,7 +78,7 @@ def test_svd(report, full):
     [
         ("eig --random 2x3", 2, "2×3, but must be square"),
         ("eig --random 3 --smallest 1", 1, "not symmetric"),
-        ("eig a.txt indefinite.txt", 1, "indefinite.txt: the matrix is not positive definite"),
+        ("eig turn.txt a.txt --smallest 1", 1, "not real, so no subset"),
         ("eig a.txt one.txt", 2, "B is 1×1, but A is 2×2"),
         ("eig a.txt indefinite.txt -o indefinite.txt", 2, "would replace the matrix"),
         ("eig a.txt --between 2,1", 2, "lower bound first"),
@@ -94,6 +94,7 @@ def test_refusals(tilework, arguments, status, message):
     files = {
         "a.txt": "2 1\n1 2\n",
         "indefinite.txt": "1 2\n2 1\n",
+        "turn.txt": "0 1\n-1 0\n",
         "one.txt": "1\n",
         "huge.txt": "1e308 1e308\n1e308 1e308\n",
     }

@@ -102,8 +102,12 @@ def serves(new, old):
         )
     if new.partition("(")[0] != old.partition("(")[0] or "(" not in old or "(" not in new:
         return new.partition("(")[0] == old
-    before, after = parameters(old), parameters(new)
-    positional = [each for each in before if each.kind < each.KEYWORD_ONLY]
+    after = parameters(new)
+    either = {each.name: each for each in after if each.kind == each.POSITIONAL_OR_KEYWORD}
+    before = parameters(old)
+    positions = sum(each.kind < each.KEYWORD_ONLY for each in before)
+    before = [each.replace(kind=each.POSITIONAL_OR_KEYWORD) if each.name in either else each for each in before]
+    positional = before[:positions]
     added = [each for each in after if each not in before]
     is_optional = all(each.default is not each.empty or each.kind == each.VAR_KEYWORD for each in added)
     return after[: len(positional)] == positional and all(each in after for each in before) and is_optional

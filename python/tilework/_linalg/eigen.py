@@ -124,7 +124,7 @@ def eigh_tridiagonal(
     diagonal, off = alike(call, as_either(d)[..., None, :], as_either(e)[..., None, :])
     if diagonal.dtype.kind == "c":
         raise TypeError(f"{call}: the matrix must be real")
-    if kind != "a" and np.shape(select_range) != (2,):
+    if kind != "a" and (select_range is None or len(select_range) != 2):
         raise ValueError(f"{call}: select_range must be two numbers")
     bounds = _bounds(diagonal.shape[-1], select_range if kind == "i" else None, select_range if kind == "v" else None)
 

@@ -54,7 +54,7 @@ def _system(
     return a, b, x, x[..., 0] if is_vector and x.ndim > 1 else x
 
 
-_STRUCTURES = {
+_STRUCTURES: dict[Any, str] = {
     None: "gen",
     "general": "gen",
     "banded": "gen",

@@ -128,8 +128,7 @@ CountedOutcome solve_standard(const Context& context, const MatrixView<T>& a, co
 /// Overwrites the lower triangle of A with that of L⁻¹·A·L⁻ᴴ. Halving it takes half the work of two whole solves.
 template <Scalar T>
 void divide_on_both_sides(const Context& context, const MatrixView<const T>& l, const MatrixView<T>& a) {
-  constexpr Index leaf_size = 128;
-  if (a.rows() <= leaf_size || context.device().is_gpu()) {
+  if (a.rows() <= runtime::kernels<TridiagonalKernels<T>>(context).largest_unhalved) {
     mirror_lower(context, a);
     unchecked::solve_triangular<T>(context, lower(l), a);
     return unchecked::solve_triangular<T>(context, lower(l).adjoint(), a, {.side = Side::right});

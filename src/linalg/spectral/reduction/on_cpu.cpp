@@ -54,7 +54,7 @@ void reduce_columns(const Context& context, const MatrixView<T>& a, const Matrix
 
 template <Scalar T>
 constinit const TridiagonalKernels<T> TridiagonalKernels<T>::on_cpu{
-    .panel_width = reduction_width, .reduce_panel = reduce_columns<T>, .has_two_stages = true};
+    .panel_width = reduction_width, .reduce_panel = reduce_columns<T>, .has_two_stages = true, .largest_unhalved = 128};
 
 TILEWORK_INSTANTIATE_TABLE(TridiagonalKernels, on_cpu)
 

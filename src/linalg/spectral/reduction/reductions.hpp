@@ -18,10 +18,17 @@ struct TwoDiagonals {
   std::vector<double> main, off;
 };
 
-/// Reflectors that act on all but the first row, whose vectors start just below the diagonal of `a`.
+/// Reflectors that act on all but the first `bandwidth` rows, whose vectors start that far below the diagonal of `a`.
+template <Scalar T>
+Reflectors<T> below_band(const std::type_identity_t<MatrixView<const T>>& a, const VectorView<T>& scales,
+                         Index bandwidth) {
+  return {a.rows_from(bandwidth), scales.row_range(0, scales.size() - bandwidth)};
+}
+
+/// The same for a bandwidth of one.
 template <Scalar T>
 Reflectors<T> below_diagonal(const std::type_identity_t<MatrixView<const T>>& a, const VectorView<T>& scales) {
-  return {a.rows_from(1), scales.row_range(0, scales.size() - 1)};
+  return below_band(a, scales, 1);
 }
 
 /// A = Q·T·Qᴴ from the lower triangle, where Q is `below_diagonal` (LAPACK: sytrd, hetrd).
@@ -61,6 +68,8 @@ struct TridiagonalKernels {
                        const VectorView<T>& scales);
   /// Whether the reduction in two stages runs on this device.
   bool has_two_stages;
+  /// A generalized problem with more rows is made a standard one by halves.
+  Index largest_unhalved;
 
   static const TridiagonalKernels on_cpu, on_gpu;
 };

@@ -13,13 +13,6 @@ inline constexpr Index stage_bandwidth = 48;
 /// also double the work of transforming those back, which pays only beyond the last-level cache.
 constexpr bool prefers_two_stages(Index bytes, bool wants_vectors) { return bytes > (wants_vectors ? 40 : 1) * mib; }
 
-/// Reflectors that act on all but the first `bandwidth` rows, whose vectors start that far below the diagonal of `a`.
-template <Scalar T>
-Reflectors<T> below_band(const std::type_identity_t<MatrixView<const T>>& a, const VectorView<T>& scales,
-                         Index bandwidth) {
-  return {a.rows_from(bandwidth), scales.row_range(0, scales.size() - bandwidth)};
-}
-
 /// A = Q·B·Qᴴ from the lower triangle, where Q is `below_band` (LAPACK: sytrd_sy2sb).
 template <Scalar T>
 void reduce_to_hermitian_band(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales);
