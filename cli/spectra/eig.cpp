@@ -162,7 +162,7 @@ void find_eigenvalues(Job& job, const EigOptions& options, MatrixSource& first, 
     if (options.hermitian) make_hermitian(matrix);
     return asymmetry;
   };
-  const bool suits_b = !second || (!settle(b) && is_definite(job.context(), b));
+  const bool suits_b = !second || (!settle(b) && is_definite(job.worker(), b));
   const std::optional<Asymmetry> asymmetry = settle(a);
   if (!options.left && !asymmetry && suits_b) return find_hermitian(job, options, a, second ? &b : nullptr);
   if (second) return find_for_pencil(job, options, a, b);

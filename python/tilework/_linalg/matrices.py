@@ -71,7 +71,7 @@ def require_square(call: str, a: Array) -> None:
 
 
 def _is_finite(a: Array) -> bool:
-    if isinstance(a, np.ndarray) and not (a.ndim == 2 and a.size > 10_000):
+    if isinstance(a, np.ndarray) and not (a.ndim == 2 and a.size > 10_000 and is_ready(a)):
         return bool(np.isfinite(a).all())
     return a.size == 0 or _core.all_finite(a if a.ndim == 2 else a.reshape((a.size // a.shape[-1], a.shape[-1])))
 

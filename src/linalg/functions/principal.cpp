@@ -140,7 +140,7 @@ Outcome detail::principal_function(const Context& context, Function function, co
   Outcome outcome = deliver(context, value.x, x);
   const bool is_complex = !value.imaginary.empty();
   if (is_complex && !imaginary.empty() && outcome.ok()) outcome = deliver(context, value.imaginary, imaginary);
-  if (value.is_in_doubt && outcome.ok() && is_nearly_singular<T>(host, to_host(context, a).view()))
+  if (value.is_in_doubt && outcome.ok() && is_nearly_singular<T>(host, to_host(context_for(context, a), a).view()))
     return Outcome(Status::nearly_singular);
   return is_complex && imaginary.empty() ? Outcome(Status::not_real) : outcome;
 }

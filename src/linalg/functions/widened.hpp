@@ -12,13 +12,19 @@ namespace tilework::linalg {
 template <Scalar T>
 using Double = std::conditional_t<ComplexScalar<T>, std::complex<double>, double>;
 
+/// The context that copies between an operand and the host.
+template <class T>
+Context context_for(const Context& context, const MatrixView<T>& operand) {
+  return operand.device().is_cpu() ? runtime::host_context(context) : context;
+}
+
 /// A copy on the host in double precision, of a matrix on any device.
 template <Scalar T>
 Matrix<Double<T>> widened(const Context& context, const MatrixView<const T>& a) {
   if constexpr (std::same_as<T, Double<T>>) {
-    return to_host(context, a);
+    return to_host(context_for(context, a), a);
   } else {
-    const Matrix<T> narrow = to_host(context, a);
+    const Matrix<T> narrow = to_host(context_for(context, a), a);
     auto wide = Matrix<Double<T>>::uninitialized(a.extents());
     std::ranges::copy(narrow.elements(), wide.data());
     return wide;
@@ -29,12 +35,12 @@ Matrix<Double<T>> widened(const Context& context, const MatrixView<const T>& a) 
 template <Scalar T>
 Outcome deliver(const Context& context, const Matrix<Double<T>>& result, const MatrixView<T>& x) {
   if constexpr (std::same_as<T, Double<T>>) {
-    unchecked::copy(context, result.view(), x);
+    unchecked::copy(context_for(context, x), result.view(), x);
     return std::isfinite(largest_part(result.view())) ? Outcome() : Outcome(Status::out_of_range);
   } else {
     auto narrow = Matrix<T>::uninitialized(x.extents());
     std::ranges::transform(result.elements(), narrow.data(), [](Double<T> value) { return static_cast<T>(value); });
-    unchecked::copy(context, narrow.view(), x);
+    unchecked::copy(context_for(context, x), narrow.view(), x);
     return std::isfinite(largest_part<T>(narrow.view())) ? Outcome() : Outcome(Status::out_of_range);
   }
 }

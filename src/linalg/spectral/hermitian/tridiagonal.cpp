@@ -2,9 +2,9 @@
 #include <tilework/linalg/condensed.hpp>
 
 #include "linalg/common/grading.hpp"
+#include "linalg/common/placement.hpp"
 #include "linalg/spectral/divide_and_conquer/solvers.hpp"
 #include "linalg/spectral/hermitian/subset.hpp"
-#include "runtime/context_state.hpp"
 
 namespace tilework {
 
@@ -69,9 +69,11 @@ HermitianEigen<R> detail::eigh_tridiagonal(const Context& context, const VectorV
   call.reads({{"diagonal", diagonal}, {"off_diagonal", off_diagonal}});
   check_subset(call, options.subset);
   Matrix<R> band(2, diagonal.size());
-  unchecked::copy(context, diagonal, band.row(0));
-  unchecked::copy(context, off_diagonal, band.row(1).row_range(0, off_diagonal.size()));
-  HermitianEigen<R> found = solve_on_host(runtime::host_context(context), band.view(), options);
+  const Context host = runtime::host_context(context);
+  Relocation on_host(context, Device::cpu());
+  unchecked::copy(host, on_host(diagonal), band.row(0));
+  unchecked::copy(host, on_host(off_diagonal), band.row(1).row_range(0, off_diagonal.size()));
+  HermitianEigen<R> found = solve_on_host(host, band.view(), options);
   if (context.device().is_cpu()) return found;
   return {to_array(context, found.values), to_array(context, found.vectors)};
 }
