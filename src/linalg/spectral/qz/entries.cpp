@@ -49,7 +49,7 @@ class ScaledPencil {
     add_sizes(both);
     if (!has_small_column<T>(both, grading_ratio<T>) && !has_small_column<T>(both.transposed(), grading_ratio<T>))
       return std::nullopt;
-    const Scales scales = equilibrating_scales(OnHost(), both.view(), false);
+    Scales scales = equilibrating_scales(OnHost(), both.view(), false);
     apply_scales(OnHost(), a_, scales);
     apply_scales(OnHost(), b_, scales);
     rescale();
