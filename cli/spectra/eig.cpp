@@ -162,9 +162,10 @@ void find_eigenvalues(Job& job, const EigOptions& options, MatrixSource& first, 
     if (options.hermitian) make_hermitian(matrix);
     return asymmetry;
   };
-  const bool suits_b = !second || (!settle(b) && is_definite(job.worker(), b));
+  const bool is_b_hermitian = !second || !settle(b);
   const std::optional<Asymmetry> asymmetry = settle(a);
-  if (!options.left && !asymmetry && suits_b) return find_hermitian(job, options, a, second ? &b : nullptr);
+  if (!options.left && !asymmetry && is_b_hermitian && (!second || is_definite(job.worker(), b)))
+    return find_hermitian(job, options, a, second ? &b : nullptr);
   if (second) return find_for_pencil(job, options, a, b);
   if (asymmetry && wants_subset(options)) {
     throw Unsolvable(fmt::format("{}: {}, so no subset can be given; --symmetric takes the lower triangle", job.name(),

@@ -18,9 +18,6 @@ constexpr int patience = 3 * exceptional_period;
 /// After this many, the block gets random bases, since its structure is what stalls it.
 constexpr int scrambling_period = 3 * patience + 1;
 
-template <Scalar T>
-constexpr Real<T> ulp = 2 * unit_roundoff<T>;
-
 /// The first two columns of A·B⁻¹, for some rows of both from i on.
 template <Scalar T>
 struct Quotient {

@@ -19,8 +19,6 @@ constexpr int patience = 5 * exceptional_period;
 constexpr int scrambling_period = 4 * patience + 1;
 
 template <Scalar T>
-constexpr Real<T> ulp = 2 * unit_roundoff<T>;
-template <Scalar T>
 constexpr Real<T> tiny = std::numeric_limits<Real<T>>::min() / ulp<T>;
 
 /// Ahues and Tisseur (1997): the element left of (k, k) must be small beside the gap between its neighbours too.

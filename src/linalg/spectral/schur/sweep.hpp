@@ -14,6 +14,9 @@ namespace tilework::linalg {
 inline constexpr Index most_bulges = 11;
 inline constexpr Index most_steps_in_window = 3 * most_bulges * most_bulges;
 
+template <Scalar T>
+inline constexpr Real<T> ulp = 2 * unit_roundoff<T>;
+
 /// A multiple of the first column of (H − s₁)·(H − s₂).
 template <Scalar T>
 std::array<T, 3> first_column(const MatrixView<T>& h, const ShiftPair<T>& shifts) {
