@@ -223,6 +223,23 @@ void add_profile(CLI::App& app, ProfileOptions& options) {
   command.callback([&] { profile_gemm(options); });
 }
 
+void add_run(CLI::App& app, RunOptions& options) {
+  CLI::App& command = *app.add_subcommand("run", "Run a program, unchanged, on Tilework's BLAS and LAPACK");
+  command.add_flag("--report", options.report, "At the end, list the routines that Tilework served");
+  command.add_option("PROGRAM", options.command, "The program and its arguments")->required()->type_name("");
+  command.positionals_at_end();
+  command.footer("Exit status: the program's; 127 if there is no such program; 126 if it cannot be started.");
+  command.callback([&] { run_program(options); });
+}
+
+void add_switch(CLI::App& app, const char* name, const char* help, std::optional<std::string>& python,
+                void (*act)(const std::optional<std::string>&)) {
+  app.add_subcommand(name, help)
+      ->callback([&python, act] { act(python); })
+      ->add_option("--python", python, "That environment's interpreter. By default the one that pip installed Tilework for, or else python3")
+      ->type_name("FILE");
+}
+
 void run(int argc, char** argv, const Program& program) {
   CLI::App app("Fast dense and sparse linear algebra.", "tilework");
   app.set_version_flag("--version", "tilework " + std::string(version));
@@ -237,6 +254,11 @@ void run(int argc, char** argv, const Program& program) {
   add_layout(app, layout_options);
   ProfileOptions profile_options;
   add_profile(app, profile_options);
+  RunOptions run_options;
+  add_run(app, run_options);
+  std::optional<std::string> python;
+  add_switch(app, "enable", "Put every program of a Python environment on Tilework's BLAS and LAPACK", python, enable);
+  add_switch(app, "disable", "Undo that", python, disable);
   bool json = false;
   app.add_subcommand("info", "Show how Tilework will run on this machine")
       ->callback([&] { info(json); })
@@ -244,7 +266,7 @@ void run(int argc, char** argv, const Program& program) {
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty())
-      throw Error("give a command, solve, eig, svd, layout, profile or info; --help describes them");
+      throw Error("give a command, solve, eig, svd, run, enable, disable, layout, profile or info; --help describes them");
   } catch (const CLI::Success& request) {
     if (program.prints) app.exit(request);
   }

@@ -93,6 +93,11 @@ struct ProfileOptions {
   ContextOptions context;
 };
 
+struct RunOptions {
+  std::vector<std::string> command;
+  bool report = false;
+};
+
 /// The input was well formed, but there is no usable result. The command exits with 1.
 class Unsolvable : public Error {
  public:
@@ -105,6 +110,11 @@ void svd(const SvdOptions& options);
 void draw_layout(const LayoutOptions& options);
 void profile_gemm(const ProfileOptions& options);
 void info(bool json);
+/// Ends as the program does.
+[[noreturn]] void run_program(const RunOptions& options);
+/// These act on the environment of the given Python, or else of `python3`.
+void enable(const std::optional<std::string>& python);
+void disable(const std::optional<std::string>& python);
 
 /// What differs between `tilework` and `tilework-mpi`.
 struct Program {

@@ -25,6 +25,14 @@ if(TILEWORK_SANITIZE)
   endif()
 endif()
 
+# The flag is what tells our C headers of the width.
+set(tilework_plain_bits 32)
+set(tilework_width_flag "")
+if(TILEWORK_ILP64)
+  set(tilework_plain_bits 64)
+  set(tilework_width_flag TILEWORK_ILP64)
+endif()
+
 # What code needs that includes the library's private headers.
 add_library(tilework_internal INTERFACE)
 target_include_directories(tilework_internal INTERFACE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
@@ -70,15 +78,18 @@ endfunction()
 add_custom_target(tilework_libraries)
 
 # Makes `target` the installed library tilework::<name>, with a pkg-config file. It exports what the linker's version
-# script EXPORTS lists. NEEDS are the flags that a static one adds to a program's link.
+# script EXPORTS lists. NEEDS are the flags that a static one adds to a program's link. DEFINES are macros that
+# its headers need.
 function(tilework_publish target name)
-  cmake_parse_arguments(PARSE_ARGV 2 its "" "EXPORTS;DESCRIPTION;EXPORT_SET;HEADERS" "NEEDS")
+  cmake_parse_arguments(PARSE_ARGV 2 its "" "EXPORTS;DESCRIPTION;EXPORT_SET;HEADERS" "NEEDS;DEFINES")
   add_library(tilework::${name} ALIAS ${target})
   add_dependencies(tilework_libraries ${target})
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS "${its_EXPORTS}")
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include${its_HEADERS}>"
     "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}${its_HEADERS}>")
+  target_compile_definitions(${target} PUBLIC ${its_DEFINES})
+  list(TRANSFORM its_DEFINES PREPEND " -D" OUTPUT_VARIABLE defines)
   # The pool's threads never end, so the code that they run must never be unloaded.
   target_link_options(${target} PRIVATE "LINKER:--version-script=${its_EXPORTS}" "LINKER:-z,nodelete")
   if(NOT BUILD_SHARED_LIBS AND its_NEEDS)

@@ -7,5 +7,5 @@ target_compile_definitions(tilework_magma PRIVATE TILEWORK_MAGMA_WITHOUT_CUDA)
 target_compile_options(tilework_magma PRIVATE $<IF:$<BOOL:${sanitizers}>,-O0,-O1>)
 set_target_properties(tilework_magma PROPERTIES CXX_VISIBILITY_PRESET default)  # exports.map hides the rest.
 tilework_publish(tilework_magma magma EXPORTS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map" HEADERS /tilework/compat
-  DESCRIPTION "The C interface of MAGMA, by Tilework")
+  DEFINES ${tilework_width_flag} DESCRIPTION "The C interface of MAGMA, by Tilework")
 tilework_precompile(tilework_magma)

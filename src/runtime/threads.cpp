@@ -19,6 +19,7 @@ using namespace runtime;
 namespace {
 
 std::atomic<int> thread_override = 0;
+std::atomic<int (*)()> thread_limit = nullptr;
 
 std::string_view environment(const char* name) {
   const char* const text = std::getenv(name);
@@ -84,7 +85,13 @@ const ThreadChoice& initial_threads() {
 
 int num_threads() {
   const int count = thread_override.load(std::memory_order_relaxed);
-  return count != 0 ? count : initial_threads().count;
+  if (count != 0) return count;
+  const auto limit = thread_limit.load(std::memory_order_acquire);
+  return limit != nullptr ? std::clamp(limit(), 1, initial_threads().count) : initial_threads().count;
+}
+
+void limit_threads_by(int (*limit)()) {
+  if (environment("TILEWORK_NUM_THREADS").empty()) thread_limit.store(limit, std::memory_order_release);
 }
 
 void set_num_threads(int count) {

@@ -82,4 +82,4 @@ def test_a_bad_setting_is_named(tilework, variable):
 
 
 def test_a_command_is_required(tilework):
-    assert "solve, eig, svd, layout, profile or info" in tilework.refusal(2)
+    assert "solve, eig, svd, run, enable, disable, layout, profile or info" in tilework.refusal(2)

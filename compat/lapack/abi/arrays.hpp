@@ -38,6 +38,13 @@ struct OptionalScalar {
   T value;
 };
 
+/// A result that LAPACK leaves in a workspace, and that LAPACKE therefore returns in an argument of its own. It is null
+/// in every other ABI.
+template <class T>
+struct LapackeOutput {
+  T* data = nullptr;
+};
+
 /// Memory that LAPACK would work in. We allocate our own, but callers read the size to give from its first element.
 class AnyWorkArray {
  public:

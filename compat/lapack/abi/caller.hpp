@@ -80,9 +80,9 @@ class Caller {
     return lda >= std::max<Int>(is_row_major() == (trans == 'N') ? cols : rows, 1);
   }
 
-  /// Runs `body` if every rule holds, and returns LAPACK's `info`.
+  /// Runs `body` if every rule holds, and returns LAPACK's `info`. Only the program's error handler may throw.
   template <class Body>
-  [[gnu::always_inline]] Int run(std::initializer_list<Rule> rules, const Body& body) const noexcept {
+  [[gnu::always_inline]] Int run(std::initializer_list<Rule> rules, const Body& body) const {
     if (!order_.is_valid()) return reject({0, false});
 #pragma GCC unroll 16
     for (const Rule& rule : rules) {
@@ -99,7 +99,7 @@ class Caller {
   /// BLAS has no way to report a failure, so an `output` that could not be computed is made unmistakable.
   template <class T, int Rank, class Body>
   [[gnu::always_inline]] void write(const View<T, Rank>& output, std::initializer_list<Rule> rules,
-                                    const Body& body) const noexcept {
+                                    const Body& body) const {
     if (run(rules, [&](const Context& context) {
           body(context);
           return 0;
@@ -111,7 +111,7 @@ class Caller {
   }
 
   template <class Body>
-  auto compute(const Body& body) const noexcept {
+  auto compute(const Body& body) const {
     decltype(body(default_context())) result{};
     write(vector_view(&result, 1), {}, [&](const Context& context) { result = body(context); });
     return result;

@@ -6,6 +6,9 @@
 
 namespace tilework::netlib {
 
+/// The integers of the plain names, such as `dgesv_`.
+using PlainWord = std::conditional_t<TILEWORK_PLAIN_BITS == 64, std::int64_t, std::int32_t>;
+
 template <class... T>
 struct Types {
   static constexpr std::size_t count = sizeof...(T);
@@ -18,6 +21,7 @@ Int tell_xerbla(const Caller& caller, Rule rule);
 Int tell_cblas_xerbla(const Caller& caller, Rule rule);
 /// Prints a line, and counts the layout as the first argument.
 Int reject_as_lapacke(const Caller& caller, Rule rule);
+Int reject_without_layout(const Caller& caller, Rule rule);
 Int print_failure(const Caller& caller, const std::exception& exception);
 
 /// The caller's type for T: its own integer type `Word` in place of `Int`, and otherwise T itself.
@@ -43,7 +47,9 @@ struct Fortran {
 
   template <class P>
   static auto passed() {
-    if constexpr (is_instance<P, Workspace>)
+    if constexpr (is_instance<P, LapackeOutput>)
+      return Types<>();
+    else if constexpr (is_instance<P, Workspace>)
       return Types<ElementOf<P, Word>*, const Word*>();
     else if constexpr (is_instance<P, WorkArray>)
       return Types<ElementOf<P, Word>*>();
@@ -59,6 +65,10 @@ struct Fortran {
       return Types<const AbiType<P, Word>*>();
   }
 
+  template <class P>
+  static P receive() {
+    return {};
+  }
   template <class P>
   static P receive(auto first, auto... size) {
     if constexpr (is_instance<P, Workspace>)
@@ -91,16 +101,21 @@ struct Cblas {
   }
 };
 
-/// Scalars go by value, and options as characters. There are no workspaces.
-template <class Integer>
+/// Scalars go by value, and options as characters. Only the `_work` routines take workspaces.
+template <class Integer, bool TakesWork, bool TakesLayout>
 struct Lapacke {
   using Word = Integer;
-  static constexpr Abi abi{std::numeric_limits<Word>::max(), reject_as_lapacke, print_failure};
+  static constexpr Abi abi{std::numeric_limits<Word>::max(), TakesLayout ? reject_as_lapacke : reject_without_layout,
+                           print_failure};
 
   template <class P>
   static auto passed() {
-    if constexpr (is_instance<P, Workspace> || is_instance<P, WorkArray>)
+    if constexpr (TakesWork ? is_instance<P, LapackeOutput> : is_instance<P, Workspace> || is_instance<P, WorkArray>)
       return Types<>();
+    else if constexpr (is_instance<P, Workspace>)
+      return Types<ElementOf<P, Word>*, Word>();
+    else if constexpr (is_instance<P, WorkArray> || is_instance<P, LapackeOutput>)
+      return Types<ElementOf<P, Word>*>();
     else if constexpr (is_instance<P, OptionalScalar>)
       return Types<ElementOf<P, Word>>();
     else if constexpr (std::same_as<P, Integers>)
@@ -118,6 +133,18 @@ struct Lapacke {
     else
       return P{argument...};
   }
+  template <class P>
+  static P receive(auto* work, Word size) {
+    return {decltype(P::array)(work), size};
+  }
+};
+
+template <bool TakesLayout>
+struct LapackeForms {
+  template <class Word>
+  using Simple = Lapacke<Word, false, TakesLayout>;
+  template <class Word>
+  using WithWork = Lapacke<Word, true, TakesLayout>;
 };
 
 }  // namespace tilework::netlib

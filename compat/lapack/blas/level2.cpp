@@ -218,80 +218,8 @@ void hpr2(const Caller& caller, Uplo uplo, Int n, T alpha, const T* x, Int incx,
                       strided(x, n, incx), strided(y, n, incy), packed(caller, uplo, n, a));
 }
 
-using Word = std::int32_t;
-
 }  // namespace
 
-TILEWORK_MATRIX_ROUTINE(sgemv_, cblas_sgemv, gemv<float>)
-TILEWORK_MATRIX_ROUTINE(dgemv_, cblas_dgemv, gemv<double>)
-TILEWORK_MATRIX_ROUTINE(cgemv_, cblas_cgemv, gemv<C64>)
-TILEWORK_MATRIX_ROUTINE(zgemv_, cblas_zgemv, gemv<C128>)
-TILEWORK_MATRIX_ROUTINE(sgbmv_, cblas_sgbmv, gbmv<float>)
-TILEWORK_MATRIX_ROUTINE(dgbmv_, cblas_dgbmv, gbmv<double>)
-TILEWORK_MATRIX_ROUTINE(cgbmv_, cblas_cgbmv, gbmv<C64>)
-TILEWORK_MATRIX_ROUTINE(zgbmv_, cblas_zgbmv, gbmv<C128>)
-
-TILEWORK_MATRIX_ROUTINE(ssymv_, cblas_ssymv, hemv<float>)
-TILEWORK_MATRIX_ROUTINE(dsymv_, cblas_dsymv, hemv<double>)
-TILEWORK_MATRIX_ROUTINE(chemv_, cblas_chemv, hemv<C64>)
-TILEWORK_MATRIX_ROUTINE(zhemv_, cblas_zhemv, hemv<C128>)
-TILEWORK_MATRIX_ROUTINE(ssbmv_, cblas_ssbmv, hbmv<float>)
-TILEWORK_MATRIX_ROUTINE(dsbmv_, cblas_dsbmv, hbmv<double>)
-TILEWORK_MATRIX_ROUTINE(chbmv_, cblas_chbmv, hbmv<C64>)
-TILEWORK_MATRIX_ROUTINE(zhbmv_, cblas_zhbmv, hbmv<C128>)
-TILEWORK_MATRIX_ROUTINE(sspmv_, cblas_sspmv, hpmv<float>)
-TILEWORK_MATRIX_ROUTINE(dspmv_, cblas_dspmv, hpmv<double>)
-TILEWORK_MATRIX_ROUTINE(chpmv_, cblas_chpmv, hpmv<C64>)
-TILEWORK_MATRIX_ROUTINE(zhpmv_, cblas_zhpmv, hpmv<C128>)
-
-TILEWORK_MATRIX_ROUTINE(strmv_, cblas_strmv, trmv<float, Job::multiply>)
-TILEWORK_MATRIX_ROUTINE(dtrmv_, cblas_dtrmv, trmv<double, Job::multiply>)
-TILEWORK_MATRIX_ROUTINE(ctrmv_, cblas_ctrmv, trmv<C64, Job::multiply>)
-TILEWORK_MATRIX_ROUTINE(ztrmv_, cblas_ztrmv, trmv<C128, Job::multiply>)
-TILEWORK_MATRIX_ROUTINE(stbmv_, cblas_stbmv, tbmv<float, Job::multiply>)
-TILEWORK_MATRIX_ROUTINE(dtbmv_, cblas_dtbmv, tbmv<double, Job::multiply>)
-TILEWORK_MATRIX_ROUTINE(ctbmv_, cblas_ctbmv, tbmv<C64, Job::multiply>)
-TILEWORK_MATRIX_ROUTINE(ztbmv_, cblas_ztbmv, tbmv<C128, Job::multiply>)
-TILEWORK_MATRIX_ROUTINE(stpmv_, cblas_stpmv, tpmv<float, Job::multiply>)
-TILEWORK_MATRIX_ROUTINE(dtpmv_, cblas_dtpmv, tpmv<double, Job::multiply>)
-TILEWORK_MATRIX_ROUTINE(ctpmv_, cblas_ctpmv, tpmv<C64, Job::multiply>)
-TILEWORK_MATRIX_ROUTINE(ztpmv_, cblas_ztpmv, tpmv<C128, Job::multiply>)
-
-TILEWORK_MATRIX_ROUTINE(strsv_, cblas_strsv, trmv<float, Job::solve>)
-TILEWORK_MATRIX_ROUTINE(dtrsv_, cblas_dtrsv, trmv<double, Job::solve>)
-TILEWORK_MATRIX_ROUTINE(ctrsv_, cblas_ctrsv, trmv<C64, Job::solve>)
-TILEWORK_MATRIX_ROUTINE(ztrsv_, cblas_ztrsv, trmv<C128, Job::solve>)
-TILEWORK_MATRIX_ROUTINE(stbsv_, cblas_stbsv, tbmv<float, Job::solve>)
-TILEWORK_MATRIX_ROUTINE(dtbsv_, cblas_dtbsv, tbmv<double, Job::solve>)
-TILEWORK_MATRIX_ROUTINE(ctbsv_, cblas_ctbsv, tbmv<C64, Job::solve>)
-TILEWORK_MATRIX_ROUTINE(ztbsv_, cblas_ztbsv, tbmv<C128, Job::solve>)
-TILEWORK_MATRIX_ROUTINE(stpsv_, cblas_stpsv, tpmv<float, Job::solve>)
-TILEWORK_MATRIX_ROUTINE(dtpsv_, cblas_dtpsv, tpmv<double, Job::solve>)
-TILEWORK_MATRIX_ROUTINE(ctpsv_, cblas_ctpsv, tpmv<C64, Job::solve>)
-TILEWORK_MATRIX_ROUTINE(ztpsv_, cblas_ztpsv, tpmv<C128, Job::solve>)
-
-TILEWORK_MATRIX_ROUTINE(sger_, cblas_sger, ger<float>)
-TILEWORK_MATRIX_ROUTINE(dger_, cblas_dger, ger<double>)
-TILEWORK_MATRIX_ROUTINE(cgeru_, cblas_cgeru, ger<C64>)
-TILEWORK_MATRIX_ROUTINE(zgeru_, cblas_zgeru, ger<C128>)
-TILEWORK_MATRIX_ROUTINE(cgerc_, cblas_cgerc, ger<C64, true>)
-TILEWORK_MATRIX_ROUTINE(zgerc_, cblas_zgerc, ger<C128, true>)
-
-TILEWORK_MATRIX_ROUTINE(ssyr_, cblas_ssyr, her<float>)
-TILEWORK_MATRIX_ROUTINE(dsyr_, cblas_dsyr, her<double>)
-TILEWORK_MATRIX_ROUTINE(cher_, cblas_cher, her<C64>)
-TILEWORK_MATRIX_ROUTINE(zher_, cblas_zher, her<C128>)
-TILEWORK_MATRIX_ROUTINE(sspr_, cblas_sspr, hpr<float>)
-TILEWORK_MATRIX_ROUTINE(dspr_, cblas_dspr, hpr<double>)
-TILEWORK_MATRIX_ROUTINE(chpr_, cblas_chpr, hpr<C64>)
-TILEWORK_MATRIX_ROUTINE(zhpr_, cblas_zhpr, hpr<C128>)
-TILEWORK_MATRIX_ROUTINE(ssyr2_, cblas_ssyr2, her2<float>)
-TILEWORK_MATRIX_ROUTINE(dsyr2_, cblas_dsyr2, her2<double>)
-TILEWORK_MATRIX_ROUTINE(cher2_, cblas_cher2, her2<C64>)
-TILEWORK_MATRIX_ROUTINE(zher2_, cblas_zher2, her2<C128>)
-TILEWORK_MATRIX_ROUTINE(sspr2_, cblas_sspr2, hpr2<float>)
-TILEWORK_MATRIX_ROUTINE(dspr2_, cblas_dspr2, hpr2<double>)
-TILEWORK_MATRIX_ROUTINE(chpr2_, cblas_chpr2, hpr2<C64>)
-TILEWORK_MATRIX_ROUTINE(zhpr2_, cblas_zhpr2, hpr2<C128>)
+#include "lapack/names/level2.def"
 
 }  // namespace tilework::netlib

@@ -118,42 +118,8 @@ void trmm(const Caller& caller, SideOption side, Uplo uplo, Trans transa, Diag d
 template <Scalar T>
 constexpr auto trsm = trmm<T, unchecked::solve_triangular<T>>;
 
-using Word = std::int32_t;
-
 }  // namespace
 
-TILEWORK_MATRIX_ROUTINE(sgemm_, cblas_sgemm, gemm<float>)
-TILEWORK_MATRIX_ROUTINE(dgemm_, cblas_dgemm, gemm<double>)
-TILEWORK_MATRIX_ROUTINE(cgemm_, cblas_cgemm, gemm<C64>)
-TILEWORK_MATRIX_ROUTINE(zgemm_, cblas_zgemm, gemm<C128>)
-
-TILEWORK_MATRIX_ROUTINE(ssymm_, cblas_ssymm, symm<float>)
-TILEWORK_MATRIX_ROUTINE(dsymm_, cblas_dsymm, symm<double>)
-TILEWORK_MATRIX_ROUTINE(csymm_, cblas_csymm, symm<C64>)
-TILEWORK_MATRIX_ROUTINE(zsymm_, cblas_zsymm, symm<C128>)
-TILEWORK_MATRIX_ROUTINE(chemm_, cblas_chemm, symm<C64, Symmetry::hermitian>)
-TILEWORK_MATRIX_ROUTINE(zhemm_, cblas_zhemm, symm<C128, Symmetry::hermitian>)
-
-TILEWORK_MATRIX_ROUTINE(ssyrk_, cblas_ssyrk, syrk<float>)
-TILEWORK_MATRIX_ROUTINE(dsyrk_, cblas_dsyrk, syrk<double>)
-TILEWORK_MATRIX_ROUTINE(csyrk_, cblas_csyrk, syrk<C64>)
-TILEWORK_MATRIX_ROUTINE(zsyrk_, cblas_zsyrk, syrk<C128>)
-TILEWORK_MATRIX_ROUTINE(cherk_, cblas_cherk, syrk<C64, Symmetry::hermitian>)
-TILEWORK_MATRIX_ROUTINE(zherk_, cblas_zherk, syrk<C128, Symmetry::hermitian>)
-TILEWORK_MATRIX_ROUTINE(ssyr2k_, cblas_ssyr2k, syr2k<float>)
-TILEWORK_MATRIX_ROUTINE(dsyr2k_, cblas_dsyr2k, syr2k<double>)
-TILEWORK_MATRIX_ROUTINE(csyr2k_, cblas_csyr2k, syr2k<C64>)
-TILEWORK_MATRIX_ROUTINE(zsyr2k_, cblas_zsyr2k, syr2k<C128>)
-TILEWORK_MATRIX_ROUTINE(cher2k_, cblas_cher2k, syr2k<C64, Symmetry::hermitian>)
-TILEWORK_MATRIX_ROUTINE(zher2k_, cblas_zher2k, syr2k<C128, Symmetry::hermitian>)
-
-TILEWORK_MATRIX_ROUTINE(strmm_, cblas_strmm, trmm<float>)
-TILEWORK_MATRIX_ROUTINE(dtrmm_, cblas_dtrmm, trmm<double>)
-TILEWORK_MATRIX_ROUTINE(ctrmm_, cblas_ctrmm, trmm<C64>)
-TILEWORK_MATRIX_ROUTINE(ztrmm_, cblas_ztrmm, trmm<C128>)
-TILEWORK_MATRIX_ROUTINE(strsm_, cblas_strsm, trsm<float>)
-TILEWORK_MATRIX_ROUTINE(dtrsm_, cblas_dtrsm, trsm<double>)
-TILEWORK_MATRIX_ROUTINE(ctrsm_, cblas_ctrsm, trsm<C64>)
-TILEWORK_MATRIX_ROUTINE(ztrsm_, cblas_ztrsm, trsm<C128>)
+#include "lapack/names/level3.def"
 
 }  // namespace tilework::netlib

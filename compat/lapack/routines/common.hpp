@@ -72,7 +72,7 @@ inline constexpr Int on_cpu = -1;
 /// the matrix's shorter side.
 template <class Body>
 Int run(const Caller& caller, Int size, std::initializer_list<Rule> rules, std::initializer_list<WorkspaceRule> spaces,
-        const Body& body) noexcept {
+        const Body& body) {
   return caller.run(rules, [&](const Context& cpu) {
     const Execution on{caller.abi().place != nullptr ? caller.abi().place(caller, size) : Placement{cpu}, caller};
     const bool is_query = std::ranges::count(spaces, -1, &WorkspaceRule::size) > 0;
@@ -88,7 +88,7 @@ Int run(const Caller& caller, Int size, std::initializer_list<Rule> rules, std::
 }
 
 template <class Body>
-Int run(const Caller& caller, Int size, std::initializer_list<Rule> rules, const Body& body) noexcept {
+Int run(const Caller& caller, Int size, std::initializer_list<Rule> rules, const Body& body) {
   return run(caller, size, rules, {}, body);
 }
 

@@ -31,7 +31,11 @@ typedef struct {
 } magmaDoubleComplex;
 #endif
 
+#ifdef TILEWORK_ILP64
+typedef long magma_int_t;
+#else
 typedef int magma_int_t;
+#endif
 typedef int magma_index_t;
 typedef int magma_device_t;
 typedef double real_Double_t;

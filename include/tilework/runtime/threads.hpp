@@ -23,4 +23,8 @@ TILEWORK_API int num_threads();
 /// Sets that count for later calls; 0 restores the initial one. No result depends on it.
 TILEWORK_API void set_num_threads(int count);
 
+/// Keeps num_threads() within what `limit` returns each time, unless TILEWORK_NUM_THREADS or set_num_threads fixes it.
+/// A drop-in BLAS follows its host's setting in this way. Null removes the limit.
+TILEWORK_API void limit_threads_by(int (*limit)());
+
 }  // namespace tilework
