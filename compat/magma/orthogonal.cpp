@@ -1,6 +1,6 @@
 // QR and least squares.
 #include "export.hpp"
-#include "lapack/routines/qr.hpp"
+#include "lapack/routines/least_squares.hpp"
 
 namespace tilework::magma {
 namespace {

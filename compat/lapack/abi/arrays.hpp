@@ -26,6 +26,11 @@ class Integers {
       static_cast<std::int32_t*>(data_)[i] = static_cast<std::int32_t>(value);
     }
   }
+  /// Calls `use` with the array, in its own type.
+  template <class Use>
+  auto visit(const Use& use) const {
+    return is_wide_ ? use(static_cast<std::int64_t*>(data_)) : use(static_cast<std::int32_t*>(data_));
+  }
 
  private:
   void* data_ = nullptr;

@@ -80,6 +80,11 @@ class Caller {
     return lda >= std::max<Int>(is_row_major() == (trans == 'N') ? cols : rows, 1);
   }
 
+  /// Rejects the first rule that does not hold, and returns LAPACK's `info`.
+  Int check(std::initializer_list<Rule> rules) const {
+    return run(rules, [](const Context& /*context*/) { return 0; });
+  }
+
   /// Runs `body` if every rule holds, and returns LAPACK's `info`. Only the program's error handler may throw.
   template <class Body>
   [[gnu::always_inline]] Int run(std::initializer_list<Rule> rules, const Body& body) const {

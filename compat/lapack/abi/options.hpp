@@ -1,7 +1,7 @@
 // The arguments that choose among a few cases.
 #pragma once
 
-#include <tilework/array/triangular.hpp>
+#include <tilework/blas/triangular.hpp>
 
 namespace tilework::netlib {
 
@@ -26,6 +26,7 @@ using Uplo = Option<121, 'U', 'L'>;
 using Diag = Option<131, 'N', 'U'>;
 using SideOption = Option<141, 'L', 'R'>;
 
+inline Side side_of(SideOption side) { return side == 'L' ? Side::left : Side::right; }
 inline Diagonal diagonal_of(Diag diag) { return diag == 'U' ? Diagonal::unit : Diagonal::stored; }
 
 template <class T>

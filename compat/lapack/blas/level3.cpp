@@ -6,8 +6,6 @@
 namespace tilework::netlib {
 namespace {
 
-Side side_of(SideOption side) { return side == 'L' ? Side::left : Side::right; }
-
 template <Scalar T>
 [[gnu::always_inline]] inline void gemm(const Caller& caller, Trans transa, Trans transb, Int m, Int n, Int k, T alpha,
                                         const T* a, Int lda, const T* b, Int ldb, T beta, T* c, Int ldc) {
@@ -26,6 +24,25 @@ template <Scalar T>
                  const MatrixView<const T> right = caller.operand(transb, b, k, n, ldb);
                  if (!caller.is_row_major()) return unchecked::gemm<T>(context, left, right, output, {alpha, beta});
                  unchecked::gemm<T>(context, right.transposed(), left.transposed(), output.transposed(), {alpha, beta});
+               });
+}
+
+template <Scalar T>
+void gemmtr(const Caller& caller, Uplo uplo, Trans transa, Trans transb, Int n, Int k, T alpha, const T* a, Int lda,
+            const T* b, Int ldb, T beta, T* c, Int ldc) {
+  const Triangular<T> output = triangle_of(caller.matrix(c, n, n, ldc), uplo);
+  caller.write(output.matrix.diagonal(),
+               {{1, uplo.is_valid()},
+                {2, transa.is_valid()},
+                {3, transb.is_valid()},
+                {4, n >= 0},
+                {5, k >= 0},
+                {8, caller.spans(lda, n, k, transa), 10},
+                {10, caller.spans(ldb, k, n, transb), 8},
+                {13, caller.spans(ldc, n, n)}},
+               [&](const Context& context) {
+                 unchecked::multiply_into_triangle<T>(context, alpha, caller.operand(transa, a, n, k, lda),
+                                                      caller.operand(transb, b, k, n, ldb), beta, output);
                });
 }
 

@@ -1,7 +1,8 @@
-// Band and tridiagonal systems.
+// Band systems.
 #pragma once
 
 #include <tilework/linalg/band.hpp>
+#include <tilework/linalg/detail/system_stages.hpp>
 
 #include "lapack/routines/common.hpp"
 
@@ -61,29 +62,42 @@ Int gbsv(const Caller& caller, Int n, Int kl, Int ku, Int nrhs, T* ab, Int ldab,
 }
 
 template <Scalar T>
-Int gtsv(const Caller& caller, Int n, Int nrhs, T* dl, T* d, T* du, T* b, Int ldb) {
-  return run(caller, on_cpu, {{1, n >= 0}, {2, nrhs >= 0}, {7, caller.spans(ldb, n, nrhs)}},
+Int gbcon(const Caller& caller, OneOrInfinity norm, Int n, Int kl, Int ku, const T* ab, Int ldab, Integers ipiv,
+          Real<T> anorm, Real<T>* rcond, WorkArray<T> /*work*/, SecondWork<T> /*more_work*/) {
+  return run(caller, on_cpu,
+             {{1, norm.is_valid()}, {2, n >= 0}, {3, kl >= 0}, {4, ku >= 0}, {6, caller.spans(ldab, 2 * kl + ku + 1, n)}, {8, !(anorm < 0)}},
              [&](const Execution& on) -> Int {
-               const Int shorter = std::max<Int>(n - 1, 0);
-               return info_of(solve_tridiagonal(on.context, vector_view(dl, shorter), vector_view(d, n),
-                                                vector_view(du, shorter), on.matrix(b, n, nrhs, ldb)));
+               const Vector<Index> pivots = import_pivots(ipiv, n);
+               const auto solve = [&](const MatrixView<T>& x, Transpose transpose) {
+                 band_lu_solve(on.context, band_of(on, ab, n, n, kl, ku, ldab), pivots, x, for_norm(norm, transpose));
+               };
+               *rcond = 1 / estimate_condition<T>(n, anorm, solve);
+               return 0;
              });
 }
 
+template <class T>
+HermitianBand<T> band_of(const Execution& on, Uplo uplo, T* ab, Int n, Int kd, Int ldab) {
+  return {on.matrix(ab, kd + 1, n, ldab), uplo == 'U' ? Triangle::upper : Triangle::lower};
+}
+
 template <Scalar T>
+Int pbtrf(const Caller& caller, Uplo uplo, Int n, Int kd, T* ab, Int ldab) {
+  return run(caller, on_cpu, {{1, uplo.is_valid()}, {2, n >= 0}, {3, kd >= 0}, {5, caller.spans(ldab, kd + 1, n)}},
+             [&](const Execution& on) -> Int {
+               return info_of(band_cholesky_factor(on.context, band_of(on, uplo, ab, n, kd, ldab)));
+             });
+}
+
+/// pbsv, or pbtrs if it does not factor.
+template <Scalar T, bool Factors>
 Int pbsv(const Caller& caller, Uplo uplo, Int n, Int kd, Int nrhs, T* ab, Int ldab, T* b, Int ldb) {
   return run(caller, on_cpu,
-             {{1, uplo.is_valid()},
-              {2, n >= 0},
-              {3, kd >= 0},
-              {4, nrhs >= 0},
-              {6, caller.spans(ldab, kd + 1, n)},
-              {8, caller.spans(ldb, n, nrhs)}},
+             {{1, uplo.is_valid()}, {2, n >= 0}, {3, kd >= 0}, {4, nrhs >= 0}, {6, caller.spans(ldab, kd + 1, n)}, {8, caller.spans(ldb, n, nrhs)}},
              [&](const Execution& on) -> Int {
-               const auto [storage, triangle, stored] = triangle_of(on.matrix(ab, kd + 1, n, ldab), uplo);
-               if (const Int failure = info_of(band_cholesky_factor<T>(on.context, {storage, triangle})))
-                 return failure;
-               band_cholesky_solve(on.context, {storage, triangle}, on.matrix(b, n, nrhs, ldb));
+               const HermitianBand<T> a = band_of(on, uplo, ab, n, kd, ldab);
+               if (const Int failure = Factors ? info_of(band_cholesky_factor(on.context, a)) : 0) return failure;
+               band_cholesky_solve(on.context, a, on.matrix(b, n, nrhs, ldb));
                return 0;
              });
 }

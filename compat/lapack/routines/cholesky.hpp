@@ -3,6 +3,7 @@
 
 #include <tilework/linalg/cholesky.hpp>
 #include <tilework/linalg/triangular.hpp>
+#include <tilework/linalg/detail/system_stages.hpp>
 
 #include "lapack/routines/common.hpp"
 
@@ -60,11 +61,24 @@ Int potri(const Caller& caller, Uplo uplo, Int n, T* a, Int lda) {
 
 template <Scalar T>
 Int pocon(const Caller& caller, Uplo uplo, Int n, const T* a, Int lda, Real<T> anorm, Real<T>* rcond,
-          WorkArray<T> /*work*/, WorkArray<Real<T>> /*more_work*/) {
+          WorkArray<T> /*work*/, SecondWork<T> /*more_work*/) {
   return run(caller, on_cpu, {{1, uplo.is_valid()}, {2, n >= 0}, {4, caller.spans(lda, n, n)}, {5, !(anorm < 0)}},
              [&](const Execution& on) -> Int {
                *rcond = 1 / cholesky_condition(on.context, triangle_of(on.matrix(a, n, n, lda), uplo), anorm);
                return 0;
+             });
+}
+
+template <Scalar T>
+Int pstrf(const Caller& caller, Uplo uplo, Int n, T* a, Int lda, Integers piv, Integers rank, Real<T> tol,
+          WorkArray<Real<T>> /*work*/) {
+  return run(caller, on_cpu, {{1, uplo.is_valid()}, {2, n >= 0}, {4, caller.spans(lda, n, n)}},
+             [&](const Execution& on) -> Int {
+               if (n == 0) return 0;
+               const Scratch<Index> order(on.context, n);
+               rank.set(0, stages::pivoted_cholesky_factor(on.context, triangle_of(on.matrix(a, n, n, lda), uplo), order.data(), tol));
+               for (Index j = 0; j < n; ++j) piv.set(j, order.data()[j] + 1);
+               return rank[0] < n ? 1 : 0;
              });
 }
 

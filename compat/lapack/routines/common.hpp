@@ -3,6 +3,7 @@
 
 #include <tilework/array/array.hpp>
 #include <tilework/array/validate.hpp>
+#include <tilework/blas/detail/band.hpp>
 #include <tilework/linalg/lu.hpp>
 #include <tilework/runtime/scratch.hpp>
 
@@ -11,6 +12,36 @@
 namespace tilework::netlib {
 
 using Job = Option<0, 'N', 'V'>;
+
+/// Whether vectors are not wanted, start from the identity, or multiply those that are given.
+using Compz = Option<0, 'N', 'I', 'V'>;
+using OneOrInfinity = Option<0, '1', 'O', 'I'>;
+
+using detail::Range;
+
+/// The rows from `low` to `high`, counted from 1, outside which a matrix of n rows is triangular.
+struct Bounds {
+  Int n, low, high;
+
+  bool low_fits() const { return 1 <= low && low <= std::max<Int>(n, 1); }
+  bool high_fits() const { return std::min(low, n) <= high && high <= n; }
+  Range range() const { return {low - 1, high - low + 1}; }
+};
+
+/// The last work array of many routines: iwork if T is real, and rwork if it is complex.
+template <Scalar T>
+using SecondWork = WorkArray<std::conditional_t<RealScalar<T>, Int, Real<T>>>;
+
+/// Whether the option asks for A or for its adjoint, which is spelled T if it is real.
+template <Scalar T>
+bool is_plain_or_adjoint(Trans trans) {
+  return trans == 'N' || trans == (RealScalar<T> ? 'T' : 'C');
+}
+
+/// The solve whose 1-norm is that of A⁻¹, or of A⁻ᴴ, in the given norm.
+inline Transpose for_norm(OneOrInfinity norm, Transpose transpose) {
+  return (transpose == Transpose::none) == (norm == 'I') ? Transpose::adjoint : Transpose::none;
+}
 
 inline Int info_of(const Outcome& outcome) { return outcome.index() + 1; }
 
@@ -92,11 +123,23 @@ Int run(const Caller& caller, Int size, std::initializer_list<Rule> rules, const
   return run(caller, size, rules, {}, body);
 }
 
+template <class... Views>
+void fill_with_nan(const Views&... views) {
+  (unchecked::fill(default_context(), views, std::numeric_limits<Real<ValueOf<Views>>>::quiet_NaN()), ...);
+}
+
 /// For an iteration that failed, or was not started: no value may pass for a result.
 template <class T>
 Int invalidate(const VectorView<T>& values, Int info) {
-  for (Index i = 0; i < values.size(); ++i) values(i) = std::numeric_limits<Real<T>>::quiet_NaN();
+  fill_with_nan(values);
   return info;
+}
+
+template <Scalar T>
+void conjugate_elements(const MatrixView<T>& a) {
+  for (Index j = 0; j < a.cols() && ComplexScalar<T>; ++j) {
+    for (Index i = 0; i < a.rows(); ++i) a(i, j) = conjugate(a(i, j));
+  }
 }
 
 }  // namespace tilework::netlib

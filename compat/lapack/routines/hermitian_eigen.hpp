@@ -9,6 +9,12 @@ namespace tilework::netlib {
 
 using Spectrum = Option<0, 'A', 'V', 'I'>;
 
+inline Subset subset_of(Spectrum range, double vl, double vu, Int il, Int iu) {
+  if (range == 'I') return {il - 1, iu};
+  if (range == 'V') return {.above = vl, .up_to = vu};
+  return {};
+}
+
 /// The arguments of sygvx. The other drivers lack B, the subset or both, and number theirs accordingly.
 template <Scalar T>
 struct HermitianProblem {
@@ -74,9 +80,7 @@ struct HermitianProblem {
   bool selects(char range) const { return selection && selection->range == range; }
 
   Subset subset() const {
-    if (selects('I')) return {selection->il - 1, selection->iu};
-    if (selects('V')) return {.above = selection->vl, .up_to = selection->vu};
-    return {};
+    return selection ? subset_of(selection->range, selection->vl, selection->vu, selection->il, selection->iu) : Subset();
   }
   Index most_vectors() const { return jobz == 'V' ? subset().most_of(n) : 0; }
 
@@ -150,6 +154,36 @@ Int syevr(const Caller& caller, Job jobz, Spectrum range, Uplo uplo, Int n, T* a
     isuppz.set(2 * j + 1, n);
   }
   return info;
+}
+
+/// The end of syevx and sygvx, which report that every vector converged.
+template <Scalar T>
+Int solve_with_failures(const Caller& caller, HermitianProblem<T> problem, const WorkspaceRule& work, Integers ifail) {
+  Int found = -1;
+  const Integers m = std::exchange(problem.selection->found, &found);  // NOLINT(bugprone-unchecked-optional-access)
+  const Int info = problem.solve(caller, {work});
+  if (found >= 0) m.set(0, found);
+  for (Index j = 0; j < found && problem.jobz == 'V'; ++j) ifail.set(j, 0);
+  return info;
+}
+
+template <Scalar T, class... Work>
+Int syevx(const Caller& caller, Job jobz, Spectrum range, Uplo uplo, Int n, T* a, Int lda, OptionalScalar<Real<T>> vl,
+          OptionalScalar<Real<T>> vu, OptionalScalar<Int> il, OptionalScalar<Int> iu, OptionalScalar<Real<T>> /*abstol*/,
+          Integers m, Real<T>* w, T* z, Int ldz, Workspace<T> work, WorkArray<Work>... /*unused*/, WorkArray<Int> /*iwork*/, Integers ifail) {
+  return solve_with_failures<T>(
+      caller, {jobz, uplo, n, a, lda, w, std::nullopt, {{range, vl.value, vu.value, il.value, iu.value, m}}, {{z, ldz}}},
+      {17, work, n <= 1 ? 1 : (RealScalar<T> ? 8 : 2) * n}, ifail);
+}
+
+template <Scalar T, class... Work>
+Int sygvx(const Caller& caller, Int itype, Job jobz, Spectrum range, Uplo uplo, Int n, T* a, Int lda, T* b, Int ldb,
+          OptionalScalar<Real<T>> vl, OptionalScalar<Real<T>> vu, OptionalScalar<Int> il, OptionalScalar<Int> iu,
+          OptionalScalar<Real<T>> /*abstol*/, Integers m, Real<T>* w, T* z, Int ldz, Workspace<T> work,
+          WorkArray<Work>... /*unused*/, WorkArray<Int> /*iwork*/, Integers ifail) {
+  return solve_with_failures<T>(
+      caller, {jobz, uplo, n, a, lda, w, {{itype, b, ldb}}, {{range, vl.value, vu.value, il.value, iu.value, m}}, {{z, ldz}}},
+      {20, work, (RealScalar<T> ? 8 : 2) * n}, ifail);
 }
 
 }  // namespace tilework::netlib

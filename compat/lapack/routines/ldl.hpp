@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tilework/linalg/ldl.hpp>
+#include <tilework/linalg/detail/system_stages.hpp>
 
 #include "lapack/routines/common.hpp"
 
@@ -54,6 +55,42 @@ Int sysv(const Caller& caller, Uplo uplo, Int n, Int nrhs, T* a, Int lda, Intege
                const Triangular<T> triangle = triangle_of(on.matrix(a, n, n, lda), uplo);
                if (const Int failure = factor_ldl(on, triangle, ipiv, Kind)) return failure;
                return solve_ldl<T>(on, triangle, ipiv, Kind, on.matrix(b, n, nrhs, ldb));
+             });
+}
+
+/// The first block of D, in the order of elimination, that is one zero; or 0.
+template <Scalar T>
+Int find_zero_block(const Triangular<const T>& a, Integers ipiv) {
+  const Index n = a.matrix.rows();
+  for (Index step = 0; step < n; ++step) {
+    const Index k = a.triangle == Triangle::upper ? n - 1 - step : step;
+    if (ipiv[k] > 0 && a.matrix(k, k) == T{}) return k + 1;
+  }
+  return 0;
+}
+
+template <Scalar T, Symmetry Kind>
+Int sytri(const Caller& caller, Uplo uplo, Int n, T* a, Int lda, Integers ipiv, WorkArray<T> /*work*/) {
+  return run(caller, on_cpu, {{1, uplo.is_valid()}, {2, n >= 0}, {4, caller.spans(lda, n, n)}},
+             [&](const Execution& on) -> Int {
+               const Triangular<T> factors = triangle_of(on.matrix(a, n, n, lda), uplo);
+               if (const Int zero = find_zero_block<T>(factors, ipiv)) return zero;
+               stages::invert_ldl<T>(on.context, factors, import_pivots(ipiv, n).view(), Kind);
+               return 0;
+             });
+}
+
+/// `Work` is the type of the work array that only a real routine has.
+template <Scalar T, Symmetry Kind, class... Work>
+Int sycon(const Caller& caller, Uplo uplo, Int n, const T* a, Int lda, Integers ipiv, Real<T> anorm, Real<T>* rcond,
+          WorkArray<T> /*work*/, WorkArray<Work>... /*unused*/) {
+  return run(caller, on_cpu, {{1, uplo.is_valid()}, {2, n >= 0}, {4, caller.spans(lda, n, n)}, {6, !(anorm < 0)}},
+             [&](const Execution& on) -> Int {
+               const Triangular<const T> factors = triangle_of(on.matrix(a, n, n, lda), uplo);
+               *rcond = 0;
+               if (find_zero_block(factors, ipiv) != 0) return 0;
+               *rcond = 1 / ldl_condition<T>(on.context, {factors, import_pivots(ipiv, n).view(), Kind}, anorm);
+               return 0;
              });
 }
 

@@ -3,9 +3,9 @@
 
 #include <numeric>
 
-#include <tilework/blas/norm.hpp>
 #include <tilework/linalg/condition.hpp>
 #include <tilework/linalg/triangular.hpp>
+#include <tilework/linalg/detail/system_stages.hpp>
 
 #include "lapack/routines/common.hpp"
 
@@ -67,8 +67,8 @@ Int getri(const Caller& caller, Int n, T* a, Int lda, Integers ipiv, Workspace<T
 /// Exchanging rows changes neither norm of the inverse, so the estimate needs no pivots. LAPACK's own `latdf` reads the
 /// solution that grew most from the second n elements of `work`.
 template <Scalar T>
-Int gecon(const Caller& caller, Option<0, '1', 'O', 'I'> norm, Int n, const T* a, Int lda, Real<T> anorm,
-          Real<T>* rcond, WorkArray<T> work, WorkArray<Real<T>> /*more_work*/) {
+Int gecon(const Caller& caller, OneOrInfinity norm, Int n, const T* a, Int lda, Real<T> anorm,
+          Real<T>* rcond, WorkArray<T> work, SecondWork<T> /*more_work*/) {
   return run(caller, on_cpu, {{1, norm.is_valid()}, {2, n >= 0}, {4, caller.spans(lda, n, n)}, {5, !(anorm < 0)}},
              [&](const Execution& on) -> Int {
                Vector<Index> pivots(n);
@@ -76,10 +76,9 @@ Int gecon(const Caller& caller, Option<0, '1', 'O', 'I'> norm, Int n, const T* a
                const LuFactors<T> factors = lu_factors(on.matrix(a, n, n, lda), pivots);
                Real<T> most_growth = 0;
                const auto solve = [&](const MatrixView<T>& x, Transpose transpose) {
-                 const bool is_adjoint = (transpose == Transpose::none) == (norm == 'I');
-                 const Real<T> before = one_norm(on.context, x);
-                 unchecked::lu_solve(on.context, factors, x, is_adjoint ? Transpose::adjoint : Transpose::none);
-                 const Real<T> growth = one_norm(on.context, x) / before;
+                 const Real<T> before = stages::matrix_norm<T>(on.context, x, stages::Norm::one);
+                 unchecked::lu_solve(on.context, factors, x, for_norm(norm, transpose));
+                 const Real<T> growth = stages::matrix_norm<T>(on.context, x, stages::Norm::one) / before;
                  if (transpose != Transpose::none || growth <= most_growth) return;
                  most_growth = growth;
                  if (work.data() != nullptr) std::copy_n(x.data(), n, work.data() + n);
@@ -87,6 +86,17 @@ Int gecon(const Caller& caller, Option<0, '1', 'O', 'I'> norm, Int n, const T* a
                *rcond = 1 / estimate_condition<T>(n, anorm, solve);
                return 0;
              });
+}
+
+/// It has no `info`, and so refuses nothing.
+template <Scalar T>
+Real<T> lange(const Caller& caller, Option<0, 'M', '1', 'O', 'I', 'F', 'E'> norm, Int m, Int n, const T* a, Int lda,
+              WorkArray<Real<T>> /*work*/) {
+  using enum stages::Norm;
+  const stages::Norm kind = norm == 'M' ? largest : norm == 'I' ? infinity : norm == 'F' || norm == 'E' ? frobenius : one;
+  return caller.compute([&](const Context& context) {
+    return stages::matrix_norm(context, caller.matrix(a, std::max<Int>(m, 0), std::max<Int>(n, 0), lda), kind);
+  });
 }
 
 }  // namespace tilework::netlib

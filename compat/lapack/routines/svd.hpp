@@ -1,7 +1,8 @@
-// gesvd and gesdd. `Work` stands for the arrays that only some precisions have.
+// The drivers of the SVD. `Work` stands for the arrays that only some precisions have.
 #pragma once
 
 #include <tilework/linalg/svd.hpp>
+#include <tilework/linalg/detail/system_stages.hpp>
 
 #include "lapack/routines/common.hpp"
 
@@ -41,7 +42,7 @@ Outcome decompose(const Execution& on, SvdJob jobu, SvdJob jobvt, const MatrixVi
 
 template <Scalar T, class... Work>
 Int gesvd(const Caller& caller, SvdJob jobu, SvdJob jobvt, Int m, Int n, T* a, Int lda, Real<T>* s, T* u, Int ldu,
-          T* vt, Int ldvt, Workspace<T> work, WorkArray<Work>... /*unused*/) {
+          T* vt, Int ldvt, Workspace<T> work, WorkArray<Work>... /*unused*/, LapackeOutput<Real<T>> superb) {
   const Int k = std::min(m, n);
   const Index least = Index{RealScalar<T> ? 5 : 3} * k, advised = Index{RealScalar<T> ? 3 : 2} * k + std::max(m, n);
   return run(caller, on_cpu,
@@ -55,6 +56,7 @@ Int gesvd(const Caller& caller, SvdJob jobu, SvdJob jobvt, Int m, Int n, T* a, I
              {{13, work, least, advised}}, [&](const Execution& on) -> Int {
                const Outcome outcome =
                    decompose(on, jobu, jobvt, on.matrix(a, m, n, lda), vector_view(s, k), u, ldu, vt, ldvt);
+               if (superb.data != nullptr) std::fill_n(superb.data, std::max<Int>(k - 1, 0), Real<T>{});
                return outcome.ok() ? 0 : invalidate(vector_view(s, k), 1);
              });
 }
@@ -76,6 +78,38 @@ Int gesdd(const Caller& caller, SvdJob jobz, Int m, Int n, T* a, Int lda, Real<T
                const Outcome outcome =
                    decompose(on, jobu, jobvt, on.matrix(a, m, n, lda), vector_view(s, k), u, ldu, vt, ldvt);
                return outcome.ok() ? 0 : invalidate(vector_view(s, k), outcome.status() == Status::not_finite ? -4 : 1);
+             });
+}
+
+/// Exchanging α(i) with α(iwork(i)), for each i in turn, sorts α.
+template <RealScalar R>
+void export_sorting(const R* alpha, Index first, Index end, Integers iwork) {
+  std::vector<R> sorted(alpha, alpha + end);
+  for (Index i = first; i < end; ++i) {
+    const auto largest = std::max_element(sorted.begin() + i, sorted.end());
+    iwork.set(i, largest - sorted.begin() + 1);
+    std::swap(sorted[i], *largest);
+  }
+}
+
+template <Scalar T, class... Work>
+Int ggsvd3(const Caller& caller, Option<0, 'N', 'U'> jobu, Job jobv, Option<0, 'N', 'Q'> jobq, Int m, Int n, Int p,
+           Integers k, Integers l, T* a, Int lda, T* b, Int ldb, Real<T>* alpha, Real<T>* beta, T* u, Int ldu, T* v,
+           Int ldv, T* q, Int ldq, Workspace<T> work, WorkArray<Work>... /*unused*/, Integers iwork) {
+  const Int of_u = jobu == 'U' ? m : 0, of_v = jobv == 'V' ? p : 0, of_q = jobq == 'Q' ? n : 0;
+  return run(caller, on_cpu,
+             {{1, jobu.is_valid()}, {2, jobv.is_valid()}, {3, jobq.is_valid()}, {4, m >= 0}, {5, n >= 0}, {6, p >= 0},
+              {10, caller.spans(lda, m, n)}, {12, caller.spans(ldb, p, n)}, {16, caller.spans(ldu, of_u, of_u)},
+              {18, caller.spans(ldv, of_v, of_v)}, {20, caller.spans(ldq, of_q, of_q)}},
+             {{22, work, 1, n + std::max({3 * n + 1, m, p})}}, [&](const Execution& on) -> Int {
+               stages::GeneralizedSvd<T> problem{on.matrix(a, m, n, lda), on.matrix(b, p, n, ldb), on.matrix(u, of_u, of_u, ldu),
+                                                 on.matrix(v, of_v, of_v, ldv), on.matrix(q, of_q, of_q, ldq), alpha, beta};
+               const Outcome outcome = stages::generalized_svd(on.context, problem);
+               k.set(0, problem.k);
+               l.set(0, problem.l);
+               if (!outcome.ok()) return invalidate(vector_view(alpha, n), invalidate(vector_view(beta, n), 1));
+               export_sorting(alpha, problem.k, std::min(m, problem.k + problem.l), iwork);
+               return 0;
              });
 }
 

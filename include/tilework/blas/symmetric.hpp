@@ -56,6 +56,10 @@ TILEWORK_API void rank_k_update(const Context& context, const detail::Input<T>& 
 template <Scalar T>
 TILEWORK_API void rank_2k_update(const Context& context, const detail::Input<T>& a, const detail::Input<T>& b,
                                  const Triangular<T>& c, const RankUpdateOptions<T>& options);
+/// One triangle of C = α·A·B + β·C (BLAS: gemmtr).
+template <Scalar T>
+TILEWORK_API void multiply_into_triangle(const Context& context, T alpha, const detail::Input<T>& a,
+                                         const detail::Input<T>& b, T beta, const Triangular<T>& c);
 }  // namespace unchecked
 
 }  // namespace tilework

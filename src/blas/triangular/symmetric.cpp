@@ -85,6 +85,12 @@ void unchecked::rank_k_update(const Context& context, const detail::Input<T>& a,
 }
 
 template <Scalar T>
+void unchecked::multiply_into_triangle(const Context& context, T alpha, const detail::Input<T>& a,
+                                       const detail::Input<T>& b, T beta, const Triangular<T>& c) {
+  multiply<T>(context, {alpha, a, b, beta, c.matrix, Band::of(c.triangle)});
+}
+
+template <Scalar T>
 void unchecked::rank_2k_update(const Context& context, const detail::Input<T>& a, const detail::Input<T>& b,
                                const Triangular<T>& c, const RankUpdateOptions<T>& options) {
   const auto [alpha, beta, symmetry] = options;
@@ -124,5 +130,6 @@ TILEWORK_INSTANTIATE(detail::multiply_symmetric)
 TILEWORK_INSTANTIATE(unchecked::multiply_symmetric)
 TILEWORK_INSTANTIATE(unchecked::rank_k_update)
 TILEWORK_INSTANTIATE(unchecked::rank_2k_update)
+TILEWORK_INSTANTIATE(unchecked::multiply_into_triangle)
 
 }  // namespace tilework

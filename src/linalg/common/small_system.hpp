@@ -31,7 +31,10 @@ class SmallSystem {
       std::swap(rows_[k], rows_[p]);
       std::swap(unknown[k], unknown[q]);
       T& pivot = rows_[k][unknown[k]];
-      if (largest <= negligible) pivot = substitute;
+      if (largest <= negligible) {
+        pivot = substitute;
+        is_perturbed_ = true;
+      }
       for (Index i = k + 1; i < size_; ++i) {
         const T multiplier = rows_[i][unknown[k]] / pivot;
         for (Index j = 0; j <= Most; ++j) rows_[i][j] -= times(multiplier, rows_[k][j]);
@@ -45,8 +48,12 @@ class SmallSystem {
     return x;
   }
 
+  /// Whether `solve` replaced a pivot.
+  bool is_perturbed() const { return is_perturbed_; }
+
  private:
   Index size_;
+  bool is_perturbed_ = false;
   std::array<std::array<T, Most + 1>, Most> rows_{};
 };
 

@@ -34,7 +34,7 @@ struct Equation {
   }
 
   Equation part(const MatrixView<const T>& left, const MatrixView<const T>& right, const MatrixView<T>& side) const {
-    return {context, is_discrete, substitute, left, right, side};
+    return {context, is_discrete, guard, is_perturbed, left, right, side};
   }
 
   /// One block of columns at a time, and each from the bottom up.
@@ -77,7 +77,9 @@ struct Equation {
     };
     if (size == 1) {
       const T pivot = coefficient(0, 0, 0, 0);
-      c(rows.first, cols.first) /= pivot == T{} ? substitute : pivot;
+      const bool is_negligible = magnitude(pivot) <= guard.negligible;
+      c(rows.first, cols.first) /= is_negligible ? guard.substitute : pivot;
+      is_perturbed = is_perturbed || is_negligible;
       return;
     }
     const auto row_of = [&](Index k) { return m == 2 ? k % 2 : 0; };
@@ -87,13 +89,15 @@ struct Equation {
       for (Index q = 0; q < size; ++q) system(p, q) = coefficient(row_of(p), col_of(p), row_of(q), col_of(q));
       system.side(p) = c(rows.first + row_of(p), cols.first + col_of(p));
     }
-    const std::array<T, 4> x = system.solve(0, substitute);
+    const std::array<T, 4> x = system.solve(guard.negligible, guard.substitute);
+    is_perturbed = is_perturbed || system.is_perturbed();
     for (Index p = 0; p < size; ++p) c(rows.first + row_of(p), cols.first + col_of(p)) = x[p];
   }
 
   const Context& context;
   bool is_discrete;
-  Real<T> substitute;
+  PivotGuard guard;
+  bool& is_perturbed;
   MatrixView<const T> a, b;
   MatrixView<T> c;
 };
@@ -101,9 +105,11 @@ struct Equation {
 }  // namespace
 
 template <Scalar T>
-void solve_triangular_equation(const Context& context, detail::Time time, const MatrixView<const T>& a,
-                               const MatrixView<const T>& b, const MatrixView<T>& c, Real<T> substitute) {
-  Equation<T>{context, time == detail::Time::discrete, substitute, a, b, c}.solve();
+bool solve_triangular_equation(const Context& context, detail::Time time, const MatrixView<const T>& a,
+                               const MatrixView<const T>& b, const MatrixView<T>& c, PivotGuard guard) {
+  bool is_perturbed = false;
+  Equation<T>{context, time == detail::Time::discrete, guard, is_perturbed, a, b, c}.solve();
+  return is_perturbed;
 }
 
 TILEWORK_INSTANTIATE_FOR(solve_triangular_equation, double)

@@ -23,7 +23,7 @@ void take_root_by_halves(const Context& context, const MatrixView<C>& t, double 
     take_root_by_halves(context, k == 0 ? parts.top_left : parts.bottom_right, substitute);
   });
   solve_triangular_equation<C>(context, detail::Time::continuous, parts.top_left, parts.bottom_right, parts.top_right,
-                               substitute);
+                               {.substitute = substitute});
 }
 
 /// An estimate of ‖Rᵖ‖ to the power 1/p.

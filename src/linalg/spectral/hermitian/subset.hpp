@@ -4,9 +4,19 @@
 #include <tilework/linalg/hermitian_eigen.hpp>
 
 #include "array/checks.hpp"
+#include "linalg/common/grading.hpp"
 #include "linalg/spectral/reduction/reductions.hpp"
 
 namespace tilework::linalg {
+
+/// Whether some rows are so much smaller than others that errors relative to the norm would swamp them.
+template <RealScalar R>
+bool is_graded(const TwoDiagonals& t) {
+  std::vector<double> sizes(t.size());
+  for (Index i = 0; i < t.size(); ++i)
+    sizes[i] = std::max({std::abs(t.main[i]), std::abs(t.off[i]), i > 0 ? std::abs(t.off[i - 1]) : 0});
+  return std::ranges::min(sizes) < grading_ratio<R> * std::ranges::max(sizes);
+}
 
 void check_subset(const array::CallChecker& call, const Subset& subset);
 

@@ -1,7 +1,6 @@
 // All or some of the eigenvalues of a matrix that is tridiagonal already.
 #include <tilework/linalg/condensed.hpp>
 
-#include "linalg/common/grading.hpp"
 #include "linalg/common/placement.hpp"
 #include "linalg/spectral/divide_and_conquer/solvers.hpp"
 #include "linalg/spectral/hermitian/subset.hpp"
@@ -11,14 +10,6 @@ namespace tilework {
 using namespace linalg;
 
 namespace {
-
-template <RealScalar R>
-bool is_graded(const TwoDiagonals& t) {
-  std::vector<double> sizes(t.size());
-  for (Index i = 0; i < t.size(); ++i)
-    sizes[i] = std::max({std::abs(t.main[i]), std::abs(t.off[i]), i > 0 ? std::abs(t.off[i - 1]) : 0});
-  return std::ranges::min(sizes) < grading_ratio<R> * std::ranges::max(sizes);
-}
 
 template <RealScalar R>
 HermitianEigen<R> first_of(const Context& context, HermitianEigen<R> all, Range places) {

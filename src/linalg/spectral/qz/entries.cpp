@@ -1,4 +1,4 @@
-#include <tilework/linalg/pencil.hpp>
+#include <tilework/linalg/detail/spectral_stages.hpp>
 
 #include "array/checks.hpp"
 #include "linalg/common/grading.hpp"
@@ -33,6 +33,9 @@ void check(const char* name, const Context& context, const Operand& a, const Ope
   }
   call.require_apart(first_basis, {second_basis});
 }
+
+/// What becomes of a singular pencil.
+enum class Singular { refused, solved };
 
 /// Two finite matrices with contiguous columns, which are divided by powers of two to bring them near 1.
 template <Scalar T>
@@ -73,8 +76,8 @@ class ScaledPencil {
   }
 
   /// Fills Q and Z, if they have rows.
-  Outcome find_schur_form(const MatrixView<T>& q, const MatrixView<T>& z, bool wants_form) const {
-    if (is_singular_pencil<T>(context_, a_, b_)) return Outcome(Status::singular_pencil);
+  Outcome find_schur_form(const MatrixView<T>& q, const MatrixView<T>& z, bool wants_form, Singular singular) const {
+    if (singular == Singular::refused && is_singular_pencil<T>(context_, a_, b_)) return Outcome(Status::singular_pencil);
     Equivalence<T> e = with_bases(q, z);
     const Range block = split_off_infinite(e, isolate(e));
     reduce_to_hessenberg_triangular(e, block);
@@ -183,14 +186,14 @@ CountedOutcome move_selected_up(const Equivalence<T>& e, const VectorView<const 
 template <Scalar T>
 Outcome find_eigenpairs(const Context& context, const MatrixView<const T>& first, const MatrixView<const T>& second,
                         const VectorView<Complex<T>>& alpha, const VectorView<Real<T>>& beta,
-                        const MatrixView<T>& right, const MatrixView<T>& left, bool may_scale) {
+                        const MatrixView<T>& right, const MatrixView<T>& left, bool may_scale, Singular singular) {
   if (first.empty()) return {};
   if (!are_finite(first, second)) return Outcome(Status::not_finite);
   const Work<T> a(context, first), b(context, second);
   const Staged<T> q(context, left, Staged<T>::discarded), z(context, right, Staged<T>::discarded);
   ScaledPencil<T> pencil(context, a, b);
   const std::optional<Scales> scales = may_scale ? pencil.equilibrate() : std::nullopt;
-  if (Outcome outcome = pencil.find_schur_form(q, z, !(q.empty() && z.empty())); !outcome.ok()) return outcome;
+  if (Outcome outcome = pencil.find_schur_form(q, z, !(q.empty() && z.empty()), singular); !outcome.ok()) return outcome;
   pencil.read_eigenvalues(alpha, beta);
   const auto finish = [&](const Staged<T>& x, const std::vector<int> Scales::*exponents) {
     if (scales)
@@ -208,7 +211,7 @@ Outcome find_eigenpairs(const Context& context, const MatrixView<const T>& first
     finish(z, &Scales::cols);
   }
   if (!scales || has_small_residuals<T>(context, first, second, alpha, beta, right, left)) return {};
-  return find_eigenpairs(context, first, second, alpha, beta, right, left, false);
+  return find_eigenpairs(context, first, second, alpha, beta, right, left, false, singular);
 }
 
 }  // namespace
@@ -220,7 +223,7 @@ Outcome detail::qz_factor(const Context& context, const MatrixView<T>& a, const 
   check("qz_factor", context, {"a", a}, {"b", b}, alpha, beta, {"q", q}, {"z", z});
   array::CallChecker("qz_factor", context).writes({"a", a}, {{"b", b}});
   const auto factor = [](const ScaledPencil<T>& pencil, const MatrixView<T>& left, const MatrixView<T>& right) {
-    return CountedOutcome{pencil.find_schur_form(left, right, true)};
+    return CountedOutcome{pencil.find_schur_form(left, right, true, Singular::refused)};
   };
   return run_on_host(context, work_on_form<T, decltype(factor)>, a, b, alpha, beta, q, z, factor);
 }
@@ -247,9 +250,35 @@ Outcome detail::pencil_eigen(const Context& context, const MatrixView<const T>& 
                              const VectorView<Complex<T>>& alpha, const VectorView<Real<T>>& beta,
                              const MatrixView<T>& right, const MatrixView<T>& left) {
   check("pencil_eigen", context, {"a", a}, {"b", b}, alpha, beta, {"right", right}, {"left", left});
-  return run_on_host(context, find_eigenpairs<T>, a, b, alpha, beta, right, left, true);
+  return run_on_host(context, find_eigenpairs<T>, a, b, alpha, beta, right, left, true, Singular::refused);
 }
 
+template <Scalar T>
+Outcome stages::factor_any_pencil(const Context& context, const MatrixView<T>& a, const MatrixView<T>& b,
+                                  const VectorView<Complex<T>>& alpha, const VectorView<Real<T>>& beta,
+                                  const MatrixView<T>& q, const MatrixView<T>& z) {
+  const auto factor = [](const ScaledPencil<T>& pencil, const MatrixView<T>& left, const MatrixView<T>& right) {
+    return CountedOutcome{pencil.find_schur_form(left, right, true, Singular::solved)};
+  };
+  return work_on_form<T>(context, a, b, alpha, beta, q, z, factor);
+}
+
+template <Scalar T>
+Outcome stages::eigen_of_any_pencil(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& b,
+                                    const VectorView<Complex<T>>& alpha, const VectorView<Real<T>>& beta,
+                                    const MatrixView<T>& right, const MatrixView<T>& left) {
+  Outcome outcome = find_eigenpairs<T>(context, a, b, alpha, beta, right, left, false, Singular::solved);
+  for (const MatrixView<T>& x : {right, left}) {
+    for (Index j = 0, size = 0; j < x.cols() && outcome.ok(); j += size) {
+      size = RealScalar<T> && alpha(j).imag() != 0 ? 2 : 1;
+      normalize_by_largest(x.col_range(j, size));
+    }
+  }
+  return outcome;
+}
+
+TILEWORK_INSTANTIATE(stages::factor_any_pencil)
+TILEWORK_INSTANTIATE(stages::eigen_of_any_pencil)
 TILEWORK_INSTANTIATE(detail::qz_factor)
 TILEWORK_INSTANTIATE(detail::reorder_qz)
 TILEWORK_INSTANTIATE(detail::pencil_eigen)

@@ -5,10 +5,21 @@
 #include <tilework/blas/vector.hpp>
 
 namespace tilework::linalg {
+namespace {
+
+/// The k for which row/(4ᵏ·col) is above ½ and at most 2.
+int evening_exponent(double col, double row) {
+  if (col < 2 * row && row <= 2 * col) return 0;
+  int col_exponent = 0, row_exponent = 0;
+  const bool rounds_up = std::frexp(row, &row_exponent) > std::frexp(col, &col_exponent);
+  return (row_exponent - col_exponent + (rounds_up ? 1 : 0)) >> 1;
+}
+
+}  // namespace
 
 template <Scalar T>
 Balance<T>::Balance(const MatrixView<T>& a, bool permutes)
-    : a_(a), block_{0, a.rows()}, origins_(a.rows()), exponents_(a.rows()) {
+    : a_(a), block_{0, a.rows()}, origins_(a.rows()), partners_(a.rows()), exponents_(a.rows()) {
   const Index n = a.rows();
   std::iota(origins_.begin(), origins_.end(), 0);
   if (!permutes) return;
@@ -21,10 +32,8 @@ Balance<T>::Balance(const MatrixView<T>& a, bool permutes)
     }
   }
 
-  // A row that has none goes to the bottom, and a column that has none to the top.
-  for (Index i = block_.end() - 1; i >= block_.first && block_.count > 1; --i) {
-    if (in_row[i] > 0 && in_col[i] > 0) continue;
-    const Index k = in_row[i] == 0 ? block_.end() - 1 : block_.first++;
+  const auto isolate = [&](Index i, Index k) {
+    partners_[k] = i;
     --block_.count;
     if (i != k) {
       std::swap_ranges(a.pointer(0, i), a.pointer(n, i), a.pointer(0, k));
@@ -35,7 +44,17 @@ Balance<T>::Balance(const MatrixView<T>& a, bool permutes)
       in_row[j] -= a(j, k) != T{};
       in_col[j] -= a(k, j) != T{};
     }
+  };
+  // The rows that have none go to the bottom, the last first. Then the columns that have none go to the top.
+  for (Index i = n - 1; i >= 0 && block_.count > 1; --i) {
+    if (in_row[i] > 0) continue;
+    isolate(i, block_.end() - 1);
     i = block_.end();
+  }
+  for (Index j = 0; j < block_.end() && block_.count > 1; ++j) {
+    if (in_col[j] > 0) continue;
+    isolate(j, block_.first++);
+    j = block_.first - 1;
   }
 }
 
@@ -51,10 +70,12 @@ bool Balance<T>::even_out(const Context& context) {
     for (Index i = first; i < first + count; ++i) {
       const double col = unchecked::two_norm<T>(context, a_.col(i).row_range(first, count));
       const double row = unchecked::two_norm<T>(context, a_.row(i).row_range(first, count));
-      if (col == 0 || row == 0) continue;
-      const int wanted = static_cast<int>(std::lround((std::log2(row) - std::log2(col)) / 2));
+      if (col == 0 || row == 0 || !std::isfinite(col + row)) continue;
+      const int wanted = evening_exponent(col, row);
       const int step = std::clamp(exponents_[i] + wanted, -most_exponent, most_exponent) - exponents_[i];
       if (std::ldexp(col, step) + std::ldexp(row, -step) >= 0.95 * (col + row)) continue;
+      const Real<T> growing = largest_part<T>(step > 0 ? a_.col_range(i, 1) : a_.row_range(i, 1));
+      if (!std::isfinite(std::ldexp(growing, std::abs(step)))) continue;
       const T diagonal = a_(i, i);
       shift_exponents(a_.col_range(i, 1), step);
       shift_exponents(a_.row_range(i, 1), -step);
@@ -75,6 +96,14 @@ void Balance<T>::undo(const MatrixView<T>& vectors, bool are_left) const {
   for (Index j = 0; j < vectors.cols(); ++j) {
     for (Index i = 0; i < n; ++i) column[origins_[i]] = vectors(i, j) * factors[i];
     for (Index i = 0; i < n; ++i) vectors(i, j) = column[i];
+  }
+}
+
+template <Scalar T>
+void Balance<T>::record(Real<T>* list) const {
+  for (Index i = 0; i < a_.rows(); ++i) {
+    const bool is_inside = block_.first <= i && i < block_.end();
+    list[i] = is_inside ? std::ldexp(Real<T>{1}, exponents_[i]) : static_cast<Real<T>>(partners_[i] + 1);
   }
 }
 

@@ -24,12 +24,15 @@ class Balance {
 
   /// Turns right or left vectors of the balanced matrix into the original's.
   void undo(const MatrixView<T>& vectors, bool are_left) const;
+  /// Writes what `stages::Balancing` describes.
+  void record(Real<T>* list) const;
 
  private:
   MatrixView<T> a_;
   Range block_;
-  /// The row of the original that each is, and the power of two by which it has been divided.
-  std::vector<Index> origins_;
+  /// The row of the original that each is, the row that it came from as it left the block, and the power of two by which
+  /// it has been divided.
+  std::vector<Index> origins_, partners_;
   std::vector<int> exponents_;
 };
 

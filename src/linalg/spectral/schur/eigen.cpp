@@ -1,5 +1,7 @@
 #include <tilework/blas/gemm.hpp>
+#include <tilework/blas/norm.hpp>
 #include <tilework/blas/vector.hpp>
+#include <tilework/linalg/detail/spectral_stages.hpp>
 
 #include "array/checks.hpp"
 #include "linalg/common/placement.hpp"
@@ -49,29 +51,45 @@ bool find_schur_form(const Similarity<T>& s, Range block) {
   return iterate_to_schur(s, block);
 }
 
-/// `scales` says whether balancing may scale the matrix, and is left saying whether it did.
+/// `scales` says whether balancing may scale the matrix, and is left saying whether it did. `details` may be null.
 template <Scalar T>
 Outcome find_eigenpairs(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
-                        const MatrixView<T>& right, const MatrixView<T>& left, bool& scales) {
+                        const MatrixView<T>& right, const MatrixView<T>& left, bool& scales,
+                        stages::EigenDetails<Real<T>>* details = nullptr) {
   const Index n = matrix.rows();
   if (n == 0) return {};
   const Staged<T> a(context, matrix);
   const std::optional<int> exponent = bring_into_range<T>(context, a);
   if (!exponent) return Outcome(Status::not_finite);
-  Balance<T> balance(a);
+  Balance<T> balance(a, details == nullptr || details->balancing.permutes);
   scales = scales && balance.even_out(context);
+  if (details != nullptr) {
+    details->balancing.block = balance.block();
+    balance.record(details->balancing.record);
+    *details->norm = std::ldexp(one_norm(context, a.view()), *exponent);
+  }
 
   const Staged<T> z(context, right.empty() ? left : right, Staged<T>::discarded);
-  if (!find_schur_form<T>({context, a, with_columns<T>(z, n), !z.empty()}, balance.block()))
+  const bool wants_form = !z.empty() || (details != nullptr && details->of_vectors != nullptr);
+  if (!find_schur_form<T>({context, a, with_columns<T>(z, n), wants_form}, balance.block()))
     return Outcome(Status::not_converged);
   read_eigenvalues<T>(a, values);
+  if (!left.empty()) multiply_by_left_eigenvectors<T>(context, a, z, left);
+  if (!right.empty()) multiply_by_eigenvectors<T>(context, a, z);
+  if (details != nullptr) {
+    if (details->of_values != nullptr) find_value_conditions<T>(context, a, z, left, details->of_values);
+    if (details->of_vectors != nullptr) {
+      find_vector_conditions<T>(context, a, details->of_vectors);
+      shift_exponents(column_major(details->of_vectors, n, 1), *exponent);
+    }
+    shift_exponents<T>(a, *exponent);
+    a.write_back();
+  }
   if (!left.empty()) {
-    multiply_by_left_eigenvectors<T>(context, a, z, left);
     balance.undo(left, true);
     normalize_eigenvectors(context, values, left);
   }
   if (!right.empty()) {
-    multiply_by_eigenvectors<T>(context, a, z);
     balance.undo(z, false);
     normalize_eigenvectors<T>(context, values, z);
     z.write_back();
@@ -171,24 +189,35 @@ CountedOutcome move_selected_up(const Context& context, const MatrixView<T>& mat
   return outcome;
 }
 
+}  // namespace
+
 template <Scalar T>
-Outcome iterate_from_hessenberg(const Context& context, const MatrixView<T>& h, const VectorView<Complex<T>>& values,
-                                const MatrixView<T>& z) {
+Outcome stages::iterate_on_hessenberg(const Context& context, const MatrixView<T>& h, Range block, bool wants_form,
+                                      const VectorView<Complex<T>>& values, const MatrixView<T>& z) {
   if (h.empty()) return {};
   const Staged<T> a(context, h);
+  for (Index i = 0; i + 1 < a.rows(); ++i) {
+    if (i < block.first || i + 1 >= block.end()) a(i + 1, i) = 0;
+  }
   const std::optional<int> exponent = bring_into_range<T>(context, a, {.highest = 1});
   if (!exponent) return Outcome(Status::not_finite);
   clear_band<T>(context, a, {.lowest = 2});
   const Staged<T> basis(context, z);
-  const Similarity<T> s{context, a, with_columns<T>(basis, a.rows())};
-  if (!iterate_to_schur(s, {0, a.rows()})) return Outcome(Status::not_converged);
+  const Similarity<T> s{context, a, with_columns<T>(basis, a.rows()), wants_form || !z.empty()};
+  if (!iterate_to_schur(s, block)) return Outcome(Status::not_converged);
   restore_scale(s, *exponent, values);
   a.write_back();
   basis.write_back();
   return {};
 }
 
-}  // namespace
+template <Scalar T>
+Outcome stages::eigen_with_details(const Context& context, const MatrixView<T>& a, const VectorView<Complex<T>>& values,
+                                   const MatrixView<T>& right, const MatrixView<T>& left,
+                                   EigenDetails<Real<T>>& details) {
+  bool scales = details.balancing.scales;
+  return find_eigenpairs(context, a, values, right, left, scales, &details);
+}
 
 template <Scalar T>
 Outcome detail::general_eigen(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
@@ -244,9 +273,11 @@ Outcome detail::hessenberg_schur(const Context& context, const MatrixView<T>& h,
                                  const MatrixView<T>& z) {
   const array::CallChecker call("hessenberg_schur", context);
   check(call, {"h", h}, values, {{"z", z}});
-  return linalg::run_on_host(context, iterate_from_hessenberg<T>, h, values, z);
+  return linalg::run_on_host(context, stages::iterate_on_hessenberg<T>, h, Range{0, h.rows()}, true, values, z);
 }
 
+TILEWORK_INSTANTIATE(stages::iterate_on_hessenberg)
+TILEWORK_INSTANTIATE(stages::eigen_with_details)
 TILEWORK_INSTANTIATE(detail::hessenberg_schur)
 TILEWORK_INSTANTIATE(detail::general_eigen)
 TILEWORK_INSTANTIATE(detail::checked_eigen)

@@ -106,6 +106,11 @@ bool move_up(const Similarity<T>& s, Range block, Index to);
 template <Scalar T>
 void read_eigenvalues(const MatrixView<T>& t, const VectorView<Complex<T>>& values);
 
+/// The eigenvector, not normalised, of the block of a Schur form that ends with X's last row. For a pair X has two
+/// columns.
+template <Scalar T>
+void find_eigenvector(const Context& context, const MatrixView<T>& t, const MatrixView<T>& x);
+
 /// Multiplies Z by the eigenvectors of a Schur form, as `general_eigen` packs them but not normalised (LAPACK: trevc3).
 /// With a B, they are those of the generalized Schur form (T, B), whose elements are at most near 1 (LAPACK: tgevc).
 template <Scalar T>
@@ -120,6 +125,19 @@ void multiply_by_left_eigenvectors(const Context& context, const MatrixView<T>& 
 /// Gives each packed vector length 1, and makes its largest element real.
 template <Scalar T>
 void normalize_eigenvectors(const Context& context, const VectorView<Complex<T>>& values, const MatrixView<T>& x);
+
+/// Makes the largest |re| + |im| of one vector 1. For a pair of a real matrix, X has two columns.
+template <Scalar T>
+void normalize_by_largest(const MatrixView<T>& x);
+
+/// |yᴴ·x|/(‖x‖·‖y‖) for each eigenvalue of a Schur form, from packed vectors in any orthonormal basis (LAPACK: trsna).
+template <Scalar T>
+void find_value_conditions(const Context& context, const MatrixView<const T>& t, const MatrixView<const T>& right,
+                           const MatrixView<const T>& left, Real<T>* conditions);
+
+/// An estimate of each eigenvalue's separation from the rest of a Schur form (LAPACK: trsna).
+template <Scalar T>
+void find_vector_conditions(const Context& context, const MatrixView<const T>& t, Real<T>* conditions);
 
 /// Whether β·A·x = α·B·x holds for the packed vectors, and the like for left ones, as well as a stable method leaves
 /// it. Without B and β, they are the identity and ones. Either set of vectors may be empty.

@@ -130,6 +130,11 @@ class Substitution {
 }  // namespace
 
 template <Scalar T>
+void find_eigenvector(const Context& context, const MatrixView<T>& t, const MatrixView<T>& x) {
+  Substitution<T>({context, t, {}}, {}, x).run();
+}
+
+template <Scalar T>
 void multiply_by_eigenvectors(const Context& context, const MatrixView<T>& t, const MatrixView<T>& z,
                               const MatrixView<T>& b) {
   constexpr Index width = 128;
@@ -189,6 +194,18 @@ void normalize_eigenvectors(const Context& context, const VectorView<Complex<T>>
   }
 }
 
+template <Scalar T>
+void normalize_by_largest(const MatrixView<T>& x) {
+  Real<T> largest = 0;
+  for (Index i = 0; i < x.rows(); ++i)
+    largest = std::max(largest, magnitude(*x.pointer(i, 0)) + (x.cols() == 2 ? magnitude(*x.pointer(i, 1)) : 0));
+  for (Index j = 0; j < x.cols() && largest > 0; ++j) {
+    for (Index i = 0; i < x.rows(); ++i) *x.pointer(i, j) /= largest;
+  }
+}
+
+TILEWORK_INSTANTIATE(find_eigenvector)
+TILEWORK_INSTANTIATE(normalize_by_largest)
 TILEWORK_INSTANTIATE(multiply_by_eigenvectors)
 TILEWORK_INSTANTIATE(multiply_by_left_eigenvectors)
 TILEWORK_INSTANTIATE(normalize_eigenvectors)
