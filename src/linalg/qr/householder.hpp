@@ -13,7 +13,13 @@ struct Reflection {
   /// From the vector's first element and its length, which must be neither zero nor tiny.
   Reflection(T first, Real<T> length)
       : beta(-std::copysign(length, std::real(first))), scale(Real<T>{1} - first / beta) {
-    factor = -conjugate(scale) / std::norm(scale) / beta;  // 1/(first − β), but that difference may overflow.
+    if constexpr (RealScalar<T>) {
+      const T half_gap = first / 2 - beta / 2;  // The whole may overflow.
+      scale = -half_gap / (beta / 2);
+      factor = T{0.5} / half_gap;
+    } else {
+      factor = -conjugate(scale) / std::norm(scale) / beta;
+    }
   }
 
   Real<T> beta;

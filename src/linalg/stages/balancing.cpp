@@ -10,7 +10,8 @@ template <Scalar T>
 void balance(const Context& context, const MatrixView<T>& a, Balancing<Real<T>>& balancing) {
   const Staged<T> staged(context, a);
   Balance<T> similarity(staged, balancing.permutes);
-  if (balancing.scales) similarity.even_out(context);
+  using Limits = std::numeric_limits<Real<T>>;
+  if (balancing.scales) similarity.even_out(context, Limits::max_exponent - Limits::digits - 2);
   staged.write_back();
   balancing.block = similarity.block();
   similarity.record(balancing.record);

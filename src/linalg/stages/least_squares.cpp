@@ -57,7 +57,7 @@ Index estimate_rank(const Context& context, const MatrixView<const T>& r, Real<T
 }  // namespace
 
 template <Scalar T>
-Index solve_by_pivoted_qr(const Context& context, const MatrixView<const T>& factors, const VectorView<const T>& scales,
+Index solve_by_pivoted_qr(const Context& context, const MatrixView<T>& factors, const VectorView<const T>& scales,
                           const VectorView<const Index>& order, const MatrixView<T>& b, Real<T> cutoff) {
   const auto [m, n] = factors.extents();
   const Staged<const T> r(context, factors);
@@ -68,13 +68,24 @@ Index solve_by_pivoted_qr(const Context& context, const MatrixView<const T>& fac
   if (rank == n) {
     unchecked::solve_triangular<T>(context, upper(r.row_range(0, n)), x);
   } else {
-    // The trapezoid is L·Z, where Z has orthonormal rows.
-    const Work<T> adjoint(context, r.row_range(0, rank).adjoint()), more_scales(context, rank);
-    clear_band<T>(context, adjoint, strictly_upper);
+    // The trapezoid is [T 0]·Z. With the order of the first `rank` rows and columns reversed, that is a QR of its adjoint.
+    const MatrixView<T> corner = factors.block(0, 0, rank, rank).reversed(0).reversed(1);
+    const MatrixView<T> beside = factors.row_range(0, rank).cols_from(rank).reversed(0);
+    const Work<T> adjoint(context, n, rank), more_scales(context, rank), y(context, n, b.cols());
+    const MatrixView<T> top = adjoint.row_range(0, rank);
+    unchecked::copy(context, corner.adjoint(), top);
+    clear_band<T>(context, top, strictly_lower);
+    unchecked::copy(context, beside.adjoint(), adjoint.rows_from(rank));
     unchecked::qr_factor<T>(context, adjoint, more_scales.col(0));
-    unchecked::solve_triangular<T>(context, lower(adjoint.row_range(0, rank).adjoint()), x.row_range(0, rank));
-    unchecked::fill(context, x.rows_from(rank), 0);
-    unchecked::apply_q<T>(context, {adjoint, more_scales.col(0)}, x);
+    copy_band<T>(context, top.adjoint(), corner, Band::of(Triangle::lower));
+    unchecked::copy(context, adjoint.rows_from(rank).adjoint(), beside);
+
+    unchecked::copy(context, x.row_range(0, rank).reversed(0), y.row_range(0, rank));
+    unchecked::solve_triangular<T>(context, lower(top.adjoint()), y.row_range(0, rank));
+    unchecked::fill(context, y.rows_from(rank), 0);
+    unchecked::apply_q<T>(context, {adjoint, more_scales.col(0)}, y);
+    unchecked::copy(context, y.row_range(0, rank).reversed(0), x.row_range(0, rank));
+    unchecked::copy(context, y.rows_from(rank), x.rows_from(rank));
   }
   for (Index j = 0; j < b.cols(); ++j) {
     for (Index i = 0; i < n; ++i) b(order(i), j) = x(i, j);

@@ -36,21 +36,19 @@ std::vector<Index> match(std::span<const double> values, const std::vector<doubl
   return places;
 }
 
-/// By inverse iteration if they are few, and otherwise, or if the values are too rough for that, from all the vectors.
+/// By inverse iteration, or from all the vectors if the values are too rough for that. LAPACK's own bdsvdx counts on
+/// random starts, which mix the vectors of ±σ and so leave no half of one zero.
 template <RealScalar R>
 bool find_vectors_of_block(const Context& context, TwoDiagonals t, std::span<const double> values,
                            const MatrixView<R>& x) {
-  constexpr Index rows_per_vector = 8;
   const Index n = t.size();
   const double norm = Bisection(t).norm();
-  if (rows_per_vector * x.cols() <= n) {
-    std::vector<R> band(2 * n);
-    for (Index i = 0; i < n; ++i) {
-      band[2 * i] = static_cast<R>(t.main[i]);
-      band[2 * i + 1] = static_cast<R>(t.off[i]);
-    }
-    if (iterate_inversely<R>(context, {band.data(), {n, n}, {1, 1}}, 1, norm, values, x)) return true;
+  std::vector<R> band(2 * n);
+  for (Index i = 0; i < n; ++i) {
+    band[2 * i] = static_cast<R>(t.main[i]);
+    band[2 * i + 1] = static_cast<R>(t.off[i]);
   }
+  if (n > 1 && iterate_inversely<R>(context, {band.data(), {n, n}, {1, 1}}, 1, norm, values, x)) return true;
   const Work<R> all(context, n, n);
   if (!linalg::decompose_tridiagonal<R>(context, t, all)) return false;
   for (Index j = 0; const Index place : match(values, t.main, 8 * unit_roundoff<R> * norm))

@@ -51,7 +51,8 @@ class PencilCorner {
     const auto shifted = [&](Index p, Index q) { return times(beta, a(p, q)) - times(alpha, b(p, q)); };
     const auto size_of_row = [&](Index p) { return magnitude(shifted(p, i)) + magnitude(shifted(p, i + 1)); };
     const Index row = size_of_row(i) >= size_of_row(i + 1) ? i : i + 1;
-    rotate_cols(i, clearing_first(shifted(row, i), shifted(row, i + 1)));
+    // If any vector would do, the other eigenvalue may be 0/0, and the second column is the one that has α/β.
+    rotate_cols(i, size_of_row(row) == 0 ? Givens<T>::of(0, 1) : clearing_first(shifted(row, i), shifted(row, i + 1)));
     const auto size_of_block = [&](const MatrixView<T>& matrix) { return largest_part<T>(matrix.block(i, i, 2, 2)); };
     const MatrixView<T>& guide = magnitude(alpha) * size_of_block(b) >= magnitude(beta) * size_of_block(a) ? a : b;
     rotate_rows(i, {guide(i, i), guide(i + 1, i)});

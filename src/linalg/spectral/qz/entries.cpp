@@ -79,9 +79,15 @@ class ScaledPencil {
   Outcome find_schur_form(const MatrixView<T>& q, const MatrixView<T>& z, bool wants_form, Singular singular) const {
     if (singular == Singular::refused && is_singular_pencil<T>(context_, a_, b_)) return Outcome(Status::singular_pencil);
     Equivalence<T> e = with_bases(q, z);
-    const Range block = split_off_infinite(e, isolate(e));
+    Range block = isolate(e);
+    if (singular == Singular::refused) {
+      block = split_off_infinite(e, block);
+    } else {
+      make_b_triangular(e, block);
+    }
     reduce_to_hessenberg_triangular(e, block);
     e.wants_form = wants_form;
+    e.prefers_rotations = singular == Singular::solved;
     return block.count < 2 || iterate_to_schur(e, block) ? Outcome() : Outcome(Status::not_converged);
   }
 

@@ -8,6 +8,18 @@
 namespace tilework::linalg {
 namespace {
 
+/// Given the QR factors of B's block in its place, multiplies the rest of the pencil by Qᴴ, and leaves R.
+template <Scalar T>
+void apply_factor_of_b(const Equivalence<T>& e, Range block, const VectorView<T>& scales) {
+  const auto [first, n] = block;
+  const MatrixView<T> b = e.b.block(first, first, n, n);
+  const Reflectors<T> q{b, scales};
+  unchecked::apply_q(e.context, q, e.a.row_range(first, n).cols_from(first), {.transpose = Transpose::adjoint});
+  unchecked::apply_q(e.context, q, e.b.row_range(first, n).cols_from(block.end()), {.transpose = Transpose::adjoint});
+  unchecked::apply_q(e.context, q, e.q.col_range(first, n), {.side = Side::right});
+  clear_band(e.context, b, strictly_lower);
+}
+
 /// B·P = Q·R within the block. Returns the rank, and zeros the rows of R that are negligible.
 template <Scalar T>
 Index triangularize(const Equivalence<T>& e, Range block, Real<T> negligible) {
@@ -20,11 +32,7 @@ Index triangularize(const Equivalence<T>& e, Range block, Real<T> negligible) {
     const Work<T> old(e.context, matrix.col_range(first, n));
     for (Index j = 0; j < n; ++j) unchecked::copy(e.context, old.col(order[j]), matrix.col(first + j));
   }
-  const Reflectors<T> q{b, scales.col(0)};
-  unchecked::apply_q(e.context, q, e.a.row_range(first, n).cols_from(first), {.transpose = Transpose::adjoint});
-  unchecked::apply_q(e.context, q, e.b.row_range(first, n).cols_from(block.end()), {.transpose = Transpose::adjoint});
-  unchecked::apply_q(e.context, q, e.q.col_range(first, n), {.side = Side::right});
-  clear_band(e.context, b, strictly_lower);
+  apply_factor_of_b(e, block, scales.col(0));
   Index rank = 0;
   while (rank < n && std::abs(b(rank, rank)) > negligible) ++rank;
   unchecked::fill(e.context, b.rows_from(rank), 0);
@@ -73,6 +81,14 @@ Range split_off_infinite(const Equivalence<T>& e, Range block) {
   return block;
 }
 
+template <Scalar T>
+void make_b_triangular(const Equivalence<T>& e, Range block) {
+  const Work<T> scales(e.context, block.count);
+  unchecked::qr_factor(e.context, e.b.block(block.first, block.first, block.count, block.count), scales.col(0));
+  apply_factor_of_b(e, block, scales.col(0));
+}
+
+TILEWORK_INSTANTIATE(make_b_triangular)
 TILEWORK_INSTANTIATE(is_singular_pencil)
 TILEWORK_INSTANTIATE(split_off_infinite)
 

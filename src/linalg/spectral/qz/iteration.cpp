@@ -63,36 +63,73 @@ void sweep_pencil(const Equivalence<T>& e, Range block, std::span<const ShiftPai
   });
 }
 
+/// Rotations of neighbouring rows and columns of an unreduced block, which has at most one bulge.
+template <Scalar T>
+class BlockRotations {
+ public:
+  BlockRotations(const Equivalence<T>& e, Range block)
+      : e_(e), block_(block), top_(e.above(block, block).first), end_(e.beside(block, block).end()) {}
+
+  void rotate_rows(Index i, const Givens<T>& g) const {
+    for (Index j = std::max(i - 1, block_.first); j < end_; ++j) {
+      g.on_left(*e_.a.pointer(i, j), *e_.a.pointer(i + 1, j));
+      g.on_left(*e_.b.pointer(i, j), *e_.b.pointer(i + 1, j));
+    }
+    rotate(e_.q, i, g);
+  }
+
+  /// Zeros element (i, j) of A or B with the next column.
+  void clear(const MatrixView<T>& matrix, Index i, Index j) const {
+    const Givens<T> g = clearing_first(matrix(i, j), matrix(i, j + 1));
+    rotate(e_.a.row_range(top_, std::min(j + 3, block_.end()) - top_), j, g);
+    rotate(e_.b.row_range(top_, j + 2 - top_), j, g);
+    rotate(e_.z, j, g);
+    matrix(i, j) = 0;
+  }
+
+ private:
+  static void rotate(const MatrixView<T>& matrix, Index j, Givens<T> g) {
+    if (matrix.rows() == 0) return;
+    T*const x = matrix.pointer(0, j), *const y = matrix.pointer(0, j + 1);
+    for (Index row = 0; row < matrix.rows(); ++row) g.on_right(x[row], y[row]);
+  }
+
+  const Equivalence<T>& e_;
+  Range block_;
+  Index top_, end_;
+};
+
 /// Splits off the infinite eigenvalue of a zero at k on B's diagonal: at the top if it is there, or else at the bottom.
 template <Scalar T>
 void chase_zero(const Equivalence<T>& e, Range block, Index k) {
-  const Index top = e.above(block, block).first, end = e.beside(block, block).end();
-  const auto rotate_rows = [&](Index i, const Givens<T>& g) {
-    for (Index j = std::max(i - 1, block.first); j < end; ++j) {
-      g.on_left(e.a(i, j), e.a(i + 1, j));
-      g.on_left(e.b(i, j), e.b(i + 1, j));
-    }
-    for (Index row = 0; row < e.q.rows(); ++row) g.on_right(e.q(row, i), e.q(row, i + 1));
-  };
-  const auto clear_in_a = [&](Index i, Index j) {
-    const Givens<T> g = clearing_first(e.a(i, j), e.a(i, j + 1));
-    for (const MatrixView<T>& matrix : {e.a.row_range(top, i + 1 - top), e.b.row_range(top, j + 1 - top), e.z}) {
-      for (Index row = 0; row < matrix.rows(); ++row) g.on_right(matrix(row, j), matrix(row, j + 1));
-    }
-    e.a(i, j) = 0;
-  };
+  const BlockRotations<T> rotations(e, block);
   e.b(k, k) = 0;
   if (k == block.first) {
-    rotate_rows(k, {e.a(k, k), e.a(k + 1, k)});
+    rotations.rotate_rows(k, {e.a(k, k), e.a(k + 1, k)});
     e.a(k + 1, k) = 0;
     return;
   }
   for (Index i = k; i + 1 < block.end(); ++i) {
-    rotate_rows(i, {e.b(i, i + 1), e.b(i + 1, i + 1)});
+    rotations.rotate_rows(i, {e.b(i, i + 1), e.b(i + 1, i + 1)});
     e.b(i + 1, i + 1) = 0;
-    clear_in_a(i + 1, i - 1);
+    rotations.clear(e.a, i + 1, i - 1);
   }
-  clear_in_a(block.end() - 1, block.end() - 2);
+  rotations.clear(e.a, block.end() - 1, block.end() - 2);
+}
+
+/// One step with one shift.
+template <Scalar T>
+void sweep_by_rotations(const Equivalence<T>& e, Range block, T shift) {
+  const BlockRotations<T> rotations(e, block);
+  for (Index i = block.first; i + 1 < block.end(); ++i) {
+    if (i == block.first) {
+      rotations.rotate_rows(i, {e.a(i, i) - times(shift, e.b(i, i)), e.a(i + 1, i)});
+    } else {
+      rotations.rotate_rows(i, {e.a(i, i - 1), e.a(i + 1, i - 1)});
+      e.a(i + 1, i - 1) = 0;
+    }
+    rotations.clear(e.b, i + 1, i);
+  }
 }
 
 template <Scalar T>
@@ -227,7 +264,11 @@ bool iterate_to_schur(const Equivalence<T>& e, Range block) {
       if (!deflate_and_sweep(e, active, stalls)) return false;
     } else {
       const ShiftPair<T> shifts = shifts_at(e, active.end(), stalls);
-      sweep_pencil<T>(e, active, {&shifts, 1});
+      if (e.prefers_rotations && shifts[0].imag() == 0 && stalls < patience) {
+        sweep_by_rotations<T>(e, active, shifts[0].real());
+      } else {
+        sweep_pencil<T>(e, active, {&shifts, 1});
+      }
     }
   }
   return true;

@@ -17,6 +17,9 @@ struct Equivalence {
   Real<T> negligible = 0;
   /// As in `Similarity`.
   bool wants_form = true;
+  /// Whether a small block takes a real shift by rotations. Unlike reflectors they keep the digits of tiny elements,
+  /// and LAPACK's callers scale their pencils with that in mind.
+  bool prefers_rotations = false;
 
   Range above(Range block, Range window) const { return Similarity<T>{context, a, z, wants_form}.above(block, window); }
   Range beside(Range block, Range window) const {
@@ -65,6 +68,10 @@ bool is_singular_pencil(const Context& context, const MatrixView<const T>& a, co
 /// and the rest of the block is returned.
 template <Scalar T>
 Range split_off_infinite(const Equivalence<T>& e, Range block);
+
+/// Only makes B triangular there, and keeps the order of its columns.
+template <Scalar T>
+void make_b_triangular(const Equivalence<T>& e, Range block);
 
 /// Makes A a Hessenberg matrix in such a block, and keeps B triangular (LAPACK: gghrd).
 template <Scalar T>

@@ -60,9 +60,8 @@ Balance<T>::Balance(const MatrixView<T>& a, bool permutes)
 
 // The lengths include the diagonal, which keeps scaling from spoiling the vectors (James, Langou and Lowery, 2014).
 template <Scalar T>
-bool Balance<T>::even_out(const Context& context) {
+bool Balance<T>::even_out(const Context& context, int most_exponent) {
   constexpr int most_passes = 100;
-  constexpr int most_exponent = std::numeric_limits<Real<T>>::max_exponent / 2;
   const auto [first, count] = block_;
   bool changed = true;
   for (int pass = 0; changed && pass < most_passes; ++pass) {

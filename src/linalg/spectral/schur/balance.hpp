@@ -15,8 +15,8 @@ class Balance {
   explicit Balance(const MatrixView<T>& a, bool permutes = true);
 
   /// Scales the block's rows and columns by powers of two, until each row is about as long as its column.
-  /// Tells whether that changed anything.
-  bool even_out(const Context& context);
+  /// Tells whether that changed anything. The default limit leaves `undo` room for vectors that are not normalised.
+  bool even_out(const Context& context, int most_exponent = std::numeric_limits<Real<T>>::max_exponent / 2);
 
   Range block() const { return block_; }
   const std::vector<Index>& origins() const { return origins_; }
