@@ -10,6 +10,10 @@ add_custom_target(benchmarks)
 add_dependencies(benchmarks tilework_lapack)
 
 add_benchmark(fortran blas/fortran.cpp)
+add_library(bench_repeat MODULE blas/repeat.cpp)
+target_include_directories(bench_repeat PRIVATE .)
+target_link_libraries(bench_repeat PRIVATE tilework tilework_internal)
+add_dependencies(benchmarks bench_repeat)
 add_benchmark(batch blas/batch.cpp)
 add_benchmark(network blas/network.cpp)
 # oneDNN 3 from the Python environment, or from wherever onednn_PREFIX says.

@@ -48,13 +48,13 @@ struct Pencils<T, std::tuple<Values...>, std::tuple<RealWork...>, std::tuple<Int
 
   using Select = std::int32_t (*)(const Values*..., const T*);
 
-  static Int gges(const Caller& caller, Job jobvsl, Job jobvsr, Option<0, 'N', 'S'> sorts, Select selctg, Int n, T* a, Int lda,
+  static Int gges(const Caller& caller, Job jobvsl, Job jobvsr, Option<0, 'N', 'S'> sort, Select selctg, Int n, T* a, Int lda,
                   T* b, Int ldb, Integers sdim, Values*... alpha, T* beta, T* vsl, Int ldvsl, T* vsr, Int ldvsr,
                   Workspace<T> work, WorkArray<RealWork>... /*unused*/, WorkArray<Int> /*bwork*/) {
     const Int left = jobvsl == 'V' ? n : 0, right = jobvsr == 'V' ? n : 0;
     const Index least = ComplexScalar<T> || n == 0 ? 2 * n : 6 * n + 16;
     return run(caller, on_cpu,
-               {{1, jobvsl.is_valid()}, {2, jobvsr.is_valid()}, {3, sorts.is_valid()}, {5, n >= 0}, {7, caller.spans(lda, n, n)},
+               {{1, jobvsl.is_valid()}, {2, jobvsr.is_valid()}, {3, sort.is_valid()}, {5, n >= 0}, {7, caller.spans(lda, n, n)},
                 {9, caller.spans(ldb, n, n)}, {13 + shift, caller.spans(ldvsl, left, left)}, {15 + shift, caller.spans(ldvsr, right, right)}},
                {{17 + shift, work, least, RealScalar<T> ? 8 * n + 16 : 0}}, [&](const Execution& on) -> Int {
                  const MatrixView<T> s = on.matrix(a, n, n, lda), t = on.matrix(b, n, n, ldb);
@@ -65,7 +65,7 @@ struct Pencils<T, std::tuple<Values...>, std::tuple<RealWork...>, std::tuple<Int
                  };
                  sdim.set(0, 0);
                  Int info = values.judge(stages::factor_any_pencil(on.context, s, t, values.alpha.view(), values.beta.view(), q, z));
-                 if (info == 0 && sorts == 'S') {
+                 if (info == 0 && sort == 'S') {
                    const bool has_worked = reorder_qz(on.context, s, t, selection(), values.alpha, values.beta, q, z).ok();
                    const Vector<bool> after = selection();  // Rounding may have changed which eigenvalues are selected.
                    sdim.set(0, count_true(after));

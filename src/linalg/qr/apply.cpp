@@ -2,6 +2,7 @@
 #include <tilework/runtime/parallel.hpp>
 
 #include "array/checks.hpp"
+#include "linalg/common/columns.hpp"
 #include "linalg/common/placement.hpp"
 #include "linalg/qr/kernels.hpp"
 
@@ -56,6 +57,41 @@ class BlockedProduct {
   Blocks<T> blocks_;
 };
 
+/// Whether forming the blocks would cost more than they save.
+template <Scalar T>
+bool goes_one_by_one(const Context& context, const MatrixView<T>& c) {
+  constexpr Index most_cols = 2, most_elements = 24 * 24;
+  return context.state().device.is_cpu() && (c.cols() <= most_cols || c.size() <= most_elements);
+}
+
+/// Multiplies a matrix with contiguous columns by one reflector after another.
+template <Scalar T>
+class SingleReflectors {
+ public:
+  SingleReflectors(const Context& context, const Reflectors<T>& q, Index cols)
+      : columns_(context), q_(q), storage_(context, q.vectors.rows() + cols) {}
+
+  /// C has the rows from j on.
+  void apply(Index j, bool adjoint, const MatrixView<T>& c) const {
+    T*const v = storage_.data(), *const weights = v + c.rows();
+    v[0] = 1;
+    if (q_.vectors.row_stride() == 1 && !q_.vectors.is_conjugated()) {
+      std::copy_n(q_.vectors.pointer(j + 1, j), c.rows() - 1, v + 1);
+    } else {
+      for (Index i = 1; i < c.rows(); ++i) v[i] = q_.vectors(j + i, j);
+    }
+    const T scale = q_.scales(j);
+    if (scale == T{} || c.empty()) return;
+    columns_.project(c, v, weights);
+    columns_.add_outer(-(adjoint ? conjugate(scale) : scale), v, weights, c);
+  }
+
+ private:
+  Columns<T> columns_;
+  const Reflectors<T>& q_;
+  Scratch<T> storage_;
+};
+
 void check_apply_q(const Context& context, const detail::AnyView& vectors, const detail::AnyView& scales,
                    const detail::AnyView& c, Side side) {
   const array::CallChecker call("apply_q", context);
@@ -81,13 +117,34 @@ void apply_reflectors(const Context& context, const Reflectors<T>& q, const Matr
   const bool conjugated = right != (options.transpose == Transpose::transpose);
   const bool adjoint = right != (options.transpose != Transpose::none);
   const MatrixView<T> target = right ? c.transposed() : c;
-  BlockedProduct<T>(context, {q.vectors.conjugated(conjugated), q.scales.conjugated(conjugated)}, target.cols())
-      .apply(context, adjoint, target);
+  const Reflectors<T> seen{q.vectors.conjugated(conjugated), q.scales.conjugated(conjugated)};
+  if (!goes_one_by_one(context, target)) return BlockedProduct<T>(context, seen, target.cols()).apply(context, adjoint, target);
+  const Staged<T> staged(context, target);
+  const SingleReflectors<T> single(context, seen, target.cols());
+  for (Index step = 0; step < q.scales.size(); ++step) {
+    const Index j = adjoint ? step : q.scales.size() - 1 - step;
+    single.apply(j, adjoint, staged.rows_from(j));
+  }
+  staged.write_back();
 }
 
 template <Scalar T>
 void accumulate_reflectors(const Context& context, const MatrixView<T>& a, const detail::VectorInput<T>& scales) {
   const Index k = scales.size();
+  if (goes_one_by_one(context, a)) {
+    const Staged<T> q(context, a);
+    const Reflectors<T> reflectors{q, scales};
+    const SingleReflectors<T> single(context, reflectors, a.cols());
+    for (Index j = a.cols() - 1; j >= 0; --j) {
+      const T scale = j < k ? scales(j) : T{};
+      if (j < k) single.apply(j, false, q.rows_from(j).cols_from(j + 1));
+      T* const column = q.pointer(0, j);
+      std::fill_n(column, j < k ? j : a.rows(), T{});
+      for (Index i = j + 1; i < a.rows() && j < k; ++i) column[i] = -times(scale, column[i]);
+      column[j] = T{1} - scale;
+    }
+    return q.write_back();
+  }
   unchecked::fill(context, a.row_range(0, k).cols_from(k), 0);
   set_identity(context, a.split(k).bottom_right);
   if (k == 0) return;

@@ -221,10 +221,10 @@ typedef lapack_logical (*LAPACK_Z_SELECT2)(const lapack_complex_double*, const l
       T* alphar, T* alphai, T* beta, T* vl, Int ldvl, T* vr, Int ldvr), (, T* work, Int lwork)) \
   TILEWORK_ROUTINE(letter##ggev3, end, Int, (int layout, char jobvl, char jobvr, Int n, T* a, Int lda, T* b, Int ldb, \
       T* alphar, T* alphai, T* beta, T* vl, Int ldvl, T* vr, Int ldvr), (, T* work, Int lwork)) \
-  TILEWORK_ROUTINE(letter##gges, end, Int, (int layout, char jobvsl, char jobvsr, char sorts, SELECT_PAIR selctg, \
+  TILEWORK_ROUTINE(letter##gges, end, Int, (int layout, char jobvsl, char jobvsr, char sort, SELECT_PAIR selctg, \
       Int n, T* a, Int lda, T* b, Int ldb, Int* sdim, T* alphar, T* alphai, T* beta, T* vsl, Int ldvsl, T* vsr, \
       Int ldvsr), (, T* work, Int lwork, Int* bwork)) \
-  TILEWORK_ROUTINE(letter##gges3, end, Int, (int layout, char jobvsl, char jobvsr, char sorts, SELECT_PAIR selctg, \
+  TILEWORK_ROUTINE(letter##gges3, end, Int, (int layout, char jobvsl, char jobvsr, char sort, SELECT_PAIR selctg, \
       Int n, T* a, Int lda, T* b, Int ldb, Int* sdim, T* alphar, T* alphai, T* beta, T* vsl, Int ldvsl, T* vsr, \
       Int ldvsr), (, T* work, Int lwork, Int* bwork)) \
   TILEWORK_ROUTINE(letter##tgsen, end, Int, (int layout, Int ijob, Int wantq, Int wantz, const Int* select, Int n, \
@@ -336,10 +336,10 @@ typedef lapack_logical (*LAPACK_Z_SELECT2)(const lapack_complex_double*, const l
       T* alpha, T* beta, T* vl, Int ldvl, T* vr, Int ldvr), (, T* work, Int lwork, R* rwork)) \
   TILEWORK_ROUTINE(letter##ggev3, end, Int, (int layout, char jobvl, char jobvr, Int n, T* a, Int lda, T* b, Int ldb, \
       T* alpha, T* beta, T* vl, Int ldvl, T* vr, Int ldvr), (, T* work, Int lwork, R* rwork)) \
-  TILEWORK_ROUTINE(letter##gges, end, Int, (int layout, char jobvsl, char jobvsr, char sorts, SELECT_PAIR selctg, \
+  TILEWORK_ROUTINE(letter##gges, end, Int, (int layout, char jobvsl, char jobvsr, char sort, SELECT_PAIR selctg, \
       Int n, T* a, Int lda, T* b, Int ldb, Int* sdim, T* alpha, T* beta, T* vsl, Int ldvsl, T* vsr, Int ldvsr), \
       (, T* work, Int lwork, R* rwork, Int* bwork)) \
-  TILEWORK_ROUTINE(letter##gges3, end, Int, (int layout, char jobvsl, char jobvsr, char sorts, SELECT_PAIR selctg, \
+  TILEWORK_ROUTINE(letter##gges3, end, Int, (int layout, char jobvsl, char jobvsr, char sort, SELECT_PAIR selctg, \
       Int n, T* a, Int lda, T* b, Int ldb, Int* sdim, T* alpha, T* beta, T* vsl, Int ldvsl, T* vsr, Int ldvsr), \
       (, T* work, Int lwork, R* rwork, Int* bwork)) \
   TILEWORK_ROUTINE(letter##tgsen, end, Int, (int layout, Int ijob, Int wantq, Int wantz, const Int* select, Int n, \
