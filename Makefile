@@ -1,7 +1,7 @@
 # Thin wrappers over tools/setup and the CMake presets. CONTRIBUTING.md describes each.
 .PHONY: run build test bench sweep lint install dist gpu-bundle gpu-audit clean
 .PHONY: check-all check-emulated check-cuda check-hip check-sycl check-mpi check-sanitize check-threads check-neon
-.PHONY: check-fuzz check-large check-packages check-mpi-oldest check-mpi-newest compile-cuda compile-hip
+.PHONY: check-fuzz check-large check-packages check-clients check-mpi-oldest check-mpi-newest compile-cuda compile-hip
 .NOTPARALLEL:
 
 PREFIX ?= /usr/local
@@ -11,6 +11,8 @@ PYTEST := $(PYTHON) -m pytest -n $(shell nproc) --maxprocesses 4 --dist workstea
 CONFIGURE = cmake --log-level=WARNING $(CMAKE_FLAGS) --preset
 WITH_PYTHON := -DTILEWORK_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(PYTHON)"
 WITH_ALL := -DBUILD_TESTING=ON -DTILEWORK_BUILD_BENCHMARKS=ON $(WITH_PYTHON)
+# Where Debian's archive is installed, the tests' build has the system libraries too.
+WITH_REFERENCE = -DTILEWORK_REFERENCE_LAPACK=$$(ls /usr/lib/*/liblapack_pic.a 2>/dev/null | head -1)
 GPU ?= cuda
 # The tests of the other layers take minutes under the sanitizers, and are left to check-sanitize.
 SANITIZED := runtime array datatype sparse io gpu mpi
@@ -36,7 +38,7 @@ dist:
 
 test:
 	@tools/setup build test
-	$(CONFIGURE) release -DBUILD_TESTING=ON $(WITH_PYTHON)
+	$(CONFIGURE) release -DBUILD_TESTING=ON $(WITH_PYTHON) $(WITH_REFERENCE)
 	cmake --build --preset release
 	ctest --preset release
 	$(PYTEST)
@@ -46,6 +48,7 @@ bench sweep: build
 	$(CONFIGURE) release -DTILEWORK_BUILD_BENCHMARKS=ON $(WITH_PYTHON)
 	cmake --build --preset release --target benchmarks
 	$(PYTHON) bench/$(if $(filter sweep,$@),sweep,run).py $(BENCH)
+	$(if $(BENCH)$(filter sweep,$@),,$(PYTHON) bench/routines.py)
 
 lint:
 	@tools/setup build test lint emulated
@@ -54,7 +57,7 @@ lint:
 	tools/lint
 
 check-all: test lint check-emulated check-cuda check-hip check-sycl check-mpi check-sanitize check-threads check-neon
-check-all: gpu-audit check-fuzz check-large check-packages
+check-all: gpu-audit check-fuzz check-large check-packages check-clients
 
 # Python itself is not instrumented, so the sanitizer must be loaded first, and cannot tell Python's leaks from ours.
 check-emulated:
@@ -137,7 +140,11 @@ check-fuzz: build
 
 check-large: test
 	ctest --preset large
-	$(PYTHON) -m pytest -m large --ignore tests/packaging
+	$(PYTHON) -m pytest -m large --ignore tests/packaging --ignore tests/lapack
+
+check-clients: test
+	@tools/setup clients
+	$(PYTEST) -m large tests/lapack
 
 check-packages:
 	@tools/setup build test packages

@@ -111,6 +111,17 @@ def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
     ]
     cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(build / "bytecode")}  # As pip leaves a package.
     loading = Contender("Tilework", [sys.executable, script.with_name("import_time.py")], package_path | cached)
+    whole_script = [sys.executable, script.with_name("whole_script.py")]
+    scripts = [
+        Case(
+            path.stem.replace("_", " "),
+            [
+                Contender("tilework run", [*whole_script, path, build / "bin/tilework", "run", "--"]),
+                Contender("As it is", [*whole_script, path]),
+            ],
+        )
+        for path in sorted((Path(__file__).parent / "scripts").glob("*.py"))
+    ]
     suites = [
         Suite("peak", "Multiply-add peak", "GFLOP/s", [peak]),
         Suite("gemm", "Real GEMM, m×n×k", "GFLOP/s", [gemm(letter, shape) for letter in "ds" for shape in GEMM_SHAPES]),
@@ -130,6 +141,7 @@ def all_suites(build: Path, has_avx2: bool) -> list[Suite]:
         *parallel_suites(build),
         *mpi_suites(build),
         *dist_suites(build, libraries),
+        Suite("scripts", "Whole scripts, unchanged", "Runs/min", scripts),
         Suite("python", "Python calls on a 3×3 matrix", "Calls/ms", calls, threaded=False),
         Suite(
             "import",

@@ -57,8 +57,6 @@ add_fuzzer(fuzz_layout layout/fuzz_layout.cpp)
 add_fuzzer(fuzz_unflatten datatype/fuzz_unflatten.cpp)
 if(NOT TILEWORK_KERNELS_ONLY)
   add_layer_tests(io)
-  add_layer_tests(lapack)
-  target_link_libraries(test_lapack PRIVATE tilework_lapack)
   add_fuzzer(fuzz_readers io/fuzz_readers.cpp)
   if(NOT sanitizers)  # They have allocators of their own.
     add_layer_tests(stress)

@@ -94,6 +94,8 @@ class Problem:
     def __init__(self, routine: str, n: int, word: type = np.int32, order: str = "F") -> None:
         self.routine, self.n, self.word, self.order = routine, n, word, order
         self.values: dict[str, Any] = {}
+        self.scalars: dict[str, Any] = {}
+        """Any that are not to have their usual values."""
 
     def earlier(self) -> list[str]:
         """The routine that must run first, if any."""
@@ -125,15 +127,16 @@ class Problem:
         n, name, family = self.n, parameter.name, family_of(routine)
         few = max(n // 10, 1)
         if parameter.kind == "char":
-            return (OPTIONS | OWN_OPTIONS.get(family, {}))[name]
+            return (OPTIONS | OWN_OPTIONS.get(family, {}) | self.scalars)[name]
         if parameter.kind == "select":
             return None
         if parameter.kind != "int":
-            return TYPES[parameter.kind]({"rcond": 1e-6, "tol": -1, "abstol": 0, "anorm": n, "c": 0.6, "s": 0.8}.get(name, 0.75))
+            usual = {"rcond": 1e-6, "tol": -1, "abstol": 0, "anorm": n, "c": 0.6, "s": 0.8}
+            return TYPES[parameter.kind]((usual | self.scalars).get(name, 0.75))
         sizes = dict.fromkeys(["nrhs", "kl", "ku", "kd", "iu"], few) | {"nb": min(n, 32), "ijob": 0, "ncc": 0}
         sizes |= dict.fromkeys(["incx", "incy", "ilo", "il", "itype", "isgn", "wantq", "wantz"], 1)
         sizes |= {"k": few} if family[1:2] == "b" else {"m": few} if family == "stein" else {}
-        return self.word(self.room() if name.endswith("work") else sizes.get(name, n))
+        return self.word(self.room() if name.endswith("work") else (sizes | self.scalars).get(name, n))
 
     def room(self) -> int:
         return 8 * self.n * self.n + 200 * self.n + 5000

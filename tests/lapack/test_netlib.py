@@ -7,18 +7,23 @@ import subprocess
 import sys
 from pathlib import Path
 
+import calls
 import pytest
 
-SOLVERS = "getrf getrs gesv getri gecon potrf potrs posv potri pocon trtri trtrs gbtrf gbtrs gbsv pbsv gtsv"
-SOLVERS += " sytrf sytrs sysv hetrf hetrs hesv geqrf gelqf geqp3 orgqr ormqr gels gelsd"
-DRIVERS = {"sep.in": "syev syevd syevr", "{}sg.in": "sygv sygvd", "svd.in": "gesvd gesdd", "{}ed.in": "geev gees"}
+SOLVERS = "getrf getrs gesv gesvx getri gecon lange potrf potrs posv posvx potri pocon pstrf trtri trtrs trcon"
+SOLVERS += " sytrf sytrs sysv sytri sycon hetrf hetrs hesv hetri hecon gbtrf gbtrs gbsv gbcon pbtrf pbtrs pbsv"
+SOLVERS += " gttrf gttrs gtsv ptsv geqrf gelqf geqp3 orgqr ormqr geqrt gemqrt gels gelsd gelss gelsy"
 EIGEN_TESTS = {
-    "sep.in": (89520, 77280),
-    "{}sg.in": (33516, 33516),
-    "svd.in": (125400, 92125),
-    "{}ed.in": (14704, 14080),
+    "sep.in": ("syev syevd syevr syevx sytrd orgtr ormtr stev sterf stedc stemr stebz stein", 89520, 77280),
+    "{}sg.in": ("sygv sygvd sygvx", 33516, 33516),
+    "svd.in": ("gesvd gesdd gebrd orgbr ormbr bdsqr", 125400, 92125),
+    "gsv.in": ("ggsvd3", 384, 384),
+    "nep.in": ("gehrd orghr ormhr hseqr trevc", 8820, 8820),
+    "{}ed.in": ("geev geevx gees geesx", 14704, 14080),
+    "{}ec.in": ("trsyl trsen", 501261, 6222),
+    "{}gd.in": ("ggev ggev3 gges gges3 tgsen", 10482, 10482),
 }
-"""How many LAPACK 3.11 runs, for a real and for a complex type."""
+"""The routines of each input file, and how many tests LAPACK 3.11 runs for a real and for a complex type."""
 MIXED = {"dsgesv_", "dsposv_", "zcgesv_", "zcposv_"}
 
 
@@ -26,7 +31,8 @@ def spelled(letter, names):
     """The symbols of one precision. A real one has no Hermitian twins, and a complex one's names are those twins'."""
     if letter in "sd":
         return {f"{letter}{name}_" for name in names.split() if not name.startswith("he")}
-    return {letter + re.sub("^sy(?=ev|gv)", "he", re.sub("^or", "un", name)) + "_" for name in names.split()}
+    twins = [re.sub("^sy(?=ev|gv|trd)", "he", re.sub("^or", "un", name)) for name in names.split()]
+    return {f"{letter}{name}_" for name in twins if name not in {"stev", "sterf", "stebz"}}
 
 
 def packaged(pattern):
@@ -76,12 +82,19 @@ def routines_of(library, which="--defined-only"):
     return {name for name in symbols(library, which) if name.islower() and not name.endswith("sub_")}
 
 
-def test_exports_all_of_blas_and_the_documented_solvers(build):
-    ours = symbols(build / "lib/libtilework_lapack.so")
-    reference = {name for name in routines_of(packaged("*/blas/libblas.so.3")) if "gemmtr" not in name}
-    assert ours == reference | MIXED.union(
-        *(spelled(x, names) for x in "sdcz" for names in (SOLVERS, *DRIVERS.values()))
-    )
+def test_exports_all_of_blas_and_what_the_testers_check(build):
+    ours = {name for name in symbols(build / "lib/libtilework_lapack.so") if not re.search("64|LAPACKE|tilework", name)}
+    gemmtr = {name for x in "sdcz" for name in (f"{x}gemmtr_", f"cblas_{x}gemmtr")}
+    tested = [SOLVERS, "gebal gebak", *(names for names, *_ in EIGEN_TESTS.values())]
+    lapack = MIXED.union(*(spelled(x, names) for x in "sdcz" for names in tested))
+    assert ours == routines_of(packaged("*/blas/libblas.so.3")) | gemmtr | lapack
+
+
+def test_the_manual_lists_the_routines_of_the_build(build, root):
+    table = (root / "docs/lapack.md").read_text().split("## Our routines")[1].split("\n## ")[0]
+    listed = " ".join(re.findall(r"^\|.*\| ([a-z0-9, ]+) \|$", table, re.MULTILINE)).replace(",", "").split()
+    exported = re.findall(r"\bLAPACKE_(\w+)_work\b", " ".join(symbols(build / "lib/libtilework_lapack.so")))
+    assert set(listed) == {name if name + "_" in MIXED else calls.family_of(name) for name in exported}
 
 
 @pytest.mark.parametrize("interface", ["fortran", "c"])
@@ -158,23 +171,35 @@ def test_mixed_precision_on_top_of_ours(netlib, letters):
 
 
 @pytest.mark.parametrize("letter", "sdcz")
-@pytest.mark.parametrize("parameters", DRIVERS)
+@pytest.mark.parametrize("parameters", EIGEN_TESTS)
 def test_eigenvalue_and_singular_value_drivers(netlib, letter, parameters):
     output, served = netlib(f"lapack/xeigtst{letter}", parameters.format(letter))
-    assert served >= spelled(letter, DRIVERS[parameters])
-    assert not re.search("returned INFO|out of +[0-9]+ tests", output), output
-    assert count_passed(output) >= EIGEN_TESTS[parameters][letter in "cz"]
+    routines, *counts = EIGEN_TESTS[parameters]
+    assert served >= spelled(letter, routines)
+    assert not re.search("returned INFO|out of +[0-9]+ tests|Error in|inconsistent|do not match", output), output
+    assert count_passed(output) >= counts[letter in "cz"]
+
+
+@pytest.mark.parametrize("letter", "sdcz")
+@pytest.mark.parametrize("routine", ["bal", "bak"])
+def test_balancing_gives_the_references_results(netlib, letter, routine):
+    output, served = netlib(f"lapack/xeigtst{letter}", f"{letter}{routine}.in")
+    assert f"{letter}ge{routine}_" in served
+    tester = packaged(f"*/lapack/xeigtst{letter}")
+    parameters = (tester.parent / f"{letter}{routine}.in").read_text()
+    reference = subprocess.check_output([tester], input=parameters, env={"LD_LIBRARY_PATH": tester.parent}, text=True)
+    assert re.findall(".*(?:error|wrong|zero) *=.*", output) == re.findall(".*(?:error|wrong|zero) *=.*", reference)
 
 
 def test_a_program_links_us_first_and_the_system_for_the_rest(build, root, tmp_path):
     system = packaged("*/lapack/liblapack.so.3")
     (tmp_path / "program.c").write_text("""
-        void dgesvx_();
+        void dsysvx_();
         int main(void) {
-          int n = 1, pivot, iwork, info; char equilibrated = 'N';
-          double a = 4, b = 2, x, lu, scale, rcond, error, work[4];
-          dgesvx_("N", "N", &n, &n, &a, &n, &lu, &n, &pivot, &equilibrated, &scale, &scale, &b, &n, &x, &n, &rcond,
-                  &error, &error, work, &iwork, &info, 1L, 1L, 1L);
+          int n = 1, pivot, iwork, info, lwork = 4;
+          double a = 4, b = 2, x, ldl, rcond, error, work[4];
+          dsysvx_("N", "L", &n, &n, &a, &n, &ldl, &n, &pivot, &b, &n, &x, &n, &rcond, &error, &error, work, &lwork,
+                  &iwork, &info, 1L, 1L);
           return info != 0 || x != 0.5;
         }""")
     documented = re.search(r"^cc program\.c (.*) -llapack$", (root / "docs/lapack.md").read_text(), re.MULTILINE)[1]
@@ -183,7 +208,7 @@ def test_a_program_links_us_first_and_the_system_for_the_rest(build, root, tmp_p
     result = subprocess.run(
         [tmp_path / "a.out"], env={"TILEWORK_VERBOSE": "1"}, capture_output=True, text=True, check=True
     )
-    assert {"dgetrf_", "dgecon_"} <= set(result.stderr.split())
+    assert {"dsytrf_", "dsycon_"} <= set(result.stderr.split())
 
 
 @pytest.mark.parametrize(("letter", "n"), [("d", 32767), ("d", 46341), ("s", 2897), ("s", 5000)])

@@ -30,6 +30,13 @@ def test_the_wheel(run, archive, launcher_settings, tmp_path):
     assert {"tilework/_core.pyi", "tilework/py.typed"} < set(zipfile.ZipFile(wheel).namelist())
     install_with_pip(run, tmp_path, wheel)
 
+    solve = "-c", "import numpy; numpy.linalg.solve([[2.0]], [1])"
+    logged = "sh", "-c", 'TILEWORK_VERBOSE=1 "$@" 2>&1', "sh"
+    assert "dgesv_" in run(*logged, "venv/bin/tilework", "run", "--", "venv/bin/python", *solve, cwd=tmp_path)
+    for command, is_served in ("enable", True), ("disable", False):
+        run("venv/bin/tilework", command, cwd=tmp_path)
+        assert ("dgesv_" in run(*logged, "venv/bin/python", *solve, cwd=tmp_path)) == is_served
+
     package = next(tmp_path.glob("venv/lib/*/site-packages/tilework"))
     binaries = [*package.rglob("*.so"), *package.glob("bin/*")]
     needed = {

@@ -101,6 +101,22 @@ def test_a_static_build_serves_the_same_programs(run, root, quickly, tmp_path):
 
 
 @pytest.mark.large
+def test_a_build_with_wide_integers(run, root, quickly, tmp_path):
+    options = "-DTILEWORK_ILP64=ON", "-DBUILD_TESTING=OFF", "-DTILEWORK_MPI=OFF", "-DTILEWORK_KERNELS_ONLY=ON"
+    run("cmake", "-G", "Ninja", "-S", root, "-B", tmp_path / "build", *options, env=quickly)
+    run("cmake", "--build", tmp_path / "build")
+    libraries = next(installed(run, tmp_path / "build", tmp_path).glob("**/pkgconfig")).parent
+    for compiler, source, package in [
+        ("cc -Werror", "solve_in_c.c", "tilework-magma"),
+        ("gfortran -fdefault-integer-8", "solve_in_fortran.f90", "tilework-lapack"),
+    ]:
+        flags = run("pkg-config", "--cflags", "--libs", package, env={"PKG_CONFIG_PATH": libraries / "pkgconfig"})
+        assert "-DTILEWORK_ILP64" in flags
+        run(*compiler.split(), root / "examples" / source, *shlex.split(flags), "-o", tmp_path / "program")
+        assert run(tmp_path / "program", env={"LD_LIBRARY_PATH": libraries}) == SOLUTION
+
+
+@pytest.mark.large
 def test_another_project_adds_it_and_keeps_its_own_settings(run, root, quickly, tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(f"""
 cmake_minimum_required(VERSION 3.22)

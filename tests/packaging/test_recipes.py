@@ -99,9 +99,9 @@ def spack(root):
 def test_spacks_directives(spack, root, version):
     recipe, directives = spack
     assert (recipe.git, directives.version.call_args.args) == (root.as_uri(), (version,))
-    assert [call.args for call in directives.provides.call_args_list] == [("blas",)]
+    assert [call.args for call in directives.provides.call_args_list] == [("blas",), ("lapack",)]
     declared = {call.args[0] for call in directives.variant.call_args_list} | {"cuda", "rocm"}
-    assert set(re.findall(r"[+~]([a-z]+)", "".join(re.findall(r'"[+~].*?"', (root / RECIPE).read_text())))) == declared
+    assert set(re.findall(r"[+~]([a-z0-9]+)", "".join(re.findall(r'"[+~].*?"', (root / RECIPE).read_text())))) == declared
 
 
 @pytest.mark.parametrize(
@@ -111,6 +111,7 @@ def test_spacks_directives(spack, root, version):
         ("+shared +mpi +python +jax", (), {"TILEWORK_MPI": "ON", "TILEWORK_BUILD_PYTHON": "ON", "TILEWORK_JAX": "ON"}),
         ("+shared +cuda", ("80", "90a"), {"TILEWORK_GPU": "cuda", "CMAKE_CUDA_ARCHITECTURES": "80;90a"}),
         ("+shared +rocm", ("gfx90a",), {"TILEWORK_GPU": "hip", "CMAKE_HIP_ARCHITECTURES": "gfx90a"}),
+        ("+shared +ilp64", (), {"TILEWORK_ILP64": "ON"}),
         ("+shared +sycl", (), {"TILEWORK_GPU": "sycl"}),
     ],
 )

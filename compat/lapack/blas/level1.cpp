@@ -15,6 +15,9 @@ VectorView<T> forward(T* x, Int n, Int inc) {
 template <Scalar T, Scalar Alpha = T>
 void scal(const Caller& caller, Int n, Alpha alpha, T* x, Int incx) {
   const VectorView<T> output = forward(x, n, incx);
+  if constexpr (!std::same_as<T, Alpha>) {
+    if (incx == 1) return scal(caller, 2 * n, alpha, reinterpret_cast<Alpha*>(x), 1);
+  }
   caller.write(output, {}, [&](const Context& context) { unchecked::scale<T>(context, alpha, output); });
 }
 
@@ -29,12 +32,16 @@ template <Scalar T>
 void copy(const Caller& caller, Int n, const T* x, Int incx, T* y, Int incy) {
   const VectorView<const T> input = strided(x, n, incx);
   const VectorView<T> output = strided(y, n, incy);
-  constexpr Int least_planned = 256;
+  constexpr Int least_planned = 1 << 15;
   // Callers shift arrays with this, and count on the order in which the reference copies.
   const bool are_apart =
       incx == 1 && incy == 1 && (std::less_equal<const T*>()(x + n, y) || std::less_equal<const T*>()(y + n, x));
   if (n >= least_planned && are_apart) {
     return caller.write(output, {}, [&](const Context& context) { unchecked::copy(context, input, output); });
+  }
+  if (n > 0 && are_apart) {
+    std::copy_n(x, n, y);
+    return;
   }
   for (Index i = 0; i < n; ++i) output(i) = input(i);
 }
@@ -61,12 +68,14 @@ void dot_sub(const Caller& caller, Int n, const T* x, Int incx, const T* y, Int 
 double dsdot(const Caller& caller, Int n, const float* x, Int incx, const float* y, Int incy) {
   constexpr Int run = 512;
   double wide_x[run], wide_y[run], sum = 0;
+  const auto widen = [n](const float* from, Int inc, Index first, Int count, double* to) {
+    if (inc == 1) std::copy_n(from + first, count, to);
+    for (Int i = 0; i < count && inc != 1; ++i) to[i] = strided(from, n, inc)(first + i);
+  };
   for (Index first = 0; first < n; first += run) {
     const auto count = static_cast<Int>(std::min<Index>(run, n - first));
-    for (Int i = 0; i < count; ++i) {
-      wide_x[i] = strided(x, n, incx)(first + i);
-      wide_y[i] = strided(y, n, incy)(first + i);
-    }
+    widen(x, incx, first, count, wide_x);
+    widen(y, incy, first, count, wide_y);
     sum += dot<double>(caller, count, wide_x, 1, wide_y, 1);
   }
   return sum;

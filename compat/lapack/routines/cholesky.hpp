@@ -3,7 +3,6 @@
 
 #include <tilework/linalg/cholesky.hpp>
 #include <tilework/linalg/triangular.hpp>
-#include <tilework/linalg/detail/system_stages.hpp>
 
 #include "lapack/routines/common.hpp"
 

@@ -3,8 +3,8 @@
 
 #include <tilework/array/array.hpp>
 #include <tilework/array/validate.hpp>
-#include <tilework/blas/detail/band.hpp>
 #include <tilework/linalg/lu.hpp>
+#include <tilework/linalg/stages/systems.hpp>
 #include <tilework/runtime/scratch.hpp>
 
 #include "lapack/abi/arrays.hpp"
@@ -17,7 +17,7 @@ using Job = Option<0, 'N', 'V'>;
 using Compz = Option<0, 'N', 'I', 'V'>;
 using OneOrInfinity = Option<0, '1', 'O', 'I'>;
 
-using detail::Range;
+using stages::Range;
 
 /// The rows from `low` to `high`, counted from 1, outside which a matrix of n rows is triangular.
 struct Bounds {

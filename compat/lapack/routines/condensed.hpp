@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include <tilework/linalg/detail/spectral_stages.hpp>
+#include <tilework/linalg/stages/spectra.hpp>
 
 #include "lapack/routines/hermitian_eigen.hpp"
 

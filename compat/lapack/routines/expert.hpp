@@ -1,7 +1,6 @@
 // gesvx and posvx: a solve with scaling, a condition estimate, refinement and error bounds.
 #pragma once
 
-#include <tilework/array/detail/scratch_matrix.hpp>
 #include <tilework/blas/norm.hpp>
 #include <tilework/linalg/cholesky.hpp>
 #include <tilework/linalg/refine.hpp>
@@ -50,7 +49,7 @@ Int solve_with_bounds(const Context& context, const MatrixView<const T>& a, cons
 /// The largest element of A over that of U, in the same columns.
 template <Scalar T>
 Real<T> reciprocal_growth(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& factors) {
-  const detail::Work<T> u(context, a.cols(), a.cols());
+  const stages::Work<T> u(context, a.cols(), a.cols());
   unchecked::fill(context, u.view(), 0);
   copy_triangle(context, upper(factors.block(0, 0, a.cols(), a.cols())), u.view());
   const Real<T> largest = stages::matrix_norm<T>(context, u, stages::Norm::largest);
@@ -130,7 +129,7 @@ Int posvx(const Caller& caller, Fact fact, Uplo uplo, Int n, Int nrhs, T* a, Int
         *rcond = 0;
         if (info > 0) return info;
 
-        const detail::Work<T> whole(on.context, n, n);
+        const stages::Work<T> whole(on.context, n, n);
         copy_triangle(on.context, triangle, whole.view());
         copy_triangle(on.context, triangle.transposed().conjugated(true), whole.view());
         for (Index i = 0; i < n; ++i) whole(i, i) = std::real(whole(i, i));

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <tilework/linalg/ldl.hpp>
-#include <tilework/linalg/detail/system_stages.hpp>
 
 #include "lapack/routines/common.hpp"
 

@@ -3,7 +3,6 @@
 
 #include <bit>
 
-#include <tilework/linalg/detail/system_stages.hpp>
 #include <tilework/linalg/least_squares.hpp>
 
 #include "lapack/routines/qr.hpp"
@@ -88,7 +87,7 @@ Int gelsy(const Caller& caller, Int m, Int n, Int nrhs, T* a, Int lda, T* b, Int
                rank.set(0, 0);
                if (is_empty) return 0;
                const MatrixView<T> matrix = on.matrix(a, m, n, lda);
-               const detail::Work<T> scales(on.context, k);
+               const stages::Work<T> scales(on.context, k);
                factor_with_pivots(on, matrix, jpvt, scales.col(0));
                rank.set(0, stages::solve_by_pivoted_qr<T>(on.context, matrix, scales.col(0), import_pivots(jpvt, n).view(),
                                                           on.matrix(b, std::max(m, n), nrhs, ldb), rcond));

@@ -5,7 +5,6 @@
 
 #include <tilework/linalg/condition.hpp>
 #include <tilework/linalg/triangular.hpp>
-#include <tilework/linalg/detail/system_stages.hpp>
 
 #include "lapack/routines/common.hpp"
 

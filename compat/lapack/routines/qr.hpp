@@ -1,7 +1,6 @@
 // QR. `Work` stands for the arrays that only some precisions have.
 #pragma once
 
-#include <tilework/array/detail/scratch_matrix.hpp>
 #include <tilework/linalg/qr.hpp>
 
 #include "lapack/routines/common.hpp"
@@ -61,7 +60,7 @@ Int ormqr(const Caller& caller, SideOption side, Trans trans, Int m, Int n, Int 
 template <Scalar T>
 void factor_with_pivots(const Execution& on, const MatrixView<T>& a, Integers jpvt, const VectorView<T>& scales) {
   const Index n = a.cols();
-  const detail::Work<Index> origins(default_context(), n), order(default_context(), n);
+  const stages::Work<Index> origins(default_context(), n), order(default_context(), n);
   Index fixed = 0;
   for (Index j = 0; j < n; ++j) {
     origins(j, 0) = j;
@@ -92,7 +91,7 @@ Int geqrt(const Caller& caller, Int m, Int n, Int nb, T* a, Int lda, T* t, Int l
              {{1, m >= 0}, {2, n >= 0}, {3, nb >= 1 && (nb <= k || k == 0)}, {5, caller.spans(lda, m, n)}, {7, caller.spans(ldt, nb, k)}},
              [&](const Execution& on) -> Int {
                const MatrixView<T> matrix = on.matrix(a, m, n, lda), factors = on.matrix(t, nb, k, ldt);
-               const detail::Work<T> scales(on.context, k);
+               const stages::Work<T> scales(on.context, k);
                unchecked::qr_factor(on.context, matrix, scales.col(0));
                for (Index first = 0; first < k; first += nb) {
                  const Index count = std::min(nb, k - first);
@@ -115,7 +114,7 @@ Int gemqrt(const Caller& caller, SideOption side, Trans trans, Int m, Int n, Int
               {12, caller.spans(ldc, m, n)}},
              [&](const Execution& on) -> Int {
                const MatrixView<const T> factors = on.matrix(t, nb, k, ldt);
-               const detail::Work<T> scales(on.context, k);
+               const stages::Work<T> scales(on.context, k);
                for (Index j = 0; j < k; ++j) scales(j, 0) = factors(j % nb, j);
                unchecked::apply_q<T>(on.context, {on.matrix(v, order, k, ldv), scales.col(0)}, on.matrix(c, m, n, ldc),
                                      {side_of(side), transpose_of(trans)});

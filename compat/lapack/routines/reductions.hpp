@@ -1,8 +1,7 @@
 // The reductions to tridiagonal, bidiagonal and Hessenberg form, and the routines that form and apply their Q.
 #pragma once
 
-#include <tilework/array/detail/scratch_matrix.hpp>
-#include <tilework/linalg/detail/spectral_stages.hpp>
+#include <tilework/linalg/stages/spectra.hpp>
 
 #include "lapack/routines/common.hpp"
 
@@ -66,7 +65,7 @@ Int ormtr(const Caller& caller, SideOption side, Uplo uplo, Trans trans, Int m, 
                  apply_below_diagonal(on, vectors, scales, target, side, trans);
                  return 0;
                }
-               const detail::Work<T> lower(on.context, as_lower(vectors, uplo)), reversed(on.context, as_lower(target, uplo));
+               const stages::Work<T> lower(on.context, as_lower(vectors, uplo)), reversed(on.context, as_lower(target, uplo));
                apply_below_diagonal<T>(on, lower, as_lower(scales, uplo), reversed, side, trans);
                unchecked::copy(on.context, as_lower(reversed.view(), uplo), target);
                return 0;
@@ -81,7 +80,7 @@ Int gebrd(const Caller& caller, Int m, Int n, T* a, Int lda, Real<T>* d, Real<T>
              [&](const Execution& on) -> Int {
                if (k == 0) return 0;
                const MatrixView<T> matrix = on.matrix(a, m, n, lda);
-               const detail::Work<T> adjoint(on.context, m < n ? matrix.adjoint() : MatrixView<T>());
+               const stages::Work<T> adjoint(on.context, m < n ? matrix.adjoint() : MatrixView<T>());
                const MatrixView<T> tall = m < n ? adjoint.view() : matrix;
                const VectorView<T> left = vector_view(m < n ? taup : tauq, k), right = vector_view(m < n ? tauq : taup, k);
                right(k - 1) = 0;
@@ -112,7 +111,7 @@ Int orgbr(const Caller& caller, Vect vect, Int m, Int n, Int k, T* a, Int lda, c
                  form(on.context, matrix);
                  return 0;
                }
-               const detail::Work<T> p(on.context, matrix.adjoint());
+               const stages::Work<T> p(on.context, matrix.adjoint());
                form(on.context, p);
                unchecked::copy(on.context, p.adjoint(), matrix);
                return 0;

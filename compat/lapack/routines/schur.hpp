@@ -1,7 +1,7 @@
 // The stages of the general eigenproblem that come before and after the Hessenberg form.
 #pragma once
 
-#include <tilework/linalg/detail/spectral_stages.hpp>
+#include <tilework/linalg/stages/spectra.hpp>
 
 #include "lapack/routines/spectrum.hpp"
 

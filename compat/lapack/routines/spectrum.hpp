@@ -1,7 +1,7 @@
 // How the routines for general eigenvalues pass values, selections and conditions.
 #pragma once
 
-#include <tilework/linalg/detail/spectral_stages.hpp>
+#include <tilework/linalg/stages/spectra.hpp>
 
 #include "lapack/routines/common.hpp"
 

@@ -35,6 +35,18 @@ void expand_lower(const Context& context, const Triangular<const T>& a, Mirror m
   }
 }
 
+/// A triangle with contiguous columns, and its zeros.
+template <Scalar T>
+void expand_columns(const Triangular<const T>& a, const MatrixView<T>& full) {
+  const Index n = full.rows();
+  std::fill_n(full.data(), n * n, T{});
+  for (Index j = 0; j < n; ++j) {
+    const Range rows = a.triangle == Triangle::lower ? Range{j, n - j} : Range{0, j + 1};
+    std::copy_n(a.matrix.pointer(rows.first, j), rows.count, full.pointer(rows.first, j));
+    if (a.diagonal == Diagonal::unit) full(j, j) = 1;
+  }
+}
+
 /// Finds the reciprocals of the diagonal, unless one overflows or loses digits.
 template <Scalar T>
 bool invert_diagonal(const MatrixView<const T>& u, T* reciprocals) {
@@ -83,6 +95,7 @@ template <Scalar T>
 constinit const DiagonalBlockKernels<T> DiagonalBlockKernels<T>::on_cpu{
     .expand =
         [](const Context& context, const Triangular<const T>& a, Mirror mirror, const MatrixView<T>& full) {
+          if (mirror == Mirror::zeros && a.matrix.row_stride() == 1 && !a.matrix.is_conjugated()) return expand_columns(a, full);
           expand_lower(context, a.as_lower(), mirror, a.triangle == Triangle::lower ? full : full.transposed());
         },
     .substitution_size = 16,

@@ -22,9 +22,9 @@ void multiply_leaf(const Context& context, T alpha, const Triangular<const T>& a
   const bool by_rows = std::abs(b.row_stride()) > std::abs(b.col_stride());
   const Index n = b.rows();
   const Index strip = kernel.strip_rows(n);
-  const Index width = kernel.strip_cols(b.cols(), leaf_size * size_of<T>);
   const FullMatrix<T> full(context, a, Mirror::zeros);
-  const int threads = threads_for(context, static_cast<double>(b.size() * n), 16 * tuning_for(context).work_per_thread);
+  const int threads = threads_for(context, static_cast<double>(b.size() * n * real_operations<T>), 16 * tuning_for(context).work_per_thread);
+  const Index width = kernel.strip_cols(divide_up(b.cols(), threads), leaf_size * size_of<T>);
   parallel_for_blocks(threads, b.cols(), width, [&](Index first, Index count) {
     const Index stride = padded_stride<T>(by_rows ? count : n);
     const Scratch<T> storage(context, stride * (by_rows ? n : count));

@@ -30,6 +30,34 @@ void multiply_left(const Context& context, const Product<T>& product, bool hermi
   multiply_left<T>(context, {alpha, a22, b2, 1, c2}, hermitian);
 }
 
+/// Adds one or two products to a triangle. A tiny one goes through a whole square, for which there is a quicker kernel.
+template <Scalar T>
+void update_triangle(const Context& context, std::initializer_list<Product<T>> products, bool is_hermitian) {
+  constexpr Index tiny = 16;
+  const Product<T>& first = *products.begin();
+  const Index n = first.rows();
+  if (n > tiny || first.depth() > 4 * tiny || !context.device().is_cpu()) {
+    for (const Product<T>& product : products) multiply<T>(context, product);
+    if (is_hermitian) make_diagonal_real(context, first.c);
+    return;
+  }
+  alignas(cache_line) std::byte storage[tiny * tiny * sizeof(T)];
+  const MatrixView<T> square = column_major(reinterpret_cast<T*>(storage), n, n);
+  const auto for_each_stored = [&](const auto& visit) {
+    for (Index j = 0; j < n; ++j) {
+      const Range rows = first.band.rows_met(n, {j, 1});
+      for (Index i = rows.first; i < rows.end(); ++i) visit(first.c(i, j), square(i, j));
+    }
+  };
+  if (first.beta != T{}) {
+    std::fill_n(square.data(), n * n, T{});
+    for_each_stored([](const T& stored, T& copy) { copy = stored; });
+  }
+  for (const Product<T>& product : products) multiply<T>(context, {product.alpha, product.a, product.b, product.beta, square});
+  for (Index j = 0; j < n && is_hermitian; ++j) square(j, j) = std::real(square(j, j));
+  for_each_stored([](T& stored, const T& copy) { stored = copy; });
+}
+
 /// Whether C stays as it is, to the last imaginary part of its diagonal.
 template <Scalar T>
 bool changes_nothing(const MatrixView<const T>& a, const RankUpdateOptions<T>& options) {
@@ -80,14 +108,13 @@ void unchecked::rank_k_update(const Context& context, const detail::Input<T>& a,
   const auto [alpha, beta, symmetry] = options;
   const bool hermitian = symmetry == Symmetry::hermitian;
   if (changes_nothing(a, options)) return;
-  multiply<T>(context, {alpha, a, a.transposed().conjugated(hermitian), beta, c.matrix, Band::of(c.triangle)});
-  if (hermitian) make_diagonal_real(context, c.matrix);
+  update_triangle<T>(context, {{alpha, a, a.transposed().conjugated(hermitian), beta, c.matrix, Band::of(c.triangle)}}, hermitian);
 }
 
 template <Scalar T>
 void unchecked::multiply_into_triangle(const Context& context, T alpha, const detail::Input<T>& a,
                                        const detail::Input<T>& b, T beta, const Triangular<T>& c) {
-  multiply<T>(context, {alpha, a, b, beta, c.matrix, Band::of(c.triangle)});
+  update_triangle<T>(context, {{alpha, a, b, beta, c.matrix, Band::of(c.triangle)}}, false);
 }
 
 template <Scalar T>
@@ -97,10 +124,8 @@ void unchecked::rank_2k_update(const Context& context, const detail::Input<T>& a
   const bool hermitian = symmetry == Symmetry::hermitian;
   if (changes_nothing(a, options)) return;
   const Band band = Band::of(c.triangle);
-  multiply<T>(context, {alpha, a, b.transposed().conjugated(hermitian), beta, c.matrix, band});
-  multiply<T>(context,
-              {hermitian ? conjugate(alpha) : alpha, b, a.transposed().conjugated(hermitian), 1, c.matrix, band});
-  if (hermitian) make_diagonal_real(context, c.matrix);
+  update_triangle<T>(context, {{alpha, a, b.transposed().conjugated(hermitian), beta, c.matrix, band},
+              {hermitian ? conjugate(alpha) : alpha, b, a.transposed().conjugated(hermitian), 1, c.matrix, band}}, hermitian);
 }
 
 template <Scalar T>

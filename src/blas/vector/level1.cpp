@@ -84,6 +84,12 @@ auto sum_runs(const Context& context, Index n, const Measure& measure) {
   return sum;
 }
 
+/// Whether the vectors are one run each, and lie as a kernel takes them. Most calls are, and are over in nanoseconds.
+template <class... T>
+bool are_single_runs(const VectorView<T>&... x) {
+  return ((x.stride(0) == 1 && x.size() <= run_length<T> && !x.is_conjugated()) && ...);
+}
+
 enum class Written { neither, in_place, y, both };
 
 /// An operation on one vector passes it as both x and y.
@@ -105,6 +111,7 @@ void check_vectors(const char* operation, const Context& context, const detail::
 template <Scalar T>
 void unchecked::scale(const Context& context, T alpha, const VectorView<T>& y) {
   const auto kernel = runtime::kernels<VectorKernels<T>>(context).scale;
+  if (are_single_runs(y)) return kernel(y.size(), alpha, y.data());
   for_each_run<T>(context, y.size(), [&](Range run) { kernel(run.count, alpha, Run(y, run).data()); });
 }
 
@@ -112,13 +119,17 @@ template <Scalar T>
 void unchecked::add_scaled(const Context& context, T alpha, const detail::VectorInput<T>& x, const VectorView<T>& y) {
   if (alpha == T{}) return;
   const auto kernel = runtime::kernels<VectorKernels<T>>(context).add_scaled;
+  if (are_single_runs(x, y)) return kernel(y.size(), alpha, x.data(), y.data());
   update_runs<T>(context, y.size(), y.stride(0) == 0,
                  [&](Range run) { kernel(run.count, alpha, Run(x, run).data(), Run(y, run).data()); });
 }
 
 template <Scalar T>
 void unchecked::swap_elements(const Context& context, const VectorView<T>& x, const VectorView<T>& y) {
+  const auto kernel = runtime::kernels<VectorKernels<T>>(context).swap;
+  if (are_single_runs(x, y)) return kernel(y.size(), x.data(), y.data());
   update_runs<T>(context, y.size(), x.stride(0) == 0 || y.stride(0) == 0, [&](Range run) {
+    if (x.stride(0) == 1 && y.stride(0) == 1) return kernel(run.count, x.pointer(run.first), y.pointer(run.first));
     for (Index i = run.first; i < run.end(); ++i) std::swap(x(i), y(i));
   });
 }
@@ -127,6 +138,7 @@ template <Scalar T>
 void unchecked::rotate(const Context& context, const PlaneMap<Real<T>>& map, const VectorView<T>& x,
                        const VectorView<T>& y) {
   const auto kernel = runtime::kernels<VectorKernels<T>>(context).rotate;
+  if (are_single_runs(x, y)) return kernel(y.size(), map, x.data(), y.data());
   update_runs<T>(context, y.size(), x.stride(0) == 0 || y.stride(0) == 0,
                  [&](Range run) { kernel(run.count, map, Run(x, run).data(), Run(y, run).data()); });
 }
@@ -136,6 +148,7 @@ T unchecked::dot(const Context& context, const detail::VectorInput<T>& x, const 
   if (y.is_conjugated()) return conjugate(unchecked::dot<T>(context, x.conjugated(), y.conjugated()));
   const auto kernel = runtime::kernels<VectorKernels<T>>(context).dot;
   const VectorView<const T> stored = x.conjugated(x.is_conjugated());
+  if (are_single_runs(stored, y)) return kernel(x.size(), x.data(), x.is_conjugated(), y.data());
   return static_cast<T>(sum_runs<T>(context, x.size(), [&](Range run) {
     return kernel(run.count, Run(stored, run).data(), x.is_conjugated(), Run(y, run).data());
   }));
@@ -148,7 +161,7 @@ Real<T> unchecked::two_norm(const Context& context, const detail::VectorInput<T>
   const auto squares = [&](Real<T> factor) {
     return sum_runs<T>(context, x.size(), [&](Range run) { return kernel(run.count, factor, Run(x, run).data()); });
   };
-  const double sum = squares(1);
+  const double sum = are_single_runs(x) ? kernel(x.size(), 1, x.data()) : squares(1);
   // Below this, squares that underflowed may have mattered.
   const double least = Limits::min() / Limits::epsilon() * static_cast<double>(x.size());
   if (std::isnan(sum) || (sum >= least && std::isfinite(sum))) return static_cast<Real<T>>(std::sqrt(sum));
@@ -160,6 +173,7 @@ Real<T> unchecked::two_norm(const Context& context, const detail::VectorInput<T>
 template <Scalar T>
 Real<T> unchecked::magnitude_sum(const Context& context, const detail::VectorInput<T>& x) {
   const auto kernel = runtime::kernels<VectorKernels<T>>(context).magnitude_sum;
+  if (are_single_runs(x)) return kernel(x.size(), x.data());
   return static_cast<Real<T>>(
       sum_runs<T>(context, x.size(), [&](Range run) { return kernel(run.count, Run(x, run).data()); }));
 }
@@ -170,6 +184,7 @@ Index unchecked::largest_magnitude(const Context& context, const detail::VectorI
   if (x.empty()) return -1;
   const auto kernel = runtime::kernels<VectorKernels<T>>(context).largest_magnitude;
   Largest best{magnitude(x(0)), 0};
+  if (are_single_runs(x) && !std::isnan(best.magnitude)) return kernel(x.size(), x.data()).place;
   const auto measure = [&](Range run) {
     const auto [size, place] = kernel(run.count, Run(x, run).data());
     return Largest{size, run.first + place};

@@ -2,12 +2,15 @@
 // A conjugated matrix is handled by conjugating those instead: Ā·x is the conjugate of A·x̄.
 #include "blas/vector/matrix_vector.hpp"
 
+#include <bit>
+
 #include <tilework/blas/banded.hpp>
 #include <tilework/runtime/parallel.hpp>
 #include <tilework/runtime/scratch.hpp>
 
 #include "blas/gemm/product.hpp"
 #include "blas/vector/kernels.hpp"
+#include "blas/vector/quotient.hpp"
 #include "runtime/dispatch.hpp"
 
 namespace tilework {
@@ -25,16 +28,26 @@ template <Scalar T>
 class Dense {
  public:
   /// Zeros.
-  Dense(const Context& context, Index size) : storage_(context, size), size_(size) { std::fill_n(data(), size, T{}); }
-  Dense(const Context& context, const VectorView<const T>& x) : storage_(context, x.size()), size_(x.size()) {
-    for (Index i = 0; i < size_; ++i) data()[i] = x(i);
+  Dense(const Context& context, Index size) : Dense(context, size, Unfilled()) { std::fill_n(data_, size, T{}); }
+  Dense(const Context& context, const VectorView<const T>& x) : Dense(context, x.size(), Unfilled()) {
+    if (x.stride(0) == 1 && !x.is_conjugated()) {
+      std::copy_n(x.data(), size_, data_);
+    } else {
+      for (Index i = 0; i < size_; ++i) data_[i] = x(i);
+    }
   }
+  Dense(const Dense&) = delete;
+  Dense& operator=(const Dense&) = delete;
 
-  T* data() const { return storage_.data(); }
+  T* data() const { return data_; }
   T& operator[](Index i) const { return data()[i]; }
 
   /// y = α·this + β·y. If β is 0, y is not read.
   void write(bool conjugated, T alpha, T beta, const VectorView<T>& y) const {
+    if (y.stride(0) == 1 && !conjugated && alpha == T{1} && beta == T{}) {
+      std::copy_n(data_, size_, y.data());
+      return;
+    }
     for (Index i = 0; i < size_; ++i) {
       T value = conjugated ? conjugate(data()[i]) : data()[i];
       if (alpha != T{1}) value = times(alpha, value);
@@ -43,7 +56,17 @@ class Dense {
   }
 
  private:
+  struct Unfilled {};
+  static constexpr Index most_inside = 128;
+
+  Dense(const Context& context, Index size, Unfilled /*tag*/)
+      : storage_(context, size > most_inside ? size : 0),
+        data_(size > most_inside ? storage_.data() : reinterpret_cast<T*>(inside_)),
+        size_(size) {}
+
+  alignas(cache_line) std::byte inside_[most_inside * sizeof(T)];
   Scratch<T> storage_;
+  T* data_;
   Index size_;
 };
 
@@ -59,16 +82,25 @@ Range rows_off_diagonal(const Banded<T>& a, Index j) {
   return {a.below == 0 ? rows.first : j + 1, rows.count - 1};
 }
 
-/// Calls `step(x, j, column, rows)` for each column of a triangle, where `rows` are those off the diagonal.
-template <Scalar T, class Step>
-void sweep(const Context& context, const Banded<const T>& a, bool ascends, const VectorView<T>& vector,
-           const Step& step) {
-  const Dense<T> x(context, vector.conjugated(a.is_conjugated));
-  for (Index k = 0; k < a.cols; ++k) {
-    const Index j = ascends ? k : a.cols - 1 - k;
-    step(x.data(), j, a.column(j), rows_off_diagonal(a, j));
-  }
-  x.write(a.is_conjugated, 1, 0, vector);
+/// Adds a pass over A to the zeros in y. A large one is dealt out in pieces, whose number follows from its size alone.
+template <Scalar T>
+void add_pass(const Context& context, const Banded<const T>& a, Pass pass, bool with_diagonal, const T* x, T* y) {
+  constexpr Index most_pieces = 16, group = 16, least_height_each = 16;
+  const auto& kernel = runtime::kernels<VectorKernels<T>>(context);
+  const auto add = kernel.add_banded[static_cast<int>(pass)];
+  const Index height = std::min(a.below + a.above + 1, with_diagonal ? a.rows : a.rows / 2);
+  const Index pieces = std::min({height * a.cols * size_of<T> / bytes_per_thread, height / least_height_each, most_pieces});
+  if (pieces <= 1) return add(a, {0, a.cols}, with_diagonal, x, y);
+
+  const Index count = static_cast<Index>(std::bit_floor<std::uint64_t>(pieces));
+  const Index size = pass == Pass::transposed ? a.cols : a.rows, stride = padded_stride<T>(size);
+  const Scratch<T> sums(context, stride * count);
+  parallel_for(detail::usable_threads(context), count, [&](Index piece) {
+    T* const own = sums.data() + piece * stride;
+    std::fill_n(own, size, T{});
+    for (Index j = piece * group; j < a.cols; j += count * group) add(a, {j, std::min(group, a.cols - j)}, with_diagonal, x, own);
+  });
+  for (Index piece = 0; piece < count; ++piece) kernel.add_scaled(size, 1, sums.data() + piece * stride, y);
 }
 
 }  // namespace
@@ -114,17 +146,9 @@ template <Scalar T>
 void unchecked::multiply_banded(const Context& context, T alpha, const Banded<const T>& a,
                                 const detail::VectorInput<T>& vector, T beta, const VectorView<T>& y) {
   if (alpha == T{}) return scale_matrix(context, beta, y.as_matrix());
-  const auto& kernel = runtime::kernels<VectorKernels<T>>(context);
   const Dense<T> x(context, vector.conjugated(a.is_conjugated));
   const Dense<T> sums(context, y.size());
-  for (Index j = 0; j < a.cols; ++j) {
-    const auto [first, count] = stored_rows(a, j);
-    if (a.is_transposed) {
-      sums[j] = kernel.dot(count, a.column(j) + first, false, x.data() + first);
-    } else {
-      kernel.add_scaled(count, x[j], a.column(j) + first, sums.data() + first);
-    }
-  }
+  add_pass(context, a, a.is_transposed ? Pass::transposed : Pass::plain, true, x.data(), sums.data());
   sums.write(a.is_conjugated, alpha, beta, y);
 }
 
@@ -132,43 +156,45 @@ template <Scalar T>
 void unchecked::multiply_banded_hermitian(const Context& context, T alpha, const Banded<const T>& a,
                                           const detail::VectorInput<T>& vector, T beta, const VectorView<T>& y) {
   if (alpha == T{}) return scale_matrix(context, beta, y.as_matrix());
-  const auto kernel = runtime::kernels<VectorKernels<T>>(context).add_scaled_and_dot;
   const bool conjugated = a.is_conjugated != a.is_transposed;
   const Dense<T> x(context, vector.conjugated(conjugated));
   const Dense<T> sums(context, y.size());
-  for (Index j = 0; j < a.cols; ++j) {
-    const auto [first, count] = rows_off_diagonal(a, j);
-    const T* const column = a.column(j);
-    sums[j] += std::real(column[j]) * x[j] + kernel(count, x[j], column + first, x.data() + first, sums.data() + first);
-  }
+  add_pass(context, a, Pass::hermitian, false, x.data(), sums.data());
+  for (Index j = 0; j < a.cols; ++j) sums[j] += std::real(a.column(j)[j]) * x[j];
   sums.write(conjugated, alpha, beta, y);
 }
 
 template <Scalar T>
 void unchecked::multiply_banded_triangular(const Context& context, const Banded<const T>& a, Diagonal diagonal,
                                            const VectorView<T>& vector) {
-  const auto& kernel = runtime::kernels<VectorKernels<T>>(context);
-  // In this order, each element is used before it is changed.
-  sweep(context, a, (a.below == 0) != a.is_transposed, vector, [&](T* x, Index j, const T* column, Range rows) {
-    if (!a.is_transposed) kernel.add_scaled(rows.count, x[j], column + rows.first, x + rows.first);
-    if (diagonal == Diagonal::stored) x[j] = times(column[j], x[j]);
-    if (a.is_transposed) x[j] += kernel.dot(rows.count, column + rows.first, false, x + rows.first);
-  });
+  const Dense<T> x(context, vector.conjugated(a.is_conjugated));
+  const Dense<T> sums(context, a.cols);
+  add_pass(context, a, a.is_transposed ? Pass::transposed : Pass::plain, false, x.data(), sums.data());
+  for (Index j = 0; j < a.cols; ++j) sums[j] += diagonal == Diagonal::stored ? times(a.column(j)[j], x[j]) : x[j];
+  sums.write(a.is_conjugated, 1, 0, vector);
 }
 
 template <Scalar T>
 void unchecked::solve_banded_triangular(const Context& context, const Banded<const T>& a, Diagonal diagonal,
                                         const VectorView<T>& vector) {
   const auto& kernel = runtime::kernels<VectorKernels<T>>(context);
-  sweep(context, a, (a.below == 0) == a.is_transposed, vector, [&](T* x, Index j, const T* column, Range rows) {
-    if (a.is_transposed) {
-      x[j] -= kernel.dot(rows.count, column + rows.first, false, x + rows.first);
-    } else if (x[j] == T{}) {
-      return;  // As in the reference, which spares a sparse right-hand side most of the work.
-    }
-    if (diagonal == Diagonal::stored) x[j] /= column[j];
-    if (!a.is_transposed) kernel.add_scaled(rows.count, -x[j], column + rows.first, x + rows.first);
-  });
+  constexpr Index least_for_kernel = 6;
+  const Dense<T> x(context, vector.conjugated(a.is_conjugated));
+  for (Index k = 0; k < a.cols; ++k) {
+    const Index j = (a.below == 0) == a.is_transposed ? k : a.cols - 1 - k;
+    const T* const column = a.column(j);
+    const auto [first, count] = rows_off_diagonal(a, j);
+    const bool is_short = count < least_for_kernel;
+    T value = x[j];
+    if (!a.is_transposed && value == T{}) continue;  // As in the reference: a sparse right-hand side costs less.
+    if (a.is_transposed && !is_short) value -= kernel.dot(count, column + first, false, &x[first]);
+    for (Index i = first; a.is_transposed && is_short && i < first + count; ++i) value -= times(column[i], x[i]);
+    if (diagonal == Diagonal::stored) value = quotient(value, column[j]);
+    x[j] = value;
+    if (!a.is_transposed && !is_short) kernel.add_scaled(count, -value, column + first, &x[first]);
+    for (Index i = first; !a.is_transposed && is_short && i < first + count; ++i) x[i] -= times(column[i], value);
+  }
+  x.write(a.is_conjugated, 1, 0, vector);
 }
 
 template <Scalar T>

@@ -1,6 +1,7 @@
 // Solves with band factors, one right-hand side at a time.
 #include <tilework/blas/banded.hpp>
 
+#include "blas/vector/quotient.hpp"
 #include "linalg/band/storage.hpp"
 #include "linalg/common/columns.hpp"
 #include "linalg/common/placement.hpp"
@@ -85,30 +86,38 @@ template <Scalar T>
 Outcome eliminate_tridiagonal(const Context& /*context*/, const VectorView<T>& below, const VectorView<T>& diagonal,
                               const VectorView<T>& above, const MatrixView<T>& b) {
   const Index n = diagonal.size();
+  if (n == 0) return {};
+  T pivot = diagonal(0);
   for (Index k = 0; k + 1 < n; ++k) {
-    // Row k is (diagonal, above, fill) from its diagonal on, and the row below it (below, diagonal, above).
-    T fill = 0, beyond = k + 2 < n ? above(k + 1) : T{};
-    const bool exchanges = magnitude(below(k)) > magnitude(diagonal(k));
+    // Row k is (pivot, right, fill) from its diagonal on, and the row below it (lower, next, beyond).
+    T right = above(k), fill = 0, lower = below(k), next = diagonal(k + 1), beyond = k + 2 < n ? above(k + 1) : T{};
+    const bool exchanges = magnitude(lower) > magnitude(pivot);
     if (exchanges) {
-      std::swap(diagonal(k), below(k));
-      std::swap(above(k), diagonal(k + 1));
+      std::swap(pivot, lower);
+      std::swap(right, next);
       std::swap(fill, beyond);
     }
-    if (diagonal(k) == T{}) return {Status::singular, k};
-    const T multiplier = std::exchange(below(k), fill) / diagonal(k);
-    diagonal(k + 1) -= times(multiplier, above(k));
+    diagonal(k) = pivot;
+    if (pivot == T{}) return {Status::singular, k};
+    const T multiplier = quotient(lower, pivot);
+    above(k) = right;
+    below(k) = fill;
+    pivot = next - times(multiplier, right);
     if (k + 2 < n) above(k + 1) = beyond - times(multiplier, fill);
     for (Index j = 0; j < b.cols(); ++j) {
-      if (exchanges) std::swap(b(k, j), b(k + 1, j));
-      b(k + 1, j) -= times(multiplier, b(k, j));
+      const T upper = b(exchanges ? k + 1 : k, j), other = b(exchanges ? k : k + 1, j);
+      b(k, j) = upper;
+      b(k + 1, j) = other - times(multiplier, upper);
     }
   }
-  if (n > 0 && diagonal(n - 1) == T{}) return {Status::singular, n - 1};
+  diagonal(n - 1) = pivot;
+  if (pivot == T{}) return {Status::singular, n - 1};
   for (Index k = n - 1; k >= 0; --k) {
     for (Index j = 0; j < b.cols(); ++j) {
-      if (k + 2 < n) b(k, j) -= times(below(k), b(k + 2, j));
-      if (k + 1 < n) b(k, j) -= times(above(k), b(k + 1, j));
-      b(k, j) /= diagonal(k);
+      T rest = b(k, j);
+      if (k + 2 < n) rest -= times(below(k), b(k + 2, j));
+      if (k + 1 < n) rest -= times(above(k), b(k + 1, j));
+      b(k, j) = quotient(rest, diagonal(k));
     }
   }
   return {};

@@ -94,8 +94,13 @@ class PanelFactorizer {
   void divide_one(FailureSlot failure) {
     const T d = a_(k_, k_) = w_(k_, k_);
     if (!(magnitude(d) > 0)) failure.record(k_);
-    for (Index i = k_ + 1; i < m_; ++i) {
-      a_(i, k_) = d == T{} ? w_(i, k_) : std::imag(d) == 0 ? w_(i, k_) / std::real(d) : w_(i, k_) / d;
+    const T* const from = w_.pointer(0, k_);
+    T* const to = a_.pointer(0, k_);
+    if (std::imag(d) == 0) {
+      const Real<T> divisor = d == T{} ? 1 : std::real(d);
+      for (Index i = k_ + 1; i < m_; ++i) to[i] = from[i] / divisor;
+    } else {
+      for (Index i = k_ + 1; i < m_; ++i) to[i] = quotient(from[i], d);
     }
   }
 

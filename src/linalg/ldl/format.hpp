@@ -4,6 +4,7 @@
 #include <tilework/linalg/ldl.hpp>
 
 #include "array/checks.hpp"
+#include "blas/vector/quotient.hpp"
 #include "linalg/common/work.hpp"
 
 namespace tilework::linalg {
@@ -41,6 +42,7 @@ std::vector<PivotBlock> checked_blocks(const array::CallChecker& call, const Ldl
   const Index n = factors.pivots.size();
   const bool is_upper = factors.triangle.triangle == Triangle::upper;
   std::vector<PivotBlock> blocks;
+  blocks.reserve(n);
   for (Index k = 0; k < n; k += blocks.back().size) {
     const Index place = is_upper ? n - 1 - k : k, pivot = factors.pivots(place);
     const bool is_row = -n <= pivot && pivot < n;
@@ -62,10 +64,10 @@ template <Scalar T>
 class PairSolver {
  public:
   PairSolver(T d11, T d12, T d21, T d22)
-      : d12_(d12), d21_(d21), p_(d11 / d12), q_(d22 / d21), scale_(Real<T>{1} / (times(p_, q_) - Real<T>{1})) {}
+      : d12_(d12), d21_(d21), p_(quotient(d11, d12)), q_(quotient(d22, d21)), scale_(quotient<T>(1, times(p_, q_) - Real<T>{1})) {}
 
   void solve(T& x1, T& x2) const {
-    const T b1 = x1 / d12_, b2 = x2 / d21_;
+    const T b1 = quotient(x1, d12_), b2 = quotient(x2, d21_);
     x1 = times(scale_, times(q_, b1) - b2);
     x2 = times(scale_, times(p_, b2) - b1);
   }

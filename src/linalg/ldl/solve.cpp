@@ -2,6 +2,7 @@
 #include <tilework/linalg/condition.hpp>
 
 #include "array/checks.hpp"
+#include "linalg/common/columns.hpp"
 #include "linalg/common/placement.hpp"
 #include "linalg/ldl/format.hpp"
 
@@ -25,6 +26,30 @@ class Factors {
     for (Index p = 0; p < panels; ++p) substitute(context, p, b, false);
     for (const PivotBlock& block : blocks_) divide(block, b);
     for (Index p = panels - 1; p >= 0; --p) substitute(context, p, b, true);
+  }
+
+  /// Whether `solve_one` can read L where it lies, for an x that is oriented as it is.
+  bool runs_along(const VectorView<T>& x) const {
+    return std::abs(x.stride(0)) == 1 && x.stride(0) == a_.row_stride() && !a_.is_conjugated();
+  }
+
+  void solve_one(const Context& context, const VectorView<T>& x) const {
+    const auto& kernel = runtime::kernels<blas::VectorKernels<T>>(context);
+    const Index n = x.size();
+    const auto lowest_after = [&](const PivotBlock& block) { return x.stride(0) > 0 ? block.last + 1 : n - 1; };
+    for (const PivotBlock& block : blocks_) {
+      const Index i = lowest_after(block);
+      std::swap(x(block.last), x(block.partner));
+      for (Index k = block.last + 1 - block.size; k <= block.last; ++k)
+        kernel.add_scaled(n - 1 - block.last, -x(k), a_.pointer(i, k), x.pointer(i));
+      divide(block, x.as_matrix());
+    }
+    std::for_each(blocks_.rbegin(), blocks_.rend(), [&](const PivotBlock& block) {
+      const Index i = lowest_after(block);
+      for (Index k = block.last + 1 - block.size; k <= block.last; ++k)
+        x(k) -= kernel.dot(n - 1 - block.last, a_.pointer(i, k), symmetry_ == Symmetry::hermitian, x.pointer(i));
+      std::swap(x(block.last), x(block.partner));
+    });
   }
 
   Inertia inertia() const {
@@ -74,7 +99,7 @@ class Factors {
   void divide(const PivotBlock& block, const MatrixView<T>& b) const {
     const Index k = block.last;
     if (block.size == 1) {
-      for (Index j = 0; j < b.cols(); ++j) b(k, j) /= a_(k, k);
+      for (Index j = 0; j < b.cols(); ++j) b(k, j) = quotient(b(k, j), a_(k, k));
       return;
     }
     const PairSolver<T> pair(a_(k - 1, k - 1), mirrored(a_(k, k - 1), symmetry_), a_(k, k - 1), a_(k, k));
@@ -87,22 +112,32 @@ class Factors {
 };
 
 template <Scalar T>
+void solve_checked(const Context& context, const Factors<T>& factors, Triangle triangle, const MatrixView<T>& b) {
+  if (b.empty()) return;
+  const MatrixView<T> oriented = triangle == Triangle::lower ? b : b.reversed(0);
+  if (b.cols() == 1 && factors.runs_along(oriented.col(0))) return factors.solve_one(context, oriented.col(0));
+  const Staged<T> x(context, oriented);
+  factors.solve(context, x);
+  x.write_back();
+}
+
+template <Scalar T>
 void solve_with_factors(const Context& context, const LdlFactors<T>& factors, const MatrixView<T>& b) {
   const Factors<T> checked(array::CallChecker("ldl_solve", context), factors);
-  if (b.empty()) return;
-  const Staged<T> x(context, factors.triangle.triangle == Triangle::lower ? b : b.reversed(0));
-  checked.solve(context, x);
-  x.write_back();
+  solve_checked(context, checked, factors.triangle.triangle, b);
 }
 
 template <Scalar T>
 Real<T> estimate_from_factors(const Context& context, const LdlFactors<T>& factors, Real<T> norm) {
   const Factors<T> checked(array::CallChecker("ldl_condition", context), factors);
   return estimate_condition<T>(factors.pivots.size(), norm, [&](const MatrixView<T>& x, Transpose transpose) {
-    LdlFactors<T> oriented = factors;  // The adjoint of a symmetric matrix is its conjugate.
-    oriented.triangle =
-        factors.triangle.conjugated(transpose == Transpose::adjoint && factors.symmetry == Symmetry::symmetric);
-    detail::ldl_solve(context, oriented, x);
+    const auto conjugate_if_needed = [&] {  // The adjoint of a symmetric matrix is its conjugate.
+      if (transpose != Transpose::adjoint || factors.symmetry != Symmetry::symmetric) return;
+      for (Index i = 0; i < x.rows(); ++i) x(i, 0) = conjugate(x(i, 0));
+    };
+    conjugate_if_needed();
+    solve_checked(context, checked, factors.triangle.triangle, x);
+    conjugate_if_needed();
   });
 }
 

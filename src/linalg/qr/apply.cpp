@@ -61,7 +61,7 @@ class BlockedProduct {
 template <Scalar T>
 bool goes_one_by_one(const Context& context, const MatrixView<T>& c) {
   constexpr Index most_cols = 2, most_elements = 24 * 24;
-  return context.state().device.is_cpu() && (c.cols() <= most_cols || c.size() <= most_elements);
+  return runtime::kernels<QrKernels<T>>(context).small_side > 0 && (c.cols() <= most_cols || c.size() <= most_elements);
 }
 
 /// Multiplies a matrix with contiguous columns by one reflector after another.

@@ -6,6 +6,8 @@
 #include <tilework/base/error.hpp>
 #include <tilework/linalg/condition.hpp>
 
+#include "blas/vector/quotient.hpp"
+
 namespace tilework {
 
 template <Scalar T>
@@ -24,16 +26,19 @@ Real<T> estimate_condition(Index n, Real<T> norm, FunctionRef<void(const MatrixV
   const auto solved_norm = [&](Transpose transpose) {
     solve(column_major(x.data(), n, 1), transpose);
     R sum = 0;
-    for (const T& value : x) sum += std::abs(value);
+    for (const T& value : x) sum += modulus(value);
     return std::isnan(sum) ? infinity : sum;
   };
 
+  std::vector<T> signs;
   R estimate = solved_norm(Transpose::none);
   for (Index step = 0, tried = -1; n > 1 && step < most_steps && estimate < infinity; ++step) {
-    for (T& value : x) value = value == T{} ? T{scale} : value / std::abs(value) * scale;
+    for (T& value : x) value = value == T{} ? T{scale} : value / modulus(value) * scale;
+    if (RealScalar<T> && x == signs) break;  // The same signs would give the same gradient.
+    if (RealScalar<T>) signs = x;
     if (solved_norm(Transpose::adjoint) == infinity) return infinity;
-    const Index steepest = std::ranges::max_element(x, {}, [](const T& value) { return std::abs(value); }) - x.begin();
-    if (tried >= 0 && std::abs(x[steepest]) == std::abs(x[tried])) break;
+    const Index steepest = std::ranges::max_element(x, {}, modulus<T>) - x.begin();
+    if (tried >= 0 && modulus(x[steepest]) == modulus(x[tried])) break;
     tried = steepest;
     std::ranges::fill(x, T{});
     x[steepest] = scale;

@@ -1,4 +1,4 @@
-#include <tilework/linalg/detail/spectral_stages.hpp>
+#include <tilework/linalg/stages/spectra.hpp>
 
 #include "linalg/spectral/schur/balance.hpp"
 
@@ -21,16 +21,16 @@ template <Scalar T>
 void undo_balancing(const Balancing<Real<T>>& balancing, const MatrixView<T>& vectors, Side side) {
   const Range block = balancing.block;
   const Real<T>* const record = balancing.record;
-  for (Index j = 0; j < vectors.cols(); ++j) {
-    const auto element = [&](Index i) -> T& { return *vectors.pointer(i, j); };
-    if (balancing.scales && block.count > 1) {
-      for (Index i = block.first; i < block.end() && side == Side::right; ++i) element(i) *= record[i];
-      for (Index i = block.first; i < block.end() && side == Side::left; ++i) element(i) /= record[i];
-    }
-    if (!balancing.permutes) continue;
-    const auto exchange = [&](Index i) { std::swap(element(i), element(static_cast<Index>(record[i]) - 1)); };
-    for (Index i = block.first - 1; i >= 0; --i) exchange(i);
-    for (Index i = block.end(); i < vectors.rows(); ++i) exchange(i);
+  const bool scales = balancing.scales && block.count > 1 &&
+                      std::any_of(record + block.first, record + block.end(), [](Real<T> scale) { return scale != 1; });
+  const bool permutes = balancing.permutes && block.count < vectors.rows();
+  for (Index j = 0; j < vectors.cols() && (scales || permutes); ++j) {
+    const VectorView<T> x = vectors.col(j);
+    for (Index i = block.first; scales && side == Side::right && i < block.end(); ++i) x(i) *= record[i];
+    for (Index i = block.first; scales && side == Side::left && i < block.end(); ++i) x(i) /= record[i];
+    const auto exchange = [&](Index i) { std::swap(x(i), x(static_cast<Index>(record[i]) - 1)); };
+    for (Index i = block.first - 1; permutes && i >= 0; --i) exchange(i);
+    for (Index i = block.end(); permutes && i < vectors.rows(); ++i) exchange(i);
   }
 }
 

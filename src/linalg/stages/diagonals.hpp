@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tilework/linalg/detail/spectral_stages.hpp>
+#include <tilework/linalg/stages/spectra.hpp>
 
 #include "linalg/spectral/hermitian/subset.hpp"
 

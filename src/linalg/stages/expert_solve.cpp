@@ -2,7 +2,7 @@
 #include <span>
 
 #include <tilework/blas/vector.hpp>
-#include <tilework/linalg/detail/system_stages.hpp>
+#include <tilework/linalg/stages/systems.hpp>
 
 #include "linalg/common/work.hpp"
 

@@ -1,7 +1,7 @@
 // Two rank-revealing steps leave a pair of triangles, the second of them nonsingular (Bai and Zha, 1993). Their GSVD
 // comes from the CS decomposition of an orthonormal basis for both (Van Loan, 1985).
 #include <tilework/blas/norm.hpp>
-#include <tilework/linalg/detail/system_stages.hpp>
+#include <tilework/linalg/stages/systems.hpp>
 #include <tilework/linalg/svd.hpp>
 
 #include "linalg/spectral/schur/schur.hpp"

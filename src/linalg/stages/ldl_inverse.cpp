@@ -1,6 +1,6 @@
 // With the rows of L in order, A⁻¹ = L⁻ᴴ·D⁻¹·L⁻¹. Solving for the identity would not give a symmetric result, and one
 // triangle of that has a large residual.
-#include <tilework/linalg/detail/system_stages.hpp>
+#include <tilework/linalg/stages/systems.hpp>
 #include <tilework/linalg/triangular.hpp>
 
 #include "linalg/common/work.hpp"

@@ -1,5 +1,5 @@
 // The two solvers of rank-deficient problems whose factors LAPACK's callers get to see.
-#include <tilework/linalg/detail/system_stages.hpp>
+#include <tilework/linalg/stages/systems.hpp>
 #include <tilework/linalg/least_squares.hpp>
 #include <tilework/linalg/qr.hpp>
 #include <tilework/linalg/svd.hpp>

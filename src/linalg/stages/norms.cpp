@@ -1,7 +1,8 @@
 #include <tilework/blas/norm.hpp>
 #include <tilework/blas/vector.hpp>
-#include <tilework/linalg/detail/system_stages.hpp>
+#include <tilework/linalg/stages/systems.hpp>
 
+#include "blas/vector/quotient.hpp"
 #include "linalg/common/columns.hpp"
 
 namespace tilework::stages {
@@ -9,17 +10,6 @@ namespace tilework::stages {
 using namespace linalg;
 
 namespace {
-
-/// |x|, without the cost of `hypot` unless the square leaves the range.
-template <Scalar T>
-Real<T> modulus(T x) {
-  if constexpr (ComplexScalar<T>) {
-    using Limits = std::numeric_limits<Real<T>>;
-    const Real<T> square = x.real() * x.real() + x.imag() * x.imag();
-    if (square > Limits::min() / Limits::epsilon() && square <= Limits::max()) return std::sqrt(square);
-  }
-  return std::abs(x);
-}
 
 template <RealScalar R>
 R larger(R largest, R size) {

@@ -2,8 +2,8 @@
 // A₁·R − L·A₂ = C and B₁·R − L·B₂ = F (Kågström and Poromaa, 1996). Unitary equivalences change none of them, so the
 // form is first made complex and triangular.
 #include <tilework/array/random.hpp>
-#include <tilework/linalg/detail/spectral_stages.hpp>
-#include <tilework/linalg/detail/system_stages.hpp>
+#include <tilework/linalg/stages/spectra.hpp>
+#include <tilework/linalg/stages/systems.hpp>
 
 #include "linalg/common/columns.hpp"
 #include "linalg/common/small_system.hpp"

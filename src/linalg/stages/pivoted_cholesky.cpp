@@ -1,7 +1,7 @@
 // Within a panel only the pivot's column and the diagonal are brought up to date (Lucas, 2004).
 #include <numeric>
 
-#include <tilework/linalg/detail/system_stages.hpp>
+#include <tilework/linalg/stages/systems.hpp>
 
 #include "linalg/common/columns.hpp"
 

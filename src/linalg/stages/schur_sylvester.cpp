@@ -1,7 +1,7 @@
 // Sylvester's equation between two Schur forms, and the conditions that follow from it (Bai, Demmel and McKenney, 1993).
 #include <tilework/blas/norm.hpp>
-#include <tilework/linalg/detail/spectral_stages.hpp>
-#include <tilework/linalg/detail/system_stages.hpp>
+#include <tilework/linalg/stages/spectra.hpp>
+#include <tilework/linalg/stages/systems.hpp>
 
 #include "linalg/functions/triangular_equation.hpp"
 #include "linalg/stages/schur_copy.hpp"

@@ -1,4 +1,4 @@
-#include <tilework/linalg/detail/spectral_stages.hpp>
+#include <tilework/linalg/stages/spectra.hpp>
 #include <tilework/runtime/parallel.hpp>
 
 #include "linalg/stages/schur_copy.hpp"

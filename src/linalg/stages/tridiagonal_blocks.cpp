@@ -73,6 +73,7 @@ Outcome bisect_tridiagonal(const Context& context, const Diagonals<const R>& t, 
     interval.above = std::nextafter(whole.values(context, {wanted.first, 1})[0], interval.above);
     interval.up_to = whole.values(context, {wanted.end() - 1, 1})[0];
   }
+  constexpr int digits = std::min(std::numeric_limits<R>::digits + 4, std::numeric_limits<double>::digits);
   std::vector<std::pair<double, Index>> candidates;
   Index below = 0;
   for (Index k = 0; k < std::ssize(blocks); ++k) {
@@ -86,7 +87,7 @@ Outcome bisect_tridiagonal(const Context& context, const Diagonals<const R>& t, 
       candidates.emplace_back(part.main[0], k);
       continue;
     }
-    for (const double value : bisection.values(context, places)) candidates.emplace_back(value, k);
+    for (const double value : bisection.values(context, places, digits)) candidates.emplace_back(value, k);
   }
 
   std::ranges::sort(candidates);

@@ -1,7 +1,7 @@
 #include <tilework/base/detail/arithmetic.hpp>
-#include <tilework/linalg/detail/system_stages.hpp>
+#include <tilework/linalg/stages/systems.hpp>
 
-#include "linalg/common/quotient.hpp"
+#include "blas/vector/quotient.hpp"
 
 namespace tilework::stages {
 namespace {

@@ -1,6 +1,7 @@
 #include <tilework/linalg/triangular.hpp>
 
 #include "array/checks.hpp"
+#include "blas/vector/quotient.hpp"
 #include "linalg/common/placement.hpp"
 #include "linalg/common/work.hpp"
 
@@ -10,12 +11,28 @@ using namespace linalg;
 
 namespace {
 
+constexpr Index leaf_size = 16;
+
+template <Scalar T>
+void invert_leaf(const MatrixView<T>& a, Diagonal diagonal) {
+  const Index n = a.rows();
+  const bool is_unit = diagonal == Diagonal::unit;
+  std::array<T, leaf_size> reciprocals, column;
+  for (Index j = 0; j < n; ++j) reciprocals[j] = is_unit ? T{1} : quotient<T>(1, a(j, j));
+  // Column j of the inverse solves A·x = eⱼ, which reads no earlier column.
+  for (Index j = 0; j < n; ++j) {
+    for (Index i = j + 1; i < n; ++i) column[i] = -times(a(i, j), reciprocals[j]);
+    for (Index k = j + 1; k < n; ++k) {
+      const T x = a(k, j) = is_unit ? column[k] : times(column[k], reciprocals[k]);
+      for (Index i = k + 1; i < n; ++i) column[i] -= times(a(i, k), x);
+    }
+    if (!is_unit) a(j, j) = reciprocals[j];
+  }
+}
+
 template <Scalar T>
 void invert_lower(const Context& context, const MatrixView<T>& a, Diagonal diagonal) {
-  if (a.rows() <= 1) {
-    if (a.rows() == 1 && diagonal == Diagonal::stored) a(0, 0) = Real<T>{1} / a(0, 0);
-    return;
-  }
+  if (a.rows() <= leaf_size) return invert_leaf(a, diagonal);
   const auto [a11, a12, a21, a22] = a.split(a.rows() / 2);  // X21 = −A22⁻¹·A21·A11⁻¹
   invert_lower(context, a11, diagonal);
   unchecked::multiply_triangular(context, lower(a11, diagonal), a21, {.side = Side::right, .alpha = -1});

@@ -47,6 +47,15 @@ void add_scaled(Index n, T alpha, const T* x, T* y) {
 }
 
 template <Scalar T>
+void swap(Index n, T* x, T* y) {
+  for_each_vector<T>(n, [&](int /*chain*/, Index i, Index count) TILEWORK_INLINED {
+    const Vec<T> held = load_up_to(x + i, count);
+    store_up_to(load_up_to(y + i, count), x + i, count);
+    store_up_to(held, y + i, count);
+  });
+}
+
+template <Scalar T>
 void rotate(Index n, const PlaneMap<Real<T>>& map, T* x, T* y) {
   const Vec<T> xx = broadcast(map.xx), xy = broadcast(map.xy), yx = broadcast(map.yx), yy = broadcast(map.yy);
   for_each_vector<T>(n, [&](int /*chain*/, Index i, Index count) TILEWORK_INLINED {
@@ -174,10 +183,56 @@ void add_outer(T alpha, const T* x, const T* y, const MatrixView<T>& a) {
   if constexpr (Cols > 1) add_outer<T, Cols / 2>(alpha, x, y + j, a.cols_from(j));
 }
 
+/// The rows that a few neighbouring columns all have go in vectors. The others, near the edges of the band, go singly.
+template <Scalar T, Pass Kind, int Cols = 4>
+void add_banded(const unchecked::Banded<const T>& a, Range cols, bool with_diagonal, const T* x, T* y) {
+  constexpr bool adds = Kind != Pass::transposed, dots = Kind != Pass::plain, conjugates = Kind == Pass::hermitian;
+  const Index above = a.above > 0 || with_diagonal ? a.above : -1, below = a.above == 0 || with_diagonal ? a.below : -1;
+  const auto first_of = [&](Index j) { return std::clamp<Index>(j - above, 0, a.rows); };
+  const auto end_of = [&](Index j) { return std::min(j + below + 1, a.rows); };
+  Index j = cols.first;
+  for (; j + Cols <= cols.end(); j += Cols) {
+    const Index first = first_of(j + Cols - 1), end = first + round_down(std::max<Index>(end_of(j) - first, 0), lanes<T>);
+    const T* columns[Cols];
+    Factor<T> negated[Cols];
+    Dot<T> sums[Cols];
+    for (int k = 0; k < Cols; ++k) columns[k] = a.column(j + k);
+    for (int k = 0; k < Cols && adds; ++k) negated[k] = Factor<T>(-x[j + k]);
+    for (Index i = first; i < end; i += lanes<T>) {
+      Vec<T> sum = load(adds ? y + i : x + i);
+      const Vec<T> factors = dots ? load(x + i) : sum;
+      TILEWORK_UNROLL_FULLY
+      for (int k = 0; k < Cols; ++k) {
+        const Vec<T> elements = load(columns[k] + i);
+        if constexpr (adds) sum = negated[k].subtract_times(elements, sum);
+        if constexpr (dots) sums[k].add(elements, factors);
+      }
+      if constexpr (adds) store(sum, y + i);
+    }
+    TILEWORK_UNROLL_FULLY
+    for (int k = 0; k < Cols; ++k) {
+      const T weight = adds ? x[j + k] : T{};
+      T total = dots && first < end ? sums[k].value(conjugates) : T{};
+      const auto add_singly = [&](Index from, Index to) TILEWORK_INLINED {
+        for (Index i = from; i < to; ++i) {
+          const T element = columns[k][i];
+          if constexpr (adds) y[i] += times(element, weight);
+          if constexpr (dots) total += times(conjugates ? conjugate(element) : element, x[i]);
+          asm("" : "+r"(i));  // These loops are too short to repay being vectorized.
+        }
+      };
+      add_singly(first_of(j + k), std::min(first, end_of(j + k)));
+      add_singly(end, end_of(j + k));
+      if constexpr (dots) y[j + k] += total;
+    }
+  }
+  if constexpr (Cols > 1) add_banded<T, Kind, 1>(a, {j, cols.end() - j}, with_diagonal, x, y);
+}
+
 template <Scalar T>
 constexpr VectorKernels<T> vector_kernels{scale<T>,
                                           add_scaled<T>,
-                                          rotate<T>,
+                                          swap<T>, rotate<T>,
                                           dot<T>,
                                           sum_of_squares<T>,
                                           magnitude_sum<T>,
@@ -185,7 +240,7 @@ constexpr VectorKernels<T> vector_kernels{scale<T>,
                                           add_scaled_and_dot<T>,
                                           add_columns<T>,
                                           dot_columns<T>,
-                                          add_outer<T>};
+                                          add_outer<T>, {add_banded<T, Pass::plain>, add_banded<T, Pass::transposed>, add_banded<T, Pass::hermitian>}};
 
 }  // namespace
 }  // namespace tilework::HWY_NAMESPACE

@@ -8,12 +8,15 @@
 namespace tilework::linalg {
 namespace {
 
-/// The number that has as many others between it and either end. So 64 halvings find any value, however small.
-double halfway(double low, double high) {
-  if (low < 0 && high > 0) return 0;
-  const auto bits = [](double x) { return std::bit_cast<std::uint64_t>(std::abs(x)); };
-  const auto size = std::bit_cast<double>((bits(low) + bits(high)) / 2);
-  return low < 0 ? -size : size;
+/// Numbers in their order, as consecutive integers. So 64 halvings find any value, however small.
+std::uint64_t place_of(double x) {
+  constexpr std::uint64_t zero = std::uint64_t{1} << 63;
+  const auto steps = std::bit_cast<std::uint64_t>(std::abs(x));
+  return x < 0 ? zero - steps : zero + steps;
+}
+double number_at(std::uint64_t place) {
+  const std::uint64_t zero = place_of(0);
+  return place < zero ? -std::bit_cast<double>(zero - place) : std::bit_cast<double>(place - zero);
 }
 
 }  // namespace
@@ -55,22 +58,34 @@ Range Bisection::places_of(const Subset& subset, int exponent, double margin) co
   return {first, std::max(std::min(subset.end, count_near(subset.up_to, 1)), first) - first};
 }
 
-std::vector<double> Bisection::values(const Context& context, Range places) const {
-  constexpr int halvings = 64;
+// If there are fewer values than points, each value's interval is cut at several.
+std::vector<double> Bisection::values(const Context& context, Range places, int digits) const {
+  constexpr Index width = std::tuple_size_v<Points>;
+  const std::uint64_t close = std::uint64_t{1} << (std::numeric_limits<double>::digits - digits);
   std::vector<double> values(places.count);
   const int threads = threads_for(context, static_cast<double>(places.count * std::ssize(main_)), 1000);
-  parallel_for_blocks(threads, places.count, std::tuple_size_v<Points>, [&](Index first, Index count) {
+  parallel_for_blocks(threads, places.count, width, [&](Index first, Index count) {
     runtime::poll(context);
-    Points low, high, middle;
-    low.fill(-2 * norm_);
-    high.fill(2 * norm_);
-    for (int step = 0; step < halvings; ++step) {
-      std::ranges::transform(low, high, middle.begin(), halfway);
-      const Points found = counts(middle);
-      for (Index k = 0; k < count; ++k)
-        (found[k] > static_cast<double>(places.first + first + k) ? high : low)[k] = middle[k];
+    const Index cuts = width / count;
+    std::array<std::uint64_t, width> low, high, tried;
+    low.fill(place_of(-2 * norm_));
+    high.fill(place_of(2 * norm_));
+    Points points{};
+    for (bool is_open = true; is_open;) {
+      for (Index k = 0; k < count; ++k) {
+        const std::uint64_t step = std::max<std::uint64_t>((high[k] - low[k]) / (cuts + 1), 1);
+        for (Index cut = 0; cut < cuts; ++cut) tried[k * cuts + cut] = std::min(low[k] + (cut + 1) * step, high[k]);
+      }
+      std::transform(tried.begin(), tried.begin() + count * cuts, points.begin(), number_at);
+      const Points found = counts(points);
+      is_open = false;
+      for (Index k = 0; k < count; ++k) {
+        const auto place = static_cast<double>(places.first + first + k);
+        for (Index i = k * cuts; i < (k + 1) * cuts && tried[i] < high[k]; ++i) (found[i] > place ? high : low)[k] = tried[i];
+        is_open = is_open || high[k] - low[k] > close;
+      }
     }
-    for (Index k = 0; k < count; ++k) values[first + k] = high[k] + 0;  // Never −0.
+    for (Index k = 0; k < count; ++k) values[first + k] = number_at(high[k]);
   });
   return values;
 }

@@ -46,8 +46,8 @@ class Bisection {
   /// The places of a subset, and of any values that a relative `margin` would move into it. T has been divided by 2 to
   /// the `exponent`.
   Range places_of(const Subset& subset, int exponent, double margin) const;
-  /// The eigenvalues at these places in ascending order.
-  std::vector<double> values(const Context& context, Range places) const;
+  /// The eigenvalues at these places in ascending order, to so many bits.
+  std::vector<double> values(const Context& context, Range places, int digits = std::numeric_limits<double>::digits) const;
 
  private:
   /// Each count is a chain of divisions, so several are made side by side.

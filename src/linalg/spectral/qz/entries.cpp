@@ -1,4 +1,4 @@
-#include <tilework/linalg/detail/spectral_stages.hpp>
+#include <tilework/linalg/stages/spectra.hpp>
 
 #include "array/checks.hpp"
 #include "linalg/common/grading.hpp"

@@ -1,7 +1,7 @@
 #include <tilework/blas/gemm.hpp>
 #include <tilework/blas/norm.hpp>
 #include <tilework/blas/vector.hpp>
-#include <tilework/linalg/detail/spectral_stages.hpp>
+#include <tilework/linalg/stages/spectra.hpp>
 
 #include "array/checks.hpp"
 #include "linalg/common/placement.hpp"

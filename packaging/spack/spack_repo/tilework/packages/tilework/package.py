@@ -23,8 +23,11 @@ class Tilework(CMakePackage, CudaPackage, ROCmPackage):
     variant("python", default=False, description="Build the Python package")
     variant("jax", default=False, when="+python", description="Build tilework.jax, and with MPI tilework.mpi")
     variant("asan", default=False, description="Build with the address sanitizer")
+    variant("lapack", default=False, when="+shared~asan", description="Build libblas, libcblas, liblapack and liblapacke")
+    variant("ilp64", default=False, description="Give the plain names of BLAS, LAPACK and MAGMA 64-bit integers")
 
-    provides("blas", when="+shared~asan")  # Not LAPACK, of which it has only the main routines.
+    provides("blas", when="+shared~asan")
+    provides("lapack", when="+lapack")
 
     depends_on("cxx", type="build")
     depends_on("cmake@3.22:", type="build")
@@ -35,6 +38,8 @@ class Tilework(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("zlib-api")
     depends_on("matio")
     depends_on("minizip")
+    depends_on("netlib-lapack~shared+pic+lapacke", when="+lapack", type="build")  # For the rare routines.
+    depends_on("fortran", when="+lapack", type="build")
     depends_on("cuda@13:", when="+cuda")
     depends_on("hip@5.2:", when="+rocm")
     depends_on("intel-oneapi-compilers@2025.3:", when="+sycl")
@@ -54,6 +59,7 @@ class Tilework(CMakePackage, CudaPackage, ROCmPackage):
     conflicts("+cuda cuda_arch=none", msg="name the GPUs, as in cuda_arch=90a")
     conflicts("+rocm amdgpu_target=none", msg="name the GPUs, as in amdgpu_target=gfx90a")
     conflicts("+python~shared", msg="the Python modules share one library")
+    conflicts("+lapack+ilp64", msg="netlib-lapack has 32-bit integers")
     conflicts("+asan+python", msg="Python would have to load the sanitizer first")
     conflicts("%gcc@:11", msg="Tilework needs g++ 12")
     conflicts("%clang@:15", msg="Tilework needs Clang 16")
@@ -67,6 +73,7 @@ class Tilework(CMakePackage, CudaPackage, ROCmPackage):
             "FETCHCONTENT_FULLY_DISCONNECTED": True,
             "TILEWORK_BUILD_PYTHON": spec.satisfies("+python"),
             "TILEWORK_GPU": next((name for flag, name in back_ends.items() if spec.satisfies(flag)), "none"),
+            "TILEWORK_ILP64": spec.satisfies("+ilp64"),
             "TILEWORK_JAX": spec.satisfies("+jax"),
             "TILEWORK_MPI": spec.satisfies("+mpi"),
             "TILEWORK_SANITIZE": "address" if spec.satisfies("+asan") else "",
@@ -79,6 +86,8 @@ class Tilework(CMakePackage, CudaPackage, ROCmPackage):
             options["CMAKE_HIP_ARCHITECTURES"] = ";".join(spec.variants["amdgpu_target"].value)
         if spec.satisfies("+sycl"):
             options["TILEWORK_ICPX"] = f"{spec['intel-oneapi-compilers'].prefix}/compiler/latest/bin/icpx"
+        if spec.satisfies("+lapack"):
+            options["TILEWORK_REFERENCE_LAPACK"] = str(next(Path(spec["netlib-lapack"].prefix).rglob("liblapack.a")))
         if spec.satisfies("+mpi"):
             options["MPI_CXX_COMPILER"] = spec["mpi"].mpicxx
         if spec.satisfies("+python"):
@@ -87,5 +96,9 @@ class Tilework(CMakePackage, CudaPackage, ROCmPackage):
 
     @property
     def blas_libs(self) -> Any:
-        names = ["libtilework_lapack", "libtilework"]
+        names = ["libblas"] if self.spec.satisfies("+lapack") else ["libtilework_lapack", "libtilework"]
         return find_libraries(names, root=self.prefix, recursive=True)
+
+    @property
+    def lapack_libs(self) -> Any:
+        return find_libraries(["liblapacke", "liblapack"], root=self.prefix, recursive=True)

@@ -2,10 +2,15 @@
 // do not check their arguments.
 #pragma once
 
+#include <tilework/array/detail/scratch_matrix.hpp>
+#include <tilework/blas/detail/band.hpp>
 #include <tilework/linalg/condition.hpp>
 #include <tilework/linalg/ldl.hpp>
 
 namespace tilework::stages {
+
+using detail::Range;
+using detail::Work;
 
 enum class Norm { one, infinity, largest, frobenius };
 

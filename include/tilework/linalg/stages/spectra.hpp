@@ -4,13 +4,11 @@
 
 #include <vector>
 
-#include <tilework/blas/detail/band.hpp>
 #include <tilework/linalg/condensed.hpp>
 #include <tilework/linalg/pencil.hpp>
+#include <tilework/linalg/stages/systems.hpp>
 
 namespace tilework::stages {
-
-using detail::Range;
 
 // Tridiagonal and bidiagonal matrices.
 

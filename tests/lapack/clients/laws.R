@@ -1,0 +1,25 @@
+set.seed(1)
+n <- 200
+a <- matrix(rnorm(n * n), n)
+s <- crossprod(a) + diag(n)
+near <- function(x, y) stopifnot(max(Mod(x - y)) < 1e-9 * max(1, Mod(y)))
+
+near(a %*% solve(a), diag(n))
+near(chol2inv(chol(s)) %*% s, diag(n))
+low <- tcrossprod(a[, 1:50])
+r <- suppressWarnings(chol(low, pivot = TRUE))
+stopifnot(attr(r, "rank") == 50)
+near(crossprod(r[1:50, order(attr(r, "pivot"))]), low)
+for (x in list(s, a, a + 1i * t(a)^2)) {
+  e <- eigen(x)
+  near(x %*% e$vectors, e$vectors %*% diag(e$values))
+}
+d <- svd(a)
+near(d$u %*% (d$d * t(d$v)), a)
+q <- qr(a, LAPACK = TRUE)
+near(qr.Q(q) %*% qr.R(q), a[, q$pivot])
+near(norm(a, "F"), sqrt(sum(a^2)))
+u <- chol(s)
+stopifnot(abs(log(rcond(u, triangular = TRUE) * norm(u) * norm(solve(u)))) < log(3))
+near(coef(lm(a[, 1:9] %*% 1:9 ~ a[, 1:9] - 1)), 1:9)
+stopifnot(inherits(try(solve(matrix(0, 3, 3)), silent = TRUE), "try-error"))
