@@ -2,6 +2,7 @@
 #include <csignal>
 #include <cstdio>
 #include <map>
+#include <span>
 
 #include <CLI/CLI.hpp>
 
@@ -223,11 +224,19 @@ void add_profile(CLI::App& app, ProfileOptions& options) {
   command.callback([&] { profile_gemm(options); });
 }
 
+/// How many words are for us. The rest are the arguments of the program that `run` starts, and must not be parsed.
+int count_own_words(std::span<char*> words) {
+  if (words.size() < 2 || words[1] != std::string_view("run")) return static_cast<int>(words.size());
+  std::size_t place = 2;
+  while (place < words.size() && words[place][0] == '-' && words[place - 1] != std::string_view("--")) ++place;
+  return static_cast<int>(std::min(place + 1, words.size()));
+}
+
+/// `options.command` has a place for the program, and then its arguments.
 void add_run(CLI::App& app, RunOptions& options) {
   CLI::App& command = *app.add_subcommand("run", "Run a program, unchanged, on Tilework's BLAS and LAPACK");
   command.add_flag("--report", options.report, "At the end, list the routines that Tilework served");
-  command.add_option("PROGRAM", options.command, "The program and its arguments")->required()->type_name("");
-  command.positionals_at_end();
+  command.add_option("PROGRAM", options.command[0], "The program, and after it its arguments")->required()->type_name("");
   command.footer("Exit status: the program's; 127 if there is no such program; 126 if it cannot be started.");
   command.callback([&] { run_program(options); });
 }
@@ -254,7 +263,8 @@ void run(int argc, char** argv, const Program& program) {
   add_layout(app, layout_options);
   ProfileOptions profile_options;
   add_profile(app, profile_options);
-  RunOptions run_options;
+  const int own_words = count_own_words({argv, argv + argc});
+  RunOptions run_options{{argv + own_words - 1, argv + argc}};
   add_run(app, run_options);
   std::optional<std::string> python;
   add_switch(app, "enable", "Put every program of a Python environment on Tilework's BLAS and LAPACK", python, enable);
@@ -264,7 +274,7 @@ void run(int argc, char** argv, const Program& program) {
       ->callback([&] { info(json); })
       ->add_flag("--json", json, "Report as one JSON object");
   try {
-    app.parse(argc, argv);
+    app.parse(own_words, argv);
     if (app.get_subcommands().empty())
       throw Error("give a command, solve, eig, svd, run, enable, disable, layout, profile or info; --help describes them");
   } catch (const CLI::Success& request) {

@@ -61,7 +61,7 @@ def test_syev_keeps_the_lowest_value_beside_a_penalty(library):
 
 
 def test_the_header_declares_all_of_cblas(library, root, tmp_path):
-    names = set(re.findall(r"cblas_\w+", subprocess.check_output(["nm", "-D", library], text=True)))
+    names = set(re.findall(r"\bcblas_\w+[^_\s]\b", subprocess.check_output(["nm", "-D", library], text=True)))
     assert len(names) > 140
     (tmp_path / "program.c").write_text(f"""
         #include <cblas.h>

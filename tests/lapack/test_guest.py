@@ -69,7 +69,7 @@ time.sleep(600)"""
 
 def test_what_cannot_be_run_is_refused_as_a_shell_would(tilework):
     assert "cannot run no-such-program" in tilework.refusal(127, "run", "--", "no-such-program")
-    assert "cannot run no-such-program" in tilework.refusal(127, "run", "--report", "no-such-program")
+    assert tilework.run("run", "--report", "no-such-program").returncode == 127
     assert "Permission denied" in tilework.refusal(126, "run", "--", "/dev/null")
     assert "PROGRAM is required" in tilework.refusal(2, "run")
     assert "TILEWORK_NUM_THREADS" in tilework.refusal(2, "run", "true", env=os.environ | {"TILEWORK_NUM_THREADS": "x"})

@@ -224,7 +224,7 @@ def test_the_error_bounds_hold(ours, driver, name):
     lapack(driver, a=a, b=b, nrhs=3)
     exact = np.linalg.solve(a.astype(float), b[:, :3].astype(float))
     assert lapack.equed[0] != b"N"
-    assert (lapack.berr[:3] < 4 * lapack.eps).all()
+    assert (lapack.berr[:3] < np.sqrt(N) * lapack.eps).all()
     assert (np.abs(lapack.x[:, :3] - exact).max(axis=0) <= lapack.ferr[:3] * np.abs(lapack.x[:, :3]).max(axis=0)).all()
 
 

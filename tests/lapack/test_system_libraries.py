@@ -24,7 +24,7 @@ def run(folder, *command, **options):
 )
 def test_each_has_every_routine_of_the_reference(folder, name, debians):
     expected = symbols(packaged(debians)) if name == "lapacke" else routines_of(packaged(debians))
-    assert expected - symbols(folder / f"lib{name}.so.3") <= {"xerbla_", "xerbla_array_"}
+    assert expected <= symbols(folder / f"lib{name}.so.3")
     assert f"[lib{name}.so.3]" in subprocess.check_output(["readelf", "-d", folder / f"lib{name}.so.3"], text=True)
 
 

@@ -11,7 +11,7 @@ void balance(const Context& context, const MatrixView<T>& a, Balancing<Real<T>>&
   const Staged<T> staged(context, a);
   Balance<T> similarity(staged, balancing.permutes);
   using Limits = std::numeric_limits<Real<T>>;
-  if (balancing.scales) similarity.even_out(context, Limits::max_exponent - Limits::digits - 2);
+  if (balancing.scales) similarity.even_out(context, Limits::max_exponent - Limits::digits - 3);
   staged.write_back();
   balancing.block = similarity.block();
   similarity.record(balancing.record);

@@ -43,10 +43,11 @@ class SylvesterMap {
     }
     const MatrixView<T> by_rows = flips_[0] ? c.reversed(0) : c, side = flips_[1] ? by_rows.reversed(1) : by_rows;
     const Work<W> x(context_, c.rows(), c.cols());
+    bool is_perturbed = false;
     for (const int lowered : {0, least_exponent}) {
       convert(side, x.view());
       shift_exponents<W>(x, lowered - exponent_of(largest));
-      const bool is_perturbed =
+      is_perturbed =
           solve_triangular_equation<W>(context_, detail::Time::continuous, a_, b_, x, {least_pivot_, least_pivot_});
       const double size = largest_part<W>(x);
       if (!std::isfinite(size)) continue;
@@ -57,7 +58,7 @@ class SylvesterMap {
       return {std::ldexp(R{1}, -excess), is_perturbed};
     }
     unchecked::fill(context_, c, 0);
-    return {0, true};
+    return {0, is_perturbed};
   }
 
  private:

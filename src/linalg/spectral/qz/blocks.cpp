@@ -52,9 +52,11 @@ class PencilCorner {
     const auto size_of_row = [&](Index p) { return magnitude(shifted(p, i)) + magnitude(shifted(p, i + 1)); };
     const Index row = size_of_row(i) >= size_of_row(i + 1) ? i : i + 1;
     // If any vector would do, the other eigenvalue may be 0/0, and the second column is the one that has α/β.
-    rotate_cols(i, size_of_row(row) == 0 ? Givens<T>::of(0, 1) : clearing_first(shifted(row, i), shifted(row, i + 1)));
+    const bool is_free = size_of_row(row) == 0 && (alpha != T{} || beta != T{});
+    rotate_cols(i, is_free ? Givens<T>::of(0, 1) : clearing_first(shifted(row, i), shifted(row, i + 1)));
     const auto size_of_block = [&](const MatrixView<T>& matrix) { return largest_part<T>(matrix.block(i, i, 2, 2)); };
-    const MatrixView<T>& guide = magnitude(alpha) * size_of_block(b) >= magnitude(beta) * size_of_block(a) ? a : b;
+    const R of_a = size_of_block(a);
+    const MatrixView<T>& guide = of_a > 0 && magnitude(alpha) * size_of_block(b) >= magnitude(beta) * of_a ? a : b;
     rotate_rows(i, {guide(i, i), guide(i + 1, i)});
     a(i + 1, i) = b(i + 1, i) = 0;
   }

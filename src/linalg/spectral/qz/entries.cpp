@@ -4,7 +4,6 @@
 #include "linalg/common/grading.hpp"
 #include "linalg/common/placement.hpp"
 #include "linalg/spectral/qz/qz.hpp"
-#include "linalg/spectral/schur/balance.hpp"
 #include "linalg/spectral/schur/reorder.hpp"
 
 namespace tilework {
@@ -79,7 +78,8 @@ class ScaledPencil {
   Outcome find_schur_form(const MatrixView<T>& q, const MatrixView<T>& z, bool wants_form, Singular singular) const {
     if (singular == Singular::refused && is_singular_pencil<T>(context_, a_, b_)) return Outcome(Status::singular_pencil);
     Equivalence<T> e = with_bases(q, z);
-    Range block = isolate(e);
+    Range block = isolate_eigenvalues(e);
+    // LAPACK's callers know the order and the accuracy that come of leaving B's columns where they are.
     if (singular == Singular::refused) {
       block = split_off_infinite(e, block);
     } else {
@@ -129,21 +129,6 @@ class ScaledPencil {
 
   void add_sizes(const MatrixView<T>& both) const {
     for_each_element(OnHost(), both, [&](Index i, Index j, T& x) { x = magnitude(a_(i, j)) + magnitude(b_(i, j)); });
-  }
-
-  /// Permutes the pencil so that it is triangular outside the block that is returned, and starts Q and Z.
-  Range isolate(const Equivalence<T>& e) const {
-    const Work<T> work(context_, a_.rows(), a_.cols());
-    add_sizes(work);
-    const Balance<T> balance(work);
-    const std::vector<Index>& origins = balance.origins();
-    for (const MatrixView<T>& matrix : {a_, b_}) {
-      unchecked::copy(context_, matrix, work.view());
-      for_each_element(OnHost(), matrix, [&](Index i, Index j, T& x) { x = work(origins[i], origins[j]); });
-    }
-    for (const MatrixView<T>& basis : {e.q, e.z})
-      for_each_element(OnHost(), basis, [&](Index i, Index j, T& x) { x = i == origins[j] ? 1 : 0; });
-    return balance.block();
   }
 
   const Context& context_;

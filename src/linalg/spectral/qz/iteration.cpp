@@ -12,7 +12,7 @@ namespace {
 /// Up to this size, aggressive early deflation costs more than it saves.
 constexpr Index small = 48;
 /// After this many sweeps with no deflation, one uses exceptional shifts, to break any cycle.
-constexpr int exceptional_period = 8;
+constexpr int exceptional_period = 10;
 /// After this many, a subdiagonal element need only be negligible beside the whole matrix.
 constexpr int patience = 3 * exceptional_period;
 /// After this many, the block gets random bases, since its structure is what stalls it.
@@ -85,6 +85,7 @@ class BlockRotations {
     rotate(e_.b.row_range(top_, j + 2 - top_), j, g);
     rotate(e_.z, j, g);
     matrix(i, j) = 0;
+    matrix(i, j + 1) = g.r;
   }
 
  private:
@@ -125,7 +126,9 @@ void sweep_by_rotations(const Equivalence<T>& e, Range block, T shift) {
     if (i == block.first) {
       rotations.rotate_rows(i, {e.a(i, i) - times(shift, e.b(i, i)), e.a(i + 1, i)});
     } else {
-      rotations.rotate_rows(i, {e.a(i, i - 1), e.a(i + 1, i - 1)});
+      const Givens<T> g(e.a(i, i - 1), e.a(i + 1, i - 1));
+      rotations.rotate_rows(i, g);
+      e.a(i, i - 1) = g.r;
       e.a(i + 1, i - 1) = 0;
     }
     rotations.clear(e.b, i + 1, i);
@@ -237,6 +240,7 @@ bool deflate_and_sweep(const Equivalence<T>& e, Range block, int stalls) {
 
 template <Scalar T>
 bool iterate_to_schur(const Equivalence<T>& e, Range block) {
+  constexpr int most_steps_for_two = exceptional_period - 1;
   constexpr int most_stalls = 10 * scrambling_period;
   const auto is_negligible = [&](Index k, Real<T> floor) {
     return magnitude(e.a(k, k - 1)) <= ulp<T> * std::max(magnitude(e.a(k - 1, k - 1)) + magnitude(e.a(k, k)), floor);
@@ -249,6 +253,12 @@ bool iterate_to_schur(const Equivalence<T>& e, Range block) {
     Index zero = first;
     while (zero < active.end() && magnitude(e.b(zero, zero)) > e.negligible) ++zero;
 
+    if (e.prefers_rotations && active.count == 2 && zero == active.end() && stalls < most_steps_for_two) {
+      if (const Complex<T> shift = shifts_at(e, active.end(), ++stalls)[0]; shift.imag() == 0 && is_finite(shift)) {
+        sweep_by_rotations<T>(e, active, shift.real());
+        continue;
+      }
+    }
     if (active.count == 1 || (active.count == 2 && zero == active.end())) {
       if (active.count == 2) standardize(e, first);
       if (zero == first) e.b(first, first) = 0;

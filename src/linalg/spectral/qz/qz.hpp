@@ -64,6 +64,10 @@ Eigenvalue<T> eigenvalue_of_block(const MatrixView<T>& a, const MatrixView<T>& b
 template <Scalar T>
 bool is_singular_pencil(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& b);
 
+/// Permutes the pencil so that it is triangular outside the block that is returned, and starts Q and Z (LAPACK: ggbal).
+template <Scalar T>
+Range isolate_eigenvalues(const Equivalence<T>& e);
+
 /// Makes B triangular in a block, below and left of which both are zero. Infinite eigenvalues split off at the bottom,
 /// and the rest of the block is returned.
 template <Scalar T>

@@ -19,7 +19,6 @@ class Balance {
   bool even_out(const Context& context, int most_exponent = std::numeric_limits<Real<T>>::max_exponent / 2);
 
   Range block() const { return block_; }
-  const std::vector<Index>& origins() const { return origins_; }
   const std::vector<int>& exponents() const { return exponents_; }
 
   /// Turns right or left vectors of the balanced matrix into the original's.
