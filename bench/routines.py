@@ -15,7 +15,7 @@ from report import markdown
 from suites import blas_libraries
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/lapack"))
-import calls
+import routine_calls as calls
 
 TARGET = 0.9
 LARGEST = {"ggsvd3": 100}
@@ -42,7 +42,7 @@ def time_one(timer: ctypes.CDLL, library: ctypes.CDLL, prefix: str, routine: str
 
 def measure(arguments: argparse.Namespace) -> dict[str, float]:
     path, prefix = blas_libraries(arguments.build)[arguments.library]
-    library, timer = ctypes.CDLL(path), ctypes.CDLL(arguments.build / "lib/libbench_repeat.so")
+    library, timer = ctypes.CDLL(str(path)), ctypes.CDLL(arguments.build / "lib/libbench_repeat.so")
     return {
         f"{routine} {n}": time_one(timer, library, prefix, routine, n)
         for routine in [*calls.blas_routines(), *calls.lapack_routines()]

@@ -236,7 +236,9 @@ int count_own_words(std::span<char*> words) {
 void add_run(CLI::App& app, RunOptions& options) {
   CLI::App& command = *app.add_subcommand("run", "Run a program, unchanged, on Tilework's BLAS and LAPACK");
   command.add_flag("--report", options.report, "At the end, list the routines that Tilework served");
-  command.add_option("PROGRAM", options.command[0], "The program, and after it its arguments")->required()->type_name("");
+  command.add_option("PROGRAM", options.command[0], "The program, and after it its arguments")
+      ->required()
+      ->type_name("");
   command.footer("Exit status: the program's; 127 if there is no such program; 126 if it cannot be started.");
   command.callback([&] { run_program(options); });
 }
@@ -245,7 +247,9 @@ void add_switch(CLI::App& app, const char* name, const char* help, std::optional
                 void (*act)(const std::optional<std::string>&)) {
   app.add_subcommand(name, help)
       ->callback([&python, act] { act(python); })
-      ->add_option("--python", python, "That environment's interpreter. By default the one that pip installed Tilework for, or else python3")
+      ->add_option(
+          "--python", python,
+          "That environment's interpreter. By default the one that pip installed Tilework for, or else python3")
       ->type_name("FILE");
 }
 
@@ -276,7 +280,8 @@ void run(int argc, char** argv, const Program& program) {
   try {
     app.parse(own_words, argv);
     if (app.get_subcommands().empty())
-      throw Error("give a command, solve, eig, svd, run, enable, disable, layout, profile or info; --help describes them");
+      throw Error(
+          "give a command, solve, eig, svd, run, enable, disable, layout, profile or info; --help describes them");
   } catch (const CLI::Success& request) {
     if (program.prints) app.exit(request);
   }

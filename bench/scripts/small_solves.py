@@ -9,5 +9,5 @@ for _ in range(6000):
     x = np.zeros(24)
     for _ in range(12):
         x -= np.linalg.solve(a + np.diag(3 * x**2), a @ x + x**3 - b)
-    total += x @ x
+    total += float(x @ x)
 print(total)

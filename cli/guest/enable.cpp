@@ -1,5 +1,5 @@
-// `tilework enable` and `disable`. Python runs the line in a .pth file as it starts, and so before it imports NumPy. Only
-// that Python knows where such files go, so it does the work.
+// `tilework enable` and `disable`. Python runs the line in a .pth file as it starts, and so before it imports NumPy.
+// Only that Python knows where such files go, so it does the work.
 #include "commands.hpp"
 #include "guest/library.hpp"
 

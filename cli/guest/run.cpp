@@ -78,8 +78,10 @@ void print_report(const Tally& tally) {
     if (row.calls > 0) rows.push_back(&row);
   }
   if (rows.empty()) {
-    std::fputs("tilework: nothing was served. The program called none of our routines, or has its BLAS linked in or "
-               "under other names.\n", stderr);
+    std::fputs(
+        "tilework: nothing was served. The program called none of our routines, or has its BLAS linked in or "
+        "under other names.\n",
+        stderr);
     return;
   }
   // Processes that the program left behind may still be counting.

@@ -66,14 +66,13 @@ template <RealScalar T>
 Int geev(const MagmaCaller& caller, Job jobvl, Job jobvr, Int n, T* a, Int lda, T* wr, T* wi, T* vl, Int ldvl, T* vr,
          Int ldvr, T* work, Int lwork) {
   return netlib::GeneralOf<T>::geev(caller, jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr,
-                                      workspace(work, lwork));
+                                    workspace(work, lwork));
 }
 
 template <ComplexScalar T>
 Int geev(const MagmaCaller& caller, Job jobvl, Job jobvr, Int n, T* a, Int lda, T* w, T* vl, Int ldvl, T* vr, Int ldvr,
          T* work, Int lwork, Real<T>* /*rwork*/) {
-  return netlib::GeneralOf<T>::geev(caller, jobvl, jobvr, n, a, lda, w, vl, ldvl, vr, ldvr, workspace(work, lwork),
-                                         {});
+  return netlib::GeneralOf<T>::geev(caller, jobvl, jobvr, n, a, lda, w, vl, ldvl, vr, ldvr, workspace(work, lwork), {});
 }
 
 template <Scalar T>

@@ -5,9 +5,9 @@ import re
 import subprocess
 from pathlib import Path
 
-import calls
 import numpy as np
 import pytest
+import routine_calls as calls
 from numpy.testing import assert_allclose
 
 N = 12
@@ -85,7 +85,10 @@ def test_gemmtr_writes_one_triangle_of_the_product(ours, uplo, forms):
     inside = np.tri(n, dtype=bool) if uplo == "L" else np.tri(n, dtype=bool).T
     expected = np.where(inside, 2j * a @ b - c, c)
     for layout, order in (101, "C"), (102, "F"):
-        stored = [np.array({"N": x, "T": x.T, "C": x.conj().T}[form], order=order) for x, form in zip((a, b), forms, strict=True)]
+        stored = [
+            np.array({"N": x, "T": x.T, "C": x.conj().T}[form], order=order)
+            for x, form in zip((a, b), forms, strict=True)
+        ]
         operands = [item for x in stored for item in (x.ctypes, max(x.strides) // 16)]
         options = 121 + "UL".index(uplo), *(111 + "NTC".index(form) for form in forms)
         found, alpha, beta = np.array(c, order=order), np.array(2j), np.array(-1 + 0j)

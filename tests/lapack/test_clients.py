@@ -35,7 +35,9 @@ def large(*values):
     ("package", "least", "routines"),
     [
         pytest.param("numpy.linalg", 400, "dgesv zheevd dgeev dgesdd dgelsd cblas_dgemm", id="numpy.linalg"),
-        pytest.param("scipy.linalg", 2000, "dgetrf zgges dtgsen dtrsyl dgelsy dstemr dgehrd dgeqrt dpstrf", id="scipy.linalg"),
+        pytest.param(
+            "scipy.linalg", 2000, "dgetrf zgges dtgsen dtrsyl dgelsy dstemr dgehrd dgeqrt dpstrf", id="scipy.linalg"
+        ),
         large("sklearn.linear_model", 1000, "cblas_dgemm dgelsd dpotrf cblas_dgemv"),
         large("sklearn.decomposition", 400, "dgesdd dsyevd dgetrf"),
         large("sklearn.gaussian_process", 400, "dpotrf dpotrs dtrtrs"),
@@ -79,7 +81,18 @@ def test_r(under_tilework, conda):
 @pytest.mark.large
 def test_octave(under_tilework, conda):
     routines = routines_served(under_tilework, conda / "octave-cli", CLIENTS / "laws.m", OCTAVE_HOME=str(conda.parent))
-    assert routines >= {"dgemm", "dgetrf", "dgeevx", "dgeesx", "dgebal", "dgehrd", "dtrsyl", "dggev", "dggsvd3", "dtrsen"}
+    assert routines >= {
+        "dgemm",
+        "dgetrf",
+        "dgeevx",
+        "dgeesx",
+        "dgebal",
+        "dgehrd",
+        "dtrsyl",
+        "dggev",
+        "dggsvd3",
+        "dtrsen",
+    }
 
 
 @pytest.mark.large

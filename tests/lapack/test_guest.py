@@ -44,13 +44,17 @@ os.system({f"{sys.executable} -c '{SOLVE}'"!r})
 @pytest.mark.parametrize("report", [[], ["--report"]])
 def test_the_program_keeps_its_arguments_streams_and_status(tilework, report):
     script = 'cat; printf "[%s]" "$@"; exit 42'
-    result = tilework.run("run", *report, "--", "sh", "-c", script, "sh", "--report", "--", "", "[a,b]", "-h", input="in")
+    result = tilework.run(
+        "run", *report, "--", "sh", "-c", script, "sh", "--report", "--", "", "[a,b]", "-h", input="in"
+    )
     assert (result.returncode, result.stdout) == (42, "in[--report][--][][[a,b]][-h]")
     assert result.stderr.startswith("tilework: nothing was served.") if report else result.stderr == ""
     assert tilework.run("run", *report, "echo", "--help-me").stdout == "--help-me\n"
     assert tilework.run("run", *report, "sh", "-c", "kill -ABRT $$").returncode == -signal.SIGABRT
     status = "grep -E 'Sig(Blk|Ign)' /proc/self/status"
-    assert tilework.run("run", *report, "sh", "-c", status).stdout == subprocess.check_output(["sh", "-c", status], text=True)
+    assert tilework.run("run", *report, "sh", "-c", status).stdout == subprocess.check_output(
+        ["sh", "-c", status], text=True
+    )
 
 
 @pytest.mark.parametrize("report", [[], ["--report"]])
@@ -60,7 +64,9 @@ def test_signals_reach_the_program(tilework, report, sent):
 if {int(sent)} != 9: signal.signal({int(sent)}, lambda *_: sys.exit(7))
 print(flush=True)
 time.sleep(600)"""
-    process = subprocess.Popen([tilework.program, "run", *report, sys.executable, "-c", program], stdout=subprocess.PIPE)
+    process = subprocess.Popen(
+        [tilework.program, "run", *report, sys.executable, "-c", program], stdout=subprocess.PIPE
+    )
     process.stdout.readline()
     process.send_signal(sent)
     process.communicate(timeout=60)  # It returns only once the program has gone too.
@@ -118,7 +124,10 @@ def test_a_blas_that_is_linked_in_is_left_alone(tilework):
 def test_a_program_keeps_its_blas_if_ours_cannot_be_loaded(tilework, build):
     shutil.copy(build / "lib/libtilework_guest.so", ".")
     result = subprocess.run(
-        [sys.executable, "-c", SOLVE], env=os.environ | {"LD_PRELOAD": "./libtilework_guest.so"}, capture_output=True, text=True
+        [sys.executable, "-c", SOLVE],
+        env=os.environ | {"LD_PRELOAD": "./libtilework_guest.so"},
+        capture_output=True,
+        text=True,
     )
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (0, "[0.5  0.25]\n", 1)
 
@@ -175,9 +184,14 @@ def test_enable_writes_one_file_and_disable_removes_it(tilework, environment):
 def test_python_starts_after_an_uninstall_from_a_path_with_spaces(tilework, build, environment):
     python, _ = environment
     prefix = python.parents[1] / "prefix"
-    subprocess.run(["cmake", "--install", build, "--component", "library", "--prefix", prefix], check=True, capture_output=True)
+    subprocess.run(
+        ["cmake", "--install", build, "--component", "library", "--prefix", prefix], check=True, capture_output=True
+    )
     command = prefix / "bin/tilework"
-    assert "dgesv" in subprocess.run([command, "run", "--report", python, "-c", SOLVE], capture_output=True, text=True).stderr
+    assert (
+        "dgesv"
+        in subprocess.run([command, "run", "--report", python, "-c", SOLVE], capture_output=True, text=True).stderr
+    )
     subprocess.run([command, "enable", "--python", python], check=True, capture_output=True)
     assert "dgesv_" in log_of(python)
     shutil.rmtree(prefix)

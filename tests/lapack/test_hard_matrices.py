@@ -1,14 +1,22 @@
-"""Netlib's testers stop at about 50 rows. Here the routines meet the gallery at several hundred, and are held to laws."""
+"""Netlib's testers stop at about 50 rows. Here the routines meet the gallery at several hundred."""
 
-import calls
 import gallery
 import numpy as np
 import pytest
+import routine_calls as calls
 import scipy.linalg
 
 N = 230
 GENERAL = ["geometric values", "half rank", "Kahan", "companion", "Jordan", "cycle", "both shuffled", "huge", "tiny"]
-SYMMETRIC = ["geometric eigenvalues", "clustered eigenvalues", "ones", "Wilkinson", "covariance shuffled", "huge", "tiny"]
+SYMMETRIC = [
+    "geometric eigenvalues",
+    "clustered eigenvalues",
+    "ones",
+    "Wilkinson",
+    "covariance shuffled",
+    "huge",
+    "tiny",
+]
 LETTERS = {"s": np.float32, "d": np.float64, "z": np.complex128}
 
 
@@ -28,7 +36,9 @@ class Session:
         arrays = {key: value for key, value in given.items() if isinstance(value, np.ndarray)}
         self.problem.values |= {key: np.array(value, order="F") for key, value in arrays.items()}
         self.problem.scalars = {key: value for key, value in given.items() if key not in arrays}
-        info = calls.call_lapacke(self.library[f"LAPACKE_{routine}"], self.problem, routine, calls.simple_routines()[routine])
+        info = calls.call_lapacke(
+            self.library[f"LAPACKE_{routine}"], self.problem, routine, calls.simple_routines()[routine]
+        )
         assert info in infos, routine
         return info
 
@@ -214,7 +224,9 @@ def test_the_indefinite_inverse(lapack, name, uplo):
     lapack.assert_small(unit @ inverse - np.eye(N), unit, inverse)
 
 
-@pytest.mark.parametrize(("driver", "name"), [("gesvx", "both shuffled"), ("gesvx", "rows up"), ("posvx", "covariance up")])
+@pytest.mark.parametrize(
+    ("driver", "name"), [("gesvx", "both shuffled"), ("gesvx", "rows up"), ("posvx", "covariance up")]
+)
 def test_the_error_bounds_hold(ours, driver, name):
     lapack = Session(ours, "s")
     a = gallery.make(name, N, np.float64)
@@ -238,4 +250,8 @@ def test_what_is_not_finite_neither_hangs_nor_passes_for_a_result(ours, routine,
     arrays[0][...] = spoiler
     info = calls.call_lapacke(ours[f"LAPACKE_{routine}"], problem, routine, parameters)
     assert "lange" in routine or info != -1010
-    assert info != 0 or routine[1:] in {"trtri", "potri", "sytri", "hetri"} or not all(np.isfinite(x).all() for x in arrays)
+    assert (
+        info != 0
+        or routine[1:] in {"trtri", "potri", "sytri", "hetri"}
+        or not all(np.isfinite(x).all() for x in arrays)
+    )

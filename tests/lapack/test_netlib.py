@@ -7,8 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import calls
 import pytest
+import routine_calls as calls
 
 SOLVERS = "getrf getrs gesv gesvx getri gecon lange potrf potrs posv posvx potri pocon pstrf trtri trtrs trcon"
 SOLVERS += " sytrf sytrs sysv sytri sycon hetrf hetrs hesv hetri hecon gbtrf gbtrs gbsv gbcon pbtrf pbtrs pbsv"

@@ -20,7 +20,8 @@ def run(folder, *command, **options):
 
 
 @pytest.mark.parametrize(
-    ("name", "debians"), [("blas", "*/blas/libblas.so.3"), ("lapack", "*/lapack/liblapack.so.3"), ("lapacke", "*/liblapacke.so.3")]
+    ("name", "debians"),
+    [("blas", "*/blas/libblas.so.3"), ("lapack", "*/lapack/liblapack.so.3"), ("lapacke", "*/liblapacke.so.3")],
 )
 def test_each_has_every_routine_of_the_reference(folder, name, debians):
     expected = symbols(packaged(debians)) if name == "lapacke" else routines_of(packaged(debians))
@@ -46,7 +47,8 @@ def test_a_rare_routine_of_the_reference_calls_ours(folder, tmp_path):
         double cblas_ddot();
         int main(void) {
           double a[] = {2, 1, 1, 2}, w[2];
-          if (LAPACKE_dsyevd_2stage(101, 'N', 'L', 2, a, 2, w) != 0 || LAPACKE_dpotrf(101, 'L', 1, w + 1, 1) != 0) return 1;
+          if (LAPACKE_dsyevd_2stage(101, 'N', 'L', 2, a, 2, w) != 0) return 1;
+          if (LAPACKE_dpotrf(101, 'L', 1, w + 1, 1) != 0) return 1;
           return !(cblas_ddot(2, w, 1, w, 1) > 3.999 && cblas_ddot(2, w, 1, w, 1) < 4.001);
         }""")
     flags = run(folder, "pkg-config", "--libs", "lapacke", "cblas", env={"PKG_CONFIG_PATH": str(folder / "pkgconfig")})

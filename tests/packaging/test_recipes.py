@@ -101,7 +101,9 @@ def test_spacks_directives(spack, root, version):
     assert (recipe.git, directives.version.call_args.args) == (root.as_uri(), (version,))
     assert [call.args for call in directives.provides.call_args_list] == [("blas",), ("lapack",)]
     declared = {call.args[0] for call in directives.variant.call_args_list} | {"cuda", "rocm"}
-    assert set(re.findall(r"[+~]([a-z0-9]+)", "".join(re.findall(r'"[+~].*?"', (root / RECIPE).read_text())))) == declared
+    assert (
+        set(re.findall(r"[+~]([a-z0-9]+)", "".join(re.findall(r'"[+~].*?"', (root / RECIPE).read_text())))) == declared
+    )
 
 
 @pytest.mark.parametrize(

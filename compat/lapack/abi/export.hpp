@@ -16,7 +16,7 @@
 #endif
 
 /// `Convention` is a template of the integer type. The remaining arguments are Entry's.
-#define TILEWORK_BOTH_WIDTHS(plain, Convention, ...)                                           \
+#define TILEWORK_BOTH_WIDTHS(plain, Convention, ...)                                            \
   TILEWORK_DEFINE_AS(tilework_32_##plain, #plain, Entry<Convention<std::int32_t>, __VA_ARGS__>) \
   TILEWORK_DEFINE_AS(tilework_64_##plain, #plain, Entry<Convention<std::int64_t>, __VA_ARGS__>) \
   TILEWORK_PLAIN_ALIAS(plain)                                                                   \
@@ -32,7 +32,7 @@
 #define TILEWORK_C_WITH_LAYOUT(name, ...) \
   TILEWORK_C_NAMES(cblas_##name, Cblas, __VA_ARGS__, Extra::layout_first, Code::inlined)
 
-#define TILEWORK_LAPACKE(name, Convention, ...)                                    \
+#define TILEWORK_LAPACKE(name, Convention, ...)                                   \
   TILEWORK_C_NAMES(LAPACKE_##name, Convention::Simple, __VA_ARGS__, Code::shared) \
   TILEWORK_C_NAMES(LAPACKE_##name##_work, Convention::WithWork, __VA_ARGS__, Code::shared)
 

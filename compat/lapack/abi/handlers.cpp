@@ -35,7 +35,8 @@ Int tell_xerbla(const Caller& caller, Rule rule) {
   const std::string_view symbol = caller.symbol();
   const std::size_t length = symbol.find('_');
   char name[] = "        ";
-  for (std::size_t k = 0; k < length; ++k) name[k] = static_cast<char>(symbol[k] >= 'a' ? symbol[k] & ~0x20 : symbol[k]);
+  for (std::size_t k = 0; k < length; ++k)
+    name[k] = static_cast<char>(symbol[k] >= 'a' ? symbol[k] & ~0x20 : symbol[k]);
   const std::int64_t position = rule.position;  // A handler may read either width.
   xerbla_(name, reinterpret_cast<const PlainWord*>(&position), std::max<std::size_t>(length, 6));
   return -position;

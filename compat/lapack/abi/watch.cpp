@@ -35,9 +35,7 @@ Tally* map_tally() {
 const bool is_verbose = asks_for_log();
 Tally* const tally = map_tally();
 
-std::int64_t now() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
+std::int64_t now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 
 void log_call(const Caller& caller, std::initializer_list<Shown> arguments) {
   char line[512] = "";  // One write, so that threads do not mix their lines.

@@ -1,5 +1,6 @@
-#include "lapack/abi/export.hpp"
 #include "lapack/routines/general_eigen.hpp"
+
+#include "lapack/abi/export.hpp"
 #include "lapack/routines/pencil.hpp"
 #include "lapack/routines/reductions.hpp"
 #include "lapack/routines/schur.hpp"

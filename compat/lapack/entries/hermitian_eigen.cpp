@@ -1,6 +1,7 @@
+#include "lapack/routines/hermitian_eigen.hpp"
+
 #include "lapack/abi/export.hpp"
 #include "lapack/routines/condensed.hpp"
-#include "lapack/routines/hermitian_eigen.hpp"
 #include "lapack/routines/reductions.hpp"
 
 namespace tilework::netlib {

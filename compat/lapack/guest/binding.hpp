@@ -1,5 +1,5 @@
-// libtilework_guest is what `tilework run` and `tilework enable` load into a program. It holds a stub for each name that
-// a BLAS or LAPACK routine may have, and needs only the C library. The first call loads libtilework_lapack.
+// libtilework_guest is what `tilework run` and `tilework enable` load into a program. It holds a stub for each name
+// that a BLAS or LAPACK routine may have, and needs only the C library. The first call loads libtilework_lapack.
 #pragma once
 
 #include <atomic>

@@ -1,5 +1,5 @@
-// A stub finds its caller among its bindings and jumps to the target, with every argument still in its place. That needs
-// no signature, and so cannot be written in C++. See binding.hpp.
+// A stub finds its caller among its bindings and jumps to the target, with every argument still in its place. That
+// needs no signature, and so cannot be written in C++. See binding.hpp.
 #include "lapack/names/kinds.hpp"
 
 #define TILEWORK_STUB(symbol) "stub " #symbol "\n"

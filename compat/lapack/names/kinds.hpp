@@ -22,8 +22,8 @@
   TILEWORK_REAL(Define, s, d, __VA_ARGS__) TILEWORK_COMPLEX(Define, c, z, __VA_ARGS__)
 
 /// For a routine whose complex forms have one more workspace, of reals. Its type follows the routine's own.
-#define TILEWORK_WITH_RWORK(s, d, c, z, routine, ...)                  \
-  TILEWORK_REAL(TILEWORK_LAPACK, s, d, routine, __VA_ARGS__)           \
+#define TILEWORK_WITH_RWORK(s, d, c, z, routine, ...)                \
+  TILEWORK_REAL(TILEWORK_LAPACK, s, d, routine, __VA_ARGS__)         \
   TILEWORK_LAPACK(c, routine<C64, float __VA_OPT__(, ) __VA_ARGS__>) \
   TILEWORK_LAPACK(z, routine<C128, double __VA_OPT__(, ) __VA_ARGS__>)
 

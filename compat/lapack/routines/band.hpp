@@ -64,7 +64,12 @@ template <Scalar T>
 Int gbcon(const Caller& caller, OneOrInfinity norm, Int n, Int kl, Int ku, const T* ab, Int ldab, Integers ipiv,
           Real<T> anorm, Real<T>* rcond, WorkArray<T> /*work*/, SecondWork<T> /*more_work*/) {
   return run(caller, on_cpu,
-             {{1, norm.is_valid()}, {2, n >= 0}, {3, kl >= 0}, {4, ku >= 0}, {6, caller.spans(ldab, 2 * kl + ku + 1, n)}, {8, !(anorm < 0)}},
+             {{1, norm.is_valid()},
+              {2, n >= 0},
+              {3, kl >= 0},
+              {4, ku >= 0},
+              {6, caller.spans(ldab, 2 * kl + ku + 1, n)},
+              {8, !(anorm < 0)}},
              [&](const Execution& on) -> Int {
                const Vector<Index> pivots = import_pivots(ipiv, n);
                const auto solve = [&](const MatrixView<T>& x, Transpose transpose) {
@@ -92,7 +97,12 @@ Int pbtrf(const Caller& caller, Uplo uplo, Int n, Int kd, T* ab, Int ldab) {
 template <Scalar T, bool Factors>
 Int pbsv(const Caller& caller, Uplo uplo, Int n, Int kd, Int nrhs, T* ab, Int ldab, T* b, Int ldb) {
   return run(caller, on_cpu,
-             {{1, uplo.is_valid()}, {2, n >= 0}, {3, kd >= 0}, {4, nrhs >= 0}, {6, caller.spans(ldab, kd + 1, n)}, {8, caller.spans(ldb, n, nrhs)}},
+             {{1, uplo.is_valid()},
+              {2, n >= 0},
+              {3, kd >= 0},
+              {4, nrhs >= 0},
+              {6, caller.spans(ldab, kd + 1, n)},
+              {8, caller.spans(ldb, n, nrhs)}},
              [&](const Execution& on) -> Int {
                const HermitianBand<T> a = band_of(on, uplo, ab, n, kd, ldab);
                if (const Int failure = Factors ? info_of(band_cholesky_factor(on.context, a)) : 0) return failure;

@@ -75,7 +75,8 @@ Int pstrf(const Caller& caller, Uplo uplo, Int n, T* a, Int lda, Integers piv, I
              [&](const Execution& on) -> Int {
                if (n == 0) return 0;
                const Scratch<Index> order(on.context, n);
-               rank.set(0, stages::pivoted_cholesky_factor(on.context, triangle_of(on.matrix(a, n, n, lda), uplo), order.data(), tol));
+               rank.set(0, stages::pivoted_cholesky_factor(on.context, triangle_of(on.matrix(a, n, n, lda), uplo),
+                                                           order.data(), tol));
                for (Index j = 0; j < n; ++j) piv.set(j, order.data()[j] + 1);
                return rank[0] < n ? 1 : 0;
              });

@@ -17,7 +17,9 @@ template <RealScalar R>
 struct SideScales {
   SideScales(bool is_scaled, const R* scales, Int n) : list(vector_view(scales, is_scaled ? std::max<Int>(n, 0) : 0)) {}
 
-  bool are_positive() const { return std::none_of(list.data(), list.data() + list.size(), [](R scale) { return scale <= 0; }); }
+  bool are_positive() const {
+    return std::none_of(list.data(), list.data() + list.size(), [](R scale) { return scale <= 0; });
+  }
   /// The least over the largest.
   R ratio() const {
     if (list.empty()) return 1;
@@ -36,7 +38,8 @@ struct SideScales {
 template <Scalar T>
 Int solve_with_bounds(const Context& context, const MatrixView<const T>& a, const MatrixView<const T>& b,
                       const MatrixView<T>& x, const SideScales<Real<T>>& unknowns,
-                      FunctionRef<void(const MatrixView<T>&, Transpose)> solve, Real<T>* rcond, Real<T>* ferr, Real<T>* berr) {
+                      FunctionRef<void(const MatrixView<T>&, Transpose)> solve, Real<T>* rcond, Real<T>* ferr,
+                      Real<T>* berr) {
   *rcond = 1 / estimate_condition<T>(a.rows(), stages::matrix_norm(context, a, stages::Norm::one), solve);
   unchecked::copy(context, b, x);
   if (!x.empty()) solve(x, Transpose::none);
@@ -63,15 +66,26 @@ Int gesvx(const Caller& caller, Fact fact, Trans trans, Int n, Int nrhs, T* a, I
   using Scales = SideScales<Real<T>>;
   const Option<0, 'N', 'R', 'C', 'B'> given(fact == 'F' ? equed : "N");
   Scales rows(given == 'R' || given == 'B', r, n), cols(given == 'C' || given == 'B', c, n);
-  return run(caller, on_cpu,
-      {{1, fact.is_valid()}, {2, trans.is_valid()}, {3, n >= 0}, {4, nrhs >= 0}, {6, caller.spans(lda, n, n)},
-       {8, caller.spans(ldaf, n, n)}, {10, given.is_valid()}, {11, rows.are_positive()}, {12, cols.are_positive()},
-       {14, caller.spans(ldb, n, nrhs)}, {16, caller.spans(ldx, n, nrhs)}},
+  return run(
+      caller, on_cpu,
+      {{1, fact.is_valid()},
+       {2, trans.is_valid()},
+       {3, n >= 0},
+       {4, nrhs >= 0},
+       {6, caller.spans(lda, n, n)},
+       {8, caller.spans(ldaf, n, n)},
+       {10, given.is_valid()},
+       {11, rows.are_positive()},
+       {12, cols.are_positive()},
+       {14, caller.spans(ldb, n, nrhs)},
+       {16, caller.spans(ldx, n, nrhs)}},
       [&](const Execution& on) -> Int {
-        const MatrixView<T> matrix = on.matrix(a, n, n, lda), factors = on.matrix(af, n, n, ldaf), sides = on.matrix(b, n, nrhs, ldb);
+        const MatrixView<T> matrix = on.matrix(a, n, n, lda), factors = on.matrix(af, n, n, ldaf),
+                            sides = on.matrix(b, n, nrhs, ldb);
         Int info = 0;
         if (fact != 'F') {
-          const stages::ScaledSides scaled = fact == 'E' ? stages::equilibrate_by_largest(matrix, r, c) : stages::ScaledSides();
+          const stages::ScaledSides scaled =
+              fact == 'E' ? stages::equilibrate_by_largest(matrix, r, c) : stages::ScaledSides();
           *equed = "NRCB"[(scaled.rows ? 1 : 0) + (scaled.cols ? 2 : 0)];
           rows = Scales(scaled.rows, r, n);
           cols = Scales(scaled.cols, c, n);
@@ -97,11 +111,13 @@ Int gesvx(const Caller& caller, Fact fact, Trans trans, Int n, Int nrhs, T* a, I
           const bool conjugates = ComplexScalar<T> && trans == 'T' && is_plain;
           if (conjugates) conjugate_elements(y);
           unchecked::lu_solve(on.context, lu_factors(factors, pivots), y,
-                              is_plain ? Transpose::none : trans == 'T' ? Transpose::transpose : Transpose::adjoint);
+                              is_plain       ? Transpose::none
+                              : trans == 'T' ? Transpose::transpose
+                                             : Transpose::adjoint);
           if (conjugates) conjugate_elements(y);
         };
-        return solve_with_bounds<T>(on.context, caller.operand<T>(trans, a, n, n, lda), sides, on.matrix(x, n, nrhs, ldx),
-                                    trans == 'N' ? cols : rows, solve, rcond, ferr, berr);
+        return solve_with_bounds<T>(on.context, caller.operand<T>(trans, a, n, n, lda), sides,
+                                    on.matrix(x, n, nrhs, ldx), trans == 'N' ? cols : rows, solve, rcond, ferr, berr);
       });
 }
 
@@ -112,30 +128,41 @@ Int posvx(const Caller& caller, Fact fact, Uplo uplo, Int n, Int nrhs, T* a, Int
   const Option<0, 'N', 'Y'> given(fact == 'F' ? equed : "N");
   SideScales<Real<T>> scales(given == 'Y', s, n);
   return run(caller, on_cpu,
-      {{1, fact.is_valid()}, {2, uplo.is_valid()}, {3, n >= 0}, {4, nrhs >= 0}, {6, caller.spans(lda, n, n)},
-       {8, caller.spans(ldaf, n, n)}, {9, given.is_valid()}, {10, scales.are_positive()},
-       {12, caller.spans(ldb, n, nrhs)}, {14, caller.spans(ldx, n, nrhs)}},
-      [&](const Execution& on) -> Int {
-        const Triangular<T> triangle = triangle_of(on.matrix(a, n, n, lda), uplo), factor = triangle_of(on.matrix(af, n, n, ldaf), uplo);
-        const MatrixView<T> sides = on.matrix(b, n, nrhs, ldb);
-        Int info = 0;
-        if (fact != 'F') {
-          *equed = fact == 'E' && stages::equilibrate_by_diagonal(triangle, s) ? 'Y' : 'N';
-          scales = {*equed == 'Y', s, n};
-          copy_triangle(on.context, triangle, factor.matrix);
-          info = info_of(unchecked::cholesky_factor(on.context, factor, on.factoring()));
-        }
-        scales.apply(on.context, sides);
-        *rcond = 0;
-        if (info > 0) return info;
+             {{1, fact.is_valid()},
+              {2, uplo.is_valid()},
+              {3, n >= 0},
+              {4, nrhs >= 0},
+              {6, caller.spans(lda, n, n)},
+              {8, caller.spans(ldaf, n, n)},
+              {9, given.is_valid()},
+              {10, scales.are_positive()},
+              {12, caller.spans(ldb, n, nrhs)},
+              {14, caller.spans(ldx, n, nrhs)}},
+             [&](const Execution& on) -> Int {
+               const Triangular<T> triangle = triangle_of(on.matrix(a, n, n, lda), uplo),
+                                   factor = triangle_of(on.matrix(af, n, n, ldaf), uplo);
+               const MatrixView<T> sides = on.matrix(b, n, nrhs, ldb);
+               Int info = 0;
+               if (fact != 'F') {
+                 *equed = fact == 'E' && stages::equilibrate_by_diagonal(triangle, s) ? 'Y' : 'N';
+                 scales = {*equed == 'Y', s, n};
+                 copy_triangle(on.context, triangle, factor.matrix);
+                 info = info_of(unchecked::cholesky_factor(on.context, factor, on.factoring()));
+               }
+               scales.apply(on.context, sides);
+               *rcond = 0;
+               if (info > 0) return info;
 
-        const stages::Work<T> whole(on.context, n, n);
-        copy_triangle(on.context, triangle, whole.view());
-        copy_triangle(on.context, triangle.transposed().conjugated(true), whole.view());
-        for (Index i = 0; i < n; ++i) whole(i, i) = std::real(whole(i, i));
-        const auto solve = [&](const MatrixView<T>& y, Transpose /*either*/) { unchecked::cholesky_solve(on.context, factor, y); };
-        return solve_with_bounds<T>(on.context, whole, sides, on.matrix(x, n, nrhs, ldx), scales, solve, rcond, ferr, berr);
-      });
+               const stages::Work<T> whole(on.context, n, n);
+               copy_triangle(on.context, triangle, whole.view());
+               copy_triangle(on.context, triangle.transposed().conjugated(true), whole.view());
+               for (Index i = 0; i < n; ++i) whole(i, i) = std::real(whole(i, i));
+               const auto solve = [&](const MatrixView<T>& y, Transpose /*either*/) {
+                 unchecked::cholesky_solve(on.context, factor, y);
+               };
+               return solve_with_bounds<T>(on.context, whole, sides, on.matrix(x, n, nrhs, ldx), scales, solve, rcond,
+                                           ferr, berr);
+             });
 }
 
 }  // namespace tilework::netlib

@@ -80,7 +80,8 @@ struct HermitianProblem {
   bool selects(char range) const { return selection && selection->range == range; }
 
   Subset subset() const {
-    return selection ? subset_of(selection->range, selection->vl, selection->vu, selection->il, selection->iu) : Subset();
+    return selection ? subset_of(selection->range, selection->vl, selection->vu, selection->il, selection->iu)
+                     : Subset();
   }
   Index most_vectors() const { return jobz == 'V' ? subset().most_of(n) : 0; }
 
@@ -169,10 +170,12 @@ Int solve_with_failures(const Caller& caller, HermitianProblem<T> problem, const
 
 template <Scalar T, class... Work>
 Int syevx(const Caller& caller, Job jobz, Spectrum range, Uplo uplo, Int n, T* a, Int lda, OptionalScalar<Real<T>> vl,
-          OptionalScalar<Real<T>> vu, OptionalScalar<Int> il, OptionalScalar<Int> iu, OptionalScalar<Real<T>> /*abstol*/,
-          Integers m, Real<T>* w, T* z, Int ldz, Workspace<T> work, WorkArray<Work>... /*unused*/, WorkArray<Int> /*iwork*/, Integers ifail) {
+          OptionalScalar<Real<T>> vu, OptionalScalar<Int> il, OptionalScalar<Int> iu,
+          OptionalScalar<Real<T>> /*abstol*/, Integers m, Real<T>* w, T* z, Int ldz, Workspace<T> work,
+          WorkArray<Work>... /*unused*/, WorkArray<Int> /*iwork*/, Integers ifail) {
   return solve_with_failures<T>(
-      caller, {jobz, uplo, n, a, lda, w, std::nullopt, {{range, vl.value, vu.value, il.value, iu.value, m}}, {{z, ldz}}},
+      caller,
+      {jobz, uplo, n, a, lda, w, std::nullopt, {{range, vl.value, vu.value, il.value, iu.value, m}}, {{z, ldz}}},
       {17, work, n <= 1 ? 1 : (RealScalar<T> ? 8 : 2) * n}, ifail);
 }
 
@@ -182,7 +185,8 @@ Int sygvx(const Caller& caller, Int itype, Job jobz, Spectrum range, Uplo uplo, 
           OptionalScalar<Real<T>> /*abstol*/, Integers m, Real<T>* w, T* z, Int ldz, Workspace<T> work,
           WorkArray<Work>... /*unused*/, WorkArray<Int> /*iwork*/, Integers ifail) {
   return solve_with_failures<T>(
-      caller, {jobz, uplo, n, a, lda, w, {{itype, b, ldb}}, {{range, vl.value, vu.value, il.value, iu.value, m}}, {{z, ldz}}},
+      caller,
+      {jobz, uplo, n, a, lda, w, {{itype, b, ldb}}, {{range, vl.value, vu.value, il.value, iu.value, m}}, {{z, ldz}}},
       {20, work, (RealScalar<T> ? 8 : 2) * n}, ifail);
 }
 

@@ -63,13 +63,17 @@ Int gelss(const Caller& caller, Int m, Int n, Int nrhs, T* a, Int lda, T* b, Int
   const Index k = std::min(m, n), longest = std::max({m, n, nrhs});
   const Index advised = RealScalar<T> ? 3 * k + std::max(2 * k, longest) : 2 * k + longest;
   return run(caller, on_cpu,
-             {{1, m >= 0}, {2, n >= 0}, {3, nrhs >= 0}, {5, caller.spans(lda, m, n)}, {7, caller.spans(ldb, std::max(m, n), nrhs)}},
+             {{1, m >= 0},
+              {2, n >= 0},
+              {3, nrhs >= 0},
+              {5, caller.spans(lda, m, n)},
+              {7, caller.spans(ldb, std::max(m, n), nrhs)}},
              {{12, work, 3 * k, advised}}, [&](const Execution& on) -> Int {
                rank.set(0, 0);
                if (k == 0) return 0;
-               const CountedOutcome outcome = stages::solve_by_svd(
-                   on.context, on.matrix(a, m, n, lda), on.matrix(b, std::max(m, n), nrhs, ldb), vector_view(s, k),
-                   rcond < 0 ? std::numeric_limits<Real<T>>::epsilon() : rcond);
+               const CountedOutcome outcome =
+                   stages::solve_by_svd(on.context, on.matrix(a, m, n, lda), on.matrix(b, std::max(m, n), nrhs, ldb),
+                                        vector_view(s, k), rcond < 0 ? std::numeric_limits<Real<T>>::epsilon() : rcond);
                rank.set(0, outcome.count);
                return outcome.ok() ? 0 : invalidate(vector_view(s, k), 1);
              });
@@ -82,15 +86,20 @@ Int gelsy(const Caller& caller, Int m, Int n, Int nrhs, T* a, Int lda, T* b, Int
   const bool is_empty = k == 0 || nrhs == 0;
   const Index least = RealScalar<T> && is_empty ? 1 : k + std::max({2 * k, n + 1, k + nrhs});
   return run(caller, on_cpu,
-             {{1, m >= 0}, {2, n >= 0}, {3, nrhs >= 0}, {5, caller.spans(lda, m, n)}, {7, caller.spans(ldb, std::max(m, n), nrhs)}},
+             {{1, m >= 0},
+              {2, n >= 0},
+              {3, nrhs >= 0},
+              {5, caller.spans(lda, m, n)},
+              {7, caller.spans(ldb, std::max(m, n), nrhs)}},
              {{12, work, least, std::max(k + 3 * n + 1, 2 * k + nrhs)}}, [&](const Execution& on) -> Int {
                rank.set(0, 0);
                if (is_empty) return 0;
                const MatrixView<T> matrix = on.matrix(a, m, n, lda);
                const stages::Work<T> scales(on.context, k);
                factor_with_pivots(on, matrix, jpvt, scales.col(0));
-               rank.set(0, stages::solve_by_pivoted_qr<T>(on.context, matrix, scales.col(0), import_pivots(jpvt, n).view(),
-                                                          on.matrix(b, std::max(m, n), nrhs, ldb), rcond));
+               rank.set(0,
+                        stages::solve_by_pivoted_qr<T>(on.context, matrix, scales.col(0), import_pivots(jpvt, n).view(),
+                                                       on.matrix(b, std::max(m, n), nrhs, ldb), rcond));
                return 0;
              });
 }

@@ -66,8 +66,8 @@ Int getri(const Caller& caller, Int n, T* a, Int lda, Integers ipiv, Workspace<T
 /// Exchanging rows changes neither norm of the inverse, so the estimate needs no pivots. LAPACK's own `latdf` reads the
 /// solution that grew most from the second n elements of `work`.
 template <Scalar T>
-Int gecon(const Caller& caller, OneOrInfinity norm, Int n, const T* a, Int lda, Real<T> anorm,
-          Real<T>* rcond, WorkArray<T> work, SecondWork<T> /*more_work*/) {
+Int gecon(const Caller& caller, OneOrInfinity norm, Int n, const T* a, Int lda, Real<T> anorm, Real<T>* rcond,
+          WorkArray<T> work, SecondWork<T> /*more_work*/) {
   return run(caller, on_cpu, {{1, norm.is_valid()}, {2, n >= 0}, {4, caller.spans(lda, n, n)}, {5, !(anorm < 0)}},
              [&](const Execution& on) -> Int {
                Vector<Index> pivots(n);
@@ -92,7 +92,10 @@ template <Scalar T>
 Real<T> lange(const Caller& caller, Option<0, 'M', '1', 'O', 'I', 'F', 'E'> norm, Int m, Int n, const T* a, Int lda,
               WorkArray<Real<T>> /*work*/) {
   using enum stages::Norm;
-  const stages::Norm kind = norm == 'M' ? largest : norm == 'I' ? infinity : norm == 'F' || norm == 'E' ? frobenius : one;
+  const stages::Norm kind = norm == 'M'                  ? largest
+                            : norm == 'I'                ? infinity
+                            : norm == 'F' || norm == 'E' ? frobenius
+                                                         : one;
   return caller.compute([&](const Context& context) {
     return stages::matrix_norm(context, caller.matrix(a, std::max<Int>(m, 0), std::max<Int>(n, 0), lda), kind);
   });

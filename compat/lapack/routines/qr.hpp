@@ -88,7 +88,11 @@ template <Scalar T>
 Int geqrt(const Caller& caller, Int m, Int n, Int nb, T* a, Int lda, T* t, Int ldt, WorkArray<T> /*work*/) {
   const Int k = std::min(m, n);
   return run(caller, on_cpu,
-             {{1, m >= 0}, {2, n >= 0}, {3, nb >= 1 && (nb <= k || k == 0)}, {5, caller.spans(lda, m, n)}, {7, caller.spans(ldt, nb, k)}},
+             {{1, m >= 0},
+              {2, n >= 0},
+              {3, nb >= 1 && (nb <= k || k == 0)},
+              {5, caller.spans(lda, m, n)},
+              {7, caller.spans(ldt, nb, k)}},
              [&](const Execution& on) -> Int {
                const MatrixView<T> matrix = on.matrix(a, m, n, lda), factors = on.matrix(t, nb, k, ldt);
                const stages::Work<T> scales(on.context, k);
@@ -109,8 +113,14 @@ Int gemqrt(const Caller& caller, SideOption side, Trans trans, Int m, Int n, Int
            const T* t, Int ldt, T* c, Int ldc, WorkArray<T> /*work*/) {
   const Int order = side == 'L' ? m : n;
   return run(caller, on_cpu,
-             {{1, side.is_valid()}, {2, is_plain_or_adjoint<T>(trans)}, {3, m >= 0}, {4, n >= 0}, {5, 0 <= k && k <= order},
-              {6, nb >= 1 && (nb <= k || k == 0)}, {8, caller.spans(ldv, order, k)}, {10, caller.spans(ldt, nb, k)},
+             {{1, side.is_valid()},
+              {2, is_plain_or_adjoint<T>(trans)},
+              {3, m >= 0},
+              {4, n >= 0},
+              {5, 0 <= k && k <= order},
+              {6, nb >= 1 && (nb <= k || k == 0)},
+              {8, caller.spans(ldv, order, k)},
+              {10, caller.spans(ldt, nb, k)},
               {12, caller.spans(ldc, m, n)}},
              [&](const Execution& on) -> Int {
                const MatrixView<const T> factors = on.matrix(t, nb, k, ldt);

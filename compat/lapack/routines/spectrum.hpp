@@ -85,11 +85,13 @@ inline bool senses_vectors(Sense sense) { return sense == 'V' || sense == 'B'; }
 
 /// For the first `count` eigenvalues of a Schur form. They are zero if it is negative: the reordering failed.
 template <Scalar T>
-void export_cluster_conditions(const Execution& on, Sense sense, const MatrixView<const T>& t, Int count, Real<T>* s, Real<T>* sep) {
+void export_cluster_conditions(const Execution& on, Sense sense, const MatrixView<const T>& t, Int count, Real<T>* s,
+                               Real<T>* sep) {
   if (senses_values(sense)) *s = 0;
   if (senses_vectors(sense)) *sep = 0;
   if (count < 0 || sense == 'N') return;
-  stages::find_cluster_conditions(on.context, t, count, senses_values(sense) ? s : nullptr, senses_vectors(sense) ? sep : nullptr);
+  stages::find_cluster_conditions(on.context, t, count, senses_values(sense) ? s : nullptr,
+                                  senses_vectors(sense) ? sep : nullptr);
 }
 
 using BalanceJob = Option<0, 'N', 'P', 'S', 'B'>;

@@ -97,12 +97,25 @@ Int ggsvd3(const Caller& caller, Option<0, 'N', 'U'> jobu, Job jobv, Option<0, '
            Int ldv, T* q, Int ldq, Workspace<T> work, WorkArray<Work>... /*unused*/, Integers iwork) {
   const Int of_u = jobu == 'U' ? m : 0, of_v = jobv == 'V' ? p : 0, of_q = jobq == 'Q' ? n : 0;
   return run(caller, on_cpu,
-             {{1, jobu.is_valid()}, {2, jobv.is_valid()}, {3, jobq.is_valid()}, {4, m >= 0}, {5, n >= 0}, {6, p >= 0},
-              {10, caller.spans(lda, m, n)}, {12, caller.spans(ldb, p, n)}, {16, caller.spans(ldu, of_u, of_u)},
-              {18, caller.spans(ldv, of_v, of_v)}, {20, caller.spans(ldq, of_q, of_q)}},
+             {{1, jobu.is_valid()},
+              {2, jobv.is_valid()},
+              {3, jobq.is_valid()},
+              {4, m >= 0},
+              {5, n >= 0},
+              {6, p >= 0},
+              {10, caller.spans(lda, m, n)},
+              {12, caller.spans(ldb, p, n)},
+              {16, caller.spans(ldu, of_u, of_u)},
+              {18, caller.spans(ldv, of_v, of_v)},
+              {20, caller.spans(ldq, of_q, of_q)}},
              {{22, work, 1, n + std::max({3 * n + 1, m, p})}}, [&](const Execution& on) -> Int {
-               stages::GeneralizedSvd<T> problem{on.matrix(a, m, n, lda), on.matrix(b, p, n, ldb), on.matrix(u, of_u, of_u, ldu),
-                                                 on.matrix(v, of_v, of_v, ldv), on.matrix(q, of_q, of_q, ldq), alpha, beta};
+               stages::GeneralizedSvd<T> problem{on.matrix(a, m, n, lda),
+                                                 on.matrix(b, p, n, ldb),
+                                                 on.matrix(u, of_u, of_u, ldu),
+                                                 on.matrix(v, of_v, of_v, ldv),
+                                                 on.matrix(q, of_q, of_q, ldq),
+                                                 alpha,
+                                                 beta};
                const Outcome outcome = stages::generalized_svd(on.context, problem);
                k.set(0, problem.k);
                l.set(0, problem.l);

@@ -40,18 +40,20 @@ Int trtrs(const Caller& caller, Uplo uplo, Trans trans, Diag diag, Int n, Int nr
 template <Scalar T>
 Int trcon(const Caller& caller, OneOrInfinity norm, Uplo uplo, Diag diag, Int n, const T* a, Int lda, Real<T>* rcond,
           WorkArray<T> /*work*/, SecondWork<T> /*more_work*/) {
-  return run(caller, on_cpu,
-             {{1, norm.is_valid()}, {2, uplo.is_valid()}, {3, diag.is_valid()}, {4, n >= 0}, {6, caller.spans(lda, n, n)}},
-             [&](const Execution& on) -> Int {
-               Triangular<const T> triangle = triangle_of(on.matrix(a, n, n, lda), uplo);
-               triangle.diagonal = diagonal_of(diag);
-               if (norm == 'I') triangle = triangle.transposed();
-               const auto solve = [&](const MatrixView<T>& x, Transpose transpose) {
-                 unchecked::solve_triangular(on.context, transpose == Transpose::none ? triangle : triangle.transposed().conjugated(true), x);
-               };
-               *rcond = 1 / estimate_condition<T>(n, stages::triangle_norm(on.context, triangle), solve);
-               return 0;
-             });
+  return run(
+      caller, on_cpu,
+      {{1, norm.is_valid()}, {2, uplo.is_valid()}, {3, diag.is_valid()}, {4, n >= 0}, {6, caller.spans(lda, n, n)}},
+      [&](const Execution& on) -> Int {
+        Triangular<const T> triangle = triangle_of(on.matrix(a, n, n, lda), uplo);
+        triangle.diagonal = diagonal_of(diag);
+        if (norm == 'I') triangle = triangle.transposed();
+        const auto solve = [&](const MatrixView<T>& x, Transpose transpose) {
+          unchecked::solve_triangular(
+              on.context, transpose == Transpose::none ? triangle : triangle.transposed().conjugated(true), x);
+        };
+        *rcond = 1 / estimate_condition<T>(n, stages::triangle_norm(on.context, triangle), solve);
+        return 0;
+      });
 }
 
 }  // namespace tilework::netlib

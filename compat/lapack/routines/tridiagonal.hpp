@@ -32,7 +32,8 @@ Int gttrs(const Caller& caller, Trans trans, Int n, Int nrhs, const T* dl, const
   return run(caller, on_cpu, {{1, trans.is_valid()}, {2, n >= 0}, {3, nrhs >= 0}, {10, caller.spans(ldb, n, nrhs)}},
              [&](const Execution& on) -> Int {
                ipiv.visit([&]<class Pivot>(const Pivot* pivots) {
-                 stages::tridiagonal_lu_solve<T, Pivot>({n, dl, d, du, du2, pivots}, on.matrix(b, n, nrhs, ldb), transpose_of(trans));
+                 stages::tridiagonal_lu_solve<T, Pivot>({n, dl, d, du, du2, pivots}, on.matrix(b, n, nrhs, ldb),
+                                                        transpose_of(trans));
                });
                return 0;
              });

@@ -95,7 +95,8 @@ template <Scalar T>
 constinit const DiagonalBlockKernels<T> DiagonalBlockKernels<T>::on_cpu{
     .expand =
         [](const Context& context, const Triangular<const T>& a, Mirror mirror, const MatrixView<T>& full) {
-          if (mirror == Mirror::zeros && a.matrix.row_stride() == 1 && !a.matrix.is_conjugated()) return expand_columns(a, full);
+          if (mirror == Mirror::zeros && a.matrix.row_stride() == 1 && !a.matrix.is_conjugated())
+            return expand_columns(a, full);
           expand_lower(context, a.as_lower(), mirror, a.triangle == Triangle::lower ? full : full.transposed());
         },
     .substitution_size = 16,

@@ -23,7 +23,8 @@ void multiply_leaf(const Context& context, T alpha, const Triangular<const T>& a
   const Index n = b.rows();
   const Index strip = kernel.strip_rows(n);
   const FullMatrix<T> full(context, a, Mirror::zeros);
-  const int threads = threads_for(context, static_cast<double>(b.size() * n * real_operations<T>), 16 * tuning_for(context).work_per_thread);
+  const int threads = threads_for(context, static_cast<double>(b.size() * n * real_operations<T>),
+                                  16 * tuning_for(context).work_per_thread);
   const Index width = kernel.strip_cols(divide_up(b.cols(), threads), leaf_size * size_of<T>);
   parallel_for_blocks(threads, b.cols(), width, [&](Index first, Index count) {
     const Index stride = padded_stride<T>(by_rows ? count : n);

@@ -53,7 +53,8 @@ void update_triangle(const Context& context, std::initializer_list<Product<T>> p
     std::fill_n(square.data(), n * n, T{});
     for_each_stored([](const T& stored, T& copy) { copy = stored; });
   }
-  for (const Product<T>& product : products) multiply<T>(context, {product.alpha, product.a, product.b, product.beta, square});
+  for (const Product<T>& product : products)
+    multiply<T>(context, {product.alpha, product.a, product.b, product.beta, square});
   for (Index j = 0; j < n && is_hermitian; ++j) square(j, j) = std::real(square(j, j));
   for_each_stored([](T& stored, const T& copy) { stored = copy; });
 }
@@ -108,7 +109,8 @@ void unchecked::rank_k_update(const Context& context, const detail::Input<T>& a,
   const auto [alpha, beta, symmetry] = options;
   const bool hermitian = symmetry == Symmetry::hermitian;
   if (changes_nothing(a, options)) return;
-  update_triangle<T>(context, {{alpha, a, a.transposed().conjugated(hermitian), beta, c.matrix, Band::of(c.triangle)}}, hermitian);
+  update_triangle<T>(context, {{alpha, a, a.transposed().conjugated(hermitian), beta, c.matrix, Band::of(c.triangle)}},
+                     hermitian);
 }
 
 template <Scalar T>
@@ -124,8 +126,11 @@ void unchecked::rank_2k_update(const Context& context, const detail::Input<T>& a
   const bool hermitian = symmetry == Symmetry::hermitian;
   if (changes_nothing(a, options)) return;
   const Band band = Band::of(c.triangle);
-  update_triangle<T>(context, {{alpha, a, b.transposed().conjugated(hermitian), beta, c.matrix, band},
-              {hermitian ? conjugate(alpha) : alpha, b, a.transposed().conjugated(hermitian), 1, c.matrix, band}}, hermitian);
+  update_triangle<T>(
+      context,
+      {{alpha, a, b.transposed().conjugated(hermitian), beta, c.matrix, band},
+       {hermitian ? conjugate(alpha) : alpha, b, a.transposed().conjugated(hermitian), 1, c.matrix, band}},
+      hermitian);
 }
 
 template <Scalar T>

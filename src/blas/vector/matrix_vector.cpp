@@ -89,7 +89,8 @@ void add_pass(const Context& context, const Banded<const T>& a, Pass pass, bool 
   const auto& kernel = runtime::kernels<VectorKernels<T>>(context);
   const auto add = kernel.add_banded[static_cast<int>(pass)];
   const Index height = std::min(a.below + a.above + 1, with_diagonal ? a.rows : a.rows / 2);
-  const Index pieces = std::min({height * a.cols * size_of<T> / bytes_per_thread, height / least_height_each, most_pieces});
+  const Index pieces =
+      std::min({height * a.cols * size_of<T> / bytes_per_thread, height / least_height_each, most_pieces});
   if (pieces <= 1) return add(a, {0, a.cols}, with_diagonal, x, y);
 
   const Index count = static_cast<Index>(std::bit_floor<std::uint64_t>(pieces));
@@ -98,7 +99,8 @@ void add_pass(const Context& context, const Banded<const T>& a, Pass pass, bool 
   parallel_for(detail::usable_threads(context), count, [&](Index piece) {
     T* const own = sums.data() + piece * stride;
     std::fill_n(own, size, T{});
-    for (Index j = piece * group; j < a.cols; j += count * group) add(a, {j, std::min(group, a.cols - j)}, with_diagonal, x, own);
+    for (Index j = piece * group; j < a.cols; j += count * group)
+      add(a, {j, std::min(group, a.cols - j)}, with_diagonal, x, own);
   });
   for (Index piece = 0; piece < count; ++piece) kernel.add_scaled(size, 1, sums.data() + piece * stride, y);
 }
@@ -178,21 +180,16 @@ template <Scalar T>
 void unchecked::solve_banded_triangular(const Context& context, const Banded<const T>& a, Diagonal diagonal,
                                         const VectorView<T>& vector) {
   const auto& kernel = runtime::kernels<VectorKernels<T>>(context);
-  constexpr Index least_for_kernel = 6;
   const Dense<T> x(context, vector.conjugated(a.is_conjugated));
   for (Index k = 0; k < a.cols; ++k) {
     const Index j = (a.below == 0) == a.is_transposed ? k : a.cols - 1 - k;
     const T* const column = a.column(j);
     const auto [first, count] = rows_off_diagonal(a, j);
-    const bool is_short = count < least_for_kernel;
-    T value = x[j];
-    if (!a.is_transposed && value == T{}) continue;  // As in the reference: a sparse right-hand side costs less.
-    if (a.is_transposed && !is_short) value -= kernel.dot(count, column + first, false, &x[first]);
-    for (Index i = first; a.is_transposed && is_short && i < first + count; ++i) value -= times(column[i], x[i]);
-    if (diagonal == Diagonal::stored) value = quotient(value, column[j]);
-    x[j] = value;
-    if (!a.is_transposed && !is_short) kernel.add_scaled(count, -value, column + first, &x[first]);
-    for (Index i = first; !a.is_transposed && is_short && i < first + count; ++i) x[i] -= times(column[i], value);
+    // As in the reference, a sparse right-hand side is spared most of the work.
+    if (!a.is_transposed && x[j] == T{}) continue;
+    if (a.is_transposed) x[j] -= kernel.dot(count, column + first, false, &x[first]);
+    if (diagonal == Diagonal::stored) x[j] = quotient(x[j], column[j]);
+    if (!a.is_transposed) kernel.add_scaled(count, -x[j], column + first, &x[first]);
   }
   x.write(a.is_conjugated, 1, 0, vector);
 }

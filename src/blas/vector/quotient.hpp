@@ -6,7 +6,7 @@ namespace tilework {
 
 /// |x|², or 0 if that has left the range or lost digits to underflow.
 template <ComplexScalar T>
-Real<T> safe_square(T x) {
+[[gnu::always_inline]] inline Real<T> safe_square(const T& x) {
   using Limits = std::numeric_limits<Real<T>>;
   const Real<T> square = x.real() * x.real() + x.imag() * x.imag();
   return square > Limits::min() / Limits::epsilon() && square <= Limits::max() ? square : 0;
@@ -16,9 +16,12 @@ Real<T> safe_square(T x) {
 
 /// a/b
 template <Scalar T>
-T quotient(T a, T b) {
+[[gnu::always_inline]] inline T quotient(const T& a, const T& b) {
   if constexpr (ComplexScalar<T>) {
-    if (const Real<T> square = safe_square(b); square > 0 && safe_square(a) > 0) return times(a, conjugate(b)) / square;
+    const Real<T> square = safe_square(b);
+    if (square > 0 && (safe_square(a) > 0 || a == T{})) [[likely]]
+      return {(a.real() * b.real() + a.imag() * b.imag()) / square,
+              (a.imag() * b.real() - a.real() * b.imag()) / square};
   }
   return a / b;
 }

@@ -64,7 +64,11 @@ template <Scalar T>
 class PairSolver {
  public:
   PairSolver(T d11, T d12, T d21, T d22)
-      : d12_(d12), d21_(d21), p_(quotient(d11, d12)), q_(quotient(d22, d21)), scale_(quotient<T>(1, times(p_, q_) - Real<T>{1})) {}
+      : d12_(d12),
+        d21_(d21),
+        p_(quotient(d11, d12)),
+        q_(quotient(d22, d21)),
+        scale_(quotient<T>(1, times(p_, q_) - Real<T>{1})) {}
 
   void solve(T& x1, T& x2) const {
     const T b1 = quotient(x1, d12_), b2 = quotient(x2, d21_);

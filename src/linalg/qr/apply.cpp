@@ -73,7 +73,7 @@ class SingleReflectors {
 
   /// C has the rows from j on.
   void apply(Index j, bool adjoint, const MatrixView<T>& c) const {
-    T*const v = storage_.data(), *const weights = v + c.rows();
+    T *const v = storage_.data(), *const weights = v + c.rows();
     v[0] = 1;
     if (q_.vectors.row_stride() == 1 && !q_.vectors.is_conjugated()) {
       std::copy_n(q_.vectors.pointer(j + 1, j), c.rows() - 1, v + 1);
@@ -118,7 +118,8 @@ void apply_reflectors(const Context& context, const Reflectors<T>& q, const Matr
   const bool adjoint = right != (options.transpose != Transpose::none);
   const MatrixView<T> target = right ? c.transposed() : c;
   const Reflectors<T> seen{q.vectors.conjugated(conjugated), q.scales.conjugated(conjugated)};
-  if (!goes_one_by_one(context, target)) return BlockedProduct<T>(context, seen, target.cols()).apply(context, adjoint, target);
+  if (!goes_one_by_one(context, target))
+    return BlockedProduct<T>(context, seen, target.cols()).apply(context, adjoint, target);
   const Staged<T> staged(context, target);
   const SingleReflectors<T> single(context, seen, target.cols());
   for (Index step = 0; step < q.scales.size(); ++step) {

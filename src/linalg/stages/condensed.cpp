@@ -70,7 +70,8 @@ bool determines_small_values(const Diagonals<const R>& t) {
   double before = 0;
   for (Index i = 0; i < t.n; ++i) {
     if (t.main[i] == 0) return false;
-    const double after = i + 1 < t.n ? std::abs(t.off[i]) / std::sqrt(std::abs(t.main[i])) / std::sqrt(std::abs(t.main[i + 1])) : 0;
+    const double after =
+        i + 1 < t.n ? std::abs(t.off[i]) / std::sqrt(std::abs(t.main[i])) / std::sqrt(std::abs(t.main[i + 1])) : 0;
     if (!(before + after < most)) return false;
     before = after;
   }
@@ -93,15 +94,17 @@ CountedOutcome find_tridiagonal_subset(const Context& context, const Diagonals<c
   const Range places = bisection.places_of(subset, copy.exponent(), 0);
   if (places.count == t.n) {
     std::copy_n(t.main, t.n, values);
-    if (Outcome outcome = decompose_tridiagonal<T>(context, {t.n, values, t.off}, z, false); !outcome.ok()) return {outcome};
+    if (Outcome outcome = decompose_tridiagonal<T>(context, {t.n, values, t.off}, z, false); !outcome.ok())
+      return {outcome};
   } else if (places.count > 0) {
-    const HermitianEigen<R> found = tilework::eigh_tridiagonal(context, vector_view(t.main, t.n), vector_view(t.off, t.n - 1),
-                                                     {!z.empty(), {places.first, places.end()}});
+    const HermitianEigen<R> found = tilework::eigh_tridiagonal(
+        context, vector_view(t.main, t.n), vector_view(t.off, t.n - 1), {!z.empty(), {places.first, places.end()}});
     std::copy_n(found.values.data(), places.count, values);
     embed<T>(context, found.vectors.view(), z);
   }
   if (is_relative) {
-    for (Index j = 0; const double value : bisection.values(context, places)) values[j++] = static_cast<R>(copy.unscaled(value));
+    for (Index j = 0; const double value : bisection.values(context, places))
+      values[j++] = static_cast<R>(copy.unscaled(value));
   }
   return {{}, places.count};
 }

@@ -99,7 +99,9 @@ void refine_with_bounds(const Context& context, const MatrixView<const T>& a, co
   constexpr R roundoff = unit_roundoff<T>;
   const Index n = a.rows();
   const R terms = static_cast<R>(n + 1);
-  const auto underflow_in = [&](R sum) { return sum > terms * least_normal<R> / roundoff ? 0 : terms * least_normal<R>; };
+  const auto underflow_in = [&](R sum) {
+    return sum > terms * least_normal<R> / roundoff ? 0 : terms * least_normal<R>;
+  };
   const Staged<const T> matrix(context, a);
   const Work<T> r(context, n);
   std::vector<R> sums(n);

@@ -20,7 +20,8 @@ void triangularize(const Context& context, const MatrixView<T>& a, std::initiali
   unchecked::qr_factor<T>(context, factors, scales.col(0));
   for (const MatrixView<T>& basis : bases) {
     const Work<T> product(context, basis);
-    unchecked::apply_q<T>(context, {factors.col_range(0, scales.rows()), scales.col(0)}, product, {.side = Side::right});
+    unchecked::apply_q<T>(context, {factors.col_range(0, scales.rows()), scales.col(0)}, product,
+                          {.side = Side::right});
     unchecked::copy(context, product, basis);
   }
   clear_band<T>(context, factors, strictly_lower);
@@ -36,8 +37,8 @@ void triangularize_to_right(const Context& context, const MatrixView<T>& a, cons
   unchecked::copy(context, flipped.adjoint().reversed(0).reversed(1), a);
 }
 
-/// Overwrites A with [0 R; 0 0] = Uᴴ·A·Z, and returns the rows of R. The columns `beside` A are multiplied by Uᴴ, `left`
-/// by U, and the last two by Z.
+/// Overwrites A with [0 R; 0 0] = Uᴴ·A·Z, and returns the rows of R. The columns `beside` A are multiplied by Uᴴ,
+/// `left` by U, and the last two by Z.
 template <Scalar T>
 Index reveal_rank(const Context& context, const MatrixView<T>& a, Real<T> tolerance, const MatrixView<T>& beside,
                   const MatrixView<T>& left, const MatrixView<T>& first, const MatrixView<T>& second) {
@@ -129,7 +130,8 @@ Outcome decompose_triangles(const Context& context, const GeneralizedSvd<T>& g) 
   unchecked::form_q<T>(context, stacked, scales.col(0));
 
   Real<T>*const cosines = g.alpha + k, *const sines = g.beta + k;
-  if (Outcome outcome = decompose_cs<T>(context, top, bottom, g.u.col_range(k, rows), g.v.col_range(0, l), w, cosines, sines);
+  if (Outcome outcome =
+          decompose_cs<T>(context, top, bottom, g.u.col_range(k, rows), g.v.col_range(0, l), w, cosines, sines);
       !outcome.ok())
     return outcome;
   multiply_on_left<T>(context, r, w);
@@ -155,7 +157,8 @@ Outcome generalized_svd(const Context& context, GeneralizedSvd<T>& problem) {
   if (!std::isfinite(largest_part<T>(a)) || !std::isfinite(largest_part<T>(b))) return Outcome(Status::not_finite);
   const auto tolerance = [&](const MatrixView<T>& x) {
     using Limits = std::numeric_limits<Real<T>>;
-    return static_cast<Real<T>>(std::max(x.rows(), n)) * Limits::epsilon() * std::max(one_norm(context, x), Limits::min());
+    return static_cast<Real<T>>(std::max(x.rows(), n)) * Limits::epsilon() *
+           std::max(one_norm(context, x), Limits::min());
   };
   const Real<T> a_tolerance = tolerance(a);
   for (const MatrixView<T>& basis : {u, v, q}) set_identity(context, basis);

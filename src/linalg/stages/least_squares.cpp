@@ -1,7 +1,7 @@
 // The two solvers of rank-deficient problems whose factors LAPACK's callers get to see.
-#include <tilework/linalg/stages/systems.hpp>
 #include <tilework/linalg/least_squares.hpp>
 #include <tilework/linalg/qr.hpp>
+#include <tilework/linalg/stages/systems.hpp>
 #include <tilework/linalg/svd.hpp>
 
 #include "linalg/common/columns.hpp"
@@ -27,8 +27,11 @@ class ExtremeValue {
     const double old = value_ / size, a = std::abs(alpha) / size, g = std::abs(gamma) / size;
     const double largest = (std::hypot(old + g, a) + std::hypot(old - g, a)) / 2;
     const double angle = std::atan2(2 * a * g, old * old + a * a - g * g) / 2;
-    const double s = is_largest_ ? std::cos(angle) : -std::sin(angle), c = is_largest_ ? std::sin(angle) : std::cos(angle);
-    const auto with_phase = [](T of, double length) { return (of == T{} ? T{1} : of / std::abs(of)) * static_cast<Real<T>>(length); };
+    const double s = is_largest_ ? std::cos(angle) : -std::sin(angle),
+                 c = is_largest_ ? std::sin(angle) : std::cos(angle);
+    const auto with_phase = [](T of, double length) {
+      return (of == T{} ? T{1} : of / std::abs(of)) * static_cast<Real<T>>(length);
+    };
     columns.scale(k, with_phase(alpha, s), x_.data());
     x_.push_back(with_phase(gamma, c));
     value_ = is_largest_ ? largest * size : value_ * (g / largest);
@@ -68,7 +71,8 @@ Index solve_by_pivoted_qr(const Context& context, const MatrixView<T>& factors, 
   if (rank == n) {
     unchecked::solve_triangular<T>(context, upper(r.row_range(0, n)), x);
   } else {
-    // The trapezoid is [T 0]·Z. With the order of the first `rank` rows and columns reversed, that is a QR of its adjoint.
+    // The trapezoid is [T 0]·Z. With the order of the first `rank` rows and columns reversed, that is a QR of its
+    // adjoint.
     const MatrixView<T> corner = factors.block(0, 0, rank, rank).reversed(0).reversed(1);
     const MatrixView<T> beside = factors.row_range(0, rank).cols_from(rank).reversed(0);
     const Work<T> adjoint(context, n, rank), more_scales(context, rank), y(context, n, b.cols());

@@ -62,7 +62,11 @@ struct CoupledEquations {
     double length = matrix_norm<C>(context, both, Norm::frobenius);
     for (int step = 0; step < steps; ++step) {
       blas::scale_matrix<C>(context, 1 / length, both);
-      step % 2 == 0 ? solve(r, l) : solve_adjoint(r, l);
+      if (step % 2 == 0) {
+        solve(r, l);
+      } else {
+        solve_adjoint(r, l);
+      }
       length = matrix_norm<C>(context, both, Norm::frobenius);
       if (!std::isfinite(length)) return 0;
     }
@@ -95,7 +99,8 @@ void find_pencil_conditions(const Context& context, const MatrixView<const T>& a
   const Index n = a.rows();
   const SchurCopy<C> s(context, a), t(context, b, false, false);
   if (count == 0 || count == n) {
-    const double norm = std::hypot(matrix_norm<C>(context, s, Norm::frobenius), matrix_norm<C>(context, t, Norm::frobenius));
+    const double norm =
+        std::hypot(matrix_norm<C>(context, s, Norm::frobenius), matrix_norm<C>(context, t, Norm::frobenius));
     if (projections != nullptr) std::fill_n(projections, 2, R{1});
     if (separations != nullptr) std::fill_n(separations, 2, static_cast<R>(norm));
     return;

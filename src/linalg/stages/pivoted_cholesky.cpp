@@ -17,7 +17,8 @@ constexpr Index panel_width = 48;
 template <Scalar T>
 void exchange(const MatrixView<T>& a, Index j, Index p) {
   for (Index k = 0; k < j; ++k) std::swap(*a.pointer(j, k), *a.pointer(p, k));
-  for (Index k = j + 1; k < p; ++k) *a.pointer(k, j) = conjugate(std::exchange(*a.pointer(p, k), conjugate(*a.pointer(k, j))));
+  for (Index k = j + 1; k < p; ++k)
+    *a.pointer(k, j) = conjugate(std::exchange(*a.pointer(p, k), conjugate(*a.pointer(k, j))));
   a(p, j) = conjugate(a(p, j));
   std::swap_ranges(a.pointer(p + 1, j), a.pointer(a.rows(), j), a.pointer(p + 1, p));
 }

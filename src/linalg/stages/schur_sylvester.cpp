@@ -1,4 +1,5 @@
-// Sylvester's equation between two Schur forms, and the conditions that follow from it (Bai, Demmel and McKenney, 1993).
+// Sylvester's equation between two Schur forms, and the conditions that follow from it (Bai, Demmel and McKenney,
+// 1993).
 #include <tilework/blas/norm.hpp>
 #include <tilework/linalg/stages/spectra.hpp>
 #include <tilework/linalg/stages/systems.hpp>
@@ -29,7 +30,8 @@ class SylvesterMap {
     shift_exponents<W>(a_, -exponent_);
     shift_exponents<W>(b_, -exponent_);
     blas::scale_matrix<W>(context, sign, b_);
-    least_pivot_ = largest == 0 ? std::numeric_limits<R>::min() : std::numeric_limits<R>::epsilon() * std::ldexp(largest, -exponent_);
+    least_pivot_ = largest == 0 ? std::numeric_limits<R>::min()
+                                : std::numeric_limits<R>::epsilon() * std::ldexp(largest, -exponent_);
   }
 
   /// A solution that overflows is found again from a C near the bottom of the range.
@@ -108,7 +110,8 @@ void find_cluster_conditions(const Context& context, const MatrixView<const T>& 
     const SylvesterMap<T> adjoint(context, t11, true, t22, true, -1);
     const R norm = std::max(largest_part(t, {.highest = 0}), std::numeric_limits<R>::min());
     const auto solve = [&](const MatrixView<T>& x, Transpose transpose) {
-      const R scale = (transpose == Transpose::none ? map : adjoint).solve(column_major(x.data(), count, t12.cols())).scale;
+      const R scale =
+          (transpose == Transpose::none ? map : adjoint).solve(column_major(x.data(), count, t12.cols())).scale;
       if (scale != 1) unchecked::fill(context, x, std::numeric_limits<R>::infinity());
     };
     *of_subspace = norm / estimate_condition<T>(t12.size(), norm, solve);

@@ -14,7 +14,8 @@ void find_schur_vectors(const Context& context, const MatrixView<const T>& t, Si
   const Index n = t.rows();
   const bool is_flipped = side == Side::left;
   const SchurCopy<T> form(context, t, is_flipped);
-  if (!bring_into_range<T>(context, form)) return unchecked::fill(context, x, std::numeric_limits<Real<T>>::quiet_NaN());
+  if (!bring_into_range<T>(context, form))
+    return unchecked::fill(context, x, std::numeric_limits<Real<T>>::quiet_NaN());
   std::vector<Range> blocks = selected;
   for (Index i = 0; selected.empty() && i < n; i = blocks.back().end()) blocks.push_back({i, block_size_from(t, i)});
   if (is_flipped) std::ranges::reverse(blocks);

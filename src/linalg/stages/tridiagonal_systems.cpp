@@ -131,7 +131,7 @@ Outcome solve_definite_tridiagonal(Real<T>* diagonal, T* below, const MatrixView
   return {};
 }
 
-#define INSTANTIATE_FOR(T, Pivot)                              \
+#define INSTANTIATE_FOR(T, Pivot)                           \
   TILEWORK_INSTANTIATE_FOR(tridiagonal_lu_factor, T, Pivot) \
   TILEWORK_INSTANTIATE_FOR(tridiagonal_lu_solve, T, Pivot)
 #define INSTANTIATE(T) INSTANTIATE_FOR(T, std::int32_t) INSTANTIATE_FOR(T, std::int64_t)

@@ -14,7 +14,8 @@ namespace tilework::stages {
 
 /// Overwrites a square matrix, which has Q's vectors below its subdiagonal, with Q (LAPACK: orgtr, orghr).
 template <Scalar T>
-TILEWORK_API void form_q_of_reduction(const Context& context, const MatrixView<T>& a, const VectorView<const T>& scales);
+TILEWORK_API void form_q_of_reduction(const Context& context, const MatrixView<T>& a,
+                                      const VectorView<const T>& scales);
 
 /// The diagonal, of n elements, and the off-diagonal, of n − 1.
 template <class R>

@@ -1,5 +1,5 @@
-// What LAPACK's interface needs for linear systems and least squares, beyond the public calls. These run on the CPU, and
-// do not check their arguments.
+// What LAPACK's interface needs for linear systems and least squares, beyond the public calls. These run on the CPU,
+// and do not check their arguments.
 #pragma once
 
 #include <tilework/array/detail/scratch_matrix.hpp>
@@ -77,8 +77,8 @@ TILEWORK_API void refine_with_bounds(const Context& context, const MatrixView<co
                                      Real<T>* forward, Real<T>* backward);
 
 /// The shortest least-squares solution, from a pivoted QR. The rank, which it returns, is the order of R's largest
-/// leading block whose estimated condition is below 1/`cutoff`. That block becomes the triangle of a complete orthogonal
-/// factorization. B is as in `solve_full_rank` (LAPACK: gelsy).
+/// leading block whose estimated condition is below 1/`cutoff`. That block becomes the triangle of a complete
+/// orthogonal factorization. B is as in `solve_full_rank` (LAPACK: gelsy).
 template <Scalar T>
 TILEWORK_API Index solve_by_pivoted_qr(const Context& context, const MatrixView<T>& factors,
                                        const VectorView<const T>& scales, const VectorView<const Index>& order,

@@ -192,7 +192,8 @@ void add_banded(const unchecked::Banded<const T>& a, Range cols, bool with_diago
   const auto end_of = [&](Index j) { return std::min(j + below + 1, a.rows); };
   Index j = cols.first;
   for (; j + Cols <= cols.end(); j += Cols) {
-    const Index first = first_of(j + Cols - 1), end = first + round_down(std::max<Index>(end_of(j) - first, 0), lanes<T>);
+    const Index first = first_of(j + Cols - 1),
+                end = first + round_down(std::max<Index>(end_of(j) - first, 0), lanes<T>);
     const T* columns[Cols];
     Factor<T> negated[Cols];
     Dot<T> sums[Cols];
@@ -230,17 +231,20 @@ void add_banded(const unchecked::Banded<const T>& a, Range cols, bool with_diago
 }
 
 template <Scalar T>
-constexpr VectorKernels<T> vector_kernels{scale<T>,
-                                          add_scaled<T>,
-                                          swap<T>, rotate<T>,
-                                          dot<T>,
-                                          sum_of_squares<T>,
-                                          magnitude_sum<T>,
-                                          largest_magnitude<T>,
-                                          add_scaled_and_dot<T>,
-                                          add_columns<T>,
-                                          dot_columns<T>,
-                                          add_outer<T>, {add_banded<T, Pass::plain>, add_banded<T, Pass::transposed>, add_banded<T, Pass::hermitian>}};
+constexpr VectorKernels<T> vector_kernels{
+    scale<T>,
+    add_scaled<T>,
+    swap<T>,
+    rotate<T>,
+    dot<T>,
+    sum_of_squares<T>,
+    magnitude_sum<T>,
+    largest_magnitude<T>,
+    add_scaled_and_dot<T>,
+    add_columns<T>,
+    dot_columns<T>,
+    add_outer<T>,
+    {add_banded<T, Pass::plain>, add_banded<T, Pass::transposed>, add_banded<T, Pass::hermitian>}};
 
 }  // namespace
 }  // namespace tilework::HWY_NAMESPACE

@@ -81,7 +81,8 @@ std::vector<double> Bisection::values(const Context& context, Range places, int 
       is_open = false;
       for (Index k = 0; k < count; ++k) {
         const auto place = static_cast<double>(places.first + first + k);
-        for (Index i = k * cuts; i < (k + 1) * cuts && tried[i] < high[k]; ++i) (found[i] > place ? high : low)[k] = tried[i];
+        for (Index i = k * cuts; i < (k + 1) * cuts && tried[i] < high[k]; ++i)
+          (found[i] > place ? high : low)[k] = tried[i];
         is_open = is_open || high[k] - low[k] > close;
       }
     }

@@ -47,7 +47,8 @@ class Bisection {
   /// the `exponent`.
   Range places_of(const Subset& subset, int exponent, double margin) const;
   /// The eigenvalues at these places in ascending order, to so many bits.
-  std::vector<double> values(const Context& context, Range places, int digits = std::numeric_limits<double>::digits) const;
+  std::vector<double> values(const Context& context, Range places,
+                             int digits = std::numeric_limits<double>::digits) const;
 
  private:
   /// Each count is a chain of divisions, so several are made side by side.

@@ -76,7 +76,8 @@ class ScaledPencil {
 
   /// Fills Q and Z, if they have rows.
   Outcome find_schur_form(const MatrixView<T>& q, const MatrixView<T>& z, bool wants_form, Singular singular) const {
-    if (singular == Singular::refused && is_singular_pencil<T>(context_, a_, b_)) return Outcome(Status::singular_pencil);
+    if (singular == Singular::refused && is_singular_pencil<T>(context_, a_, b_))
+      return Outcome(Status::singular_pencil);
     Equivalence<T> e = with_bases(q, z);
     Range block = isolate_eigenvalues(e);
     // LAPACK's callers know the order and the accuracy that come of leaving B's columns where they are.
@@ -184,7 +185,8 @@ Outcome find_eigenpairs(const Context& context, const MatrixView<const T>& first
   const Staged<T> q(context, left, Staged<T>::discarded), z(context, right, Staged<T>::discarded);
   ScaledPencil<T> pencil(context, a, b);
   const std::optional<Scales> scales = may_scale ? pencil.equilibrate() : std::nullopt;
-  if (Outcome outcome = pencil.find_schur_form(q, z, !(q.empty() && z.empty()), singular); !outcome.ok()) return outcome;
+  if (Outcome outcome = pencil.find_schur_form(q, z, !(q.empty() && z.empty()), singular); !outcome.ok())
+    return outcome;
   pencil.read_eigenvalues(alpha, beta);
   const auto finish = [&](const Staged<T>& x, const std::vector<int> Scales::*exponents) {
     if (scales)

@@ -91,7 +91,7 @@ class BlockRotations {
  private:
   static void rotate(const MatrixView<T>& matrix, Index j, Givens<T> g) {
     if (matrix.rows() == 0) return;
-    T*const x = matrix.pointer(0, j), *const y = matrix.pointer(0, j + 1);
+    T *const x = matrix.pointer(0, j), *const y = matrix.pointer(0, j + 1);
     for (Index row = 0; row < matrix.rows(); ++row) g.on_right(x[row], y[row]);
   }
 

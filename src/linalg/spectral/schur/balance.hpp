@@ -29,8 +29,8 @@ class Balance {
  private:
   MatrixView<T> a_;
   Range block_;
-  /// The row of the original that each is, the row that it came from as it left the block, and the power of two by which
-  /// it has been divided.
+  /// The row of the original that each is, the row that it came from as it left the block, and the power of two by
+  /// which it has been divided.
   std::vector<Index> origins_, partners_;
   std::vector<int> exponents_;
 };

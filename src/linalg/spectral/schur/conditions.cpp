@@ -16,7 +16,8 @@ void find_value_conditions(const Context& context, const MatrixView<const T>& t,
   for (Index j = 0, size = 0; j < t.rows(); j += size) {
     size = block_size_from(t, j);
     const auto length = [&](const MatrixView<const T>& x) {
-      return std::hypot(unchecked::two_norm<T>(context, x.col(j)), size == 2 ? unchecked::two_norm<T>(context, x.col(j + 1)) : 0);
+      return std::hypot(unchecked::two_norm<T>(context, x.col(j)),
+                        size == 2 ? unchecked::two_norm<T>(context, x.col(j + 1)) : 0);
     };
     const auto inner = [&](Index p, Index q) {
       return unchecked::dot<T>(context, left.col(j + p).conjugated(), right.col(j + q));

@@ -23,7 +23,9 @@ class Tilework(CMakePackage, CudaPackage, ROCmPackage):
     variant("python", default=False, description="Build the Python package")
     variant("jax", default=False, when="+python", description="Build tilework.jax, and with MPI tilework.mpi")
     variant("asan", default=False, description="Build with the address sanitizer")
-    variant("lapack", default=False, when="+shared~asan", description="Build libblas, libcblas, liblapack and liblapacke")
+    variant(
+        "lapack", default=False, when="+shared~asan", description="Build libblas, libcblas, liblapack and liblapacke"
+    )
     variant("ilp64", default=False, description="Give the plain names of BLAS, LAPACK and MAGMA 64-bit integers")
 
     provides("blas", when="+shared~asan")

@@ -56,7 +56,9 @@ def parameter_of(text: str, element: str) -> Parameter:
     declared, name = text.removeprefix("const ").rsplit(" ", 1)
     kind = declared.removesuffix("*")
     kind = {"int32_t": "int", "void": element}.get(kind, "select" if "SELECT" in kind else kind)
-    return Parameter(name, kind, declared.endswith("*") and (name, declared) not in {("alpha", "void*"), ("beta", "void*")})
+    return Parameter(
+        name, kind, declared.endswith("*") and (name, declared) not in {("alpha", "void*"), ("beta", "void*")}
+    )
 
 
 @functools.cache
@@ -81,7 +83,9 @@ def simple_routines() -> dict[str, list[Parameter]]:
 def blas_routines() -> dict[str, list[Parameter]]:
     """Those that take a length."""
     every = prototypes("cblas.h", r"cblas_((?!xerbla)[a-z0-9]+)(?:_sub)?")
-    return {name: [p for p in its if p.name != "result"] for name, its in every.items() if any(p.name == "n" for p in its)}
+    return {
+        name: [p for p in its if p.name != "result"] for name, its in every.items() if any(p.name == "n" for p in its)
+    }
 
 
 def family_of(routine: str) -> str:
@@ -152,7 +156,9 @@ class Problem:
         generator = np.random.default_rng(list(name.encode()))
         values = generator.uniform(-1, 1, (n, n)) + 1j * generator.uniform(-1, 1, (n, n))
         values = values if "Complex" in parameter.kind else values.real
-        is_definite = re.match("p[os]|tr|.p[ms]v|[sc]po", family) if name == "a" else (family[:4], name) == ("sygv", "b")
+        is_definite = (
+            re.match("p[os]|tr|.p[ms]v|[sc]po", family) if name == "a" else (family[:4], name) == ("sygv", "b")
+        )
         if is_definite:
             values = values + values.conj().T + 2 * n * np.eye(n)
         if (family, name) == ("trsyl", "b"):
