@@ -7,12 +7,13 @@ import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 HEADERS = Path(__file__).parents[2] / "include/tilework/compat/blas"
 TYPES = {"float": np.float32, "double": np.float64, "float _Complex": np.complex64, "double _Complex": np.complex128}
+SCALARS = {"int32": "c_int32", "int64": "c_int64", "float32": "c_float", "float64": "c_double"}
 OPTIONS = {"uplo": "L", "side": "L", "norm": "1", "diag": "N", "trans": "N", "trana": "N", "tranb": "N", "fact": "E"}
 OPTIONS |= {"jobz": "V", "jobvl": "N", "jobvr": "V", "jobvs": "V", "jobvsl": "V", "jobvsr": "V", "jobu": "S"}
 OPTIONS |= {"jobvt": "S", "jobv": "V", "jobq": "Q", "compz": "I", "compq": "V", "sort": "N", "sense": "N", "range": "I"}
@@ -95,7 +96,7 @@ def family_of(routine: str) -> str:
 class Problem:
     """The arguments of one routine, by name. Each matrix is n×n, in the given order."""
 
-    def __init__(self, routine: str, n: int, word: type = np.int32, order: str = "F") -> None:
+    def __init__(self, routine: str, n: int, word: type = np.int32, order: Literal["C", "F"] = "F") -> None:
         self.routine, self.n, self.word, self.order = routine, n, word, order
         self.values: dict[str, Any] = {}
         self.scalars: dict[str, Any] = {}
@@ -191,7 +192,7 @@ def call_lapacke(function: Callable[..., Any], problem: Problem, routine: str, p
         if isinstance(value, np.ndarray):
             return ctypes.c_void_p(value.ctypes.data)
         if isinstance(value, np.generic):
-            return np.ctypeslib.as_ctypes_type(value.dtype)(value.item())
+            return getattr(ctypes, SCALARS[value.dtype.name])(value.item())
         return None if value is None else ctypes.c_char(value.encode())
 
     layout = [{"C": 101, "F": 102}[problem.order]] if parameters[0].name == "layout" else []

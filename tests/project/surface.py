@@ -19,7 +19,7 @@ CPP_FLAGS = [
     f'-DTILEWORK_EMULATED_MATRIX_INSTRUCTIONS="{ROOT}/tests/emulator/matrix_instructions.hpp"',
     *["-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", "-std=c++20", "-fsyntax-only", "-x", "c++", "-"],
 ]
-COMMANDS = ["solve", "eig", "svd", "layout", "profile gemm", "info"]
+COMMANDS = ["solve", "eig", "svd", "run", "enable", "disable", "layout", "profile gemm", "info"]
 
 
 def shown_words(root=ROOT):
@@ -38,14 +38,14 @@ def is_shown(kind, line, words):
 
 def headers(_build, root=ROOT):
     for path in root.glob("include/**/*.hpp"):
-        if path.parent.name not in ("detail", "cuda", "hip", "sycl"):
+        if path.parent.name not in ("detail", "stages", "cuda", "hip", "sycl"):
             yield from (f"{'::'.join(name)}: {text}" for name, text in declarations(path.read_text()))
 
 
 def symbols(build):
     for library in (build / f"lib/libtilework_{name}.so" for name in ("lapack", "magma", "yaksa")):
         names = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True).split()[2::3]
-        yield from (f"{library.stem} {name}" for name in names)
+        yield from (f"{library.stem} {name}" for name in names if not name.startswith("tilework_"))
 
 
 def signature(function):
