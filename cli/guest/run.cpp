@@ -1,14 +1,11 @@
 // `tilework run`. Without a report, the program takes the command's place. With one, the command waits for it.
-#include <csignal>
-
 #include <fmt/format.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "commands.hpp"
 #include "guest/library.hpp"
+#include "guest/supervise.hpp"
 #include "lapack/tally.hpp"
 
 namespace tilework::cli {
@@ -31,10 +28,6 @@ void preload(const std::filesystem::path& library) {
   append_to("LD_PRELOAD", library.filename());
 }
 
-void require(bool has_worked, const char* task) {
-  if (!has_worked) throw Error(fmt::format("cannot {}: {}", task, std::generic_category().message(errno)));
-}
-
 /// The file has no name of its own, so it goes when the command does, however that ends.
 const Tally& share_tally() {
   const int file = memfd_create("tilework-report", MFD_CLOEXEC);
@@ -45,31 +38,6 @@ const Tally& share_tally() {
   auto& tally = *static_cast<Tally*>(memory);
   tally.mark = Tally::its_mark;
   return tally;
-}
-
-/// Runs the command, sends it the signals that other processes send us, and returns its wait status.
-int supervise(const std::vector<std::string>& command) {
-  sigset_t passed_on, earlier;
-  sigfillset(&passed_on);
-  for (const int job_control : {SIGTSTP, SIGTTIN, SIGTTOU}) sigdelset(&passed_on, job_control);
-  sigprocmask(SIG_BLOCK, &passed_on, &earlier);
-  const auto on_child = std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, the status would be lost.
-  const pid_t child = fork();
-  require(child >= 0, "start the program");
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);  // The one signal that we could not pass on.
-    std::signal(SIGCHLD, on_child);
-    sigprocmask(SIG_SETMASK, &earlier, nullptr);
-    become(command);
-  }
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) != child) {
-    siginfo_t signal{};
-    if (sigwaitinfo(&passed_on, &signal) < 0) continue;
-    // The terminal's signals come from the kernel, and have reached the program already.
-    if (signal.si_code <= SI_USER && signal.si_pid != child) kill(child, signal.si_signo);
-  }
-  return status;
 }
 
 void print_report(const Tally& tally) {
@@ -103,17 +71,13 @@ void print_report(const Tally& tally) {
   std::fputs(text.c_str(), stderr);
 }
 
-[[noreturn]] void end_as(int status) {
-  if (WIFEXITED(status)) _exit(WEXITSTATUS(status));
-  const int signal = WTERMSIG(status);
-  prctl(PR_SET_DUMPABLE, 0);  // Our core must not replace the program's.
-  std::signal(signal, SIG_DFL);
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, signal);
-  sigprocmask(SIG_UNBLOCK, &only, nullptr);
-  std::raise(signal);
-  _exit(128 + signal);
+void add_to(Tally& outer, const Tally& inner) {
+  for (const Tally::Row& row : inner.rows) {
+    if (row.calls == 0) continue;
+    Tally::Row& sum = outer.row_of(row.name.data());
+    sum.calls += row.calls;
+    sum.nanoseconds += row.nanoseconds;
+  }
 }
 
 }  // namespace
@@ -122,8 +86,10 @@ void run_program(const RunOptions& options) {
   static_cast<void>(Context().threads());  // A bad TILEWORK_ variable is refused here, and not by each call of BLAS.
   preload(guest_library());
   if (!options.report) become(options.command);
+  Tally* const outer = netlib::inherited_tally();
   const Tally& tally = share_tally();
   const int status = supervise(options.command);
+  if (outer != nullptr) add_to(*outer, tally);
   print_report(tally);
   end_as(status);
 }

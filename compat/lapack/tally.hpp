@@ -6,7 +6,13 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <cstdlib>
 #include <string_view>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 namespace tilework::netlib {
 
@@ -40,5 +46,19 @@ struct Tally {
   /// More than there are routines.
   std::array<Row, 4096> rows;
 };
+
+/// That of the command that started this process, or null. A process may outlive the command. The path then names
+/// nothing, or some other file, which must be left alone.
+inline Tally* inherited_tally() {
+  const char* const path = std::getenv(Tally::variable);
+  struct stat status {};
+  if (path == nullptr || stat(path, &status) != 0 || status.st_size != sizeof(Tally)) return nullptr;
+  const int file = open(path, O_RDWR | O_CLOEXEC);
+  void* const memory = mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  close(file);
+  if (memory == MAP_FAILED) return nullptr;
+  auto* const mapped = static_cast<Tally*>(memory);
+  return mapped->mark == Tally::its_mark ? mapped : nullptr;
+}
 
 }  // namespace tilework::netlib

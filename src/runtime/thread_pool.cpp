@@ -115,6 +115,7 @@ class ThreadPool {
 
   [[noreturn]] void work(int number) {
     pthread_setname_np(pthread_self(), "tilework");
+    fedisableexcept(FE_ALL_EXCEPT);  // It would keep for good the traps of whoever started it.
     std::uint32_t last_served = 0;
     Gate gate{};
     const auto invited = [&] {

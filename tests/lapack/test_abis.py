@@ -101,14 +101,17 @@ def test_our_header_agrees_with_netlibs(root):
         pytest.skip("Debian's liblapacke-dev is not installed")
     macros = "lapack_int", "lapack_logical", "LAPACK_WORK_MEMORY_ERROR", "LAPACK_TRANSPOSE_MEMORY_ERROR"
     lines = ["#include <lapacke.h>", *(f"#undef {name}" for name in macros), f'#include "{calls.HEADERS}/lapacke.h"']
-    subprocess.run(["cc", "-fsyntax-only", "-xc", "-"], input="\n".join(lines), text=True, check=True)
+    subprocess.run(
+        ["cc", "-fsyntax-only", "-DTILEWORK_LAPACKE_ALONE", "-xc", "-"], input="\n".join(lines), text=True, check=True
+    )
 
 
 @pytest.mark.parametrize("language", [["cc", "-std=c99", "-xc"], ["c++", "-DLAPACK_COMPLEX_CPP", "-xc++"]])
 @pytest.mark.parametrize("width", [4, 8])
-def test_the_headers_follow_the_width(root, language, width):
+@pytest.mark.parametrize("alone", [[], ["-DTILEWORK_LAPACKE_ALONE"]])
+def test_the_headers_follow_the_width(language, width, alone):
     sizes = " && ".join(f"sizeof({name}) == {width}" for name in ("lapack_int", "CBLAS_INT", "magma_int_t"))
     program = f"#include <cblas.h>\n#include <lapacke.h>\n#include <magma_v2.h>\nchar holds[{sizes} ? 1 : -1];\n"
     flags = ["-DTILEWORK_ILP64"] * (width == 8) + [f"-I{calls.HEADERS}", f"-I{calls.HEADERS.parent}"]
-    command = [*language, "-fsyntax-only", "-Wall", "-Wpedantic", "-Werror", *flags, "-"]
+    command = [*language, "-fsyntax-only", "-Wall", "-Wpedantic", "-Werror", *flags, *alone, "-"]
     subprocess.run(command, input=program, text=True, check=True)

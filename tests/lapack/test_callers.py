@@ -83,3 +83,53 @@ def test_preloading_leaves_a_program_the_runtime_that_it_ships(library, tmp_path
     subprocess.run(["cc", "program.c", f"-Wl,--disable-new-dtags,-rpath,{tmp_path}"], cwd=tmp_path, check=True)
     settings = os.environ | {"LD_PRELOAD": str(library), "LD_TRACE_LOADED_OBJECTS": "1"}
     assert f"=> {tmp_path}/libstdc++.so.6" in subprocess.check_output([tmp_path / "a.out"], env=settings, text=True)
+
+
+def test_stein_keeps_the_vectors_of_tiny_values(library):
+    """The system's bdsvdx splits each vector of this matrix into two halves, which must be equally long."""
+    n, e = 8, np.logspace(0, -18, 7)
+    values, z, work = np.empty(n), np.empty((n, n), order="F"), np.zeros(5 * n)
+    found, splits, blocks, ends, spare = (np.zeros(3 * n, "i4") for _ in range(5))
+    arguments = "A", "B", n, work, work, 0, 0, work, np.zeros(n), e, found, splits, values, blocks, ends, work, spare
+    assert call(library, "dstebz_", *arguments) == 0
+    assert call(library, "dstein_", n, np.zeros(n), e, n, values, blocks, ends, z, n, work, spare, spare) == 0
+    assert_allclose(np.linalg.norm(z[::2], axis=0), np.sqrt(0.5), rtol=1e-8)
+
+
+def test_a_schur_form_that_fails_leaves_no_finite_number(library):
+    a, z, sdim = np.asfortranarray(gallery.normal(4, 4)), np.zeros((4, 4)), np.zeros(1, "i4")
+    a[2, 2] = np.nan
+    assert (
+        call(library, "dgees_", "V", "N", 0, 4, a, 4, sdim, np.empty(4), np.empty(4), z, 4, np.empty(99), 99, sdim) > 0
+    )
+    assert np.isnan([a, z]).all()
+
+
+def test_reordering_keeps_the_bits_of_real_eigenvalues(library):
+    t = np.asfortranarray(scipy.linalg.schur(gallery.normal(40, 40))[0])
+    before = np.array([t[i, i] for i in range(1, 39) if t[i + 1, i] == t[i, i - 1] == 0])
+    real, imaginary, work, count = np.empty(40), np.empty(40), np.empty(99), np.zeros(1, "i4")
+    selected = (t.diagonal() > 0).astype("i4")
+    arguments = "N", "N", selected, 40, t, 40, work, 1, real, imaginary, count, work, work, work, 99, count.copy(), 1
+    assert call(library, "dtrsen_", *arguments) == 0
+    assert len(before) > 1
+    assert set(before) <= set(real)
+
+
+def test_a_program_that_traps_exceptions_survives_and_keeps_its_traps(library, root, tmp_path):
+    (tmp_path / "program.c").write_text("""
+        #define _GNU_SOURCE
+        #include <fenv.h>
+        #include <stdlib.h>
+        #include <lapacke.h>
+        int main(void) {
+          static double a[37 * 37], b[37], s[37];
+          int rank;
+          for (int i = 0; i < 37 * 37; ++i) b[i % 37] = a[i] = drand48();
+          feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+          const int traps = fegetexcept();
+          return LAPACKE_dgelsd(102, 37, 37, 1, a, 37, b, 37, s, -1, &rank) != 0 || fegetexcept() != traps;
+        }""")
+    flags = [f"-I{root}/include/tilework/compat/blas", f"-Wl,-rpath,{library.parent}", "-lm"]
+    subprocess.run(["cc", "program.c", library, *flags], cwd=tmp_path, check=True)
+    assert subprocess.run([tmp_path / "a.out"]).returncode == 0

@@ -203,3 +203,23 @@ def test_enable_leaves_the_systems_python_alone(tilework):
     if (base.parents[1] / "conda-meta").exists():
         pytest.skip("the base is conda's")
     assert "no virtual environment" in tilework.refusal(2, "enable", "--python", base)
+
+
+def test_a_signal_to_the_whole_group_arrives_once(tilework):
+    program = """import signal, sys
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGRTMIN, signal.SIGRTMIN + 1])
+print(flush=True)
+signal.sigwait([signal.SIGRTMIN + 1])
+sys.exit(sum(signal.sigtimedwait([signal.SIGRTMIN], 0) is not None for _ in range(3)))"""
+    command = [tilework.program, "run", "--report", sys.executable, "-c", program]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True)
+    process.stdout.readline()
+    os.killpg(process.pid, signal.SIGRTMIN)  # These are queued, and so can be counted.
+    process.send_signal(signal.SIGRTMIN + 1)
+    process.communicate(timeout=60)
+    assert process.returncode == 1
+
+
+def test_a_report_includes_those_within_it(tilework):
+    result = tilework.run("run", "--report", tilework.program, "run", "--report", sys.executable, "-c", SOLVE)
+    assert result.stderr.count("  dgesv ") == 2

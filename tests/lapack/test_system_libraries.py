@@ -43,15 +43,23 @@ def test_debians_numpy_needs_no_preloading(folder):
 
 def test_a_rare_routine_of_the_reference_calls_ours(folder, tmp_path):
     (tmp_path / "program.c").write_text("""
-        int LAPACKE_dsyevd_2stage(), LAPACKE_dpotrf();
-        double cblas_ddot();
+        #include <cblas.h>
+        #include <lapacke.h>
         int main(void) {
           double a[] = {2, 1, 1, 2}, w[2];
           if (LAPACKE_dsyevd_2stage(101, 'N', 'L', 2, a, 2, w) != 0) return 1;
           if (LAPACKE_dpotrf(101, 'L', 1, w + 1, 1) != 0) return 1;
           return !(cblas_ddot(2, w, 1, w, 1) > 3.999 && cblas_ddot(2, w, 1, w, 1) < 4.001);
         }""")
-    flags = run(folder, "pkg-config", "--libs", "lapacke", "cblas", env={"PKG_CONFIG_PATH": str(folder / "pkgconfig")})
-    run(folder, "cc", "-std=c99", "program.c", *flags.stdout.split(), cwd=tmp_path)
+    flags = run(
+        folder,
+        "pkg-config",
+        "--cflags",
+        "--libs",
+        "lapacke",
+        "cblas",
+        env={"PKG_CONFIG_PATH": str(folder / "pkgconfig")},
+    )
+    run(folder, "cc", "-std=c99", "-Werror", "program.c", *flags.stdout.split(), cwd=tmp_path)
     log = run(folder, tmp_path / "a.out", env={"TILEWORK_VERBOSE": "1"}).stderr
     assert {"dsterf_", "LAPACKE_dpotrf", "cblas_ddot"} <= set(log.split())

@@ -2,12 +2,30 @@
 // signature of each entry point follows from that function's, by one of the conventions.
 #pragma once
 
+#include <cfenv>
 #include <numeric>
 
 #include "lapack/abi/conventions.hpp"
 #include "lapack/abi/watch.hpp"
 
 namespace tilework::netlib {
+
+/// Some programs trap on floating-point exceptions. Our iterations count on infinities that LAPACK's avoid.
+class WithoutTraps {
+ public:
+  WithoutTraps() {
+    if (had_traps_) std::feholdexcept(&saved_);
+  }
+  WithoutTraps(const WithoutTraps&) = delete;
+  WithoutTraps& operator=(const WithoutTraps&) = delete;
+  ~WithoutTraps() {
+    if (had_traps_) std::fesetenv(&saved_);
+  }
+
+ private:
+  bool had_traps_ = fegetexcept() > 0;
+  std::fenv_t saved_;
+};
 
 /// Calls a routine where the log and the report can see it.
 template <auto Routine, class... Parameters>
@@ -18,6 +36,7 @@ struct Watched {
   }
   /// One copy, which all conventions share.
   [[gnu::noinline]] static auto call_shared(const Caller& caller, Parameters... arguments) {
+    const WithoutTraps scope;
     return call(caller, arguments...);
   }
 

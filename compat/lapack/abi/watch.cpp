@@ -4,11 +4,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "lapack/tally.hpp"
 
 namespace tilework::netlib {
@@ -19,21 +14,8 @@ bool asks_for_log() {
   return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
 }
 
-/// A process may outlive the command. The path then names nothing, or some other file, which must be left alone.
-Tally* map_tally() {
-  const char* const path = std::getenv(Tally::variable);
-  struct stat status {};
-  if (path == nullptr || stat(path, &status) != 0 || status.st_size != sizeof(Tally)) return nullptr;
-  const int file = open(path, O_RDWR | O_CLOEXEC);
-  void* const memory = mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  close(file);
-  if (memory == MAP_FAILED) return nullptr;
-  auto* const mapped = static_cast<Tally*>(memory);
-  return mapped->mark == Tally::its_mark ? mapped : nullptr;
-}
-
 const bool is_verbose = asks_for_log();
-Tally* const tally = map_tally();
+Tally* const tally = inherited_tally();
 
 std::int64_t now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 

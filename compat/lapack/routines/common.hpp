@@ -128,10 +128,10 @@ void fill_with_nan(const Views&... views) {
   (unchecked::fill(default_context(), views, std::numeric_limits<Real<ValueOf<Views>>>::quiet_NaN()), ...);
 }
 
-/// For an iteration that failed, or was not started: no value may pass for a result.
-template <class T>
-Int invalidate(const VectorView<T>& values, Int info) {
-  fill_with_nan(values);
+/// For an iteration that failed, or was not started. Some callers ignore `info`, so no output may pass for a result.
+template <class... Views>
+Int invalidate(Int info, const Views&... outputs) {
+  fill_with_nan(outputs...);
   return info;
 }
 

@@ -13,7 +13,7 @@ template <Scalar T>
 Int decompose_tridiagonal(const Execution& on, Int n, Real<T>* d, const Real<T>* e, const MatrixView<T>& z,
                           bool multiplies = false) {
   const Outcome outcome = stages::decompose_tridiagonal<T>(on.context, {n, d, e}, z, multiplies);
-  return outcome.ok() ? 0 : invalidate(vector_view(d, n), 1);
+  return outcome.ok() ? 0 : invalidate(1, vector_view(d, n), z);
 }
 
 template <RealScalar R>
@@ -84,7 +84,7 @@ Int stemr(const Caller& caller, Job jobz, Spectrum range, Int n, Real<T>* d, Rea
     const bool is_relative = tryrac[0] != 0 && stages::determines_small_values(t);
     const CountedOutcome outcome = stages::find_tridiagonal_subset(on.context, t, subset, is_relative, w, vectors);
     m.set(0, outcome.count);
-    if (!outcome.ok()) return invalidate(vector_view(w, n), 11);
+    if (!outcome.ok()) return invalidate(11, vector_view(w, n), vectors);
     export_supports(vectors, isuppz);
     if (tryrac[0] != 0 && !is_relative) tryrac.set(0, 0);
     return 0;
@@ -170,7 +170,8 @@ Int bdsqr(const Caller& caller, Uplo uplo, Int n, Int ncvt, Int nru, Int ncc, Re
                const Outcome outcome = stages::decompose_bidiagonal<T>(
                    on.context, {n, d, e}, uplo == 'U' ? Triangle::upper : Triangle::lower, on.matrix(u, nru, n, ldu),
                    on.matrix(vt, n, ncvt, ldvt), on.matrix(c, n, ncc, ldc));
-               if (!outcome.ok()) return invalidate(vector_view(d, n), 1);
+               if (!outcome.ok())
+                 return invalidate(1, vector_view(d, n), on.matrix(u, nru, n, ldu), on.matrix(vt, n, ncvt, ldvt));
                std::fill_n(e, std::max<Int>(n - 1, 0), Real<T>{});
                return 0;
              });

@@ -27,7 +27,9 @@ struct General<T, std::tuple<Values...>, std::tuple<RealWork...>, std::tuple<Int
                  Vector<Complex<T>> values(n);
                  const Outcome outcome = general_eigen(on.context, on.matrix(a, n, n, lda), values,
                                                        on.matrix(vr, n, right, ldvr), on.matrix(vl, n, left, ldvl));
-                 const Int failure = outcome.ok() ? 0 : invalidate(values.view(), n);
+                 const Int failure = outcome.ok() ? 0
+                                                  : invalidate(n, values.view(), on.matrix(vr, n, right, ldvr),
+                                                               on.matrix(vl, n, left, ldvl));
                  export_values(values, w...);
                  return failure;
                });
@@ -59,7 +61,9 @@ struct General<T, std::tuple<Values...>, std::tuple<RealWork...>, std::tuple<Int
                  const Outcome outcome =
                      stages::eigen_with_details(on.context, on.matrix(a, n, n, lda), values.view(),
                                                 on.matrix(vr, n, right, ldvr), on.matrix(vl, n, left, ldvl), details);
-                 const Int failure = outcome.ok() ? 0 : invalidate(values.view(), n);
+                 const Int failure = outcome.ok() ? 0
+                                                  : invalidate(n, values.view(), on.matrix(vr, n, right, ldvr),
+                                                               on.matrix(vl, n, left, ldvl));
                  export_values(values, w...);
                  export_bounds(details.balancing.block, ilo, ihi);
                  return failure;
@@ -78,7 +82,7 @@ struct General<T, std::tuple<Values...>, std::tuple<RealWork...>, std::tuple<Int
       return selection_of<T>(values, [&](Index i) { return selects<T>(select, values(i)); });
     };
     sdim.set(0, 0);
-    Int info = schur_factor(on.context, t, values, z).ok() ? 0 : invalidate(values.view(), n);
+    Int info = schur_factor(on.context, t, values, z).ok() ? 0 : invalidate(n, values.view(), t, z);
     if (info == 0 && select != nullptr) {
       const CountedOutcome outcome = reorder_schur(on.context, t, selection(), values, z);
       const Vector<bool> after = selection();  // Rounding may have changed which eigenvalues are selected.

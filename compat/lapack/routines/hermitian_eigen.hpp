@@ -100,7 +100,9 @@ struct HermitianProblem {
     if (selection && selection->found.is_given()) selection->found.set(0, outcome.count);
     if (!own.empty())
       copy(on.context, own.view().col_range(0, outcome.count), on.matrix(apart->z, n, outcome.count, apart->ldz));
-    return outcome.ok() ? 0 : invalidate(values, outcome.index() >= 0 ? n + info_of(outcome) : 1);
+    if (outcome.ok()) return 0;
+    if (outcome.index() >= 0) return invalidate(n + info_of(outcome), values);
+    return invalidate(1, values, vectors.device().is_cpu() ? vectors : MatrixView<T>());
   }
 };
 

@@ -48,7 +48,7 @@ Int gelsd(const Caller& caller, Int m, Int n, Int nrhs, T* a, Int lda, T* b, Int
                              on.context, on.matrix(a, m, n, lda), sides, vector_view(s, k),
                              {0 < rcond && rcond < 1 ? rcond : unit_roundoff<T>});
                          rank.set(0, outcome.count);
-                         return outcome.ok() ? 0 : invalidate(vector_view(s, k), 1);
+                         return outcome.ok() ? 0 : invalidate(1, vector_view(s, k), on.matrix(b, n, nrhs, ldb));
                        });
   // Callers size the other arrays from this call too, and may put them to other uses. These are LAPACK's sizes.
   const Index levels = std::bit_width(static_cast<std::uint64_t>(k / 26));
@@ -75,7 +75,7 @@ Int gelss(const Caller& caller, Int m, Int n, Int nrhs, T* a, Int lda, T* b, Int
                    stages::solve_by_svd(on.context, on.matrix(a, m, n, lda), on.matrix(b, std::max(m, n), nrhs, ldb),
                                         vector_view(s, k), rcond < 0 ? std::numeric_limits<Real<T>>::epsilon() : rcond);
                rank.set(0, outcome.count);
-               return outcome.ok() ? 0 : invalidate(vector_view(s, k), 1);
+               return outcome.ok() ? 0 : invalidate(1, vector_view(s, k), on.matrix(b, n, nrhs, ldb));
              });
 }
 

@@ -47,6 +47,7 @@ struct Pencils<T, std::tuple<Values...>, std::tuple<RealWork...>, std::tuple<Int
                  const Int info = values.judge(stages::eigen_of_any_pencil<T>(
                      on.context, on.matrix(a, n, n, lda), on.matrix(b, n, n, ldb), values.alpha.view(),
                      values.beta.view(), on.matrix(vr, n, right, ldvr), on.matrix(vl, n, left, ldvl)));
+                 if (info != 0) fill_with_nan(on.matrix(vr, n, right, ldvr), on.matrix(vl, n, left, ldvl));
                  values.export_to(beta, alpha...);
                  return info;
                });
@@ -80,6 +81,7 @@ struct Pencils<T, std::tuple<Values...>, std::tuple<RealWork...>, std::tuple<Int
           sdim.set(0, 0);
           Int info =
               values.judge(stages::factor_any_pencil(on.context, s, t, values.alpha.view(), values.beta.view(), q, z));
+          if (info != 0) fill_with_nan(s, t, q, z);
           if (info == 0 && sort == 'S') {
             const bool has_worked = reorder_qz(on.context, s, t, selection(), values.alpha, values.beta, q, z).ok();
             const Vector<bool> after = selection();  // Rounding may have changed which eigenvalues are selected.

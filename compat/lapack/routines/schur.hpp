@@ -122,7 +122,7 @@ struct SchurStages<T, std::tuple<Values...>, std::tuple<RealWork...>, std::tuple
                  Vector<Complex<T>> values(n);
                  const Outcome outcome = stages::iterate_on_hessenberg(
                      on.context, on.matrix(h, n, n, ldh), bounds.range(), job == 'S', values.view(), basis);
-                 const Int failure = outcome.ok() ? 0 : invalidate(values.view(), ihi);
+                 const Int failure = outcome.ok() ? 0 : invalidate(ihi, values.view(), on.matrix(h, n, n, ldh), basis);
                  export_values(values, w...);
                  return failure;
                });

@@ -33,7 +33,7 @@ Outcome decompose(const Execution& on, SvdJob jobu, SvdJob jobvt, const MatrixVi
   const MatrixView<T> right =
       jobvt == 'O' ? own_v.view().transposed() : on.matrix(vt, count_vectors(jobvt, n, m), n, ldvt);
   Outcome outcome = unchecked::svd_factor(on.context, a, s, left, right);
-  if (!outcome.ok()) return outcome;
+  if (!outcome.ok()) fill_with_nan(s, left, right);
   copy(on.context, own_u, a.col_range(0, own_u.cols()));
   copy(on.context, own_v, a.transposed().col_range(0, own_v.cols()));
   return outcome;
@@ -56,7 +56,7 @@ Int gesvd(const Caller& caller, SvdJob jobu, SvdJob jobvt, Int m, Int n, T* a, I
                const Outcome outcome =
                    decompose(on, jobu, jobvt, on.matrix(a, m, n, lda), vector_view(s, k), u, ldu, vt, ldvt);
                if (superb.data != nullptr) std::fill_n(superb.data, std::max<Int>(k - 1, 0), Real<T>{});
-               return outcome.ok() ? 0 : invalidate(vector_view(s, k), 1);
+               return outcome.ok() ? 0 : 1;
              });
 }
 
@@ -76,7 +76,7 @@ Int gesdd(const Caller& caller, SvdJob jobz, Int m, Int n, T* a, Int lda, Real<T
              {{12, work, least}}, [&](const Execution& on) -> Int {
                const Outcome outcome =
                    decompose(on, jobu, jobvt, on.matrix(a, m, n, lda), vector_view(s, k), u, ldu, vt, ldvt);
-               return outcome.ok() ? 0 : invalidate(vector_view(s, k), outcome.status() == Status::not_finite ? -4 : 1);
+               return outcome.ok() ? 0 : outcome.status() == Status::not_finite ? -4 : 1;
              });
 }
 
@@ -119,7 +119,8 @@ Int ggsvd3(const Caller& caller, Option<0, 'N', 'U'> jobu, Job jobv, Option<0, '
                const Outcome outcome = stages::generalized_svd(on.context, problem);
                k.set(0, problem.k);
                l.set(0, problem.l);
-               if (!outcome.ok()) return invalidate(vector_view(alpha, n), invalidate(vector_view(beta, n), 1));
+               if (!outcome.ok())
+                 return invalidate(1, vector_view(alpha, n), vector_view(beta, n), problem.u, problem.v, problem.q);
                export_sorting(alpha, problem.k, std::min(m, problem.k + problem.l), iwork);
                return 0;
              });

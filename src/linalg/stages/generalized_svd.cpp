@@ -69,8 +69,8 @@ void take_diagonal(const Context& context, const MatrixView<T>& r, Index count, 
   }
 }
 
-/// Q₁ = U·C·Wᴴ and Q₂ = V·S·Wᴴ, where Q₂ is square, and Q₁ above it has orthonormal columns. The cosines descend. U
-/// and V are multiplied into the bases. Wherever an SVD gives a small sine or cosine, a QR gives its large partner.
+/// Q₁ = U·C·Wᴴ and Q₂ = V·S·Wᴴ, where Q₂ is square, and the two together have orthonormal columns. The cosines descend.
+/// U and V are multiplied into the bases. Wherever an SVD gives a small sine or cosine, a QR gives its large partner.
 template <Scalar T>
 Outcome decompose_cs(const Context& context, const MatrixView<T>& q1, const MatrixView<T>& q2, const MatrixView<T>& u,
                      const MatrixView<T>& v, const MatrixView<T>& w, Real<T>* cosines, Real<T>* sines) {
@@ -120,10 +120,11 @@ Outcome decompose_triangles(const Context& context, const GeneralizedSvd<T>& g) 
   const Index n = g.a.cols(), k = g.k, l = g.l, rows = std::min(g.a.rows() - k, l);
   const MatrixView<T> a = g.a.block(k, n - l, rows, l), b = g.b.block(0, n - l, l, l);
   const Work<T> stacked(context, rows + l, l), scales(context, l), r(context, l, l), w(context, l, l);
-  const MatrixView<T> top = stacked.row_range(0, rows), bottom = stacked.rows_from(rows);
-  unchecked::copy(context, a, top);
-  unchecked::copy(context, b, bottom);
-  const int a_exponent = normalize(top), b_exponent = normalize(bottom);
+  // With the nonsingular triangle first, the rows of A that are zero stay so.
+  const MatrixView<T> of_a = stacked.rows_from(l), of_b = stacked.row_range(0, l);
+  unchecked::copy(context, a, of_a);
+  unchecked::copy(context, b, of_b);
+  const int a_exponent = normalize(of_a), b_exponent = normalize(of_b);
   unchecked::qr_factor<T>(context, stacked, scales.col(0));
   unchecked::copy(context, stacked.row_range(0, l), r.view());
   clear_band<T>(context, r, strictly_lower);
@@ -131,7 +132,7 @@ Outcome decompose_triangles(const Context& context, const GeneralizedSvd<T>& g) 
 
   Real<T>*const cosines = g.alpha + k, *const sines = g.beta + k;
   if (Outcome outcome =
-          decompose_cs<T>(context, top, bottom, g.u.col_range(k, rows), g.v.col_range(0, l), w, cosines, sines);
+          decompose_cs<T>(context, of_a, of_b, g.u.col_range(k, rows), g.v.col_range(0, l), w, cosines, sines);
       !outcome.ok())
     return outcome;
   multiply_on_left<T>(context, r, w);

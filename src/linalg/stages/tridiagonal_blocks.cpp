@@ -1,7 +1,4 @@
-// Some eigenvalues of a tridiagonal matrix, and later their vectors, one unreduced block at a time.
-#include <numeric>
-
-#include "linalg/spectral/divide_and_conquer/solvers.hpp"
+// Some eigenvalues of a tridiagonal matrix, one unreduced block at a time.
 #include "linalg/stages/diagonals.hpp"
 
 namespace tilework::stages {
@@ -22,38 +19,6 @@ std::vector<Range> split(TwoDiagonals& t) {
     first = i + 1;
   }
   return blocks;
-}
-
-/// For each of the ascending values, the place of an eigenvalue near it. No place is taken twice.
-std::vector<Index> match(std::span<const double> values, const std::vector<double>& all, double tolerance) {
-  std::vector<Index> places;
-  Index place = 0;
-  for (Index j = 0; j < std::ssize(values); ++j) {
-    const Index last = std::ssize(all) - std::ssize(values) + j;
-    while (place < last && values[j] - all[place] > std::max(tolerance, all[place + 1] - values[j])) ++place;
-    places.push_back(place++);
-  }
-  return places;
-}
-
-/// By inverse iteration, or from all the vectors if the values are too rough for that. LAPACK's own bdsvdx counts on
-/// random starts, which mix the vectors of ±σ and so leave no half of one zero.
-template <RealScalar R>
-bool find_vectors_of_block(const Context& context, TwoDiagonals t, std::span<const double> values,
-                           const MatrixView<R>& x) {
-  const Index n = t.size();
-  const double norm = Bisection(t).norm();
-  std::vector<R> band(2 * n);
-  for (Index i = 0; i < n; ++i) {
-    band[2 * i] = static_cast<R>(t.main[i]);
-    band[2 * i + 1] = static_cast<R>(t.off[i]);
-  }
-  if (n > 1 && iterate_inversely<R>(context, {band.data(), {n, n}, {1, 1}}, 1, norm, values, x)) return true;
-  const Work<R> all(context, n, n);
-  if (!linalg::decompose_tridiagonal<R>(context, t, all)) return false;
-  for (Index j = 0; const Index place : match(values, t.main, 8 * unit_roundoff<R> * norm))
-    std::copy_n(all.pointer(0, place), n, x.pointer(0, j++));
-  return true;
 }
 
 }  // namespace
@@ -100,34 +65,6 @@ Outcome bisect_tridiagonal(const Context& context, const Diagonals<const R>& t, 
   return {};
 }
 
-template <Scalar T>
-Outcome find_tridiagonal_vectors(const Context& context, const Diagonals<const Real<T>>& t,
-                                 const BlockEigenvalues<Real<T>>& given, const MatrixView<T>& z) {
-  using R = Real<T>;
-  const ScaledDiagonals copy(t);
-  std::vector<double> values(given.values.begin(), given.values.end());
-  for (double& value : values) value = copy.scaled(value);
-  if (!copy.is_finite() || !std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))
-    return Outcome(Status::not_finite);
-  unchecked::fill(context, z, 0);
-  for (Range cols; cols.end() < z.cols();) {
-    const Index block = given.blocks[cols.end()];
-    cols = {cols.end(), std::ranges::upper_bound(given.blocks, block) - given.blocks.begin() - cols.end()};
-    const Index first = block > 0 ? given.ends[block - 1] : 0;
-    const Range rows{first, given.ends[block] - first};
-    const Work<R> x(context, rows.count, cols.count);
-    if (cols.count > rows.count ||
-        !find_vectors_of_block<R>(context, copy.part(rows), std::span(values).subspan(cols.first, cols.count), x))
-      return Outcome(Status::not_converged);
-    for (Index j = 0; j < cols.count; ++j) {
-      const R sign = std::copysign(R{1}, x(unchecked::largest_magnitude<R>(context, x.col(j)), j));
-      for (Index i = 0; i < rows.count; ++i) *z.pointer(first + i, cols.first + j) = sign * x(i, j);
-    }
-  }
-  return {};
-}
-
 TILEWORK_INSTANTIATE_REAL(bisect_tridiagonal)
-TILEWORK_INSTANTIATE(find_tridiagonal_vectors)
 
 }  // namespace tilework::stages

@@ -1,9 +1,20 @@
-/* The C interface of the LAPACK routines that are Tilework's own. Link libtilework_lapack. Each routine has a `_work`
- * form, and each of the two a `_64` form with 64-bit integers. */
+/* The C interface of LAPACK. Link libtilework_lapack. If the system has a lapacke.h, this takes every routine from
+ * that, and otherwise declares those that are Tilework's own. Each of those has a `_work` form, and each of the two a
+ * `_64` form with 64-bit integers. */
 #ifndef TILEWORK_COMPAT_LAPACKE_H
 #define TILEWORK_COMPAT_LAPACKE_H
 
+#pragma GCC system_header
+
 #include <stdint.h>
+
+#if __has_include_next(<lapacke.h>) && !defined(TILEWORK_LAPACKE_ALONE)
+#if defined(TILEWORK_ILP64) && !defined(LAPACK_ILP64)
+#define LAPACK_ILP64
+#endif
+#include_next <lapacke.h>
+#else
+#define TILEWORK_DECLARES_PLAIN_LAPACKE
 
 #ifdef TILEWORK_ILP64
 #define lapack_int int64_t
@@ -29,10 +40,6 @@
 #define LAPACK_WORK_MEMORY_ERROR (-1010)
 #define LAPACK_TRANSPOSE_MEMORY_ERROR (-1011)
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 typedef lapack_logical (*LAPACK_S_SELECT2)(const float*, const float*);
 typedef lapack_logical (*LAPACK_S_SELECT3)(const float*, const float*, const float*);
 typedef lapack_logical (*LAPACK_D_SELECT2)(const double*, const double*);
@@ -41,6 +48,11 @@ typedef lapack_logical (*LAPACK_C_SELECT1)(const lapack_complex_float*);
 typedef lapack_logical (*LAPACK_C_SELECT2)(const lapack_complex_float*, const lapack_complex_float*);
 typedef lapack_logical (*LAPACK_Z_SELECT1)(const lapack_complex_double*);
 typedef lapack_logical (*LAPACK_Z_SELECT2)(const lapack_complex_double*, const lapack_complex_double*);
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* In each list, `letter` is the precision's, `end` the suffix, Int an integer, T an element and R a real number. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -363,7 +375,9 @@ typedef lapack_logical (*LAPACK_Z_SELECT2)(const lapack_complex_double*, const l
   TILEWORK_LAPACKE_MIXED(ds, end, Int, double, float, ()) \
   TILEWORK_LAPACKE_MIXED(zc, end, Int, lapack_complex_double, lapack_complex_float, (, double* rwork))
 
+#ifdef TILEWORK_DECLARES_PLAIN_LAPACKE
 TILEWORK_LAPACKE_WIDTH(, lapack_int)
+#endif
 TILEWORK_LAPACKE_WIDTH(_64, int64_t)
 /* clang-format on */
 /* NOLINTEND(bugprone-macro-parentheses) */

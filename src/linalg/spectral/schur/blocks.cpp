@@ -90,6 +90,7 @@ std::array<double, 4> solve_sylvester(Corner<R>& a, Index m, Index n) {
 template <RealScalar R>
 bool exchange_blocks(Corner<R>& a, Index m, Index n) {
   const R tolerance = std::max(20 * unit_roundoff<R> * a.largest(), std::numeric_limits<R>::min());
+  const R sinking = a(0, 0), rising = a(m, m);
   const std::array<double, 4> x = solve_sylvester(a, m, n);
   rotate_graph_up<R>(x.data(), m, n, [&](Index i, const Givens<R>& g) { a.rotate(i, g); });
   for (Index j = 0; j < n; ++j) {
@@ -97,6 +98,9 @@ bool exchange_blocks(Corner<R>& a, Index m, Index n) {
       if (std::abs(std::exchange(a(i, j), 0)) > tolerance) return false;
     }
   }
+  // A real eigenvalue keeps its bits, so that one at rounding level stays on its side of a selection.
+  if (n == 1 && std::abs(a(0, 0) - rising) <= tolerance) a(0, 0) = rising;
+  if (m == 1 && std::abs(a(n, n) - sinking) <= tolerance) a(n, n) = sinking;
   if (n == 2) a.standardize(0);
   if (m == 2) a.standardize(n);
   return true;
