@@ -6,8 +6,22 @@ namespace {
 
 Triangle triangle_named(Uplo uplo) { return uplo == 'U' ? Triangle::upper : Triangle::lower; }
 
-VectorView<Int> infos_at(const Context& context, Int* infos, Int count) {
-  return vector_view(infos, count, 1, context.device());
+// The library's batches have 32-bit pivots and `info`s. Those are never negative, and so are the low halves of wide
+// ones.
+
+constexpr Index halves = sizeof(Int) / sizeof(std::int32_t);
+
+VectorView<std::int32_t> infos_at(const Context& context, Int* infos, Int count) {
+  if (halves > 1) fill(context, vector_view(infos, count, 1, context.device()), 0);
+  return vector_view(reinterpret_cast<std::int32_t*>(infos), count, halves, context.device());
+}
+
+/// A batch of `count` vectors, each of `each` halves that lie `stride` halves apart.
+template <class Half>
+Batch<Half> halves_at(const Context& context, Int** ipiv, Index each, Index stride, Int count) {
+  return {vector_view(reinterpret_cast<Half* const*>(ipiv), count, 1, context.device()),
+          {each, 1},
+          {stride, each * stride}};
 }
 
 /// Room for the pivots of a batch, in our own form.
@@ -19,6 +33,16 @@ struct Pivots {
   MatrixView<Index> view;
 };
 
+void export_pivots(const Context& context, const MatrixView<Index>& pivots, Int** ipiv) {
+  const auto [each, count] = pivots.extents();
+  if (halves > 1) {  // A pivot of −1 is exported as 0, which clears both halves.
+    const Pivots none(context, static_cast<Int>(halves * each), static_cast<Int>(count));
+    fill(context, none.view, -1);
+    batched::export_pivots(context, none.view, halves_at<std::int32_t>(context, ipiv, halves * each, 1, count));
+  }
+  batched::export_pivots(context, pivots, halves_at<std::int32_t>(context, ipiv, each, halves, count));
+}
+
 template <Scalar T>
 Int getrf(const MagmaCaller& caller, Int m, Int n, T** a, Int lda, Int** ipiv, Int* infos, Int count,
           magma_queue_t queue) {
@@ -28,7 +52,7 @@ Int getrf(const MagmaCaller& caller, Int m, Int n, T** a, Int lda, Int** ipiv, I
                         const Pivots pivots(context, k, count);
                         batched::lu_factor<T>(context, batch_of(context, a, m, n, lda, count), pivots.view)
                             .write_info(context, infos_at(context, infos, count));
-                        batched::export_pivots(context, pivots.view, batch_of(context, ipiv, k, 1, k, count));
+                        export_pivots(context, pivots.view, ipiv);
                       });
 }
 
@@ -44,7 +68,7 @@ Int getrs(const MagmaCaller& caller, Trans trans, Int n, Int nrhs, T** a, Int ld
                        {9, count >= 0}},
                       [&](const Context& context) {
                         const Pivots pivots(context, n, count);
-                        batched::import_pivots(context, batch_of<const Int>(context, ipiv, n, 1, n, count),
+                        batched::import_pivots(context, halves_at<const std::int32_t>(context, ipiv, n, halves, count),
                                                pivots.view);
                         batched::lu_solve<T>(context, batch_of<const T>(context, a, n, n, lda, count), pivots.view,
                                              batch_of(context, b, n, nrhs, ldb, count), transpose_of(trans));

@@ -69,7 +69,7 @@ Int geqp3(const MagmaCaller& caller, Int m, Int n, T* a, Int lda, Int* jpvt, T* 
     return run(caller, 0, {{1, m >= 0}, {2, n >= 0}, {4, caller.spans(lda, m, n)}}, [&](const Execution& on) {
       Matrix<T> factors = to_host(on.context, on.matrix(a, m, n, lda));
       Vector<T> scales(std::min(m, n));
-      const Index info = netlib::geqp3<T>(on_host, m, n, factors.data(), std::max(m, 1), jpvt, scales.data(), own);
+      const Index info = netlib::geqp3<T>(on_host, m, n, factors.data(), std::max<Int>(m, 1), jpvt, scales.data(), own);
       copy(default_context(device_of(tau)), scales, vector_view(tau, scales.size(), 1, device_of(tau)));
       copy(on.context, factors, on.matrix(a, m, n, lda));
       return info;

@@ -66,7 +66,7 @@ magma_int_t magma_num_gpus() {
 }
 
 void magma_getdevices(magma_device_t* devices, magma_int_t room, magma_int_t* count) {
-  *count = std::clamp(room, 0, std::max(gpu_count(), 1));
+  *count = std::clamp<Int>(room, 0, std::max(gpu_count(), 1));
   std::iota(devices, devices + *count, 0);
 }
 

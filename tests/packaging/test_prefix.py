@@ -102,12 +102,26 @@ def test_a_static_build_serves_the_same_programs(run, root, quickly, tmp_path):
 
 @pytest.mark.large
 def test_a_build_with_wide_integers(run, root, quickly, tmp_path):
-    options = "-DTILEWORK_ILP64=ON", "-DBUILD_TESTING=OFF", "-DTILEWORK_MPI=OFF", "-DTILEWORK_KERNELS_ONLY=ON"
+    options = "-DTILEWORK_ILP64=ON", "-DBUILD_TESTING=OFF", "-DTILEWORK_MPI=OFF", "-DTILEWORK_GPU=none"
     run("cmake", "-G", "Ninja", "-S", root, "-B", tmp_path / "build", *options, env=quickly)
     run("cmake", "--build", tmp_path / "build")
+    (tmp_path / "batch.c").write_text("""
+        #include <magma_v2.h>
+        #include <stdio.h>
+        int main(void) {
+          double a[] = {1, 4, 2, 4}, b[] = {5, 12}, *as[] = {a}, *bs[] = {b};
+          magma_int_t pivots[] = {-1, -1}, *lists[] = {pivots}, info = -1;
+          magma_queue_t queue;
+          magma_init();
+          magma_queue_create(0, &queue);
+          magma_dgesv_batched(2, 1, as, 2, lists, bs, 2, &info, 1, queue);
+          printf("x = %g %g\\n", b[0], b[1]);
+          return info != 0 || pivots[0] != 2 || pivots[1] != 2;
+        }""")
     libraries = next(installed(run, tmp_path / "build", tmp_path).glob("**/pkgconfig")).parent
     for compiler, source, package in [
         ("cc -Werror", "solve_in_c.c", "tilework-magma"),
+        ("cc -Werror", tmp_path / "batch.c", "tilework-magma"),
         ("gfortran -fdefault-integer-8", "solve_in_fortran.f90", "tilework-lapack"),
     ]:
         flags = run("pkg-config", "--cflags", "--libs", package, env={"PKG_CONFIG_PATH": libraries / "pkgconfig"})

@@ -37,7 +37,7 @@ typedef long magma_int_t;
 typedef int magma_int_t;
 #endif
 typedef int magma_index_t;
-typedef int magma_device_t;
+typedef magma_int_t magma_device_t;
 typedef double real_Double_t;
 typedef struct magma_queue* magma_queue_t;
 
