@@ -304,6 +304,8 @@ int run_command(int argc, char** argv, const Program& program) {
     return fail(error, numerical_failure);
   } catch (const NumericalError& error) {
     return fail(error, numerical_failure);
+  } catch (const std::bad_alloc&) {
+    return fail(OutOfMemory("out of memory"), bad_usage_or_input);
   } catch (const std::exception& error) {
     return fail(error, bad_usage_or_input);
   }
