@@ -64,7 +64,7 @@ def parameter_of(text: str, element: str) -> Parameter:
 
 @functools.cache
 def prototypes(header: str, pattern: str) -> dict[str, list[Parameter]]:
-    text = subprocess.check_output(["cc", "-E", "-P", "-DTILEWORK_LAPACKE_ALONE", HEADERS / header], text=True)
+    text = subprocess.check_output(["cc", "-E", "-P", "-w", "-DTILEWORK_LAPACKE_ALONE", HEADERS / header], text=True)
     found = {}
     for name, parameters in re.findall(pattern + r" ?\(([^()]*)\);", text):
         element = "float _Complex" if "c" in name[:2] and "z" not in name[:2] else "double _Complex"
