@@ -30,6 +30,8 @@ PEER_PACKAGES = {
     "OpenBLAS": "scipy-openblas32",
     "MKL": "mkl",
     "NumPy": "numpy",
+    "SciPy": "scipy",
+    "PyAMG": "pyamg",
     "JAX": "jax",
     "mpi4jax": "mpi4jax",
     "mpi4py": "mpi4py",

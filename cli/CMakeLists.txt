@@ -24,7 +24,7 @@ if(TARGET tilework_guest)
 endif()
 
 if(TARGET tilework_mpi)
-  add_command(tilework_mpi_command tilework-mpi mpi/main.cpp mpi/solve.cpp)
+  add_command(tilework_mpi_command tilework-mpi mpi/iterate.cpp mpi/main.cpp mpi/solve.cpp)
   target_link_libraries(tilework_mpi_command PRIVATE tilework_mpi)
   add_dependencies(tilework_command tilework_mpi_command)
 endif()

@@ -11,6 +11,7 @@
 #include <tilework/runtime/threads.hpp>
 
 #include "commands.hpp"
+#include "solve/iteration.hpp"
 
 namespace tilework::cli {
 namespace {
@@ -19,11 +20,11 @@ constexpr int numerical_failure = 1;
 constexpr int bad_usage_or_input = 2;
 
 template <class T>
-void add_choice(CLI::App& app, const std::string& name, T& value, const std::map<std::string, T>& choices,
+CLI::Option* add_choice(CLI::App& app, const std::string& name, T& value, const std::map<std::string, T>& choices,
                 const std::string& help) {
   const auto choose = [&value, choices](const std::string& word) { value = choices.at(word); };
   const CLI::Validator is_choice = CLI::IsMember(choices, CLI::ignore_case);
-  app.add_option_function<std::string>(name, choose, help)
+  return app.add_option_function<std::string>(name, choose, help)
       ->transform(is_choice.description(""))
       ->type_name(is_choice.get_description());
 }
@@ -102,18 +103,60 @@ void add_b_variable(CLI::App& command, MatrixOptions& options) {
       ->needs(command.get_option("B"));
 }
 
+/// The choices that have these names, in the order of their values.
+template <class Choice>
+std::map<std::string, Choice> numbered(std::span<const char* const> names) {
+  std::map<std::string, Choice> choices;
+  for (const char* const name : names) choices.emplace(name, static_cast<Choice>(choices.size()));
+  return choices;
+}
+
+void add_method(CLI::App& command, SolveOptions& options) {
+  const auto direct = numbered<Method>(std::array{"auto", "lu", "cholesky", "ldl", "qr"});
+  const auto iterative = numbered<KrylovMethod>(krylov_names);
+  std::vector<std::string> names{"auto", "lu", "cholesky", "ldl", "qr"};
+  names.insert(names.end(), krylov_names.begin() + 1, krylov_names.end());
+  const auto choose = [&options, direct, iterative](const std::string& word) {
+    if (direct.contains(word)) {
+      options.method = direct.at(word);
+    } else {
+      options.iteration.method = iterative.at(word);
+      options.iterates = true;
+    }
+  };
+  const CLI::Validator is_choice = CLI::IsMember(names, CLI::ignore_case);
+  command
+      .add_option_function<std::string>("--method", choose,
+                                        "By default the quickest factorization that suits A, or an iteration if none fits")
+      ->transform(is_choice.description(""))
+      ->type_name(is_choice.get_description());
+}
+
+void add_iteration(CLI::App& command, SolveOptions& options) {
+  IterativeOptions& iteration = options.iteration;
+  const CLI::Validator is_count = CLI::Range(1, 1 << 30).description("");
+  const std::array added{
+      add_choice(command, "--preconditioner", iteration.preconditioner, numbered<Preconditioner>(preconditioner_names),
+                 "By default one that suits A and the method"),
+      command.add_option("--tolerance", iteration.tolerance, "The most that ‖b − A·x‖ / ‖b‖ may be. By default 1e-10")
+          ->type_name("X"),
+      command.add_option("--max-iterations", iteration.max_iterations, "By default ten for each unknown, from 1000 to 20000")
+          ->check(is_count)
+          ->type_name("N"),
+      command.add_option("--restart", iteration.restart, "The iterations after which GMRES restarts. By default 50")
+          ->check(is_count)
+          ->type_name("N"),
+      add_file(command, "--history", options.history, "Write each iteration's number and residual")};
+  for (CLI::Option* const option : added)
+    option->group("Options that ask for an iteration")->each([&](const std::string&) { options.iterates = true; });
+}
+
 void add_solve(CLI::App& app, SolveOptions& options, const Program& program) {
   CLI::App& command =
       add_matrix_command(app, "solve", "Solve A·X = B, by least squares if A is not square", options, "X", true);
   add_file(command, "B", options.b, "Right-hand sides, one in each column. Without them, b = A·1");
   add_b_variable(command, options);
-  add_choice(command, "--method", options.method,
-             {{"auto", Method::automatic},
-              {"lu", Method::lu},
-              {"cholesky", Method::cholesky},
-              {"ldl", Method::ldl},
-              {"qr", Method::qr}},
-             "By default the quickest that suits A");
+  add_method(command, options);
   add_choice(command, "--storage", options.storage,
              {{"auto", Storage::automatic}, {"dense", Storage::dense}, {"sparse", Storage::sparse}},
              "By default sparse if the file is, and that is predicted to cost less");
@@ -143,6 +186,7 @@ void add_solve(CLI::App& app, SolveOptions& options, const Program& program) {
       ->check(CLI::Range(1, 1 << 30).description(""))
       ->type_name("N");
   command.add_flag("--alone")->description("Under MPI, let each rank solve a system of its own");
+  add_iteration(command, options);
   command.callback([&] { program.solve(options); });
 }
 
@@ -179,6 +223,10 @@ void add_svd(CLI::App& app, SvdOptions& options) {
   add_file(command, "--u", options.u, "Find U too, and write it");
   add_file(command, "--vh", options.vh, "The same for Vᴴ");
   command.add_flag("--full", options.full, "Make both square, instead of giving one vector for each value");
+  command.add_option("--largest", options.largest, "Only the K largest values")
+      ->check(CLI::Range(1, 1 << 30).description(""))
+      ->type_name("K")
+      ->excludes("--full");
   command.callback([&] { svd(options); });
 }
 

@@ -9,6 +9,7 @@
 
 #include <tilework/io/read.hpp>
 #include <tilework/layout/picture.hpp>
+#include <tilework/sparse/iterative.hpp>
 #include <tilework/sparse/solve.hpp>
 
 namespace tilework::cli {
@@ -51,6 +52,10 @@ struct SolveOptions : MatrixOptions {
   std::optional<double> cutoff;
   bool refine = false;
   bool allow_singular = false;
+  /// Whether the options ask for an iteration, and what they say of it.
+  bool iterates = false;
+  IterativeOptions iteration;
+  std::optional<std::string> history;
   /// For a GPU.
   bool hybrid = false;
   int gpus = 1;
@@ -67,6 +72,7 @@ struct EigOptions : MatrixOptions {
 
 struct SvdOptions : MatrixOptions {
   std::optional<std::string> u, vh;
+  std::optional<Index> largest;
   bool full = false;
 };
 

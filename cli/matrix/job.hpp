@@ -70,15 +70,17 @@ class Job {
   Report begin_report(Indices<2> extents, std::string_view type) const;
   /// Without `operations`, there is no rate.
   void add_run(Report& report, double seconds, std::optional<double> operations = std::nullopt, int gpus = 1) const;
-  /// Adds a line that names the result's file or, without a file, shows its first values.
+  /// Adds a line that names the result's file or, without a file, shows its first values, or all of its first column.
   template <Scalar T>
   void add_result(Report& report, std::string_view label, const std::optional<std::string>& path,
-                  const MatrixView<const T>& x) const {
+                  const MatrixView<const T>& x, bool shows_all = false) const {
     if (path) return report.add(label, "written to " + *path, {{"output", *path}});
-    const Index shown = std::min<Index>(x.empty() ? 0 : x.rows(), RealScalar<T> ? 8 : 4);
+    constexpr Index per_line = RealScalar<T> ? 8 : 4;
+    const Index shown = x.empty() ? 0 : shows_all ? x.rows() : std::min(x.rows(), per_line);
     std::string text;
     for (Index i = 0; i < shown; ++i) {
-      text += fmt::format("{}{:.6g}", i > 0 ? "  " : "", std::real(x(i, 0)));
+      if (i > 0 && i % per_line == 0) report.add(std::exchange(label, ""), std::exchange(text, ""));
+      text += fmt::format("{}{:.6g}", text.empty() ? "" : "  ", std::real(x(i, 0)));
       if (ComplexScalar<T>) text += fmt::format("{:+.6g}i", std::imag(x(i, 0)));
     }
     report.add(label, shown < x.size() ? text + "  … (-o FILE saves all of it)" : text);

@@ -94,4 +94,12 @@ void make_hermitian(Matrix<T>& a) {
   }
 }
 
+/// The same for a sparse matrix.
+template <Scalar T>
+SparseMatrix<T> made_hermitian(const SparseView<T>& a) {
+  bool has_lower = false;
+  a.for_each_entry([&](Index i, Index j, T value) { has_lower |= i > j && value != T{}; });
+  return hermitian_from_lower(has_lower ? a : a.adjoint());
+}
+
 }  // namespace tilework::cli

@@ -8,8 +8,8 @@
 #include <tilework/dist.hpp>
 #include <tilework/runtime/gpu.hpp>
 
-#include "solve/findings.hpp"
-#include "solve/system.hpp"
+#include "mpi/iterate.hpp"
+#include "solve/iteration.hpp"
 
 namespace tilework::cli {
 namespace {
@@ -35,14 +35,6 @@ mpi::Communicator node_of(const mpi::Communicator& ranks) {
 template <Scalar T>
 struct SpreadSolution : Findings {
   std::optional<dist::Matrix<T>> x;
-};
-
-/// What rank 0 alone has.
-struct Leader {
-  explicit Leader(const SolveOptions& options) : job("solve", options, {options.output}), source(options) {}
-
-  Job job;
-  SystemSource source;
 };
 
 template <Scalar T>
@@ -192,27 +184,46 @@ class Cluster {
   }
 
   void solve() {
-    if (facts_[0].is_sparse) return solve_on_first_rank();
+    if (facts_[0].is_sparse) return solve_sparse();
     refuse_what_needs_one_rank(options_);
     with_scalar(options_.precision, facts_[0].is_complex, [&]<Scalar T>(T) { solve_in<T>(); });
   }
 
  private:
-  /// The other ranks sleep. The command gives them all the first one's exit status.
-  void solve_on_first_rank() {
-    std::exception_ptr failure;
-    if (leader_) {
-      leader_->job.add_note(
-          fmt::format("a sparse system is solved by one rank, so the other {} waited", world_.size() - 1));
-      try {
-        solve_in_this_process(leader_->job, options_, leader_->source);
-      } catch (const std::exception&) {
-        failure = std::current_exception();
-      }
+  /// Factors are the first rank's work. All ranks iterate if that is asked for, or if the factors do not fit.
+  void solve_sparse() {
+    const bool can_share = can_iterate_on_ranks(options_, facts_[0].rows == facts_[0].cols);
+    std::string reason;
+    if (!options_.iterates || !can_share) {
+      std::array<Index, 1> length{};
+      if (leader_) reason = solve_on_first_rank(can_share && allows_iteration(options_) && can_read_again(options_));
+      length[0] = std::ssize(reason);
+      for (mpi::Request told = world_.start().broadcast(length, 0); !told.is_done();)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      if (failure_) std::rethrow_exception(failure_);
+      if (length[0] == 0) return;
+      reason.resize(length[0]);
+      world_.broadcast(reason, 0);
+      dist::together(world_, [&] {
+        if (leader_) leader_.emplace(options_);
+      });
     }
-    for (mpi::Request all_are_here = world_.start().barrier(); !all_are_here.is_done();)
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    if (failure) std::rethrow_exception(failure);
+    iterate_on_ranks(world_.on(*host_), options_, leader_ ? &*leader_ : nullptr, facts_[0].is_complex, reason);
+  }
+
+  /// Returns why the others must help, if they `may_help`. The command gives them all the first one's exit status.
+  std::string solve_on_first_rank(bool may_help) {
+    leader_->job.add_note(
+        fmt::format("this sparse system is solved by one rank, so the other {} waited", world_.size() - 1));
+    try {
+      solve_in_this_process(leader_->job, options_, leader_->source, !may_help);
+    } catch (const OutOfMemory& error) {
+      if (may_help) return error.what();
+      failure_ = std::current_exception();
+    } catch (const std::exception&) {
+      failure_ = std::current_exception();
+    }
+    return "";
   }
 
   template <Scalar T>
@@ -278,6 +289,7 @@ class Cluster {
   std::optional<Context> worker_, host_;
   std::optional<Leader> leader_;
   std::array<Facts, 1> facts_{};
+  std::exception_ptr failure_;
 };
 
 }  // namespace

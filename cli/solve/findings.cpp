@@ -143,13 +143,18 @@ void require_solved(const SolveOptions& options, const SystemShape& shape, const
   throw Unsolvable(fmt::format("{}: {}{}", options.name(), report.message(), remedy_for(shape, report, ranks)));
 }
 
-Report describe(const Job& job, const SolveOptions& options, const SystemShape& shape, const Findings& findings) {
+Report describe_system(const Job& job, const SolveOptions& options, const SystemShape& shape, bool expects_ones) {
   Report report = job.begin_report({shape.rows, shape.cols}, shape.type);
   report.add("right side",
-             options.b                ? fmt::format("{}, {}", *options.b, counted(shape.sides, "column"))
-             : findings.forward_error ? "A·1, so x should be all ones"
-                                      : "A·1",
+             options.b      ? fmt::format("{}, {}", *options.b, counted(shape.sides, "column"))
+             : expects_ones ? "A·1, so x should be all ones"
+                            : "A·1",
              {{"right_hand_sides", shape.sides}});
+  return report;
+}
+
+Report describe(const Job& job, const SolveOptions& options, const SystemShape& shape, const Findings& findings) {
+  Report report = describe_system(job, options, shape, findings.forward_error.has_value());
   add_method(report, findings, std::min(shape.rows, shape.cols));
   job.add_run(report, findings.seconds, count_operations(shape, findings), options.gpus);
   if (findings.residual)

@@ -33,6 +33,9 @@ tilework::SolveOptions policy_for(const SolveOptions& options, Progress* progres
 /// Throws Unsolvable, with the remedy, unless the system was solved.
 void require_solved(const SolveOptions& options, const SystemShape& shape, const Findings& report, int ranks = 1);
 
+/// The lines for A and B.
+Report describe_system(const Job& job, const SolveOptions& options, const SystemShape& shape, bool expects_ones);
+
 /// The whole report except the line for X.
 Report describe(const Job& job, const SolveOptions& options, const SystemShape& shape, const Findings& findings);
 

@@ -3,6 +3,7 @@
 #include <tilework/sparse.hpp>
 
 #include "solve/findings.hpp"
+#include "solve/iteration.hpp"
 #include "solve/system.hpp"
 
 namespace tilework::cli {
@@ -14,8 +15,9 @@ struct DenseIsCheaper {};
 template <Scalar T>
 class Solving {
  public:
-  Solving(Job& job, const SolveOptions& options, SystemSource& source)
-      : job_(job),
+  Solving(Job& job, const SolveOptions& options, SystemSource& source, bool may_iterate)
+      : may_iterate_(may_iterate),
+        job_(job),
         context_(job.context()),
         options_(options),
         source_(source),
@@ -23,26 +25,58 @@ class Solving {
                ComplexScalar<T>} {}
 
   void run(bool starts_sparse) {
-    std::optional<Findings> findings = starts_sparse ? solve_sparse() : std::nullopt;
+    if (starts_sparse) load_sparse();
+    if (options_.iterates) return iterate("");
+    std::optional<Findings> findings;
+    try {
+      if (starts_sparse) findings = solve_sparse();
+    } catch (const OutOfMemory& error) {
+      if (!may_iterate_ || !allows_iteration(options_)) throw;
+      return iterate(error.what());
+    }
     if (!findings) findings = solve_dense();
+    write_solution();
+    if (findings->rank.value_or(shape_.cols) == shape_.cols) findings->forward_error = forward_error();
+    Report report = describe(job_, options_, shape_, *findings);
+    print(report);
+    print_warnings(options_, shape_, *findings, source_.assumption());
+  }
+
+ private:
+  void write_solution() {
     if (source_.b_is_vector()) {
       job_.write(options_.output, x_.view().col(0));
     } else {
       job_.write(options_.output, x_);
     }
     job_.commit();
-
-    if (!options_.b && findings->rank.value_or(shape_.cols) == shape_.cols) {
-      double& error = findings->forward_error.emplace();
-      for (Index i = 0; i < shape_.cols; ++i) error = std::max<double>(error, std::abs(x_(i, 0) - T{1}));
-    }
-    Report report = describe(job_, options_, shape_, *findings);
-    job_.add_result<T>(report, "solution", options_.output, x_.view());
-    job_.print(report);
-    print_warnings(options_, shape_, *findings, source_.assumption());
   }
 
- private:
+  std::optional<double> forward_error() const {
+    if (options_.b) return std::nullopt;
+    double error = 0;
+    for (Index i = 0; i < shape_.cols; ++i) error = std::max<double>(error, std::abs(x_(i, 0) - T{1}));
+    return error;
+  }
+
+  void print(Report& report) {
+    job_.add_result<T>(report, "solution", options_.output, x_.view());
+    job_.print(report);
+  }
+
+  /// `reason` is why no factorization serves, if one was tried.
+  void iterate(const std::string& reason) {
+    Iteration iteration(options_, &job_, reason);
+    IterationFindings findings{solve_iteratively(job_.worker(), sparse_, *b_, x_, iteration.settings()), sparse_.entries()};
+    iteration.require_solved(findings);
+    findings.backward_error = solution_error(context_, sparse_, x_, *b_, findings.method == KrylovMethod::lsqr);
+    if (shape_.rows >= shape_.cols) findings.forward_error = forward_error();
+    iteration.write_history();
+    write_solution();
+    Report report = iteration.describe(shape_, findings, source_.assumption());
+    print(report);
+  }
+
   /// Reads B, unless an earlier attempt has.
   void prepare_sides(const auto& a) {
     if (b_) return;
@@ -77,16 +111,18 @@ class Solving {
     return findings;
   }
 
-  /// Gives nothing if the dense solver is to take over.
-  std::optional<Findings> solve_sparse() {
-    SparseView<T> a = source_.a().template load_sparse<T>(context_, job_.progress(), structure_for(options_.method));
-    const SparseMatrix<T> mirrored = options_.hermitian ? mirror(a) : SparseMatrix<T>();
-    if (options_.hermitian) a = mirrored;
+  void load_sparse() {
+    sparse_ = source_.a().template load_sparse<T>(context_, job_.progress(), structure_for(options_.method));
+    if (options_.hermitian) sparse_ = mirrored_ = made_hermitian(sparse_);
     require_memory(
         fmt::format("{}: solving for {}", options_.name(), counted(shape_.sides, "right-hand side")),
-        6.0 * static_cast<double>(std::max(a.rows(), a.cols())) * static_cast<double>(shape_.sides) * sizeof(T));
-    prepare_sides(a);
+        6.0 * static_cast<double>(std::max(shape_.rows, shape_.cols)) * static_cast<double>(shape_.sides) * sizeof(T));
+    prepare_sides(sparse_);
+  }
 
+  /// Gives nothing if the dense solver is to take over.
+  std::optional<Findings> solve_sparse() {
+    const SparseView<T>& a = sparse_;
     const Stopwatch clock;
     const std::optional<SparseReport> report = try_sparse(a);
     lost_seconds_ = clock.seconds();
@@ -128,18 +164,14 @@ class Solving {
     }
   }
 
-  /// As `make_hermitian` does.
-  static SparseMatrix<T> mirror(const SparseView<T>& a) {
-    bool has_lower = false;
-    a.for_each_entry([&](Index i, Index j, T value) { has_lower |= i > j && value != T{}; });
-    return hermitian_from_lower(has_lower ? a : a.adjoint());
-  }
-
+  const bool may_iterate_;
   Job& job_;
   const Context& context_;
   const SolveOptions& options_;
   SystemSource& source_;
   const SystemShape shape_;
+  SparseView<T> sparse_;
+  SparseMatrix<T> mirrored_;
   std::optional<Matrix<T>> b_;
   Matrix<T> x_;
   /// Spent on a sparse attempt.
@@ -148,7 +180,7 @@ class Solving {
 
 }  // namespace
 
-void solve_in_this_process(Job& job, const SolveOptions& options, SystemSource& source) {
+void solve_in_this_process(Job& job, const SolveOptions& options, SystemSource& source, bool may_iterate) {
   const bool starts_sparse = source.starts_sparse();
   if (starts_sparse) {
     source.a().keep_sparse();
@@ -156,13 +188,13 @@ void solve_in_this_process(Job& job, const SolveOptions& options, SystemSource& 
     source.require_room();
   }
   with_scalar(job.precision_for(source.a(), source.b()), source.is_complex(),
-              [&]<Scalar T>(T) { Solving<T>(job, options, source).run(starts_sparse); });
+              [&]<Scalar T>(T) { Solving<T>(job, options, source, may_iterate).run(starts_sparse); });
 }
 
 void solve(const SolveOptions& options) {
   if (options.grid.value_or(std::array{1, 1}) != std::array{1, 1})
     throw Error("--grid needs as many ranks: start the command with mpiexec or srun");
-  Job job("solve", options, {options.output});
+  Job job("solve", options, {options.output, options.history});
   SystemSource source(options);
   solve_in_this_process(job, options, source);
 }

@@ -28,9 +28,28 @@ const char* flag_for_dense_only(const SolveOptions& options) {
                                                : nullptr;
 }
 
+void check_iteration(const SolveOptions& options, MatrixSource& a) {
+  const char* const flag = options.method != Method::automatic       ? "a factorization"
+                           : options.storage == Storage::dense       ? "--storage dense"
+                           : options.ordering != Ordering::automatic ? "--ordering"
+                           : options.refine                          ? "--refine"
+                           : options.allow_singular                  ? "--allow-singular"
+                                                                     : flag_for_dense_only(options);
+  if (flag != nullptr) throw Error(fmt::format("the options of an iteration do not work with {}", flag));
+  const IterativeOptions& iteration = options.iteration;
+  if (iteration.tolerance && !(*iteration.tolerance > 0 && *iteration.tolerance < 1))
+    throw Error(fmt::format("--tolerance is {}, but must lie between 0 and 1", *iteration.tolerance));
+  if (iteration.method != KrylovMethod::automatic && iteration.method != KrylovMethod::lsqr)
+    a.require_square(" for this method; --method lsqr takes any shape");
+  const bool is_fit = iteration.method == KrylovMethod::lsqr || a.info().rows != a.info().cols;
+  if (is_fit && iteration.preconditioner > Preconditioner::jacobi)
+    throw Error("LSQR works with --preconditioner jacobi and none only");
+}
+
 }  // namespace
 
 SystemSource::SystemSource(const SolveOptions& options) : options_(options), a_(options) {
+  if (options.iterates) check_iteration(options, a_);
   const bool is_mixed = options.precision == Precision::mixed;
   if (is_mixed && (options.refine || options.method == Method::ldl || options.method == Method::qr)) {
     throw Error("--precision mixed refines by itself, and works with --method lu and cholesky only");
@@ -104,6 +123,7 @@ void SystemSource::require_room() const {
 }
 
 bool SystemSource::starts_sparse() const {
+  if (options_.iterates) return true;
   if (options_.storage != Storage::automatic) return options_.storage == Storage::sparse;
   const MatrixInfo& a = a_.info();
   if (!a.entries || flag_for_dense_only(options_) != nullptr) return false;

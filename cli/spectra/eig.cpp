@@ -6,10 +6,13 @@
 #include <tilework/linalg/pencil.hpp>
 #include <tilework/linalg/solve.hpp>
 
+#include "spectra/few.hpp"
 #include "spectra/reporting.hpp"
 
 namespace tilework::cli {
 namespace {
+
+bool wants_subset(const EigOptions& options) { return options.smallest || options.largest || options.between; }
 
 template <Scalar T>
 void find_hermitian(Job& job, const EigOptions& options, const Matrix<T>& a, const Matrix<T>* b) {
@@ -32,15 +35,12 @@ void find_hermitian(Job& job, const EigOptions& options, const Matrix<T>& a, con
   job.write(options.vectors, vectors);
   job.commit();
   Report report = job.begin_report(a.extents(), scalar_name<T>);
-  report.add("problem",
-             fmt::format("{}{}", RealScalar<T> ? "symmetric" : "Hermitian",
-                         b != nullptr ? ", A·x = λ·B·x with B in " + *options.b : ""),
-             {{"method", std::string(b != nullptr ? "generalized" : "hermitian")}});
+  add_hermitian_problem<T>(report, options);
   job.add_run(report, seconds);
   if (options.vectors)
     add_residual(report, context, a, vectors.view(),
                  (b != nullptr ? matmul(context, *b, vectors) : to_array(vectors)).view().conjugated(false), values);
-  add_values(job, report, "eigenvalues", options, values);
+  add_values(job, report, "eigenvalues", options, values, wants_subset(options));
   add_vectors(report, "vectors", options.vectors);
   job.print(report);
 }
@@ -62,13 +62,11 @@ void find_general(Job& job, const EigOptions& options, const Matrix<T>& a) {
   report.add("problem", "general", {{"method", std::string("general")}});
   job.add_run(report, seconds);
   if (options.vectors) add_residual(report, job.context(), a, right.view(), right.view(), values);
-  add_values(job, report, "eigenvalues", options, values);
+  add_values(job, report, "eigenvalues", options, values, wants_subset(options));
   add_vectors(report, "vectors", options.vectors);
   add_vectors(report, "left", options.left);
   job.print(report);
 }
-
-bool wants_subset(const EigOptions& options) { return options.smallest || options.largest || options.between; }
 
 /// The places of the wanted eigenvalues of a pencil, by ascending real part. A subset is of the finite ones.
 template <RealScalar R>
@@ -137,7 +135,7 @@ void find_for_pencil(Job& job, const EigOptions& options, const Matrix<T>& a, co
   if (options.vectors) add_backward_error(report, backward_error_of(job.context(), a, b, found));
   const Index infinite = std::ranges::count(found.beta.elements(), 0);
   report.add("infinite", fmt::format("{} of {} eigenvalues", infinite, a.rows()), {{"infinite", infinite}});
-  add_values(job, report, "eigenvalues", options, values);
+  add_values(job, report, "eigenvalues", options, values, wants_subset(options));
   add_vectors(report, "vectors", options.vectors);
   add_vectors(report, "left", options.left);
   job.print(report);
@@ -196,8 +194,12 @@ void eig(const EigOptions& options) {
     }
   }
   try {
-    with_scalar(job.precision_for(a, b), a.info().is_complex || (b && b->info().is_complex),
-                [&]<Scalar T>(T) { find_eigenvalues<T>(job, options, a, b); });
+    const bool is_sparse = suits_iteration(a.info(), options.smallest ? options.smallest : options.largest);
+    if (is_sparse) a.keep_sparse();
+    if (is_sparse && b) b->keep_sparse();
+    with_scalar(job.precision_for(a, b), a.info().is_complex || (b && b->info().is_complex), [&]<Scalar T>(T) {
+      if (!is_sparse || !find_few_eigenvalues<T>(job, options, a, b)) find_eigenvalues<T>(job, options, a, b);
+    });
   } catch (const NumericalError& error) {
     throw Unsolvable(fmt::format("{}: {}", job.name(), error.what()));
   }

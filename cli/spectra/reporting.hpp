@@ -38,6 +38,14 @@ Matrix<V> times_vectors(const Context& context, const Matrix<T>& a, const Matrix
   return product;
 }
 
+template <Scalar T>
+void add_hermitian_problem(Report& report, const EigOptions& options) {
+  report.add("problem",
+             fmt::format("{}{}", RealScalar<T> ? "symmetric" : "Hermitian",
+                         options.b ? ", A·x = λ·B·x with B in " + *options.b : ""),
+             {{"method", std::string(options.b ? "generalized" : "hermitian")}});
+}
+
 inline void add_backward_error(Report& report, double error) {
   report.add("backward error", fmt::format("{:.1e}", error), {{"backward_error", error}});
 }
@@ -59,7 +67,7 @@ void add_residual(Report& report, const Context& context, const Matrix<T>& a, co
 
 template <class Value>
 void add_values(const Job& job, Report& report, const char* label, const MatrixOptions& options,
-                const Vector<Value>& values) {
+                const Vector<Value>& values, bool shows_all = false) {
   std::vector<double> real, imaginary;
   for (Index i = 0; i < values.size(); ++i) {
     real.push_back(std::real(values(i)));
@@ -67,7 +75,7 @@ void add_values(const Job& job, Report& report, const char* label, const MatrixO
   }
   report.add_fields({{"values", real}});
   if (ComplexScalar<Value>) report.add_fields({{"imaginary_parts", imaginary}});
-  job.add_result(report, label, options.output, as_matrix(values));
+  job.add_result(report, label, options.output, as_matrix(values), shows_all);
 }
 
 inline void add_vectors(Report& report, const char* label, const std::optional<std::string>& path) {

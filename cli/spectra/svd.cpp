@@ -2,6 +2,7 @@
 #include <tilework/linalg/least_squares.hpp>
 #include <tilework/linalg/svd.hpp>
 
+#include "spectra/few.hpp"
 #include "spectra/reporting.hpp"
 
 namespace tilework::cli {
@@ -22,9 +23,12 @@ void find_singular_values(Job& job, const SvdOptions& options, MatrixSource& sou
   const double seconds = stopwatch.seconds();
   require_finite(job, values);
 
-  job.write(options.output, values);
-  job.write(options.u, u);
-  job.write(options.vh, vh);
+  const Index count = std::min(options.largest.value_or(shorter), shorter);
+  const Vector<Real<T>> wanted = to_array(values.view().row_range(0, count));
+  const bool is_cut = wants_vectors && options.largest;
+  job.write(options.output, wanted);
+  job.write(options.u, is_cut ? u.view().col_range(0, count) : u.view());
+  job.write(options.vh, is_cut ? vh.view().row_range(0, count) : vh.view());
   job.commit();
   Report report = job.begin_report(a.extents(), scalar_name<T>);
   job.add_run(report, seconds);
@@ -36,7 +40,7 @@ void find_singular_values(Job& job, const SvdOptions& options, MatrixSource& sou
   const double condition = smallest > 0 ? largest / smallest : std::numeric_limits<double>::infinity();
   report.add("rank", fmt::format("{} of {}", rank, shorter), {{"rank", rank}});
   report.add("condition", fmt::format("{:.1e}", condition), {{"condition", condition}});
-  add_values(job, report, "values", options, values);
+  add_values(job, report, "values", options, wanted, options.largest.has_value());
   add_vectors(report, "u", options.u);
   add_vectors(report, "vh", options.vh);
   job.print(report);
@@ -50,8 +54,12 @@ void svd(const SvdOptions& options) {
   MatrixSource a(options);
   a.require_unambiguous();
   std::optional<MatrixSource> none;
-  with_scalar(job.precision_for(a, none), a.info().is_complex,
-              [&]<Scalar T>(T) { find_singular_values<T>(job, options, a); });
+  const bool is_sparse = suits_iteration(a.info(), options.largest);
+  if (is_sparse) a.keep_sparse();
+  with_scalar(job.precision_for(a, none), a.info().is_complex, [&]<Scalar T>(T) {
+    if (is_sparse) return find_few_singular_values<T>(job, options, a);
+    find_singular_values<T>(job, options, a);
+  });
 }
 
 }  // namespace tilework::cli

@@ -7,3 +7,4 @@
 #include <tilework/dist/blas.hpp>
 #include <tilework/dist/io.hpp>
 #include <tilework/dist/linalg.hpp>
+#include <tilework/dist/sparse.hpp>

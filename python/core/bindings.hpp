@@ -39,6 +39,7 @@ void bind_decompositions(nb::module_& core);
 void bind_folds(nb::module_& core);
 void bind_functions(nb::module_& core);
 void bind_gpus(nb::module_& core);
+void bind_iterations(nb::module_& core);
 void bind_layouts(nb::module_& core);
 void bind_linalg(nb::module_& core);
 void bind_numbers(nb::module_& core);

@@ -41,6 +41,7 @@ void bind(nb::module_& core) {
   bind_functions(core);
   bind_structured(core);
   bind_sparse(core);
+  bind_iterations(core);
   bind_numbers(core);
   bind_folds(core);
   bind_sorts(core);

@@ -8,29 +8,10 @@
 
 #include <tilework/sparse.hpp>
 
-#include "stack.hpp"
+#include "compressed.hpp"
 
 namespace tilework::python {
 namespace {
-
-/// Whether the rows are compressed, the shape, and the contiguous pointers, indices and values.
-using Compressed = std::tuple<bool, Indices<2>, Input, Input, Input>;
-
-IndexView indices_of(const Input& array) {
-  if (array.itemsize() == 8) return std::span(static_cast<const std::int64_t*>(array.data()), array.size());
-  return std::span(static_cast<const std::int32_t*>(array.data()), array.size());
-}
-
-/// Calls `work(view)` without the GIL.
-template <class Work>
-void with_view(const Compressed& a, const Work& work) {
-  const Input& values = std::get<4>(a);
-  with_scalar_of(values, [&]<class T>(T) {
-    const Compression compression = std::get<0>(a) ? Compression::rows : Compression::columns;
-    work(SparseView<T>(compression, std::get<1>(a), indices_of(std::get<2>(a)), indices_of(std::get<3>(a)),
-                       std::span(static_cast<const T*>(values.data()), values.size())));
-  });
-}
 
 void multiply(const Compressed& a, const Input& x, const Output& y) {
   with_view(a, [&]<class T>(const SparseView<T>& view) {

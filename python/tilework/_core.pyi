@@ -1,6 +1,6 @@
 import enum
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from ._arrays import Array, Compressed
 
@@ -278,6 +278,43 @@ def convolution_extents(input: Sequence[int], filters: Sequence[int], window: Wi
 def convolve(input: Images, filters: Images, output: Images, window: Window, options: Options, /) -> None: ...
 def sparse_multiply(a: Compressed, x: Array, y: Array, /) -> None: ...
 def sparse_solve(a: Compressed, b: Array, ordering: int, allows_singular: bool, x: Array, /) -> None: ...
+
+Outcome: TypeAlias = tuple[str, str]
+EigenRequest: TypeAlias = tuple[int, int, complex | None, float, int, int | None, Array | None, int]
+
+class SparseOperator:
+    @staticmethod
+    def from_matrix(a: Compressed, /) -> SparseOperator: ...
+    @staticmethod
+    def from_functions(
+        like: Array, shape: tuple[int, int], apply: Callable[[Array], Array], adjoint: Callable[[Array], Array], /
+    ) -> SparseOperator: ...
+    @staticmethod
+    def precondition(
+        a: Compressed, kind: str, block_size: int, drop_tolerance: float, fill: float, near_null_space: Array | None, /
+    ) -> SparseOperator: ...
+    def apply(self, x: Array, y: Array, /) -> None: ...
+
+def krylov_solve(
+    a: SparseOperator, preconditioner: SparseOperator | None, b: Array, x: Array, method: int,
+    tolerances: tuple[float, float], max_iterations: int, restart: int,
+    on_iteration: Callable[[int, float], None] | None, on_restart: Callable[[int, float], None] | None, /,
+) -> tuple[Outcome, int, float]: ...
+def lsqr(
+    a: SparseOperator, b: Array, x: Array, numbers: Sequence[float], max_iterations: int, variances: Array, /
+) -> tuple[Outcome, bool, int, list[float]]: ...
+def eigen_of_matrices(
+    a: Compressed, m: Compressed | None, is_hermitian: bool, request: EigenRequest, /
+) -> tuple[Outcome, Array, Array]: ...
+def eigen_of_operators(
+    a: SparseOperator, m: SparseOperator | None, inverse: SparseOperator | None, is_hermitian: bool, request: EigenRequest, /
+) -> tuple[Outcome, Array, Array]: ...
+def svds(a: SparseOperator | Compressed, request: EigenRequest, /) -> tuple[Outcome, Array, Array, Array]: ...
+def lobpcg(
+    a: SparseOperator, m: SparseOperator | None, preconditioner: SparseOperator | None, guess: Array,
+    constraints: Array | None, finds_largest: bool, tolerance: float | None, max_iterations: int | None,
+    record: Callable[[list[float], list[float]], None], /,
+) -> tuple[Outcome, Array, Array]: ...
 
 class SparseFactors:
     def __init__(self, a: Compressed, method: int, ordering: int, allows_singular: bool, /) -> None: ...

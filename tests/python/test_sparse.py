@@ -14,14 +14,8 @@ import scipy.sparse as sp
 import scipy.sparse.linalg
 import tilework as tw
 from numpy.linalg import LinAlgError
+from sparse_models import laplacian
 from tilework.sparse import factorize, lstsq, matmul, spsolve
-
-
-def laplacian(*sides):
-    a = sp.csr_array((1, 1))
-    for side in sides:
-        a = sp.kronsum(a, sp.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(side, side)))
-    return sp.csc_array(a)
 
 
 def backward_error(a, x, b):

@@ -4,6 +4,7 @@
 
 #include <tilework/dist/detail/io.hpp>
 #include <tilework/dist/matrix.hpp>
+#include <tilework/dist/sparse.hpp>
 #include <tilework/io/read.hpp>
 #include <tilework/io/write.hpp>
 
@@ -22,6 +23,9 @@ class TILEWORK_API MatrixReader {
   /// Reads the file into `a`, which must have the shape in `info()`. It can be called once.
   template <Scalar T>
   void read(const View<T>& a);
+  /// The same for a square matrix that stays sparse. Its rows are dealt as by `row_ranges`.
+  template <Scalar T>
+  SparseMatrix<T> read_sparse(const mpi::Communicator& ranks);
 
  private:
   std::optional<tilework::MatrixReader> reader_;

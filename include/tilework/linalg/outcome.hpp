@@ -32,6 +32,15 @@ enum class Status {
   no_logarithm,
   /// A real matrix has a complex square root or logarithm, for which the result has no room.
   not_real,
+  /// An iteration's true residual has stopped falling.
+  stagnated,
+  /// A recurrence met a division by zero, and a restart did not help.
+  breakdown,
+  /// An iteration found a direction in which a matrix that must be definite is not.
+  indefinite,
+  indefinite_preconditioner,
+  /// An iteration met a NaN or an infinity, whether from its input or by overflow.
+  not_a_number,
 };
 
 /// What the index of a failure counts. A sparse factorization reorders its pivots, and so names a row or a column.

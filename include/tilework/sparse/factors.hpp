@@ -82,6 +82,9 @@ class TILEWORK_API SparseFactors {
   void solve_into(const MatrixArgument<const T>& b, const MatrixArgument<T>& x,
                   Transpose transpose = Transpose::none) const;
 
+  /// Overwrites B with what the factors alone give, unchecked and unrefined.
+  void substitute(const MatrixArgument<T>& b) const;
+
  private:
   struct State;
 

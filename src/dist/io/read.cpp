@@ -1,5 +1,6 @@
 #include <tilework/dist/io.hpp>
 
+#include "dist/io/scatterer.hpp"
 #include "dist/io/slabs.hpp"
 
 namespace tilework::dist {
@@ -14,87 +15,63 @@ std::optional<tilework::MatrixReader> open_on_first(const mpi::Communicator& ran
   return reader;
 }
 
-/// Rank 0 sorts a file's entries by their owners, and sends them a batch at a time.
+[[noreturn]] void refuse_both_triangles(const MatrixInfo& info, Index row, Index col) {
+  throw FileError(fmt::format(
+      "{0}: ({1}, {2}) and ({2}, {1}) are both listed, which is ambiguous with a symmetry: list one, or declare it general",
+      info.location, row + 1, col + 1));
+}
+
 template <Scalar T>
-class EntryScatterer {
-  using Entry = MatrixEntry<T>;
+[[noreturn]] void refuse_sum(const MatrixInfo& info, Index row, Index col) {
+  throw FileError(fmt::format("{}: the entries at ({}, {}) add up to more than {} holds", info.location, row + 1,
+                              col + 1, scalar_name<T>));
+}
 
- public:
-  EntryScatterer(Team& team, const View<T>& a, const MatrixInfo& info, bool allows_non_finite)
-      : team_(team), a_(a), info_(info), allows_non_finite_(allows_non_finite), buckets_(team.ranks().size()) {}
-
-  void run(tilework::MatrixReader* reader) {
-    team_.run_locally([&] { unchecked::fill(a_.grid().context(), a_.local(), 0); });
-    if (reader == nullptr) {
-      while (deliver(false)) {
-      }
-      return;
-    }
-    team_.run_locally([&] { reader->stream<T>([&](const Entry& entry) { post(entry); }); });
-    deliver(true);
-  }
-
- private:
-  static constexpr Index batch = Index{1} << 17;
-
-  void post(const Entry& entry) {
-    buckets_[a_.grid().rank_at(a_.row_axis().owner(entry.row), a_.col_axis().owner(entry.col))].push_back(entry);
-    if (++waiting_ == batch) deliver(false);
-  }
-
-  /// Returns whether more will come, which only rank 0 knows beforehand.
-  bool deliver(bool is_last) {
-    const mpi::Communicator& ranks = team_.ranks();
-    mpi::Counts counts;
-    sent_.clear();
-    waiting_ = 0;
-    for (std::vector<Entry>& bag : buckets_) {
-      counts.push_back(std::ssize(bag));
-      sent_.insert(sent_.end(), bag.begin(), bag.end());
-      bag = {};
-    }
-    counts.push_back(is_last ? 0 : 1);
-    ranks.broadcast(counts, 0);
-    const bool has_more = counts.back() != 0;
-    counts.pop_back();
-    received_.resize(counts[ranks.rank()]);
-    ranks.scatter(sent_, received_, 0, counts);
-    team_.run_locally([&] { std::ranges::for_each(received_, [&](const Entry& entry) { add(entry); }); });
-    return has_more;
-  }
-
-  void add(const Entry& entry) {
+template <Scalar T>
+void scatter_into(Team& team, tilework::MatrixReader* reader, const View<T>& a, const MatrixInfo& info,
+                  bool allows_non_finite) {
+  // Which local elements were mirrored from an entry across the diagonal of a symmetric file.
+  std::vector<bool> images;
+  const auto owner = [&](const MatrixEntry<T>& entry) {
+    return a.grid().rank_at(a.row_axis().owner(entry.row), a.col_axis().owner(entry.col));
+  };
+  const auto add = [&](const MatrixEntry<T>& entry) {
     const auto& [row, col, value, is_image] = entry;
-    const Index i = a_.row_axis().count_before(a_.grid().row(), row),
-                j = a_.col_axis().count_before(a_.grid().col(), col);
-    T& sum = a_.local()(i, j);
-    if (is_image && images_.empty()) images_.resize(a_.local().size());
-    if (!images_.empty() && value != T{}) {
-      auto was_image = images_[i + j * a_.local().rows()];
-      if (sum != T{} && was_image != is_image) {
-        throw FileError(
-            fmt::format("{0}: ({1}, {2}) and ({2}, {1}) are both listed, which is ambiguous with a symmetry: list one, "
-                        "or declare it general",
-                        info_.location, row + 1, col + 1));
-      }
+    const Index i = a.row_axis().count_before(a.grid().row(), row), j = a.col_axis().count_before(a.grid().col(), col);
+    T& sum = a.local()(i, j);
+    if (is_image && images.empty()) images.resize(a.local().size());
+    if (!images.empty() && value != T{}) {
+      auto was_image = images[i + j * a.local().rows()];
+      if (sum != T{} && was_image != is_image) refuse_both_triangles(info, row, col);
       was_image = is_image;
     }
     sum = sum == T{} ? value : sum + value;
-    if (!is_finite(sum) && !allows_non_finite_)
-      throw FileError(fmt::format("{}: the entries at ({}, {}) add up to more than {} holds", info_.location, row + 1,
-                                  col + 1, scalar_name<T>));
-  }
+    if (!is_finite(sum) && !allows_non_finite) refuse_sum<T>(info, row, col);
+  };
+  team.run_locally([&] { unchecked::fill(a.grid().context(), a.local(), 0); });
+  EntryScatterer<T>(team, owner, add).run(reader);
+}
 
-  Team& team_;
-  const View<T>& a_;
-  const MatrixInfo& info_;
-  bool allows_non_finite_;
-  std::vector<std::vector<Entry>> buckets_;
-  Index waiting_ = 0;
-  std::vector<Entry> sent_, received_;
-  /// Which local elements were mirrored from an entry across the diagonal of a symmetric file.
-  std::vector<bool> images_;
-};
+/// A rank's rows, from the entries that the file lists and those that its symmetry implies.
+template <Scalar T>
+tilework::SparseMatrix<T> assemble(std::vector<Triplet<T>> listed, const std::vector<Triplet<T>>& images,
+                                   Index first_row, Index rows, const MatrixInfo& info, bool allows_non_finite) {
+  using Local = tilework::SparseMatrix<T>;
+  if (!images.empty()) {
+    const Local mirrored = Local::from_triplets({rows, info.cols}, images, Compression::rows);
+    const auto* const cols = static_cast<const std::int32_t*>(mirrored.indices().data());
+    for (const auto& [i, j, value] : listed) {
+      if (std::binary_search(cols + mirrored.pointers()[i], cols + mirrored.pointers()[i + 1], j))
+        refuse_both_triangles(info, first_row + i, j);
+    }
+    listed.insert(listed.end(), images.begin(), images.end());
+  }
+  Local whole = Local::from_triplets({rows, info.cols}, listed, Compression::rows);
+  whole.for_each_entry([&](Index i, Index j, T value) {
+    if (!is_finite(value) && !allows_non_finite) refuse_sum<T>(info, first_row + i, j);
+  });
+  return whole;
+}
 
 }  // namespace
 
@@ -142,8 +119,7 @@ void MatrixReader::read(const View<T>& a) {
     return redistribute(on_host, a);
   }
   as_team(a.grid().everyone(), [&](Team& team) {
-    if (!info_.is_seekable)
-      return EntryScatterer<T>(team, a, info_, allows_non_finite_).run(reader_ ? &*reader_ : nullptr);
+    if (!info_.is_seekable) return scatter_into(team, reader_ ? &*reader_ : nullptr, a, info_, allows_non_finite_);
     const View<T> lines = info_.is_by_columns ? a : a.transposed();
     Slabs<T> slabs(team, lines.extents(), team.ranks().size());
     slabs.for_each_round([&](const typename Slabs<T>::Round& round) {
@@ -155,7 +131,31 @@ void MatrixReader::read(const View<T>& a) {
   });
 }
 
-#define INSTANTIATE(T) template void MatrixReader::read(const View<T>&);
+template <Scalar T>
+SparseMatrix<T> MatrixReader::read_sparse(const mpi::Communicator& ranks) {
+  if (info_.rows != info_.cols || info_.rows > max_sparse_extent)
+    throw Error(fmt::format("{}: the matrix is {}×{}, but must be square, with at most {} rows", info_.location,
+                            info_.rows, info_.cols, max_sparse_extent));
+  const Axis axis = row_ranges(info_.rows, ranks.size());
+  const Index first_row = axis.block * ranks.rank();
+  tilework::SparseMatrix<T> rows;
+  as_team(ranks, [&](Team& team) {
+    std::vector<Triplet<T>> listed, images;
+    const auto owner = [&](const MatrixEntry<T>& entry) { return axis.owner(entry.row); };
+    const auto take = [&](const MatrixEntry<T>& entry) {
+      if (entry.value != T{}) (entry.is_image ? images : listed).push_back({entry.row - first_row, entry.col, entry.value});
+    };
+    EntryScatterer<T>(team, owner, take).run(ranks.rank() == 0 ? &*reader_ : nullptr);
+    team.run_locally([&] {
+      rows = assemble(std::move(listed), images, first_row, axis.count(ranks.rank()), info_, allows_non_finite_);
+    });
+  });
+  return {ranks, rows};
+}
+
+#define INSTANTIATE(T)                              \
+  template void MatrixReader::read(const View<T>&); \
+  template SparseMatrix<T> MatrixReader::read_sparse(const mpi::Communicator&);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilework::dist

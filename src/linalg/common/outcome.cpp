@@ -38,6 +38,16 @@ std::string Outcome::message() const {
       return "the matrix is singular, and so has no logarithm";
     case Status::not_real:
       return "the result is complex, because the matrix has a negative eigenvalue";
+    case Status::stagnated:
+      return "the iteration stagnated";
+    case Status::breakdown:
+      return "the iteration broke down";
+    case Status::indefinite:
+      return "the matrix is indefinite or singular";
+    case Status::indefinite_preconditioner:
+      return "the preconditioner is not definite";
+    case Status::not_a_number:
+      return "the iteration met a NaN or an infinity";
     case Status::ok:
       break;
   }

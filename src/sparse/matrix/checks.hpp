@@ -6,9 +6,9 @@
 
 namespace tilework::sparse {
 
-/// The checks of a call in which A maps the columns of `x` to those of `y`. One of the two is written.
+/// For a call in which A maps the columns of `x` to those of `y`. One of the two is written.
 template <Scalar T>
-void check_operands(const array::CallChecker& call, const SparseView<T>& a, const array::CallChecker::Operand& x,
+void check_shapes(const array::CallChecker& call, const SparseView<T>& a, const array::CallChecker::Operand& x,
                     const array::CallChecker::Operand& y) {
   if (a.cols() != x.view.rows()) {
     call.refuse("a is {}×{} and {} is {}, but a's columns must equal {}'s rows", a.rows(), a.cols(), x.name,
@@ -19,8 +19,21 @@ void check_operands(const array::CallChecker& call, const SparseView<T>& a, cons
                 array::shape_of(y.view));
   }
   call.require(x.view.cols() == y.view.cols(), x, y, "their columns must be equal");
+}
+
+/// The same for a call on the host.
+template <Scalar T>
+void check_operands(const array::CallChecker& call, const SparseView<T>& a, const array::CallChecker::Operand& x,
+                    const array::CallChecker::Operand& y) {
+  check_shapes(call, a, x, y);
   call.require_on(x, Device::cpu());
   call.require_on(y, Device::cpu());
+}
+
+template <Scalar T>
+void require_square(const char* operation, const SparseView<T>& a) {
+  if (a.rows() != a.cols())
+    throw Error(fmt::format("{}: a is {}×{}, but must be square", operation, a.rows(), a.cols()));
 }
 
 template <Scalar T>

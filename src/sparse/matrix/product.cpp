@@ -71,7 +71,33 @@ void multiply_panel(const Context& context, const SparseView<T>& a, const Matrix
   });
 }
 
+/// Whether `update_rows` can take the operands as they lie.
+template <Scalar T>
+bool is_plain_update(const SparseView<T>& a, const MatrixView<const T>& x, const MatrixView<T>& y) {
+  return a.compression() == Compression::rows && !a.is_conjugated() && x.cols() == 1 && !x.is_conjugated() &&
+         x.row_stride() == 1 && y.row_stride() == 1;
+}
+
 }  // namespace
+
+// Each task has about the same number of entries and rows together.
+template <Scalar T>
+void sparse::update_rows(const Context& context, const SparseView<T>& a, const RowUpdate<T>& update) {
+  constexpr Index tasks_per_thread = 4;
+  const auto& kernel = runtime::kernels<ProductKernels<T>>(context);
+  const Index work = a.entries() + a.rows();
+  const int threads = threads_for(context, static_cast<double>(work), entries_per_thread);
+  if (threads == 1) return kernel.update_rows(a, update, {0, a.rows()});
+  const Index tasks = threads * tasks_per_thread;
+  const auto first_row_of = [&](Index task) {
+    const auto is_before = [&](Index i) { return a.pointers()[i] + i < task * work / tasks; };
+    return *std::ranges::partition_point(std::views::iota(Index{0}, a.rows() + 1), is_before);
+  };
+  parallel_for(threads, tasks, [&](Index task) {
+    const Index first = first_row_of(task);
+    kernel.update_rows(a, update, {first, first_row_of(task + 1) - first});
+  });
+}
 
 template <Scalar T>
 void sparse_multiply(const Context& context, const SparseView<T>& a, const MatrixArgument<const T>& x,
@@ -81,12 +107,17 @@ void sparse_multiply(const Context& context, const SparseView<T>& a, const Matri
   call.require_apart({"y", y}, {{"x", x}, {"a", values_of(a)}});
   const Context host = runtime::host_context(context);
   if (a.entries() == 0 || coefficients.alpha == T{}) return blas::scale_matrix<T>(host, coefficients.beta, y);
+  if (is_plain_update<T>(a, x, y)) {
+    const auto [alpha, beta] = coefficients;
+    return update_rows<T>(host, a, {x.data(), y.data(), alpha, beta == T{} ? nullptr : y.data(), beta});
+  }
   for_each_block({0, x.cols()}, panel_width, [&](Range cols) {
     runtime::poll(host);
     multiply_panel<T>(host, a, x.col_range(cols.first, cols.count), y.col_range(cols.first, cols.count), coefficients);
   });
 }
 
+TILEWORK_INSTANTIATE(sparse::update_rows)
 TILEWORK_INSTANTIATE(sparse_multiply)
 
 }  // namespace tilework

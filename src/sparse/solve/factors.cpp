@@ -13,21 +13,13 @@ using namespace sparse;
 
 namespace {
 
-template <Scalar T>
-void require_square(const char* operation, const SparseView<T>& a) {
-  if (a.rows() != a.cols())
-    throw Error(fmt::format("{}: a is {}×{}, but must be square", operation, a.rows(), a.cols()));
-}
-
 /// The method to try first, or nothing if the matrix lacks the symmetry of the one that is wanted.
 template <Scalar T>
 std::optional<SparseMethod> first_method(const Context& context, const Columns<T>& a, SparseMethod wanted) {
   if (wanted == SparseMethod::lu) return wanted;
   if (ComplexScalar<T> && wanted == SparseMethod::symmetric_ldl)
     return equals_image(a, false) ? std::optional(wanted) : std::nullopt;
-  const Measures<T> measures(context);
-  const bool is_hermitian =
-      equals_image(a, true) || !linalg::find_asymmetry_on<T>(measures, a, largest_of(measures.column_sums(a)));
+  const bool is_hermitian = is_hermitian_to_rounding(context, a);
   if (wanted == SparseMethod::symmetric_ldl) wanted = SparseMethod::ldl;
   if (wanted != SparseMethod::automatic) return is_hermitian ? std::optional(wanted) : std::nullopt;
   if (is_hermitian) return check_positive_diagonal(a).ok() ? SparseMethod::cholesky : SparseMethod::ldl;
@@ -199,6 +191,16 @@ void SparseFactors<T>::solve_into(const MatrixArgument<const T>& b, const Matrix
   solve_system<T>(state.context, operand_of(state.a.view, transpose), b, x, options, {state.options.ordering})
       .require_ok();
   state.is_vouched_for = true;
+}
+
+template <Scalar T>
+void SparseFactors<T>::substitute(const MatrixArgument<T>& b) const {
+  const array::CallChecker call("substitute", state_->context);
+  check_operands(call, state_->a.view, {"b", b}, {"b", b});
+  call.require_apart({"b", b});
+  const State& state = state_->tested();
+  outcome().require_ok();
+  sparse::substitute<T>(state.context, state.factorer.factors(), b, Transpose::none);
 }
 
 template <Scalar T>

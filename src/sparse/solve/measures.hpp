@@ -55,4 +55,10 @@ class Measures : public linalg::OnHost {
   const Context& host_;
 };
 
+template <Scalar T>
+bool is_hermitian_to_rounding(const Context& context, const Columns<T>& a) {
+  const Measures<T> measures(context);
+  return equals_image(a, true) || !linalg::find_asymmetry_on<T>(measures, a, largest_of(measures.column_sums(a)));
+}
+
 }  // namespace tilework::sparse

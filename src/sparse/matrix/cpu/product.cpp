@@ -8,6 +8,7 @@ namespace {
 
 using detail::Range;
 using sparse::Accumulation;
+using sparse::RowUpdate;
 
 template <Scalar T, class I>
 HWY_INLINE T sparse_dot(const T* values, const I* indices, Index count, const T* x) {
@@ -24,6 +25,50 @@ HWY_INLINE T sparse_dot(const T* values, const I* indices, Index count, const T*
   }
   for (; k < count; ++k) sum = subtract_times(-values[k], x[indices[k]], sum);
   return sum;
+}
+
+template <Scalar T, class P, class I>
+void update_rows_of(const T* values, const P* pointers, const I* indices, const RowUpdate<T> update, Range rows) {
+  const auto [x, y, alpha, side, beta, weights, start] = update;
+  for (Index i = rows.first; i < rows.end(); ++i) {
+    const Index first = pointers[i];
+    T sum = times(alpha, sparse_dot(values + first, indices + first, pointers[i + 1] - first, x));
+    if (side != nullptr) sum += times(beta, side[i]);
+    if (weights != nullptr) sum = times(weights[i], sum);
+    y[i] = start != nullptr ? start[i] + sum : sum;
+  }
+}
+
+template <Scalar T>
+void update_rows(const SparseView<T>& a, const RowUpdate<T>& update, Range rows) {
+  a.pointers().visit([&](const auto* pointers) {
+    a.indices().visit([&](const auto* indices) { update_rows_of(a.values().data(), pointers, indices, update, rows); });
+  });
+}
+
+template <Scalar T>
+void update_slices(const SparseView<T>& a, const sparse::DiagonalSlices<T>& sliced, const RowUpdate<T>& update,
+                   Range rows) {
+  constexpr Index height = sparse::slice_rows<T>;
+  const auto [x, y, alpha, side, beta, weights, start] = update;
+  auto [slices, offsets, values] = sliced;
+  Index next = rows.first;
+  for (const auto [first, diagonals] : slices) {
+    if (first > next) update_rows(a, update, {next, first - next});
+    for (Index lane = 0; lane < height; lane += lanes<T>) {
+      const Index i = first + lane;
+      Vec<T> sum = zero<T>();
+      for (Index d = 0; d < diagonals; ++d) sum = hn::MulAdd(load(values + d * height + lane), load(x + i + offsets[d]), sum);
+      sum = Factor<T>(alpha).times(sum);
+      if (side != nullptr) sum = Factor<T>(-beta).subtract_times(load(side + i), sum);
+      if (weights != nullptr) sum = hn::Mul(load(weights + i), sum);
+      store(start != nullptr ? hn::Add(load(start + i), sum) : sum, y + i);
+    }
+    offsets += diagonals;
+    values += diagonals * height;
+    next = first + height;
+  }
+  update_rows(a, update, {next, rows.end() - next});
 }
 
 template <Scalar T, class I>
@@ -87,7 +132,7 @@ void scatter_columns(const Accumulation<T>& product, Range cols, Range rows) {
 }
 
 template <Scalar T>
-constexpr sparse::ProductKernels<T> product_kernels{gather_rows<T>, scatter_columns<T>};
+constexpr sparse::ProductKernels<T> product_kernels{update_rows<T>, RealScalar<T> ? update_slices<T> : nullptr, gather_rows<T>, scatter_columns<T>};
 
 }  // namespace
 }  // namespace tilework::HWY_NAMESPACE

@@ -1,0 +1,218 @@
+#include "sparse/eigen/search.hpp"
+
+#include <numeric>
+
+#include <tilework/blas/vector.hpp>
+#include <tilework/linalg/eigen.hpp>
+#include <tilework/linalg/hermitian_eigen.hpp>
+
+namespace tilework::sparse {
+namespace {
+
+/// With grading, a round accepts only the values that are at least this fraction of its largest.
+constexpr double least_trusted = 1e-3;
+
+double largest_modulus(std::span<const Theta> values) {
+  return std::transform_reduce(
+      values.begin(), values.end(), 0.0, [](double x, double y) { return std::max(x, y); },
+      [](Theta theta) { return std::abs(theta); });
+}
+
+/// The first place from `cut` on that does not split a 2×2 block.
+template <Scalar T>
+Index whole_blocks(const Matrix<T>& s, Index cut) {
+  return cut > 0 && cut < s.rows() && s(cut, cut - 1) != T{} ? cut + 1 : cut;
+}
+
+}  // namespace
+
+/// H·Z = Z·S, where the values that this round seeks come first.
+template <Scalar T>
+struct EigenSearch<T>::RitzForm {
+  Matrix<T> s, z;
+  std::vector<Theta> values;
+  Index sought;
+  /// Whether those are only the large values that hide the wanted ones.
+  bool is_clearing = false;
+};
+
+template <Scalar T>
+EigenSearch<T>::EigenSearch(const Context& host, const Transformation<T>& op, const FewEigenOptions<T>& options,
+                            Grading grading, const MatrixView<const T>& known)
+    : host_(host),
+      op_(op),
+      options_(options),
+      grading_(options.which == Which::smallest_magnitude ? Grading::absolute : grading),
+      found_(known.cols() > 0 ? to_array(host, known) : Matrix<T>(op.size, 0)) {}
+
+template <Scalar T>
+double EigenSearch<T>::score(Theta theta) const {
+  const double imaginary = ComplexScalar<T> ? theta.imag() : std::abs(theta.imag());
+  switch (options_.which) {
+    case Which::largest_magnitude:
+      return std::abs(theta);
+    case Which::smallest_magnitude:
+      return -std::abs(theta);
+    case Which::largest:
+      return theta.real();
+    case Which::smallest:
+      return -theta.real();
+    case Which::largest_imaginary:
+      return imaginary;
+    default:
+      return -imaginary;
+  }
+}
+
+template <Scalar T>
+std::vector<Index> EigenSearch<T>::ranking(std::span<const Theta> values) const {
+  std::vector<Index> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  // In a tie the larger comes first, which converges sooner.
+  std::ranges::stable_sort(order, std::greater(), [&](Index i) { return std::pair(score(values[i]), std::abs(values[i])); });
+  return order;
+}
+
+template <Scalar T>
+std::vector<Index> EigenSearch<T>::most_wanted(std::span<const Theta> values) const {
+  std::vector<Index> order = ranking(values);
+  order.resize(std::min(std::ssize(order), options_.count));
+  return order;
+}
+
+template <Scalar T>
+auto EigenSearch<T>::hermitian_form(const KrylovBasis<T>& basis, Index count) const -> RitzForm {
+  const Index m = basis.size();
+  const HermitianEigen<T> pairs = eigh(host_, basis.projection());
+  const std::vector<Theta> values(pairs.values.data(), pairs.values.data() + m);
+  std::vector<Index> order = ranking(values);
+  RitzForm form{Matrix<T>(m, m), Matrix<T>(m, m), {}, std::min(count, m)};
+  const double largest = largest_modulus(values);
+  const auto is_trusted = [&](Index i) { return std::abs(values[i]) >= least_trusted * largest; };
+  const bool is_noise = grading_ == Grading::squared && std::sqrt(largest) <= 16 * unit_roundoff<T> * std::sqrt(largest_);
+  if (grading_ != Grading::absolute && !is_noise) {
+    form.sought = std::ranges::find_if_not(order.begin(), order.begin() + form.sought, is_trusted) - order.begin();
+    form.is_clearing = form.sought == 0;
+  }
+  if (form.is_clearing) {
+    std::ranges::stable_sort(order, std::greater(), [&](Index i) { return std::abs(values[i]); });
+    form.sought = 1;
+  }
+  for (Index j = 0; j < m; ++j) {
+    form.s(j, j) = pairs.values(order[j]);
+    form.values.push_back(values[order[j]]);
+    unchecked::copy(host_, pairs.vectors.col(order[j]), form.z.col(j));
+  }
+  return form;
+}
+
+template <Scalar T>
+auto EigenSearch<T>::schur_form(const KrylovBasis<T>& basis, Index count, Index kept) const -> RitzForm {
+  const Index m = basis.size();
+  Schur<T> form = schur(host_, basis.projection());
+  const auto values = [&] { return std::vector<Theta>(form.values.data(), form.values.data() + m); };
+  const auto move_to_front = [&](Index leading) {
+    Vector<bool> is_selected(m);
+    for (const Index i : ranking(values()) | std::views::take(leading)) is_selected(i) = true;
+    return reorder_schur(host_, form.t, is_selected, form.values, form.z);
+  };
+  (void)move_to_front(kept);  // If some cannot be exchanged, the basis only keeps less useful vectors.
+  const CountedOutcome moved = move_to_front(count);
+  return {std::move(form.t), std::move(form.z), values(), moved.ok() ? moved.count : m};
+}
+
+template <Scalar T>
+double EigenSearch<T>::allowed_residual(Theta theta, double largest) const {
+  const double noise = grading_ == Grading::squared    ? std::sqrt(largest) * std::sqrt(largest_)
+                       : grading_ == Grading::relative ? largest
+                                                       : largest_;
+  return std::max(options_.tolerance * std::abs(theta), unit_roundoff<T> * noise);
+}
+
+template <Scalar T>
+void EigenSearch<T>::lock(const KrylovBasis<T>& basis, const RitzForm& form, Index count) {
+  if (count == 0) return;
+  Matrix<T> all(op_.size, found_.cols() + count);
+  unchecked::copy(host_, found_.view(), all.view().col_range(0, found_.cols()));
+  blas::multiply<T>(host_, {1, basis.vectors(), form.z.view().col_range(0, count), 0, all.view().cols_from(found_.cols())});
+  found_ = std::move(all);
+  values_.insert(values_.end(), form.values.begin(), form.values.begin() + count);
+}
+
+template <Scalar T>
+auto EigenSearch<T>::run_round(Index count, std::optional<double> bar, const GivesUp& gives_up) -> Ending {
+  const Index block = op_.block_size;
+  const Index usual_size = std::max<Index>(2 * options_.count + 8 * block, 30);
+  const Index wanted_size = options_.basis_size > 0 ? options_.basis_size : usual_size;
+  const Index capacity = std::min(std::max(wanted_size, count + 2 * block + 2), op_.size - found_.cols());
+  const MatrixView<const T> start = rounds_ == 0 && options_.start.size() > 0 ? options_.start.as_matrix() : MatrixView<const T>();
+  KrylovBasis<T> basis(host_, op_, found_.view(), capacity, start, (options_.seed << 40) + (rounds_++ << 24) + 1);
+  const Index kept = std::max(count, std::min((count + capacity) / 2, capacity - block - 1));
+  while (true) {
+    const Index next_look = std::max(2 * count, basis.size() + std::max(2 * block, capacity / 3));
+    while (!basis.is_full() && basis.size() < next_look) {
+      runtime::poll(host_);
+      products_ += basis.extend();
+    }
+    is_exhausted_ = basis.size() == 0;
+    if (is_exhausted_) return Ending::found_nothing_better;
+
+    const RitzForm form = op_.is_hermitian ? hermitian_form(basis, count) : schur_form(basis, count, kept);
+    const double largest = largest_modulus(form.values);
+    largest_ = std::max(largest_, largest);
+    const Matrix<T> residuals = matmul(host_, basis.coupling(), form.z.view().col_range(0, form.sought));
+    const auto residual_of = [&](Index j) { return unchecked::two_norm<T>(host_, residuals.col(j)); };
+    Index converged = 0;
+    while (converged < form.sought && residual_of(converged) <= allowed_residual(form.values[converged], largest))
+      ++converged;
+
+    if (bar && !form.is_clearing) {
+      // A copy that is missing would have grown faster than this vector, and would show in its residual.
+      constexpr double chance_of_a_miss = 1e-4;
+      const Theta best = form.values[ranking(form.values)[0]];
+      const double gap = *bar - score(best), tie = 64 * allowed_residual(best, largest);
+      const bool is_settled = std::hypot(residual_of(0), residual_of(form.sought - 1)) <= chance_of_a_miss * gap;
+      if (converged == form.sought ? gap >= -tie : is_settled) return Ending::found_nothing_better;
+    }
+    if (converged == form.sought) {
+      lock(basis, form, converged);
+      return Ending::found;
+    }
+    if (!basis.is_full()) continue;
+
+    if (options_.progress)
+      options_.progress(std::min(1.0, static_cast<double>(std::ssize(values_) + converged) / static_cast<double>(options_.count)));
+    const std::span<const Theta> estimates = std::span(form.values).subspan(converged);
+    if (++restarts_ > options_.max_restarts || (gives_up && !form.is_clearing && gives_up(restarts_, estimates, count - converged))) {
+      const bool splits_a_pair = whole_blocks(form.s, converged) != converged;
+      lock(basis, form, splits_a_pair ? converged - 1 : converged);
+      return Ending::gave_up;
+    }
+    const Index cut = whole_blocks(form.s, std::min(kept, basis.size() - 1));
+    basis.restart(form.z.view().col_range(0, cut), form.s.block(0, 0, cut, cut));
+  }
+}
+
+template <Scalar T>
+bool EigenSearch<T>::find(const GivesUp& gives_up) {
+  while (std::ssize(values_) < options_.count && !is_exhausted_) {
+    if (run_round(options_.count - std::ssize(values_), std::nullopt, gives_up) == Ending::gave_up) return false;
+  }
+  return true;
+}
+
+template <Scalar T>
+bool EigenSearch<T>::find_missing() {
+  const Index most_rounds = rounds_ + 2 * options_.count + 32;
+  while (rounds_ < most_rounds) {
+    if (is_exhausted_ || found_.cols() == op_.size || options_.count == 0) return true;
+    const Ending ending = run_round(1, score(values_[most_wanted(values_).back()]), nullptr);
+    if (ending != Ending::found) return ending == Ending::found_nothing_better;
+  }
+  return false;
+}
+
+#define INSTANTIATE(T) template class EigenSearch<T>;
+TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tilework::sparse
