@@ -42,14 +42,12 @@ def iteration_suites(build: Path) -> list[Suite]:
         ]
         return Case(f"CG, 100³, preconditioner {preconditioner}", contenders)
 
-    races = [
-        race("CG", "cg", 100, "SciPy"),
-        *(race("CG with multigrid", "multigrid", side, "PyAMG") for side in (46, 100)),
-        race("Ten modes", "modes", 30, "SciPy"),
-    ]
+    races = [race("CG", "cg", 100, "SciPy"), race("Ten modes", "modes", 30, "SciPy")]
+    cycles = [race("CG with multigrid", "multigrid", side, "PyAMG") for side in (46, 100)]
     shared = [on_ranks(preconditioner) for preconditioner in ("none", "jacobi", "multigrid")]
     return [
         Suite("sparse-iterations", "Iterations on a cube", "Unknowns/ms", races),
+        Suite("sparse-multigrid", "Multigrid, with its setup", "Unknowns/ms", cycles),
         Suite("sparse-ranks", "An iteration on two ranks", "Unknowns/ms", shared, threaded=False),
     ]
 

@@ -67,7 +67,7 @@ endif()
 if(NOT tilework_gpu STREQUAL "none")
   file(GLOB sources CONFIGURE_DEPENDS gpu/*_test.cpp)
   file(GLOB kernels CONFIGURE_DEPENDS gpu/kernels/*_test.cpp)
-  add_test_executable(test_gpu ${sources} linalg/every_device_test.cpp linalg/functions_test.cpp
+  add_test_executable(test_gpu ${sources} linalg/every_device_test.cpp linalg/functions_test.cpp sparse/every_device_test.cpp
     $<TARGET_OBJECTS:test_trials>)
   target_link_libraries(test_gpu PRIVATE tilework_yaksa)
   target_compile_definitions(test_gpu PRIVATE TILEWORK_GPU_SUITE TILEWORK_EMULATED=$<STREQUAL:${tilework_gpu},emulated>)

@@ -72,7 +72,7 @@ def test_a_factor_that_cannot_fit_is_refused_with_its_size(tilework, build):
         pytest.skip("the address sanitizer needs the address space")
     scipy.io.mmwrite("k.mtx", sp.random_array((60_000, 60_000), density=1e-4, rng=0) + sp.eye_array(60_000))
     message = tilework.refusal(
-        2, "solve", "k.mtx", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31,) * 2)
+        2, "solve", "k.mtx", "--method", "lu", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31,) * 2)
     )
     assert "k.mtx: factoring a sparse 60000×60000 f64 matrix into" in message
     assert "GiB of memory" in message

@@ -73,16 +73,17 @@ def test_a_filter_that_matches_nothing_fails(check):
 def test_each_benchmark_checks_its_rows(check, build, tilework, tmp_path):
     if not json.loads(tilework.run("info", "--json").stdout)["gpus"] or not (build / "bin/bench_gpu").exists():
         pytest.skip("there is no GPU, or no benchmark")
-    for name in "bench_gpu", "bench_gpu_products", "bench_gpu_solvers", "bench_gpu_sweep":
+    for name in "bench_gpu", "bench_gpu_products", "bench_gpu_solvers", "bench_gpu_sparse", "bench_gpu_sweep":
         (tmp_path / "bin" / name).symlink_to(build / "bin" / name)
     result, files = check(
-        "primitives", "products:f64", "products:bf16 to", "solvers", "sweep:Kernel dmma", "sweep:Panels"
+        "primitives", "products:f64", "products:bf16 to", "solvers", "sparse", "sweep:Kernel dmma", "sweep:Panels"
     )
     assert result.returncode == 0, result.stdout
     for line in (
         "| i32 sort |",
         "| Unpack 32 bytes",
         "| Eigenvectors 64 |",
+        "| Product, network |",
         '{NumberFormat::f64, "dmma-64x64", ',
         "    {64, ",
     ):

@@ -180,6 +180,45 @@ def test_a_sparse_file_is_solved_by_the_first_rank(launcher, job):
     assert launcher.run(2, "sh", "-c", '"$0" solve k.mtx; echo $?', job.program).stdout.split() == ["1"] * 2
 
 
+@pytest.mark.parametrize(("ranks", "stencil", "method"), [(4, [-1, 2, -1], "cg"), (3, [-1.5j, 4, -0.5], "gmres")])
+def test_ranks_share_an_iteration(launcher, job, ranks, stencil, method):
+    line = scipy.sparse.diags_array(np.array(stencil) + 0.0, offsets=[-1, 0, 1], shape=(13, 13))
+    a, b = scipy.sparse.kronsum(line, line), RNG.normal(size=(169, 2))
+    scipy.io.mmwrite("k.mtx", a)
+    np.savetxt("b.csv", b, delimiter=",")
+    options = "--method", method, "--json", "-o", "x.npy", "--history", "h.csv"
+    result = launcher.run(ranks, job.program, "solve", "k.mtx", "b.csv", *options)
+    assert result.returncode == 0, result.stderr
+    report = json.loads(result.stdout)
+    assert (report["ranks"], report["preconditioner"], report["entries"]) == (ranks, "factors", a.count_nonzero())
+    assert len(np.loadtxt("h.csv", delimiter=",")) == report["iterations"]
+    assert_allclose(np.load("x.npy"), np.linalg.solve(a.toarray(), b), atol=1e-8)
+
+
+def test_an_iteration_fails_on_every_rank(launcher, job):
+    def statuses():
+        result = launcher.run(2, "sh", "-c", '"$0" solve k.mtx --method cg -o x.npy; echo $?', job.program)
+        assert not Path("x.npy").exists()
+        return result.stdout.split(), result.stderr
+
+    Path("k.mtx").write_text("%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 4\n2 1 1\n1 2 1\n")
+    found, message = statuses()
+    assert (found, "both listed" in message) == (["2", "2"], True)
+    scipy.io.mmwrite("k.mtx", scipy.sparse.diags_array([-1.0, 1.0, -1.0], offsets=[-1, 0, 1], shape=(40, 40)))
+    assert statuses()[0] == ["1", "1"]
+
+
+def test_ranks_iterate_if_one_cannot_hold_the_factors(launcher, job, build):
+    if b"libasan" in (build / "bin/tilework").read_bytes():
+        pytest.skip("the sanitizer needs all the addresses")
+    links = scipy.sparse.random_array((60_000, 60_000), density=5e-5, rng=0)
+    scipy.io.mmwrite("k.mtx", links + links.T + 10 * scipy.sparse.eye_array(60_000), symmetry="symmetric")
+    result = launcher.run(3, "sh", "-c", 'ulimit -v 1500000; exec "$0" solve k.mtx --json', job.program)
+    assert "solved by iteration" in result.stderr
+    report = json.loads(result.stdout)
+    assert (report["ranks"], report["forward_error"] < 1e-7) == (3, True)
+
+
 def test_a_rank_that_cannot_see_a_file_is_named(job):
     Path("elsewhere").mkdir()
     np.save("a.npy", np.eye(4))

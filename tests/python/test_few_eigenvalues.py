@@ -1,3 +1,6 @@
+import runpy
+from xml.etree import ElementTree
+
 import gallery
 import numpy as np
 import pytest
@@ -224,3 +227,12 @@ def test_failures():
                 find(given)
         with pytest.raises(ValueError, match="k is 2001"):
             find(a, 2001)
+
+
+def test_the_tuning_fork_sounds_near_the_pitch_of_a_cantilever(root, tmp_path, capsys):
+    runpy.run_path(root / "examples/tuning_fork.py")["main"](tmp_path / "fork.svg")
+    hertz = np.array(capsys.readouterr().out.split(":")[1].split(), float)
+    cantilever = 1.875**2 / (2 * np.pi * 0.084**2) * 0.004 * np.sqrt(210e9 / 12 / 7850)
+    assert hertz[:3].max() <= 1
+    assert 0.9 * cantilever < hertz[3] < cantilever  # The base yields a little.
+    assert ElementTree.parse(tmp_path / "fork.svg").getroot().tag.endswith("svg")

@@ -23,20 +23,44 @@ HWY_INLINE T sparse_dot(const T* values, const I* indices, Index count, const T*
     }
     sum = dot.value(false);
   }
-  for (; k < count; ++k) sum = subtract_times(-values[k], x[indices[k]], sum);
+  for (; k + 4 <= count; k += 4) {
+    TILEWORK_UNROLL_FULLY
+    for (Index j = 0; j < 4; ++j) sum = subtract_times(-values[k + j], x[indices[k + j]], sum);
+  }
+  TILEWORK_UNROLL_FULLY
+  for (Index j = 0; j < 3 && k < count; ++j, ++k) sum = subtract_times(-values[k], x[indices[k]], sum);
   return sum;
+}
+
+/// Calls `finish(row, sum)`. Short rows take so many instructions that the hardware does not prefetch far enough.
+template <Scalar T, class P, class I>
+HWY_INLINE void for_each_row_sum(const T* values, const P* pointers, const I* indices, const T* x, Range rows,
+                                 const auto& finish) {
+  constexpr Index ahead = 256;
+  const Index last = pointers[rows.end()];
+  Index first = pointers[rows.first];
+  for (Index i = rows.first; i < rows.end(); ++i) {
+    const Index end = pointers[i + 1];
+    const Index next = std::min(first + ahead, last);
+    __builtin_prefetch(values + next);
+    __builtin_prefetch(indices + next);
+    finish(i, sparse_dot(values + first, indices + first, end - first, x));
+    first = end;
+  }
 }
 
 template <Scalar T, class P, class I>
 void update_rows_of(const T* values, const P* pointers, const I* indices, const RowUpdate<T> update, Range rows) {
-  const auto [x, y, alpha, side, beta, weights, start] = update;
-  for (Index i = rows.first; i < rows.end(); ++i) {
-    const Index first = pointers[i];
-    T sum = times(alpha, sparse_dot(values + first, indices + first, pointers[i + 1] - first, x));
-    if (side != nullptr) sum += times(beta, side[i]);
-    if (weights != nullptr) sum = times(weights[i], sum);
-    y[i] = start != nullptr ? start[i] + sum : sum;
+  if (update.side == nullptr && update.weights == nullptr && update.start == nullptr) {
+    return for_each_row_sum(values, pointers, indices, update.x, rows,
+                            [&](Index i, T sum) TILEWORK_INLINED { update.y[i] = times(update.alpha, sum); });
   }
+  for_each_row_sum(values, pointers, indices, update.x, rows, [&](Index i, T sum) TILEWORK_INLINED {
+    sum = times(update.alpha, sum);
+    if (update.side != nullptr) sum += times(update.beta, update.side[i]);
+    if (update.weights != nullptr) sum = times(update.weights[i], sum);
+    update.y[i] = update.start != nullptr ? update.start[i] + sum : sum;
+  });
 }
 
 template <Scalar T>
