@@ -18,7 +18,9 @@ def product_suites(build: Path, libraries: Mapping[str, tuple[Path, str]]) -> li
         ways = {"Tilework": ours, "memcpy": "memcpy"} | ({"MKL": mkls} if "MKL" in libraries else {})
         library = libraries["MKL"][0] if "MKL" in libraries else ""
         program = build / "bin/bench_sparse_product"
-        return Case(f"{problem}, {ours}", [Contender(name, [program, way, library, problem]) for name, way in ways.items()])
+        return Case(
+            f"{problem}, {ours}", [Contender(name, [program, way, library, problem]) for name, way in ways.items()]
+        )
 
     cases = [race(problem, *ways) for ways in (("rows", "mkl"), ("operator", "mkl-optimized")) for problem in PRODUCTS]
     rivals = [contender.name for contender in cases[0].contenders[1:]]

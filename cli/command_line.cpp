@@ -21,7 +21,7 @@ constexpr int bad_usage_or_input = 2;
 
 template <class T>
 CLI::Option* add_choice(CLI::App& app, const std::string& name, T& value, const std::map<std::string, T>& choices,
-                const std::string& help) {
+                        const std::string& help) {
   const auto choose = [&value, choices](const std::string& word) { value = choices.at(word); };
   const CLI::Validator is_choice = CLI::IsMember(choices, CLI::ignore_case);
   return app.add_option_function<std::string>(name, choose, help)
@@ -126,8 +126,8 @@ void add_method(CLI::App& command, SolveOptions& options) {
   };
   const CLI::Validator is_choice = CLI::IsMember(names, CLI::ignore_case);
   command
-      .add_option_function<std::string>("--method", choose,
-                                        "By default the quickest factorization that suits A, or an iteration if none fits")
+      .add_option_function<std::string>(
+          "--method", choose, "By default the quickest factorization that suits A, or an iteration if none fits")
       ->transform(is_choice.description(""))
       ->type_name(is_choice.get_description());
 }
@@ -140,7 +140,9 @@ void add_iteration(CLI::App& command, SolveOptions& options) {
                  "By default one that suits A and the method"),
       command.add_option("--tolerance", iteration.tolerance, "The most that ‖b − A·x‖ / ‖b‖ may be. By default 1e-10")
           ->type_name("X"),
-      command.add_option("--max-iterations", iteration.max_iterations, "By default ten for each unknown, from 1000 to 20000")
+      command
+          .add_option("--max-iterations", iteration.max_iterations,
+                      "By default ten for each unknown, from 1000 to 20000")
           ->check(is_count)
           ->type_name("N"),
       command.add_option("--restart", iteration.restart, "The iterations after which GMRES restarts. By default 50")

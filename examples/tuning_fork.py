@@ -59,11 +59,16 @@ def draw(points: NDArray[np.float64], elements: NDArray[np.intp], mode: NDArray[
     shares = amplitude[elements].mean(axis=1) / amplitude.max()
 
     def shape(places: NDArray[np.float64], chosen: NDArray[np.intp], colour: str) -> str:
-        outline = "".join("M" + "L".join(f"{x:.2f} {y:.2f}" for x, y in 1e3 * places[corners]) + "Z" for corners in chosen)
+        outline = "".join(
+            "M" + "L".join(f"{x:.2f} {y:.2f}" for x, y in 1e3 * places[corners]) + "Z" for corners in chosen
+        )
         return f'<path d="{outline}" fill="{colour}" stroke="{colour}" stroke-width="0.05"/>'
 
     moved = points + 3e-3 * motion / amplitude.max()
-    bands = [shape(moved, elements[(10 * shares).astype(int) == k], f"rgb({40 + 21 * k},70,{220 - 19 * k})") for k in range(10)]
+    bands = [
+        shape(moved, elements[(10 * shares).astype(int) == k], f"rgb({40 + 21 * k},70,{220 - 19 * k})")
+        for k in range(10)
+    ]
     return (
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="-4 -14 144 38" width="1008" style="background:white">'
         f'<text y="-8" font-size="3.5" font-family="sans-serif">{title}</text>'

@@ -59,8 +59,8 @@ Times race_product(const Context& context, const SparseMatrix<double>& given) {
   const LinearOperator<double> ours = to_operator(context, a);
   std::optional<Cusparse> theirs;
   if (has_rivals()) theirs.emplace(context, a, x.data(), y.data());
-  const Times times =
-      race(context, [&] { ours.apply(x.view(), y.view()); }, theirs ? Work([&] { theirs->multiply(); }) : nullptr);
+  const Times times = race(
+      context, [&] { ours.apply(x.view(), y.view()); }, theirs ? Work([&] { theirs->multiply(); }) : nullptr);
   const double error = solution_error(default_context(), a, on_host, to_host(context, y));
   require(error * static_cast<double>(a.rows()) < 1e-13, "the product is wrong");
   return {times.ours / static_cast<double>(a.entries()), times.theirs / static_cast<double>(a.entries())};

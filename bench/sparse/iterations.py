@@ -1,4 +1,4 @@
-"""Times an iteration on the 7-point Laplacian of a cube, checks its answer, and prints thousands of unknowns a second."""
+"""Times an iteration on the 7-point Laplacian of a cube, checks its answer, and prints unknowns a millisecond."""
 
 import importlib
 import json
@@ -57,7 +57,9 @@ def time_command(a: Any, preconditioner: str, command: list[str]) -> float:
         path = Path(folder, "cube.mtx")
         scipy.io.mmwrite(path, a, symmetry="symmetric")
         options = ["--method", "cg", "--preconditioner", preconditioner, "--tolerance", str(TOLERANCE), "--json"]
-        runs = (subprocess.check_output([*command, "solve", path, *options], stdin=subprocess.DEVNULL) for _ in range(3))
+        runs = (
+            subprocess.check_output([*command, "solve", path, *options], stdin=subprocess.DEVNULL) for _ in range(3)
+        )
         return min(float(json.loads(printed)["seconds"]) for printed in runs)
 
 

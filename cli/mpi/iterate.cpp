@@ -14,7 +14,8 @@ dist::Matrix<T> zeros(const dist::Grid& grid, Index rows, Index cols) {
 
 /// B from its file, or A·1.
 template <Scalar T>
-dist::Matrix<T> right_sides(const dist::Grid& grid, const dist::SparseMatrix<T>& a, std::optional<dist::MatrixReader>& file) {
+dist::Matrix<T> right_sides(const dist::Grid& grid, const dist::SparseMatrix<T>& a,
+                            std::optional<dist::MatrixReader>& file) {
   dist::Matrix<T> b = zeros<T>(grid, a.size(), file ? file->info().cols : 1);
   if (file) {
     file->read(b);
@@ -52,7 +53,8 @@ void iterate(const mpi::Communicator& ranks, const SolveOptions& options, Leader
   const dist::Grid grid(ranks, {ranks.size(), 1});
   if (leader != nullptr) leader->job.progress().begin("reading");
   const dist::SparseMatrix<T> a =
-      dist::MatrixReader(ranks, leader != nullptr ? leader->source.a().take_reader() : std::nullopt).read_sparse<T>(ranks);
+      dist::MatrixReader(ranks, leader != nullptr ? leader->source.a().take_reader() : std::nullopt)
+          .read_sparse<T>(ranks);
   std::optional<dist::MatrixReader> file;
   if (options.b) file.emplace(ranks, leader != nullptr ? leader->source.b()->take_reader() : std::nullopt);
   const dist::Matrix<T> b = right_sides(grid, a, file), x = zeros<T>(grid, b.rows(), b.cols());

@@ -55,10 +55,10 @@ IterativeOptions Iteration::settings() {
 
 void Iteration::require_solved(const IterativeReport& report) const {
   if (report.ok()) return;
-  const std::string reached =
-      report.iterations > 0 && std::isfinite(report.residual)
-          ? fmt::format(", with a residual of {:.1e} after {}", report.residual, counted(report.iterations, "iteration"))
-          : "";
+  const std::string reached = report.iterations > 0 && std::isfinite(report.residual)
+                                  ? fmt::format(", with a residual of {:.1e} after {}", report.residual,
+                                                counted(report.iterations, "iteration"))
+                                  : "";
   throw Unsolvable(fmt::format("{}{} failed: {}{}{}", reason_.empty() ? options_.name() + ": " : reason_ + "; then ",
                                title_of(report.method, report.preconditioner), report.message(), reached,
                                remedy_for(report)));

@@ -67,7 +67,8 @@ class Solving {
   /// `reason` is why no factorization serves, if one was tried.
   void iterate(const std::string& reason) {
     Iteration iteration(options_, &job_, reason);
-    IterationFindings findings{solve_iteratively(job_.worker(), sparse_, *b_, x_, iteration.settings()), sparse_.entries()};
+    IterationFindings findings{solve_iteratively(job_.worker(), sparse_, *b_, x_, iteration.settings()),
+                               sparse_.entries()};
     iteration.require_solved(findings);
     findings.backward_error = solution_error(context_, sparse_, x_, *b_, findings.method == KrylovMethod::lsqr);
     if (shape_.rows >= shape_.cols) findings.forward_error = forward_error();

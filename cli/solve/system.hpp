@@ -44,8 +44,8 @@ class SystemSource {
 
 class Job;
 
-/// Loads, solves, writes and reports, without other ranks. If sparse factors do not fit, it throws OutOfMemory unless it
-/// `may_iterate`.
+/// Loads, solves, writes and reports, without other ranks. If sparse factors do not fit, it throws OutOfMemory unless
+/// it `may_iterate`.
 void solve_in_this_process(Job& job, const SolveOptions& options, SystemSource& source, bool may_iterate = true);
 
 }  // namespace tilework::cli

@@ -17,8 +17,9 @@ void add_iteration(const Job& job, Report& report, const EigenReport& found, dou
   constexpr std::array titles{"sparse Lanczos", "sparse block Lanczos with shift and invert",
                               "sparse LOBPCG, because the factors would not fit"};
   const auto method = static_cast<std::size_t>(found.method);
-  report.add("method", fmt::format("{}, {}", titles.at(method), counted(found.products, "product")),
-             {{"storage", std::string("sparse")}, {"iteration", std::string(names.at(method))}, {"products", found.products}});
+  report.add(
+      "method", fmt::format("{}, {}", titles.at(method), counted(found.products, "product")),
+      {{"storage", std::string("sparse")}, {"iteration", std::string(names.at(method))}, {"products", found.products}});
   job.add_run(report, seconds);
   add_backward_error(report, found.backward_error);
 }
@@ -37,7 +38,8 @@ bool suits_iteration(const MatrixInfo& a, std::optional<Index> count) {
 }
 
 template <Scalar T>
-bool find_few_eigenvalues(Job& job, const EigOptions& options, MatrixSource& first, std::optional<MatrixSource>& second) {
+bool find_few_eigenvalues(Job& job, const EigOptions& options, MatrixSource& first,
+                          std::optional<MatrixSource>& second) {
   std::array<SparseMatrix<T>, 2> mirrored;
   const auto load = [&](MatrixSource& source, SparseMatrix<T>& room) -> SparseView<T> {
     const SparseView<T> matrix = source.load_sparse<T>(job.context(), job.progress(), Structure::general);
@@ -54,7 +56,8 @@ bool find_few_eigenvalues(Job& job, const EigOptions& options, MatrixSource& fir
   if (!found.report.ok() && a.rows() <= most_dense_rows) return false;
   if (found.report.status() == Status::not_hermitian) {
     throw Unsolvable(fmt::format("{}: {} is not {}, so no subset can be given; --symmetric takes the lower triangle",
-                                 job.name(), second ? "A or B" : "the matrix", RealScalar<T> ? "symmetric" : "Hermitian"));
+                                 job.name(), second ? "A or B" : "the matrix",
+                                 RealScalar<T> ? "symmetric" : "Hermitian"));
   }
   if (found.report.status() == Status::indefinite)
     throw Unsolvable(fmt::format("{}: B must be positive semidefinite for a subset", options.b.value_or(job.name())));
@@ -70,8 +73,9 @@ bool find_few_eigenvalues(Job& job, const EigOptions& options, MatrixSource& fir
   Report report = job.begin_report(a.extents(), scalar_name<T>);
   add_hermitian_problem<T>(report, options);
   add_iteration(job, report, found.report, seconds);
-  report.add("count", found.report.is_count_proven ? "none is missing, by the inertia of a factorization"
-                                                   : "a search from random vectors found none missing",
+  report.add("count",
+             found.report.is_count_proven ? "none is missing, by the inertia of a factorization"
+                                          : "a search from random vectors found none missing",
              {{"count_proven", found.report.is_count_proven}});
   add_values(job, report, "eigenvalues", options, found.values, true);
   add_vectors(report, "vectors", options.vectors);
@@ -101,7 +105,7 @@ void find_few_singular_values(Job& job, const SvdOptions& options, MatrixSource&
   job.print(report);
 }
 
-#define INSTANTIATE(T)                                                                                     \
+#define INSTANTIATE(T)                                                                                         \
   template bool find_few_eigenvalues<T>(Job&, const EigOptions&, MatrixSource&, std::optional<MatrixSource>&); \
   template void find_few_singular_values<T>(Job&, const SvdOptions&, MatrixSource&);
 INSTANTIATE(float)

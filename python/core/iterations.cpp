@@ -85,19 +85,21 @@ AnyOperator precondition(const Compressed& a, const std::string& kind, Index blo
 
 /// Both have contiguous columns.
 void apply(const AnyOperator& a, const Input& x, const Output& y) {
-  with_operator(a, [&]<class T>(const LinearOperator<T>& typed) { typed.apply(matrix_at<const T>(x), matrix_at<T>(y)); });
+  with_operator(a,
+                [&]<class T>(const LinearOperator<T>& typed) { typed.apply(matrix_at<const T>(x), matrix_at<T>(y)); });
 }
 
 /// The name of the outcome, and its message.
 std::tuple<const char*, std::string> told(const Outcome& outcome) {
-  constexpr std::array<std::pair<Status, const char*>, 8> names{{{Status::ok, "converged"},
-                                                                 {Status::not_converged, "not_converged"},
-                                                                 {Status::stagnated, "stagnated"},
-                                                                 {Status::breakdown, "breakdown"},
-                                                                 {Status::indefinite, "indefinite"},
-                                                                 {Status::indefinite_preconditioner, "indefinite_preconditioner"},
-                                                                 {Status::not_a_number, "not_a_number"},
-                                                                 {Status::nearly_singular, "nearly_singular"}}};
+  constexpr std::array<std::pair<Status, const char*>, 8> names{
+      {{Status::ok, "converged"},
+       {Status::not_converged, "not_converged"},
+       {Status::stagnated, "stagnated"},
+       {Status::breakdown, "breakdown"},
+       {Status::indefinite, "indefinite"},
+       {Status::indefinite_preconditioner, "indefinite_preconditioner"},
+       {Status::not_a_number, "not_a_number"},
+       {Status::nearly_singular, "nearly_singular"}}};
   const auto* const named = std::ranges::find(names, outcome.status(), &std::pair<Status, const char*>::first);
   return {named != names.end() ? named->second : "failed", outcome.message()};
 }
@@ -124,8 +126,9 @@ auto krylov(const AnyOperator& a, const MaybeOperator& preconditioner, const Inp
 auto least_squares(const AnyOperator& a, const Input& b, const Output& x, std::array<double, 4> numbers,
                    Index max_iterations, const Output& variances) {
   const auto [damping, a_tolerance, b_tolerance, condition_limit] = numbers;
-  const LsqrOptions options{damping, a_tolerance, b_tolerance, condition_limit, max_iterations, true, nullptr,
-                            {static_cast<double*>(variances.data()), variances.size()}};
+  const LsqrOptions options{
+      damping,        a_tolerance, b_tolerance, condition_limit,
+      max_iterations, true,        nullptr,     {static_cast<double*>(variances.data()), variances.size()}};
   LsqrReport r;
   with_operator(a, [&]<class T>(const LinearOperator<T>& matrix) {
     r = lsqr<T>(host(), matrix, matrix_at<const T>(b).col(0), matrix_at<T>(x).col(0), options);
@@ -143,7 +146,11 @@ using Request = std::tuple<Index, int, std::optional<std::complex<double>>, doub
 template <Scalar T>
 FewEigenOptions<T> options_of(const Request& request) {
   const auto& [count, which, shift, tolerance, basis_size, max_restarts, start, seed] = request;
-  FewEigenOptions<T> options{.count = count, .which = static_cast<Which>(which), .tolerance = tolerance, .basis_size = basis_size, .seed = seed};
+  FewEigenOptions<T> options{.count = count,
+                             .which = static_cast<Which>(which),
+                             .tolerance = tolerance,
+                             .basis_size = basis_size,
+                             .seed = seed};
   options.max_restarts = max_restarts.value_or(options.max_restarts);
   if (start) options.start = matrix_at<const T>(*start).col(0);
   if constexpr (ComplexScalar<T>) {
@@ -159,7 +166,8 @@ FewEigenOptions<T> options_of(const Request& request) {
 template <class Value, Scalar Element>
 void hand_over(Eigenpairs<Value, Element> pairs, nb::object& result) {
   const nb::gil_scoped_acquire gil;
-  result = nb::make_tuple(told(pairs.report), adopted(to_array(as_matrix(pairs.values))), adopted(std::move(pairs.vectors)));
+  result =
+      nb::make_tuple(told(pairs.report), adopted(to_array(as_matrix(pairs.values))), adopted(std::move(pairs.vectors)));
 }
 
 template <Scalar T>

@@ -296,9 +296,17 @@ class SparseOperator:
     def apply(self, x: Array, y: Array, /) -> None: ...
 
 def krylov_solve(
-    a: SparseOperator, preconditioner: SparseOperator | None, b: Array, x: Array, method: int,
-    tolerances: tuple[float, float], max_iterations: int, restart: int,
-    on_iteration: Callable[[int, float], None] | None, on_restart: Callable[[int, float], None] | None, /,
+    a: SparseOperator,
+    preconditioner: SparseOperator | None,
+    b: Array,
+    x: Array,
+    method: int,
+    tolerances: tuple[float, float],
+    max_iterations: int,
+    restart: int,
+    on_iteration: Callable[[int, float], None] | None,
+    on_restart: Callable[[int, float], None] | None,
+    /,
 ) -> tuple[Outcome, int, float]: ...
 def lsqr(
     a: SparseOperator, b: Array, x: Array, numbers: Sequence[float], max_iterations: int, variances: Array, /
@@ -307,13 +315,25 @@ def eigen_of_matrices(
     a: Compressed, m: Compressed | None, is_hermitian: bool, request: EigenRequest, /
 ) -> tuple[Outcome, Array, Array]: ...
 def eigen_of_operators(
-    a: SparseOperator, m: SparseOperator | None, inverse: SparseOperator | None, is_hermitian: bool, request: EigenRequest, /
+    a: SparseOperator,
+    m: SparseOperator | None,
+    inverse: SparseOperator | None,
+    is_hermitian: bool,
+    request: EigenRequest,
+    /,
 ) -> tuple[Outcome, Array, Array]: ...
 def svds(a: SparseOperator | Compressed, request: EigenRequest, /) -> tuple[Outcome, Array, Array, Array]: ...
 def lobpcg(
-    a: SparseOperator, m: SparseOperator | None, preconditioner: SparseOperator | None, guess: Array,
-    constraints: Array | None, finds_largest: bool, tolerance: float | None, max_iterations: int | None,
-    record: Callable[[list[float], list[float]], None], /,
+    a: SparseOperator,
+    m: SparseOperator | None,
+    preconditioner: SparseOperator | None,
+    guess: Array,
+    constraints: Array | None,
+    finds_largest: bool,
+    tolerance: float | None,
+    max_iterations: int | None,
+    record: Callable[[list[float], list[float]], None],
+    /,
 ) -> tuple[Outcome, Array, Array]: ...
 
 class SparseFactors:

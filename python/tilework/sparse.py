@@ -10,4 +10,29 @@ from ._sparse.eigen import NoConvergence, eigs, eigsh, lobpcg, svds
 from ._sparse.krylov import Info, bicgstab, cg, gmres, idr, lsqr, minres
 from ._sparse.operators import Preconditioner, block_jacobi, incomplete_cholesky, incomplete_lu, jacobi, multigrid
 
-__all__ = ['Factorization', 'Inertia', 'Info', 'NoConvergence', 'Preconditioner', 'bicgstab', 'block_jacobi', 'cg', 'eigs', 'eigsh', 'factorize', 'gmres', 'idr', 'incomplete_cholesky', 'incomplete_lu', 'jacobi', 'lobpcg', 'lsqr', 'lstsq', 'matmul', 'minres', 'multigrid', 'spsolve', 'svds']
+__all__ = [
+    "Factorization",
+    "Inertia",
+    "Info",
+    "NoConvergence",
+    "Preconditioner",
+    "bicgstab",
+    "block_jacobi",
+    "cg",
+    "eigs",
+    "eigsh",
+    "factorize",
+    "gmres",
+    "idr",
+    "incomplete_cholesky",
+    "incomplete_lu",
+    "jacobi",
+    "lobpcg",
+    "lsqr",
+    "lstsq",
+    "matmul",
+    "minres",
+    "multigrid",
+    "spsolve",
+    "svds",
+]

@@ -49,7 +49,8 @@ TYPED_TEST(DistSparse, MultipliesAndSolves) {
 
 TEST(DistSparseErrors, AreThrownOnEveryRank) {
   const dist::SparseMatrix<double> a = dealt(mesh<double>({4, 4, 4}, Kind::definite));
-  Matrix<double> b(a.local_rows(), 1), x(a.local_rows(), 1), longer(a.local_rows() + (mpi::world().rank() == 0 ? 1 : 0), 1);
+  Matrix<double> b(a.local_rows(), 1), x(a.local_rows(), 1),
+      longer(a.local_rows() + (mpi::world().rank() == 0 ? 1 : 0), 1);
   EXPECT_THAT([&] { a.multiply(b, longer); }, refuses("this rank's must be"));
   EXPECT_THAT([&] { (void)a.solve(b, x, {.method = KrylovMethod::lsqr}); }, refuses("only on one rank"));
 }

@@ -39,7 +39,9 @@ def require_same_set(found, expected, tolerance):
 
 
 @KINDS
-@pytest.mark.parametrize(("which", "sigma"), [("LM", None), ("LA", None), ("SA", None), ("LM", -2.3), ("LA", -3.1), ("SA", -3.1)])
+@pytest.mark.parametrize(
+    ("which", "sigma"), [("LM", None), ("LA", None), ("SA", None), ("LM", -2.3), ("LA", -3.1), ("SA", -3.1)]
+)
 def test_every_copy_in_a_cube_is_found(kind, which, sigma, dtype):
     a = twisted(laplacian(7, 7, 7) - 4.9 * sp.eye_array(343), dtype)
     inverse = None if sigma is None or kind(a) is a else ts.factorize(a - sigma * sp.eye_array(343, dtype=dtype))
@@ -52,7 +54,9 @@ def test_every_copy_in_a_cube_is_found(kind, which, sigma, dtype):
 @pytest.mark.parametrize("which", ["SA", "LA"])
 def test_more_copies_than_a_block_holds(kind, which):
     a = sp.block_diag([laplacian(50)] * 11)
-    require_pairs(a, *ts.eigsh(kind(a), 13, which=which), np.sort(ranked(np.repeat(laplacian_values(50), 11), which, 13)))
+    require_pairs(
+        a, *ts.eigsh(kind(a), 13, which=which), np.sort(ranked(np.repeat(laplacian_values(50), 11), which, 13))
+    )
 
 
 @pytest.mark.parametrize("name", gallery.ALL)
@@ -62,7 +66,9 @@ def test_the_gallery(name):
     hermitian = sp.csr_array(dense + dense.T)
     expected = np.linalg.eigvalsh(hermitian.toarray())
     for which in "SA", "LA":
-        require_pairs(hermitian, *ts.eigsh(hermitian, 5, which=which), np.sort(ranked(expected, which, 5)), roundings=2e4)
+        require_pairs(
+            hermitian, *ts.eigsh(hermitian, 5, which=which), np.sort(ranked(expected, which, 5)), roundings=2e4
+        )
     u, values, vh = ts.svds(sp.csr_array(dense), 5)
     assert_allclose(values[::-1], np.linalg.svdvals(dense)[:5], atol=1e-13 * values[-1], rtol=0)
     assert_allclose(dense.T @ u, vh.T * values, atol=1e-11 * values[-1], rtol=0)
@@ -77,7 +83,9 @@ def test_a_structure_that_floats(options):
 @pytest.mark.parametrize(("offset", "which"), [(0, "LA"), (0, "LM"), (1e3, "SA"), (-1e3, "SA")])
 def test_close_values_far_from_zero(offset, which):
     a = laplacian(5000) + offset * sp.eye_array(5000)
-    require_pairs(a, *ts.eigsh(a, which=which), np.sort(ranked(laplacian_values(5000) + offset, which, 6)), roundings=50)
+    require_pairs(
+        a, *ts.eigsh(a, which=which), np.sort(ranked(laplacian_values(5000) + offset, which, 6)), roundings=50
+    )
 
 
 @pytest.mark.parametrize("rank", [12, 200])
@@ -134,7 +142,9 @@ def test_degenerate_matrices(kind):
     for a in sp.csr_array((40, 40)), sp.eye_array(40), sp.csr_array(np.ones((40, 40))), laplacian(3), laplacian(1):
         k = min(a.shape[0], 4)
         for which in "SA", "LM":
-            require_pairs(a, *ts.eigsh(kind(a), k, which=which), np.sort(ranked(np.linalg.eigvalsh(a.toarray()), which, k)))
+            require_pairs(
+                a, *ts.eigsh(kind(a), k, which=which), np.sort(ranked(np.linalg.eigvalsh(a.toarray()), which, k))
+            )
         assert_allclose(ts.svds(kind(a), k)[1][::-1], np.linalg.svdvals(a.toarray())[:k], atol=1e-13)
         assert_allclose(abs(ts.eigs(kind(a), k)[0]), np.linalg.svdvals(a.toarray())[:k], atol=1e-13)
 
@@ -204,7 +214,9 @@ def test_lobpcg(largest, has_mass, dtype):
     values, x, history = ts.lobpcg(lambda v: a @ v, guess, m, preconditioner, largest=largest, retLambdaHistory=True)
     assert_allclose([values, history[-1]], [exact[order][:4]] * 2, rtol=limit)
     assert_allclose(x.conj().T @ (m @ x if has_mass else x), np.eye(4), atol=limit)
-    assert_allclose(ts.lobpcg(a, guess, m, Y=vectors[:, order][:, :2], largest=largest)[0], exact[order][2:6], rtol=limit)
+    assert_allclose(
+        ts.lobpcg(a, guess, m, Y=vectors[:, order][:, :2], largest=largest)[0], exact[order][2:6], rtol=limit
+    )
 
 
 def test_lobpcg_on_a_small_matrix_from_a_poor_guess():

@@ -49,7 +49,9 @@ def test_success_on_the_gallery_means_a_small_true_residual(name, solver):
     x, info = solver(a, b, rtol=1e-9, maxiter=10 if solver is ts.gmres else 200, M=ts.jacobi(a))
     assert (info == 0) == (info.outcome == "converged")
     if info == 0 and b.any():
-        rounding = 1e-15 * np.linalg.norm((abs(a) @ abs(x)).astype(np.longdouble)) / np.linalg.norm(b.astype(np.longdouble))
+        rounding = (
+            1e-15 * np.linalg.norm((abs(a) @ abs(x)).astype(np.longdouble)) / np.linalg.norm(b.astype(np.longdouble))
+        )
         assert relative_residual(a, x, b) <= 1e-9 + rounding
 
 
@@ -64,7 +66,10 @@ def test_the_iterations_are_about_scipys(solver):
 
 
 def test_multigrid_takes_as_many_iterations_on_any_grid():
-    counts = [ts.cg(a, side_for(a), rtol=1e-8, M=ts.multigrid(a))[1].iterations for a in (laplacian(12, 12, 12), laplacian(40, 40, 40), laplacian(250, 250))]
+    counts = [
+        ts.cg(a, side_for(a), rtol=1e-8, M=ts.multigrid(a))[1].iterations
+        for a in (laplacian(12, 12, 12), laplacian(40, 40, 40), laplacian(250, 250))
+    ]
     assert max(counts) <= 16
 
 
@@ -182,7 +187,12 @@ def test_the_bits_do_not_depend_on_the_threads():
     def results(threads):
         tw.set_num_threads(threads)
         solutions = [solver(a, b, maxiter=2, M=ts.multigrid(a))[0] for solver in SOLVERS]
-        return [*solutions, ts.lsqr(a, b, iter_lim=9)[0], *ts.eigsh(a, 2, tol=1e-2), *ts.eigsh(laplacian(90, 90), which="SA")]
+        return [
+            *solutions,
+            ts.lsqr(a, b, iter_lim=9)[0],
+            *ts.eigsh(a, 2, tol=1e-2),
+            *ts.eigsh(laplacian(90, 90), which="SA"),
+        ]
 
     try:
         for one, three in zip(results(1), results(3), strict=True):

@@ -53,7 +53,8 @@ TEST(SparseEigenErrors, NameTheirCause) {
   EXPECT_THAT([&] { (void)eigsh<double>(context, a, &other); }, refuses("must have one shape"));
   EXPECT_THAT([&] { (void)eigs<double>(context, a, nullptr, {.count = 10}); }, refuses("there are only 9"));
   EXPECT_THAT([&] { (void)eigsh<double>(context, operators, {.shift = 1.0}); }, refuses("the inverse is needed"));
-  EXPECT_EQ(eigsh<double>(context, mesh<double>({3, 3, 1}, Kind::general), nullptr).report.status(), Status::not_hermitian);
+  EXPECT_EQ(eigsh<double>(context, mesh<double>({3, 3, 1}, Kind::general), nullptr).report.status(),
+            Status::not_hermitian);
 }
 
 }  // namespace

@@ -66,10 +66,9 @@ TYPED_TEST(SparseOnEveryDevice, EachMethodAndPreconditionerSolves) {
   using P = Preconditioner;
   const SparseMatrix<T> a = mesh<T>({7, 6, 5}, Kind::definite);
   const Matrix<T> b = random_block<T>(a.rows(), 1);
-  const std::vector<std::pair<KrylovMethod, P>> choices{{cg, P::multigrid},       {cg, P::incomplete_cholesky},
-                                                        {minres, P::jacobi},      {gmres, P::single_factors},
-                                                        {idr, P::incomplete_lu},  {bicgstab, P::block_jacobi},
-                                                        {KrylovMethod::lsqr, P::none}};
+  const std::vector<std::pair<KrylovMethod, P>> choices{
+      {cg, P::multigrid},      {cg, P::incomplete_cholesky}, {minres, P::jacobi},          {gmres, P::single_factors},
+      {idr, P::incomplete_lu}, {bicgstab, P::block_jacobi},  {KrylovMethod::lsqr, P::none}};
   for (const auto& [method, preconditioner] : choices) {
     SCOPED_TRACE(static_cast<int>(method));
     Matrix<T> x(a.rows(), 1);
@@ -85,7 +84,8 @@ TYPED_TEST(SparseOnEveryDevice, CgNamesAnIndefiniteMatrix) {
   const SparseMatrix<T> a = mesh<T>({4, 4, 4}, Kind::indefinite);
   const Matrix<T> b = random_block<T>(a.rows(), 1);
   Vector<T> x(a.rows());
-  EXPECT_EQ(krylov_solve(context, to_operator<T>(context, a), b.col(0), x, {KrylovMethod::cg}).status(), Status::indefinite);
+  EXPECT_EQ(krylov_solve(context, to_operator<T>(context, a), b.col(0), x, {KrylovMethod::cg}).status(),
+            Status::indefinite);
 }
 
 }  // namespace

@@ -40,6 +40,8 @@ class TILEWORK_API SparseMatrix {
 
 /// The rows that `MatrixReader::read_sparse` gives each rank. With it on a grid of one column, a dense matrix has the
 /// same.
-constexpr Axis row_ranges(Index rows, int ranks) { return {rows, std::max<Index>((rows + ranks - 1) / ranks, 1), ranks}; }
+constexpr Axis row_ranges(Index rows, int ranks) {
+  return {rows, std::max<Index>((rows + ranks - 1) / ranks, 1), ranks};
+}
 
 }  // namespace tilework::dist

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.linalg import LinAlgError
 
 from .. import _core
-from .._arrays import Array, DType, Operand, converted
+from .._arrays import Array, DType, Operand, as_array, converted
 from .direct import Factorization
 from .krylov import gmres, vector
 from .matrices import Compressed, choice, columns
@@ -114,7 +114,9 @@ class _Problem:
             outcome, values, vectors = _core.eigen_of_matrices(a.astype(self.dtype), mass, is_hermitian, request)
         else:
             others = native_of(self.m, self.dtype), native_of(self.inverse or self._own_inverse(), self.dtype)
-            outcome, values, vectors = _core.eigen_of_operators(self.a.native(self.dtype), *others, is_hermitian, request)
+            outcome, values, vectors = _core.eigen_of_operators(
+                self.a.native(self.dtype), *others, is_hermitian, request
+            )
         _require_converged(self.call, outcome, values[:, 0], vectors)
         if len(values) < k:
             raise LinAlgError(f"{self.call}: k is {k}, but there are only {len(values)} finite eigenvalues")
@@ -148,7 +150,9 @@ def _cayley_pairs(problem: _Problem, k: int, which: str, sigma: float, settings:
     """(λ + σ) / (λ - σ) is monotonic in 1 / (λ - σ), so its largest moduli are among those at the two ends of that."""
     if which != "LM":
         choice("eigsh", "which", which, ("LM", "LA", "SA", "BE"))
-        return _hermitian_pairs(problem, k, {"LA": "SA", "SA": "LA"}.get(which, which) if sigma < 0 else which, settings)
+        return _hermitian_pairs(
+            problem, k, {"LA": "SA", "SA": "LA"}.get(which, which) if sigma < 0 else which, settings
+        )
     values, vectors = _hermitian_pairs(problem, min(2 * k, problem.size), "BE", settings)
     kept = np.sort(np.argsort(-np.arctan2(abs(values + sigma), abs(values - sigma)), kind="stable")[:k])
     return values[kept], vectors[:, kept]
@@ -283,9 +287,10 @@ def lobpcg(
     `M` approximates A⁻¹, and the vectors are kept B-orthogonal to `Y`. It goes on until it converges, or else raises
     NoConvergence. With `maxiter` it warns instead, and returns what it has. `restartControl` has no effect.
     """
-    if np.ndim(X) != 2:
-        raise ValueError(f"lobpcg: X has shape {np.shape(X)}, but must have two axes")
-    size = np.shape(X)[0]
+    X = as_array(X)
+    if X.ndim != 2:
+        raise ValueError(f"lobpcg: X has shape {X.shape}, but must have two axes")
+    size = len(X)
     guess = columns("lobpcg", X, (size, size))
     constraints = None if Y is None else columns("lobpcg", Y, (size, size))
     a = Operator("lobpcg", "A", A, size)
@@ -311,4 +316,8 @@ def lobpcg(
         warnings.warn(f"lobpcg: {outcome[1]}; the largest residual is {worst:.1e}", UserWarning, stacklevel=2)
     else:
         _require_converged("lobpcg", outcome, *pairs)
-    return *pairs, *([value_history] if retLambdaHistory else []), *([residual_history] if retResidualNormsHistory else [])
+    return (
+        *pairs,
+        *([value_history] if retLambdaHistory else []),
+        *([residual_history] if retResidualNormsHistory else []),
+    )

@@ -81,10 +81,17 @@ class _System:
         on_restart: Callable[[int, float], None] | None = None,
         restart: int = 1,
     ) -> tuple[Array, Info]:
-        operators = self.a.native(self.dtype), native_of(self.m, self.dtype)
-        limits = (float(tolerances[0]), float(tolerances[1])), min(max_iterations, _MOST_ITERATIONS), restart
         outcome, iterations, residual = _core.krylov_solve(
-            *operators, self.b, self.x, _METHODS.index(self.call), *limits, on_iteration, on_restart
+            self.a.native(self.dtype),
+            native_of(self.m, self.dtype),
+            self.b,
+            self.x,
+            _METHODS.index(self.call),
+            (float(tolerances[0]), float(tolerances[1])),
+            min(max_iterations, _MOST_ITERATIONS),
+            restart,
+            on_iteration,
+            on_restart,
         )
         return self.x, _info(outcome, iterations, residual, math.ceil(iterations / restart))
 
@@ -202,7 +209,12 @@ def lsqr(
     x, variances = np.array(guess, dtype), np.zeros(cols)
     numbers = [float(damp), float(atol), float(btol), float(conlim or math.inf)]
     (outcome, message), is_consistent, iterations, norms = _core.lsqr(
-        a.native(dtype), converted(sides, dtype), x, numbers, _limit(iter_lim, 2 * cols), variances[: cols if calc_var else 0]
+        a.native(dtype),
+        converted(sides, dtype),
+        x,
+        numbers,
+        _limit(iter_lim, 2 * cols),
+        variances[: cols if calc_var else 0],
     )
     codes = {"converged": 0 if iterations == 0 else 1 if is_consistent else 2, "nearly_singular": 3}
     codes |= {"stagnated": 6, "not_converged": 7}

@@ -38,7 +38,9 @@ class Preconditioner:
                 matrix = matrix.astype(np.promote_types(matrix.values.dtype, np.complex64))
             vectors = converted(vectors, matrix.values.dtype)
         self.kind, self.shape, self.dtype = kind, matrix.shape, matrix.values.dtype
-        self._native = _core.SparseOperator.precondition(matrix, kind, operator.index(block_size or 0), *dropping, vectors)
+        self._native = _core.SparseOperator.precondition(
+            matrix, kind, operator.index(block_size or 0), *dropping, vectors
+        )
 
     def matvec(self, x: Operand) -> Array:
         """The product with a vector or a matrix."""

@@ -16,9 +16,10 @@ std::optional<tilework::MatrixReader> open_on_first(const mpi::Communicator& ran
 }
 
 [[noreturn]] void refuse_both_triangles(const MatrixInfo& info, Index row, Index col) {
-  throw FileError(fmt::format(
-      "{0}: ({1}, {2}) and ({2}, {1}) are both listed, which is ambiguous with a symmetry: list one, or declare it general",
-      info.location, row + 1, col + 1));
+  throw FileError(
+      fmt::format("{0}: ({1}, {2}) and ({2}, {1}) are both listed, which is ambiguous with a symmetry: list one, or "
+                  "declare it general",
+                  info.location, row + 1, col + 1));
 }
 
 template <Scalar T>
@@ -143,7 +144,8 @@ SparseMatrix<T> MatrixReader::read_sparse(const mpi::Communicator& ranks) {
     std::vector<Triplet<T>> listed, images;
     const auto owner = [&](const MatrixEntry<T>& entry) { return axis.owner(entry.row); };
     const auto take = [&](const MatrixEntry<T>& entry) {
-      if (entry.value != T{}) (entry.is_image ? images : listed).push_back({entry.row - first_row, entry.col, entry.value});
+      if (entry.value != T{})
+        (entry.is_image ? images : listed).push_back({entry.row - first_row, entry.col, entry.value});
     };
     EntryScatterer<T>(team, owner, take).run(ranks.rank() == 0 ? &*reader_ : nullptr);
     team.run_locally([&] {

@@ -46,7 +46,8 @@ class GhostExchange {
 
  private:
   static void require_success(int code) {
-    if (code != MPI_SUCCESS) mpi::abort_job(fmt::format("the exchange for a sparse product failed with MPI error {}", code));
+    if (code != MPI_SUCCESS)
+      mpi::abort_job(fmt::format("the exchange for a sparse product failed with MPI error {}", code));
   }
 
   /// A count is at most `max_sparse_extent`, so that twice as many real numbers fit an int.
@@ -54,8 +55,8 @@ class GhostExchange {
     for (int r = 0; r < ranks_.size(); buffer += counts[r++]) {
       if (counts[r] == 0) continue;
       const auto parts = static_cast<int>(counts[r] * (ComplexScalar<T> ? 2 : 1));
-      require_success(make_request(buffer, parts, std::same_as<Real<T>, double> ? MPI_DOUBLE : MPI_FLOAT, r, 0, ranks_.handle(),
-                                   &requests_.emplace_back()));
+      require_success(make_request(buffer, parts, std::same_as<Real<T>, double> ? MPI_DOUBLE : MPI_FLOAT, r, 0,
+                                   ranks_.handle(), &requests_.emplace_back()));
     }
   }
 

@@ -73,10 +73,12 @@ struct SparseMatrix<T>::State {
     together(ranks, [&] {
       const Indices<2> extents{own.rows(), first_cols[0]};
       if (input.extents() != extents || output.extents() != extents)
-        throw Error(fmt::format("dist::SparseMatrix::{}: the operands are {}×{} and {}×{}, but this rank's must be {}×{}", operation,
-                                input.rows(), input.cols(), output.rows(), output.cols(), extents[0], extents[1]));
+        throw Error(
+            fmt::format("dist::SparseMatrix::{}: the operands are {}×{} and {}×{}, but this rank's must be {}×{}",
+                        operation, input.rows(), input.cols(), output.rows(), output.cols(), extents[0], extents[1]));
       if (input.device().is_gpu() || output.device().is_gpu() || array::overlap(input, output))
-        throw Error(fmt::format("dist::SparseMatrix::{}: the operands must lie on the host, and not overlap", operation));
+        throw Error(
+            fmt::format("dist::SparseMatrix::{}: the operands must lie on the host, and not overlap", operation));
     });
   }
 

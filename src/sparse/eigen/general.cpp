@@ -121,13 +121,14 @@ GeneralPairs<T> eigs(const Context& context, const EigenOperators<T>& problem,
                      const std::type_identity_t<FewEigenOptions<T>>& options) {
   sparse::check_operators("eigs", problem, options.shift || problem.m);
   sparse::check_options("eigs", problem.a.rows, options, false);
-  return sparse::reporting_failure(
-      [&] { return sparse::run_arnoldi(runtime::host_context(context), problem, options, options.shift, options.count); });
+  return sparse::reporting_failure([&] {
+    return sparse::run_arnoldi(runtime::host_context(context), problem, options, options.shift, options.count);
+  });
 }
 
-#define INSTANTIATE(T)                                                                                               \
-  template GeneralPairs<T> eigs<T>(const Context&, const SparseView<T>&, const SparseView<T>*,                       \
-                                   const FewEigenOptions<T>&);                                                       \
+#define INSTANTIATE(T)                                                                         \
+  template GeneralPairs<T> eigs<T>(const Context&, const SparseView<T>&, const SparseView<T>*, \
+                                   const FewEigenOptions<T>&);                                 \
   template GeneralPairs<T> eigs<T>(const Context&, const EigenOperators<T>&, const FewEigenOptions<T>&);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 

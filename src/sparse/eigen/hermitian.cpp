@@ -9,7 +9,8 @@ namespace sparse {
 namespace {
 
 template <Scalar T>
-HermitianPairs<T> run_lanczos(const Context& host, const EigenOperators<T>& problem, const FewEigenOptions<T>& options) {
+HermitianPairs<T> run_lanczos(const Context& host, const EigenOperators<T>& problem,
+                              const FewEigenOptions<T>& options) {
   const bool is_shifted = options.shift.has_value();
   const Transformation<T> op = transformation_of(host, problem, is_shifted, true);
   EigenSearch<T> search(host, op, options, is_shifted ? Grading::relative : Grading::absolute);
@@ -30,14 +31,16 @@ HermitianPairs<T> lowest_without_factors(const Context& host, const EigenMatrice
   const HermitianPairs<T> block =
       run_lobpcg<T>(host, problem, random_matrix<T>(n, width, options.seed), settings, options.count);
   const Index count = std::min(options.count, block.vectors.cols());
-  return rayleigh_pairs(host, problem, to_array(block.vectors.view().col_range(0, count)), options.tolerance, block.report);
+  return rayleigh_pairs(host, problem, to_array(block.vectors.view().col_range(0, count)), options.tolerance,
+                        block.report);
 }
 
 template <Scalar T>
 HermitianPairs<T> lowest(const Context& host, const EigenMatrices<T>& matrices, FewEigenOptions<T> options) {
   // Smaller factorizations take under a second, and prove the count.
   constexpr double always_factored = 5e10;
-  // A restart of the Lanczos method takes as long as this many operations of a factorization, for each entry or element.
+  // A restart of the Lanczos method takes as long as this many operations of a factorization, for each entry or
+  // element.
   constexpr double cost_per_entry = 1e3, cost_per_element = 3e3;
   options.which = Which::smallest;
   try {
@@ -94,7 +97,8 @@ std::optional<HermitianPairs<T>> try_products(const Context& host, const EigenMa
   EigenOperators<T> problem = matrices.operators(host);
   if (matrices.m) {
     try {
-      const auto factors = std::make_shared<SparseFactors<T>>(host, matrices.m->view(), SparseFactorOptions{SparseMethod::cholesky});
+      const auto factors =
+          std::make_shared<SparseFactors<T>>(host, matrices.m->view(), SparseFactorOptions{SparseMethod::cholesky});
       if (!factors->outcome().ok()) return std::nullopt;
       problem.inverse = substitution_with<T>(host, *factors);
       problem.inverse.apply = [factors, apply = problem.inverse.apply](const auto& x, const auto& y) { apply(x, y); };
@@ -105,13 +109,16 @@ std::optional<HermitianPairs<T>> try_products(const Context& host, const EigenMa
   options.max_restarts = std::min(options.max_restarts, most_restarts);
   HermitianPairs<T> pairs = reporting_failure([&] { return run_lanczos(host, problem, options); });
   const double most_error = std::max<double>(options.tolerance, 1e3 * unit_roundoff<T>);
-  const bool stands = pairs.report.ok() && pairs.report.backward_error <= most_error && pairs.values.size() == options.count;
+  const bool stands =
+      pairs.report.ok() && pairs.report.backward_error <= most_error && pairs.values.size() == options.count;
   return stands ? std::optional(std::move(pairs)) : std::nullopt;
 }
 
 template <Scalar T>
 HermitianPairs<T> solve_matrices(const Context& host, const EigenMatrices<T>& matrices, FewEigenOptions<T> options) {
-  const auto is_hermitian = [&](const Rows<T>& a) { return is_hermitian_to_rounding(host, borrow_columns(a.view().transposed())); };
+  const auto is_hermitian = [&](const Rows<T>& a) {
+    return is_hermitian_to_rounding(host, borrow_columns(a.view().transposed()));
+  };
   if (!is_hermitian(matrices.a) || (matrices.m && !is_hermitian(*matrices.m)))
     throw NumericalError(Outcome(Status::not_hermitian));
   if (options.count == 0) return {{}, Matrix<T>(matrices.a.rows(), 0), {}};
@@ -145,12 +152,13 @@ HermitianPairs<T> eigsh(const Context& context, const EigenOperators<T>& problem
                         const std::type_identity_t<FewEigenOptions<T>>& options) {
   sparse::check_operators("eigsh", problem, options.shift || problem.m);
   sparse::check_options("eigsh", problem.a.rows, options, true);
-  return sparse::reporting_failure([&] { return sparse::run_lanczos(runtime::host_context(context), problem, options); });
+  return sparse::reporting_failure(
+      [&] { return sparse::run_lanczos(runtime::host_context(context), problem, options); });
 }
 
-#define INSTANTIATE(T)                                                                                           \
-  template HermitianPairs<T> eigsh<T>(const Context&, const SparseView<T>&, const SparseView<T>*,                \
-                                      const FewEigenOptions<T>&);                                                \
+#define INSTANTIATE(T)                                                                            \
+  template HermitianPairs<T> eigsh<T>(const Context&, const SparseView<T>&, const SparseView<T>*, \
+                                      const FewEigenOptions<T>&);                                 \
   template HermitianPairs<T> eigsh<T>(const Context&, const EigenOperators<T>&, const FewEigenOptions<T>&);
 TILEWORK_FOR_EACH_SCALAR(INSTANTIATE)
 

@@ -91,14 +91,16 @@ class Lobpcg {
     }
     for (int pass = 0; pass < 2 && count > 0; ++pass) {
       const MatrixView<T> w = s_.col_range(end, count);
-      blas::multiply<T>(host_, {-1, s_.col_range(0, end), matmul(host_, ms_.col_range(0, end).adjoint(), w).view(), 1, w});
+      blas::multiply<T>(host_,
+                        {-1, s_.col_range(0, end), matmul(host_, ms_.col_range(0, end).adjoint(), w).view(), 1, w});
       if (problem_.m) problem_.m.apply(w, ms_.col_range(end, count));
       const HermitianEigen<T> gram = eigh(host_, matmul(host_, w.adjoint(), ms_.col_range(end, count)));
       // The second pass starts from orthonormal vectors. One that then loses half of its length was only rounding.
       const Real<T> least = pass == 0 ? 16 * unit_roundoff<T> * gram.values(count - 1) : Real<T>{0.25};
       if (gram.values(0) < -std::sqrt(unit_roundoff<T>) * std::abs(gram.values(count - 1)))
         throw NumericalError(Outcome(Status::indefinite));
-      const Index dropped = std::ranges::count_if(std::span(gram.values.data(), count), [&](Real<T> value) { return value <= least; });
+      const Index dropped =
+          std::ranges::count_if(std::span(gram.values.data(), count), [&](Real<T> value) { return value <= least; });
       Matrix<T> weights = to_array(gram.vectors.view().cols_from(dropped));
       for (Index j = 0; j < weights.cols(); ++j)
         space_.set(weights.col(j), {{1 / std::sqrt(double{gram.values(dropped + j)}), weights.col(j)}});
@@ -140,12 +142,15 @@ class Lobpcg {
     double scale = 0;
     lengths_.resize(width_);
     for (Index j = 0; j < width_; ++j) {
-      lengths_[j] = space_.set_and_norm(residuals_.col(j), {{1, as_.col(first_ + j)}, {-values_[j], ms_.col(first_ + j)}});
+      lengths_[j] =
+          space_.set_and_norm(residuals_.col(j), {{1, as_.col(first_ + j)}, {-values_[j], ms_.col(first_ + j)}});
       scale = std::max(scale, std::abs(values_[j]) * space_.norm(ms_.col(first_ + j)));
     }
     // Under constraints, only the rest of a residual can vanish.
     if (first_ > 0) {
-      blas::multiply<T>(host_, {-1, ms_.col_range(0, first_), matmul(host_, s_.col_range(0, first_).adjoint(), residuals_.view()).view(), 1, residuals_});
+      blas::multiply<T>(host_,
+                        {-1, ms_.col_range(0, first_),
+                         matmul(host_, s_.col_range(0, first_).adjoint(), residuals_.view()).view(), 1, residuals_});
       for (Index j = 0; j < width_; ++j) lengths_[j] = space_.norm(residuals_.col(j));
     }
     std::vector<Index> active;
@@ -189,8 +194,8 @@ class Lobpcg {
 }  // namespace
 
 template <Scalar T>
-HermitianPairs<T> run_lobpcg(const Context& host, const EigenOperators<T>& problem, const MatrixArgument<const T>& guess,
-                             const LobpcgOptions<T>& options, Index needed) {
+HermitianPairs<T> run_lobpcg(const Context& host, const EigenOperators<T>& problem,
+                             const MatrixArgument<const T>& guess, const LobpcgOptions<T>& options, Index needed) {
   return Lobpcg<T>(host, problem, options, guess.cols()).run(guess, needed);
 }
 

@@ -24,7 +24,11 @@ double row_sum(const Rows<T>& a, Index i) {
 
 template <Scalar T>
 SparsePencil<T>::SparsePencil(const Context& host, Rows<T> a, const std::optional<Rows<T>>& m, bool is_hermitian)
-    : host_(host), a_(std::move(a)), m_(m ? *m : identity_rows<T>(a_.rows())), is_hermitian_(is_hermitian), factorer_(host, {}) {
+    : host_(host),
+      a_(std::move(a)),
+      m_(m ? *m : identity_rows<T>(a_.rows())),
+      is_hermitian_(is_hermitian),
+      factorer_(host, {}) {
   std::vector<double> ratios;
   for (Index i = 0; i < a_.rows(); ++i) {
     const double ratio = row_sum(a_, i) / row_sum(m_, i);
@@ -121,7 +125,8 @@ double SparsePencil<T>::sensitivity(const VectorView<const T>& x, double value) 
   const auto form = [&](const Rows<T>& matrix) {
     double sum = 0;
     for (Index i = 0; i < matrix.rows(); ++i)
-      matrix.for_each_in_row(i, [&](Id j, T entry) { sum += double{magnitude(x(i))} * magnitude(entry) * magnitude(x(j)); });
+      matrix.for_each_in_row(
+          i, [&](Id j, T entry) { sum += double{magnitude(x(i))} * magnitude(entry) * magnitude(x(j)); });
     return sum;
   };
   return form(a_) + std::abs(value) * form(m_);

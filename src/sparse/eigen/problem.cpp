@@ -20,7 +20,8 @@ void check_options(const char* operation, Index size, const FewEigenOptions<T>& 
   require_at_least(operation, "the size of the basis", static_cast<double>(options.basis_size));
   require_at_least(operation, "the limit on restarts", static_cast<double>(options.max_restarts));
   if (options.start.size() == 0) return;
-  if (options.start.size() != size) call.refuse("the first vector has {} elements, but must have {}", options.start.size(), size);
+  if (options.start.size() != size)
+    call.refuse("the first vector has {} elements, but must have {}", options.start.size(), size);
   call.require_on({"the first vector", options.start}, Device::cpu());
 }
 
@@ -53,7 +54,8 @@ Matrix<T> product_of(const Context& host, const LinearOperator<T>& a, const Matr
 template <Scalar T>
 Transformation<T> transformation_of(const Context& host, const EigenOperators<T>& problem, bool is_shifted,
                                     bool is_hermitian) {
-  const auto apply = [=, &problem](const MatrixView<const T>& x, const MatrixView<const T>& mx, const MatrixView<T>& y) {
+  const auto apply = [=, &problem](const MatrixView<const T>& x, const MatrixView<const T>& mx,
+                                   const MatrixView<T>& y) {
     if (!problem.m) return (is_shifted ? problem.inverse : problem.a).apply(x, y);
     if (is_shifted && is_hermitian) return problem.inverse.apply(mx, y);
     problem.inverse.apply(product_of(host, is_shifted ? problem.m : problem.a, x).view(), y);

@@ -107,7 +107,7 @@ auto reporting_failure(const Driver& driver) -> decltype(driver()) {
 
 /// `lobpcg`, in which only the first `needed` vectors must converge.
 template <Scalar T>
-HermitianPairs<T> run_lobpcg(const Context& host, const EigenOperators<T>& problem, const MatrixArgument<const T>& guess,
-                             const LobpcgOptions<T>& options, Index needed);
+HermitianPairs<T> run_lobpcg(const Context& host, const EigenOperators<T>& problem,
+                             const MatrixArgument<const T>& guess, const LobpcgOptions<T>& options, Index needed);
 
 }  // namespace tilework::sparse

@@ -69,7 +69,8 @@ std::vector<Index> EigenSearch<T>::ranking(std::span<const Theta> values) const 
   std::vector<Index> order(values.size());
   std::iota(order.begin(), order.end(), 0);
   // In a tie the larger comes first, which converges sooner.
-  std::ranges::stable_sort(order, std::greater(), [&](Index i) { return std::pair(score(values[i]), std::abs(values[i])); });
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](Index i) { return std::pair(score(values[i]), std::abs(values[i])); });
   return order;
 }
 
@@ -89,7 +90,8 @@ auto EigenSearch<T>::hermitian_form(const KrylovBasis<T>& basis, Index count) co
   RitzForm form{Matrix<T>(m, m), Matrix<T>(m, m), {}, std::min(count, m)};
   const double largest = largest_modulus(values);
   const auto is_trusted = [&](Index i) { return std::abs(values[i]) >= least_trusted * largest; };
-  const bool is_noise = grading_ == Grading::squared && std::sqrt(largest) <= 16 * unit_roundoff<T> * std::sqrt(largest_);
+  const bool is_noise =
+      grading_ == Grading::squared && std::sqrt(largest) <= 16 * unit_roundoff<T> * std::sqrt(largest_);
   if (grading_ != Grading::absolute && !is_noise) {
     form.sought = std::ranges::find_if_not(order.begin(), order.begin() + form.sought, is_trusted) - order.begin();
     form.is_clearing = form.sought == 0;
@@ -134,7 +136,8 @@ void EigenSearch<T>::lock(const KrylovBasis<T>& basis, const RitzForm& form, Ind
   if (count == 0) return;
   Matrix<T> all(op_.size, found_.cols() + count);
   unchecked::copy(host_, found_.view(), all.view().col_range(0, found_.cols()));
-  blas::multiply<T>(host_, {1, basis.vectors(), form.z.view().col_range(0, count), 0, all.view().cols_from(found_.cols())});
+  blas::multiply<T>(host_,
+                    {1, basis.vectors(), form.z.view().col_range(0, count), 0, all.view().cols_from(found_.cols())});
   found_ = std::move(all);
   values_.insert(values_.end(), form.values.begin(), form.values.begin() + count);
 }
@@ -145,7 +148,8 @@ auto EigenSearch<T>::run_round(Index count, std::optional<double> bar, const Giv
   const Index usual_size = std::max<Index>(2 * options_.count + 8 * block, 30);
   const Index wanted_size = options_.basis_size > 0 ? options_.basis_size : usual_size;
   const Index capacity = std::min(std::max(wanted_size, count + 2 * block + 2), op_.size - found_.cols());
-  const MatrixView<const T> start = rounds_ == 0 && options_.start.size() > 0 ? options_.start.as_matrix() : MatrixView<const T>();
+  const MatrixView<const T> start =
+      rounds_ == 0 && options_.start.size() > 0 ? options_.start.as_matrix() : MatrixView<const T>();
   KrylovBasis<T> basis(host_, op_, found_.view(), capacity, start, (options_.seed << 40) + (rounds_++ << 24) + 1);
   const Index kept = std::max(count, std::min((count + capacity) / 2, capacity - block - 1));
   while (true) {
@@ -181,9 +185,11 @@ auto EigenSearch<T>::run_round(Index count, std::optional<double> bar, const Giv
     if (!basis.is_full()) continue;
 
     if (options_.progress)
-      options_.progress(std::min(1.0, static_cast<double>(std::ssize(values_) + converged) / static_cast<double>(options_.count)));
+      options_.progress(
+          std::min(1.0, static_cast<double>(std::ssize(values_) + converged) / static_cast<double>(options_.count)));
     const std::span<const Theta> estimates = std::span(form.values).subspan(converged);
-    if (++restarts_ > options_.max_restarts || (gives_up && !form.is_clearing && gives_up(restarts_, estimates, count - converged))) {
+    if (++restarts_ > options_.max_restarts ||
+        (gives_up && !form.is_clearing && gives_up(restarts_, estimates, count - converged))) {
       const bool splits_a_pair = whole_blocks(form.s, converged) != converged;
       lock(basis, form, splits_a_pair ? converged - 1 : converged);
       return Ending::gave_up;

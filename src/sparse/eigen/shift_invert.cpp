@@ -136,7 +136,8 @@ class ShiftInvert {
     }
     constexpr double most_blind = 1e-4;
     if (reach < (1 - most_blind) * farthest) return false;
-    const std::optional<Index> below = options_.shift ? pencil_.count_below(shift_ - (looks_down ? reach : 0)) : count_of_none_;
+    const std::optional<Index> below =
+        options_.shift ? pencil_.count_below(shift_ - (looks_down ? reach : 0)) : count_of_none_;
     const std::optional<Index> through = pencil_.count_below(shift_ + (looks_up ? reach : 0));
     return below && through && *through - *below == std::ssize(distances);
   }

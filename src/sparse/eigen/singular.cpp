@@ -26,7 +26,8 @@ int exponent_of_norm(const Context& host, const LinearOperator<T>& a) {
 
 template <Scalar T>
 LinearOperator<T> gram_operator(const Context& host, const LinearOperator<T>& a) {
-  return {a.cols, a.cols, [&, exponent = exponent_of_norm(host, a)](const MatrixView<const T>& x, const MatrixView<T>& y) {
+  return {a.cols, a.cols,
+          [&, exponent = exponent_of_norm(host, a)](const MatrixView<const T>& x, const MatrixView<T>& y) {
             Matrix<T> image = product_of(host, a, x);
             linalg::shift_exponents<T>(image.view(), -exponent);
             a.apply_adjoint(image.view(), y);
@@ -101,7 +102,8 @@ SingularTriplets<T> svds(const Context& context, const SparseView<T>& a,
   const Context host = runtime::host_context(context);
   const LinearOperator<T> product = to_operator(host, a);
   return sparse::reporting_failure([&] {
-    if (!std::ranges::all_of(a.values().first(a.entries()), is_finite<T>)) throw NumericalError(Outcome(Status::not_finite));
+    if (!std::ranges::all_of(a.values().first(a.entries()), is_finite<T>))
+      throw NumericalError(Outcome(Status::not_finite));
     if (options.which == Which::largest || options.which == Which::largest_magnitude) {
       FewEigenOptions<T> brief = options;
       brief.max_restarts = std::min(options.max_restarts, most_restarts_without_factors);

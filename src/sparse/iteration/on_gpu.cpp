@@ -40,7 +40,9 @@ Wide<T> dot(const Context& context, Index n, const T* x, const T* y) {
 template <Scalar T>
 struct ResidentRows {
   ResidentRows(const Context& context, const Rows<T>& a)
-      : starts(on_device(context, a.starts)), indices(on_device(context, a.indices)), values(on_device(context, a.values)) {}
+      : starts(on_device(context, a.starts)),
+        indices(on_device(context, a.indices)),
+        values(on_device(context, a.values)) {}
 
   gpu::RowArrays<T> arrays() const { return {starts.data(), indices.data(), values.data()}; }
 
@@ -80,9 +82,8 @@ ProductPlan plan_product(std::span<const Index> starts) {
 template <Scalar T>
 RowProduct<T> prepare_product(const Context& context, const Rows<T>& a) {
   const ProductPlan plan = plan_product(a.starts);
-  const auto resident =
-      std::make_shared<const std::tuple<ResidentRows<T>, Vector<RowTile>, Vector<LongRow>>>(
-          ResidentRows<T>(context, a), on_device(context, plan.tiles), on_device(context, plan.long_rows));
+  const auto resident = std::make_shared<const std::tuple<ResidentRows<T>, Vector<RowTile>, Vector<LongRow>>>(
+      ResidentRows<T>(context, a), on_device(context, plan.tiles), on_device(context, plan.long_rows));
   return [context, resident, slots = plan.slots](const RowUpdate<T>& update) {
     const auto& [matrix, tiles, long_rows] = *resident;
     const Scratch<T> partial_sums(context, slots);

@@ -200,9 +200,10 @@ KrylovReport krylov_solve(const Context& context, const LinearOperator<T>& a, co
   require_at_least(name, "restart", options.restart, 1);
   require_at_least(name, "the size of the shadow space", options.shadow_size, 1);
   KrylovReport report;
-  with_vectors_on_device<T>(name, context, a, b, x, [&](const VectorView<const T>& side, const VectorView<T>& unknowns) {
-    report = iterate(Space<T>(context, options.add_up), a, preconditioner, side, unknowns, options);
-  });
+  with_vectors_on_device<T>(
+      name, context, a, b, x, [&](const VectorView<const T>& side, const VectorView<T>& unknowns) {
+        report = iterate(Space<T>(context, options.add_up), a, preconditioner, side, unknowns, options);
+      });
   return report;
 }
 

@@ -167,9 +167,10 @@ LsqrReport lsqr(const Context& context, const LinearOperator<T>& a, const Vector
   if (!options.variances.empty() && std::ssize(options.variances) != a.cols)
     throw Error("lsqr: there must be one variance for each column of a");
   LsqrReport report;
-  with_vectors_on_device<T>(name, context, a, b, x, [&](const VectorView<const T>& side, const VectorView<T>& unknowns) {
-    report = Lsqr<T>(context, a, side, unknowns, options).run();
-  });
+  with_vectors_on_device<T>(name, context, a, b, x,
+                            [&](const VectorView<const T>& side, const VectorView<T>& unknowns) {
+                              report = Lsqr<T>(context, a, side, unknowns, options).run();
+                            });
   return report;
 }
 

@@ -186,11 +186,11 @@ class SquarePolicy {
                                 .restart = options_.restart,
                                 .on_iteration = options_.on_iteration};
     for (Index j = 0; j < b.cols() && report.ok(); ++j) {
-      with_vectors_on_device<T>("solve_iteratively", space_.context(), share_.a, b.col(j), x.col(j),
-                                [&](const VectorView<const T>& side, const VectorView<T>& unknowns) {
-                                  add_column(iterate(space_, share_.a, preconditioner, side, unknowns, options, weights),
-                                             report);
-                                });
+      with_vectors_on_device<T>(
+          "solve_iteratively", space_.context(), share_.a, b.col(j), x.col(j),
+          [&](const VectorView<const T>& side, const VectorView<T>& unknowns) {
+            add_column(iterate(space_, share_.a, preconditioner, side, unknowns, options, weights), report);
+          });
     }
     return report;
   }
@@ -216,7 +216,8 @@ IterativeReport fit(const Context& context, const SparseView<T>& a, const Matrix
   SparseMatrix<T> scaled = to_sparse(a);
   std::vector<T> scales(a.cols(), 1);
   for (Index j = 0; j < a.cols() && report.preconditioner == Preconditioner::jacobi; ++j) {
-    const std::span<T> column = scaled.values().subspan(scaled.pointers()[j], scaled.pointers()[j + 1] - scaled.pointers()[j]);
+    const std::span<T> column =
+        scaled.values().subspan(scaled.pointers()[j], scaled.pointers()[j + 1] - scaled.pointers()[j]);
     const Real<T> length = unchecked::two_norm<T>(default_context(), vector_view(column.data(), std::ssize(column)));
     if (std::isnormal(length)) scales[j] = 1 / length;
     for (T& value : column) value *= scales[j];

@@ -9,7 +9,7 @@ namespace tilework::sparse {
 /// For a call in which A maps the columns of `x` to those of `y`. One of the two is written.
 template <Scalar T>
 void check_shapes(const array::CallChecker& call, const SparseView<T>& a, const array::CallChecker::Operand& x,
-                    const array::CallChecker::Operand& y) {
+                  const array::CallChecker::Operand& y) {
   if (a.cols() != x.view.rows()) {
     call.refuse("a is {}×{} and {} is {}, but a's columns must equal {}'s rows", a.rows(), a.cols(), x.name,
                 array::shape_of(x.view), x.name);

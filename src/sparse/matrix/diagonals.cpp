@@ -59,10 +59,12 @@ auto SlicedRows<R>::prepare(Range rows) const -> Chunk {
 }
 
 template <RealScalar R>
-SlicedRows<R>::SlicedRows(const Context& host, Rows<R> a) : a_(std::move(a)), chunks_(divide_up(a_.rows(), chunk_rows)) {
+SlicedRows<R>::SlicedRows(const Context& host, Rows<R> a)
+    : a_(std::move(a)), chunks_(divide_up(a_.rows(), chunk_rows)) {
   const int threads = threads_for(host, static_cast<double>(a_.entries()), entries_per_thread);
-  parallel_for_blocks(threads, a_.rows(), chunk_rows,
-                      [&](Index first, Index count) { chunks_[first / chunk_rows] = prepare({first, count}); });
+  parallel_for_blocks(threads, a_.rows(), chunk_rows, [&](Index first, Index count) {
+    chunks_[first / chunk_rows] = prepare({first, count});
+  });
   Index stored = 0;
   for (const Chunk& chunk : chunks_) stored += std::ssize(chunk.values);
   if (2 * stored < a_.entries()) chunks_ = {};

@@ -58,9 +58,8 @@ template <Scalar T>
 Rows<T> multiply(const Context& context, const Rows<T>& a, const Rows<T>& b) {
   const double work = static_cast<double>(a.entries()) * static_cast<double>(b.entries() / (b.rows() + 1) + 1);
   return accumulate_rows<T>(context, {a.rows(), b.cols()}, work, [&](Index i, RowAccumulator<T>& row) {
-    a.for_each_in_row(i, [&](Id k, T left) {
-      b.for_each_in_row(k, [&](Id j, T right) { row.add(j, times(left, right)); });
-    });
+    a.for_each_in_row(
+        i, [&](Id k, T left) { b.for_each_in_row(k, [&](Id j, T right) { row.add(j, times(left, right)); }); });
   });
 }
 

@@ -54,7 +54,8 @@ std::optional<UpperFactor<T>> try_factor(const Context& context, const Rows<T>& 
     if (!(std::real(row[k]) > least_pivot)) return std::nullopt;
     const Real<T> root = factor.diagonal.emplace_back(std::sqrt(std::real(row[k])));
     for (const Id j : row.columns()) row[j] /= root;
-    dropping.keep(k, row, [k](Id j) { return j > k; }, r);
+    dropping.keep(
+        k, row, [k](Id j) { return j > k; }, r);
     row.clear();
     wait_from(k, r.starts[k]);
   }
@@ -89,7 +90,8 @@ LinearOperator<T> solver_for(const Context& context, UpperFactor<T> factor, std:
 }  // namespace sparse
 
 template <Scalar T>
-LinearOperator<T> incomplete_cholesky(const Context& context, const SparseView<T>& a, const IncompleteOptions& options) {
+LinearOperator<T> incomplete_cholesky(const Context& context, const SparseView<T>& a,
+                                      const IncompleteOptions& options) {
   using namespace sparse;
   const Rows<T> rows = square_rows("incomplete_cholesky", a);
   Dropping<T> dropping("incomplete_cholesky", rows, options);

@@ -42,8 +42,10 @@ Factors<T> factor_shifted(const Context& context, const Rows<T>& b, Real<T> shif
       for (Index p = u.starts[k]; p < u.starts[k + 1]; ++p) add(u.indices[p], -times(multiplier, u.values[p]));
     }
     reciprocals[i] = T{1} / (std::abs(row[i]) < least_pivot ? least_pivot * phase_of(row[i]) : row[i]);
-    dropping.keep(i, row, [i](Id j) { return j < i; }, l);
-    dropping.keep(i, row, [i](Id j) { return j > i; }, u);
+    dropping.keep(
+        i, row, [i](Id j) { return j < i; }, l);
+    dropping.keep(
+        i, row, [i](Id j) { return j > i; }, u);
     row.clear();
   }
   return {{Triangle::lower, std::move(l).finish(n), std::vector<T>(n, 1)},
@@ -103,13 +105,14 @@ LinearOperator<T> incomplete_lu(const Context& context, const SparseView<T>& a, 
 
   // A⁻¹ ≈ C·U⁻¹·L⁻¹·P·R
   const auto& kernel = Space<T>(context).kernel();
-  const auto solve = by_columns<T>([map_rows = kernel.prepare_product(context, std::move(row_map).finish(n)),
-                                    forward = kernel.prepare_solve(context, std::move(factors.lower)),
-                                    backward = kernel.prepare_solve(context, std::move(factors.upper))](const T* x, T* y) {
-    map_rows({x, y});
-    forward(y, y);
-    backward(y, y);
-  });
+  const auto solve =
+      by_columns<T>([map_rows = kernel.prepare_product(context, std::move(row_map).finish(n)),
+                     forward = kernel.prepare_solve(context, std::move(factors.lower)),
+                     backward = kernel.prepare_solve(context, std::move(factors.upper))](const T* x, T* y) {
+        map_rows({x, y});
+        forward(y, y);
+        backward(y, y);
+      });
   return {n, n, [solve, unscale = diagonal_operator(context, col_scales)](const auto& x, const auto& y) {
             solve(x, y);
             unscale.apply(y, y);

@@ -75,7 +75,8 @@ LinearOperator<T> jacobi(const Context& context, const SparseView<T>& a, bool is
 
 template <Scalar T>
 LinearOperator<T> block_jacobi(const Context& context, const SparseView<T>& a, Index block_size) {
-  if (block_size < 0) throw Error(fmt::format("block_jacobi: the block size is {}, but must not be negative", block_size));
+  if (block_size < 0)
+    throw Error(fmt::format("block_jacobi: the block size is {}, but must not be negative", block_size));
   const Rows<T> rows = square_rows("block_jacobi", a);
   const Index n = rows.rows();
   const Context host = runtime::host_context(context);

@@ -49,7 +49,8 @@ Wide<T> dot(const T* x, const T* y, Range piece) {
   Index i = piece.first;
   for (; i + chains * step <= piece.end(); i += chains * step) {
     TILEWORK_UNROLL_FULLY
-    for (Index k = 0; k < chains; ++k) sums[k].add(load_wide(x + i + k * step, step), load_wide(y + i + k * step, step));
+    for (Index k = 0; k < chains; ++k)
+      sums[k].add(load_wide(x + i + k * step, step), load_wide(y + i + k * step, step));
   }
   for (; i < piece.end(); i += step) sums[0].add(load_wide(x + i, piece.end() - i), load_wide(y + i, piece.end() - i));
   for (Index k = 1; k < chains; ++k) sums[0].add(sums[k]);

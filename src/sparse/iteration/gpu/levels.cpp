@@ -23,7 +23,8 @@ struct SolveRow {
 template <Scalar T>
 SolveRow<T> row_solver(const Levels<T>& t, Index first_place, const T* b, T* x) {
   const auto [starts, indices, values] = t.off_diagonal;
-  return {t.rows + first_place, starts, indices, in_kernel(values), in_kernel(t.reciprocals), in_kernel(b), in_kernel(x)};
+  return {t.rows + first_place,     starts,       indices,     in_kernel(values),
+          in_kernel(t.reciprocals), in_kernel(b), in_kernel(x)};
 }
 
 template <Scalar T>

@@ -10,6 +10,14 @@ using detail::Range;
 using sparse::Accumulation;
 using sparse::RowUpdate;
 
+/// An entry takes so many instructions that the hardware alone does not fetch far enough ahead.
+HWY_INLINE void prefetch_ahead(const auto*... streams) {
+  constexpr std::uintptr_t entries = 256;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the array.
+  (__builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(streams) + entries * sizeof(*streams))),
+   ...);
+}
+
 template <Scalar T, class I>
 HWY_INLINE T sparse_dot(const T* values, const I* indices, Index count, const T* x) {
   T sum = 0;
@@ -17,6 +25,7 @@ HWY_INLINE T sparse_dot(const T* values, const I* indices, Index count, const T*
   if (count >= 4 * lanes<T>) {
     Dot<T> dot;
     for (; k + lanes<T> <= count; k += lanes<T>) {
+      prefetch_ahead(values + k, indices + k);
       T gathered[lanes<T>];  // Few processors have a gather that beats single loads.
       for (Index lane = 0; lane < lanes<T>; ++lane) gathered[lane] = x[indices[k + lane]];
       dot.add(load(values + k), load(gathered));
@@ -32,18 +41,14 @@ HWY_INLINE T sparse_dot(const T* values, const I* indices, Index count, const T*
   return sum;
 }
 
-/// Calls `finish(row, sum)`. Short rows take so many instructions that the hardware does not prefetch far enough.
+/// Calls `finish(row, sum)`.
 template <Scalar T, class P, class I>
 HWY_INLINE void for_each_row_sum(const T* values, const P* pointers, const I* indices, const T* x, Range rows,
                                  const auto& finish) {
-  constexpr Index ahead = 256;
-  const Index last = pointers[rows.end()];
   Index first = pointers[rows.first];
   for (Index i = rows.first; i < rows.end(); ++i) {
     const Index end = pointers[i + 1];
-    const Index next = std::min(first + ahead, last);
-    __builtin_prefetch(values + next);
-    __builtin_prefetch(indices + next);
+    prefetch_ahead(values + first, indices + first);
     finish(i, sparse_dot(values + first, indices + first, end - first, x));
     first = end;
   }
@@ -82,7 +87,8 @@ void update_slices(const SparseView<T>& a, const sparse::DiagonalSlices<T>& slic
     for (Index lane = 0; lane < height; lane += lanes<T>) {
       const Index i = first + lane;
       Vec<T> sum = zero<T>();
-      for (Index d = 0; d < diagonals; ++d) sum = hn::MulAdd(load(values + d * height + lane), load(x + i + offsets[d]), sum);
+      for (Index d = 0; d < diagonals; ++d)
+        sum = hn::MulAdd(load(values + d * height + lane), load(x + i + offsets[d]), sum);
       sum = Factor<T>(alpha).times(sum);
       if (side != nullptr) sum = Factor<T>(-beta).subtract_times(load(side + i), sum);
       if (weights != nullptr) sum = hn::Mul(load(weights + i), sum);
@@ -156,7 +162,8 @@ void scatter_columns(const Accumulation<T>& product, Range cols, Range rows) {
 }
 
 template <Scalar T>
-constexpr sparse::ProductKernels<T> product_kernels{update_rows<T>, RealScalar<T> ? update_slices<T> : nullptr, gather_rows<T>, scatter_columns<T>};
+constexpr sparse::ProductKernels<T> product_kernels{update_rows<T>, RealScalar<T> ? update_slices<T> : nullptr,
+                                                    gather_rows<T>, scatter_columns<T>};
 
 }  // namespace
 }  // namespace tilework::HWY_NAMESPACE
