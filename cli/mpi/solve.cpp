@@ -195,35 +195,55 @@ class Cluster {
     const bool can_share = can_iterate_on_ranks(options_, facts_[0].rows == facts_[0].cols);
     std::string reason;
     if (!options_.iterates || !can_share) {
-      std::array<Index, 1> length{};
-      if (leader_) reason = solve_on_first_rank(can_share && allows_iteration(options_) && can_read_again(options_));
-      length[0] = std::ssize(reason);
-      for (mpi::Request told = world_.start().broadcast(length, 0); !told.is_done();)
-        std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      if (failure_) std::rethrow_exception(failure_);
-      if (length[0] == 0) return;
-      reason.resize(length[0]);
-      world_.broadcast(reason, 0);
-      dist::together(world_, [&] {
-        if (leader_) leader_.emplace(options_);
-      });
+      reason = solve_on_first_rank(can_share && allows_iteration(options_) && can_read_again(options_));
+      if (reason.empty()) return;
+      open_again();
     }
-    iterate_on_ranks(world_.on(*host_), options_, leader_ ? &*leader_ : nullptr, facts_[0].is_complex, reason);
+    try {
+      iterate_on_ranks(world_.on(*host_), options_, leader_ ? &*leader_ : nullptr, facts_[0].is_complex, reason);
+    } catch (const Unsolvable&) {
+      // A preconditioner made from the whole matrix may succeed where those of the diagonal blocks have not.
+      std::array tries_alone{options_.iteration.method == KrylovMethod::automatic &&
+                             options_.iteration.preconditioner == Preconditioner::automatic &&
+                             can_read_again(options_)};
+      world_.broadcast(tries_alone, 0);
+      if (!tries_alone[0]) throw;
+      open_again();
+      if (leader_) leader_->job.add_note("the iteration failed when the ranks shared it");
+      solve_on_first_rank(false);
+    }
   }
 
-  /// Returns why the others must help, if they `may_help`. The command gives them all the first one's exit status.
+  void open_again() {
+    dist::together(world_, [&] {
+      if (leader_) leader_.emplace(options_);
+    });
+  }
+
+  /// The other ranks sleep, and the command gives them all the first one's exit status. Returns why they must help
+  /// after all, if they `may_help`.
   std::string solve_on_first_rank(bool may_help) {
-    leader_->job.add_note(
-        fmt::format("this sparse system is solved by one rank, so the other {} waited", world_.size() - 1));
-    try {
-      solve_in_this_process(leader_->job, options_, leader_->source, !may_help);
-    } catch (const OutOfMemory& error) {
-      if (may_help) return error.what();
-      failure_ = std::current_exception();
-    } catch (const std::exception&) {
-      failure_ = std::current_exception();
+    std::string reason;
+    std::exception_ptr failure;
+    if (leader_) {
+      leader_->job.add_note(
+          fmt::format("this sparse system is solved by one rank, so the other {} waited", world_.size() - 1));
+      try {
+        solve_in_this_process(leader_->job, options_, leader_->source, !may_help);
+      } catch (const OutOfMemory& error) {
+        reason = may_help ? error.what() : "";
+        failure = may_help ? nullptr : std::current_exception();
+      } catch (const std::exception&) {
+        failure = std::current_exception();
+      }
     }
-    return "";
+    std::array length{reason.size()};
+    for (mpi::Request told = world_.start().broadcast(length, 0); !told.is_done();)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (failure) std::rethrow_exception(failure);
+    reason.resize(length[0]);
+    if (length[0] > 0) world_.broadcast(reason, 0);
+    return reason;
   }
 
   template <Scalar T>
@@ -289,7 +309,6 @@ class Cluster {
   std::optional<Context> worker_, host_;
   std::optional<Leader> leader_;
   std::array<Facts, 1> facts_{};
-  std::exception_ptr failure_;
 };
 
 }  // namespace

@@ -19,6 +19,8 @@ std::string title_of(KrylovMethod method, Preconditioner preconditioner) {
 }
 
 std::string_view remedy_for(const IterativeReport& report) {
+  if (report.method == KrylovMethod::lsqr && report.status() == Status::stagnated)
+    return "; the rows or columns may differ too much in size for LSQR, which --method qr does not mind";
   switch (report.status()) {
     case Status::not_hermitian:
       return "; use --method gmres, or --symmetric to take the lower triangle";
@@ -29,6 +31,7 @@ std::string_view remedy_for(const IterativeReport& report) {
     case Status::not_converged:
       return "; try more --max-iterations, or another --preconditioner";
     case Status::stagnated:
+      return "; the system may have no solution, or need another --preconditioner or a larger --tolerance";
     case Status::breakdown:
       return "; try another --method or --preconditioner, or a larger --tolerance";
     default:
@@ -59,9 +62,10 @@ void Iteration::require_solved(const IterativeReport& report) const {
                                   ? fmt::format(", with a residual of {:.1e} after {}", report.residual,
                                                 counted(report.iterations, "iteration"))
                                   : "";
-  throw Unsolvable(fmt::format("{}{} failed: {}{}{}", reason_.empty() ? options_.name() + ": " : reason_ + "; then ",
+  const bool is_hidden = report.iterations > 0 && report.residual <= options_.iteration.tolerance.value_or(1e-10);
+  throw Unsolvable(fmt::format("{}{} failed: {}{}{}{}", reason_.empty() ? options_.name() + ": " : reason_ + "; then ",
                                title_of(report.method, report.preconditioner), report.message(), reached,
-                               remedy_for(report)));
+                               is_hidden ? " (but more in the rows of small size)" : "", remedy_for(report)));
 }
 
 void Iteration::write_history() const {

@@ -53,7 +53,10 @@ bool find_few_eigenvalues(Job& job, const EigOptions& options, MatrixSource& fir
                                         request<T>(job, count, options.smallest ? Which::smallest : Which::largest));
   const double seconds = stopwatch.seconds();
   constexpr Index most_dense_rows = 3000;
-  if (!found.report.ok() && a.rows() <= most_dense_rows) return false;
+  if (!found.report.ok() && a.rows() <= most_dense_rows) {
+    job.add_note(fmt::format("the dense solver was used, because for the sparse one {}", found.report.message()));
+    return false;
+  }
   if (found.report.status() == Status::not_hermitian) {
     throw Unsolvable(fmt::format("{}: {} is not {}, so no subset can be given; --symmetric takes the lower triangle",
                                  job.name(), second ? "A or B" : "the matrix",

@@ -64,6 +64,25 @@ def test_the_method_suits_the_matrix(tilework):
         assert (report["method"], report["forward_error"] < 1e-9) == (method, True)
 
 
+def test_lsqr_with_heavy_rows_is_right_or_refused(tilework):
+    b = np.random.default_rng(0).standard_normal(110)
+    np.save("b.npy", b)
+    for weight in 1e3, 1e10:
+        a = sp.vstack([grid(10, 10), weight * (sp.eye_array(10, 100) - sp.eye_array(10, 100, k=50))])
+        scipy.io.mmwrite("a.mtx", a)
+        assert tilework.solve("a.mtx", "--method", "lsqr")["forward_error"] < 1e-7
+        if weight == 1e3:
+            tilework.solve("a.mtx", "b.npy", "--method", "lsqr", "-o", "x.npy")
+            assert_allclose(np.load("x.npy"), np.linalg.lstsq(a.toarray(), b)[0], atol=1e-7)
+    assert "--method qr" in tilework.refusal(1, "solve", "a.mtx", "b.npy", "--method", "lsqr")
+
+
+def test_lsqr_gives_the_shortest_solution(tilework):
+    np.save("a.npy", [[1.0, 100]] * 3)
+    tilework.solve("a.npy", "--method", "lsqr", "-o", "x.npy")
+    assert_allclose(np.load("x.npy"), 101 * np.array([1, 100]) / 10001)
+
+
 def test_a_penalty_does_not_hide_the_other_equations(tilework):
     scipy.io.mmwrite("k.mtx", grid(20, 20) + sp.diags_array(np.r_[1e20, np.zeros(399)]))
     assert tilework.solve("k.mtx", "--method", "cg", "--preconditioner", "jacobi")["forward_error"] < 1e-6

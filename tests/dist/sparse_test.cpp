@@ -1,7 +1,7 @@
 #include <tilework/dist.hpp>
 
+#include "linalg/matrices.hpp"
 #include "sparse/matrices.hpp"
-#include "support/checks.hpp"
 
 namespace tilework::test {
 namespace {

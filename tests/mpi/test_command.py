@@ -195,6 +195,18 @@ def test_ranks_share_an_iteration(launcher, job, ranks, stencil, method):
     assert_allclose(np.load("x.npy"), np.linalg.solve(a.toarray(), b), atol=1e-8)
 
 
+def test_the_diagonal_blocks_may_be_singular(launcher, job):
+    scipy.io.mmwrite("k.mtx", scipy.sparse.kron([[0, 1], [2, 0]], np.diag(np.arange(1.0, 9))))
+    result = launcher.run(2, job.program, "solve", "k.mtx", "--tolerance", "1e-12", "--json")
+    assert json.loads(result.stdout)["forward_error"] < 1e-9
+
+
+def test_one_rank_takes_over_an_iteration_that_fails_when_shared(launcher, job, data):
+    result = launcher.run(2, job.program, "solve", data / "matrices/west0479.mtx", "--tolerance", "1e-10", "--json")
+    assert "failed when the ranks shared it" in result.stderr
+    assert json.loads(result.stdout)["relative_residual"] <= 1e-10
+
+
 def test_an_iteration_fails_on_every_rank(launcher, job):
     def statuses():
         result = launcher.run(2, "sh", "-c", '"$0" solve k.mtx --method cg -o x.npy; echo $?', job.program)

@@ -104,6 +104,39 @@ def test_a_singular_mass(rank, is_lumped, options):
             ts.eigsh(k, 13, m, **options)
 
 
+@pytest.mark.parametrize("options", [{"which": "SA"}, {"sigma": -1e-3}])
+def test_a_graph_of_many_components(options):
+    weights = np.random.default_rng(0).uniform(0.1, 3, 200)
+    a = sp.block_diag([weight * floating(2 + k % 3) for k, weight in enumerate(weights)])
+    require_pairs(a, *ts.eigsh(a, 40, **options), np.zeros(40))
+
+
+def test_a_shift_on_any_eigenvalue(dtype):
+    steps = 4.0 ** -np.arange(1, 13)
+    cluster = sp.diags_array(np.r_[1 - steps, np.ones(100), 1 + steps], dtype=dtype)
+    assert_allclose(ts.eigsh(cluster, 7, sigma=1)[0], 1, rtol=4 * np.finfo(dtype).eps)
+    scales = sp.diags_array(np.logspace(0, 2, 30))
+    a = twisted(scales @ laplacian(5, 6) @ scales, dtype)
+    exact = np.linalg.eigvalsh(a.toarray().astype(complex))
+    for sigma in exact:
+        require_pairs(
+            a, *ts.eigsh(a, 5, sigma=sigma), np.sort(exact[np.argsort(abs(exact - sigma))[:5]]), roundings=2e4
+        )
+
+
+def test_a_penalty_does_not_end_an_iteration_early():
+    a = laplacian(12, 12) + sp.diags_array(np.r_[np.full(12, 1e15), np.zeros(132)])
+    found = ts.lobpcg(a, gallery.normal(144, 3), M=ts.jacobi(a), largest=False)[0]
+    assert_allclose(found, laplacian_values(12, 11)[:3], rtol=1e-10)
+    with pytest.raises(ts.NoConvergence):
+        ts.eigsh(sla.aslinearoperator(a.multiply(a)), 3, which="SA")
+
+
+def test_a_matvec_is_given_one_axis():
+    smoothing = sla.LinearOperator((50, 50), lambda x: np.convolve(x, [-1, 2, -1], "same"), dtype=float)
+    assert_allclose(ts.eigsh(smoothing, 3)[0], laplacian_values(50)[-3:])
+
+
 def test_constraints_by_multipliers():
     k, ties = laplacian(15, 15), sp.eye_array(225, format="csr")[::9] - sp.eye_array(225, k=3, format="csr")[::9]
     saddle, m = sp.block_array([[k, ties.T], [ties, None]]), sp.diags_array(np.r_[np.ones(225), np.zeros(25)])

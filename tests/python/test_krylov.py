@@ -159,6 +159,19 @@ def test_the_scale_does_not_matter(solver, scale):
     assert_allclose(solver(a * scale, np.ones(100), rtol=1e-12)[0] * scale, expected, rtol=1e-9)
 
 
+def test_minres_stops_at_the_best_fit_if_there_is_no_solution():
+    a = floating(30, 30)
+    b = side_for(a)
+    x, info = ts.minres(a, b)
+    assert (info.outcome, abs(x).max() < 100) == ("stagnated", True)
+    assert relative_residual(a, x, b) == pytest.approx(30 * abs(b.mean()) / np.linalg.norm(b))
+
+
+def test_bicgstab_on_an_ill_conditioned_definite_matrix(data):
+    a = scipy.io.mmread(data / "matrices/1138_bus.mtx")
+    assert ts.bicgstab(a, np.ones(1138))[1] == 0
+
+
 def test_minres_takes_an_indefinite_shift():
     a = laplacian(15, 15)
     x, info = ts.minres(a, side_for(a), shift=1.1, rtol=1e-10, check=True)

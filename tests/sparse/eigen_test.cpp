@@ -1,5 +1,5 @@
+#include "linalg/matrices.hpp"
 #include "sparse/matrices.hpp"
-#include "support/checks.hpp"
 
 namespace tilework::test {
 namespace {

@@ -42,7 +42,8 @@ struct [[nodiscard]] KrylovReport : Outcome {
   double residual = 0;
 };
 
-/// Solves A·x = b. The vectors lie on the context's device or on the host. After a failure x is the last iterate.
+/// Solves A·x = b. The vectors lie on the context's device or on the host. After a failure x is the last iterate,
+/// unless that has diverged.
 template <Scalar T>
 TILEWORK_API KrylovReport krylov_solve(const Context& context, const LinearOperator<T>& a,
                                        const VectorArgument<const T>& b, const VectorArgument<T>& x,

@@ -38,6 +38,10 @@ def _require_converged(call: str, outcome: tuple[str, str], values: Array, vecto
     if name == "indefinite":
         raise LinAlgError(f"{call}: the mass matrix is not positive semidefinite")
     if name in ("not_converged", "stagnated"):
+        if call == "lobpcg":
+            message += "; give a better preconditioner, or a larger tol"
+        elif call != "svds":
+            message += f"; {len(values)} pairs are accurate. A sigma near the wanted values, or a larger tol, may help"
         scipy = sys.modules.get("scipy.sparse.linalg")
         error = (NoConvergence if scipy is None else _like_both(scipy.ArpackNoConvergence))(f"{call}: {message}")
         error.eigenvalues, error.eigenvectors = values, vectors
@@ -179,6 +183,7 @@ def eigsh(
     Given matrices, it shifts and inverts by itself wherever that is quicker, so `which="SA"` needs no sigma. No copy of
     a repeated eigenvalue is missed. With sigma, `which` ranks 1 / (λ - sigma), so that "LM" gives the nearest.
     """
+    which = {"LR": "LA", "SR": "SA"}.get(which, which)
     choice("eigsh", "which", which, _HERMITIAN)
     choice("eigsh", "mode", mode, ("normal", "buckling", "cayley"))
     settings = _Settings(v0, ncv, maxiter, tol, rng)

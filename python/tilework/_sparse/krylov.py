@@ -80,6 +80,7 @@ class _System:
         on_iteration: Callable[[int, float], None] | None,
         on_restart: Callable[[int, float], None] | None = None,
         restart: int = 1,
+        counts_restarts: bool = True,
     ) -> tuple[Array, Info]:
         outcome, iterations, residual = _core.krylov_solve(
             self.a.native(self.dtype),
@@ -93,7 +94,9 @@ class _System:
             on_iteration,
             on_restart,
         )
-        return self.x, _info(outcome, iterations, residual, math.ceil(iterations / restart))
+        return self.x, _info(
+            outcome, iterations, residual, math.ceil(iterations / restart) if counts_restarts else iterations
+        )
 
 
 def _short_recurrence(call: str, summary: str) -> Callable[..., tuple[Array, Info]]:
@@ -180,7 +183,7 @@ def gmres(
     def show_residual(_iteration: int, residual: float) -> None:
         callback(residual)
 
-    return system.solve((rtol, atol), limit, show_residual, None, cycle)
+    return system.solve((rtol, atol), limit, show_residual, None, cycle, counts_restarts=not is_legacy)
 
 
 def lsqr(

@@ -46,7 +46,7 @@ def compressed(call: str, a: Any) -> Compressed:
 def square(call: str, a: Any) -> Compressed:
     matrix = compressed(call, a)
     if matrix.shape[0] != matrix.shape[1]:
-        raise LinAlgError(f"{call}: the matrix has shape {matrix.shape}, but must be square; lstsq takes any")
+        raise LinAlgError(f"{call}: the matrix has shape {matrix.shape}, but must be square; lstsq and lsqr take any")
     return matrix
 
 

@@ -92,9 +92,11 @@ def _from_dense(call: str, name: str, given: Any) -> Compressed:
     return Compressed(True, (len(array), array.shape[1]), pointers, np.ascontiguousarray(cols), values[rows, cols])
 
 
-def _by_columns(given: Any, for_vector: str, for_matrix: str) -> Product:
+def _by_columns(given: Any, for_vector: str, for_matrix: str | None = None) -> Product:
+    """SciPy's own `matmat` would give each column two axes, which many a `matvec` does not expect."""
+
     def product(x: Array) -> Any:
-        if x.shape[1] > 1 and hasattr(given, for_matrix):
+        if x.shape[1] > 1 and for_matrix is not None and hasattr(given, for_matrix):
             return getattr(given, for_matrix)(x)
         return np.column_stack([np.ravel(getattr(given, for_vector)(column)) for column in x.T])
 
@@ -108,7 +110,7 @@ class Operator:
         self._call, self._name, self._given = call, name, given
         self.matrix: Compressed | None = None
         self.dtype: DType | None = None
-        self._adjoint = _by_columns(given, "rmatvec", "rmatmat")
+        self._adjoint = _by_columns(given, "rmatvec")
         has_entries = isinstance(given, Compressed) or is_sparse(given)
         has_product = hasattr(given, "matvec") or isinstance(given, Factorization)
         if has_entries or not (has_product or callable(given)):
@@ -116,7 +118,8 @@ class Operator:
             self.shape, self.dtype = self.matrix.shape, self.matrix.values.dtype
         elif has_product:
             self.shape = (int(given.shape[0]), int(given.shape[1]))
-            self._product = given.solve if isinstance(given, Factorization) else _by_columns(given, "matvec", "matmat")
+            for_block = "matmat" if call == "lobpcg" else None
+            self._product = given.solve if isinstance(given, Factorization) else _by_columns(given, "matvec", for_block)
             own_dtype = getattr(given, "dtype", None)
             probed = as_array(self._product(np.zeros((self.shape[1], 1)))).dtype if own_dtype is None else own_dtype
             self.dtype = inexact(call, np.dtype(probed))

@@ -16,12 +16,16 @@ struct Transformation {
   std::function<void(const MatrixView<const T>& x, const MatrixView<const T>& mx, const MatrixView<T>& y)> apply;
   /// Whether Op is self-adjoint in that inner product.
   bool is_hermitian;
+  /// Whether it is (A − σ·M)⁻¹·M.
+  bool is_inverse;
   /// It may be semidefinite.
   LinearOperator<T> m = {};
   /// M's diagonal, if it is known. It tells a vector that M annihilates from one that is short.
   std::vector<T> m_diagonal = {};
   /// The vectors that Op multiplies together.
   Index block_size = 1;
+  /// After shift and invert, how far rounding the matrices may move an eigenvalue λ.
+  double resolution = 0;
 };
 
 /// Overwrites the first columns of V with V·Z, where Z has a row for each column that it combines.

@@ -15,7 +15,7 @@ HermitianPairs<T> run_lanczos(const Context& host, const EigenOperators<T>& prob
   const Transformation<T> op = transformation_of(host, problem, is_shifted, true);
   EigenSearch<T> search(host, op, options, is_shifted ? Grading::relative : Grading::absolute);
   const bool has_converged = search.find() && search.find_missing();
-  return hermitian_pairs(host, problem, op, search, options.tolerance,
+  return hermitian_pairs(host, problem, search, options.tolerance,
                          report_of(has_converged, is_shifted ? EigenMethod::shift_invert : EigenMethod::lanczos));
 }
 

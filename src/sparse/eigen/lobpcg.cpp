@@ -21,6 +21,7 @@ class Lobpcg {
         options_(options),
         width_(width),
         norm_of_a_(estimate_norm(host, problem.a)),
+        usual_norm_(usual_norm(host, problem.a)),
         s_(host, problem.a.rows, options.constraints.cols() + 3 * width),
         as_(host, s_.rows(), s_.cols()),
         own_ms_(host, s_.rows(), problem.m ? s_.cols() : 0),
@@ -155,7 +156,7 @@ class Lobpcg {
     }
     std::vector<Index> active;
     for (Index j = 0; j < width_; ++j) {
-      const double rounding = 64 * unit_roundoff<T> * norm_of_a_ * space_.norm(s_.col(first_ + j));
+      const double rounding = 32 * unit_roundoff<T> * usual_norm_ * space_.norm(s_.col(first_ + j));
       const double usual = std::max(std::sqrt(unit_roundoff<T>) * scale / 2, rounding);
       if (!(lengths_[j] <= options_.tolerance.value_or(usual))) active.push_back(j);
     }
@@ -182,7 +183,7 @@ class Lobpcg {
   const EigenOperators<T>& problem_;
   const LobpcgOptions<T>& options_;
   const Index width_;
-  const double norm_of_a_;
+  const double norm_of_a_, usual_norm_;
   /// The constraints and then the basis, with their products.
   const Work<T> s_, as_, own_ms_;
   const MatrixView<T> ms_;

@@ -97,9 +97,10 @@ std::optional<Index> SparsePencil<T>::count_below(double shift) {
 
 template <Scalar T>
 T SparsePencil<T>::factor_near(T shift) {
-  const double least_step = 16 * unit_roundoff<T> * std::max<double>(usual_scale_, std::abs(shift));
-  for (const double step : {0.0, least_step, 1e3 * least_step}) {
-    const T near = shift - static_cast<Real<T>>(step);
+  const double rounding = unit_roundoff<T> * std::max<double>(usual_scale_, std::abs(shift));
+  // Not powers of two, at which the eigenvalues of a made-up matrix may lie too.
+  for (const double roundings : {0, 6, 14, 46, 210, 1900, 23'000}) {
+    const T near = shift - static_cast<Real<T>>(roundings * rounding);
     combine(1, -near);
     const Outcome outcome = factor_by_best_method();
     if (outcome.ok()) return near;

@@ -1,7 +1,5 @@
 #include "sparse/eigen/problem.hpp"
 
-#include <numeric>
-
 #include "array/checks.hpp"
 #include "sparse/krylov/cycle.hpp"
 
@@ -60,7 +58,7 @@ Transformation<T> transformation_of(const Context& host, const EigenOperators<T>
     if (is_shifted && is_hermitian) return problem.inverse.apply(mx, y);
     problem.inverse.apply(product_of(host, is_shifted ? problem.m : problem.a, x).view(), y);
   };
-  return {problem.a.rows, apply, is_hermitian, is_hermitian ? problem.m : LinearOperator<T>()};
+  return {problem.a.rows, apply, is_hermitian, is_shifted, is_hermitian ? problem.m : LinearOperator<T>()};
 }
 
 template <Scalar T>
@@ -78,6 +76,22 @@ double estimate_norm(const Context& host, const LinearOperator<T>& a) {
     largest = std::max(largest, length);
   }
   return largest;
+}
+
+template <Scalar T>
+double usual_norm(const Context& host, const LinearOperator<T>& a) {
+  constexpr double most_spread = 10;
+  const Work<T> x(host, a.rows);
+  Space<T>(host).randomize(x, 1);
+  const Matrix<T> product = product_of(host, a, x.view());
+  std::vector<double> sizes;
+  for (const T value : product.elements()) {
+    if (magnitude(value) > 0) sizes.push_back(magnitude(value));
+  }
+  if (sizes.empty()) return 0;
+  const auto median = sizes.begin() + std::ssize(sizes) / 2;
+  std::ranges::nth_element(sizes, median);
+  return std::min(estimate_norm(host, a), most_spread * *median);
 }
 
 template <Scalar T>
@@ -103,41 +117,19 @@ HermitianPairs<T> rayleigh_pairs(const Context& host, const EigenOperators<T>& p
   std::vector<Theta> values;
   for (Index j = 0; j < x.cols(); ++j)
     values.emplace_back(std::real(space.dot(x.col(j), ax.col(j))) / std::real(space.dot(x.col(j), mx.col(j))));
-  const std::array norms{estimate_norm(host, problem.a), estimate_norm(host, problem.m)};
+  // Plain Lanczos errs by a rounding of ‖A‖, which a penalty may make larger than the values.
+  const bool is_plain = report.method == EigenMethod::lanczos;
+  const std::array norms{is_plain ? usual_norm(host, problem.a) : estimate_norm(host, problem.a),
+                         estimate_norm(host, problem.m)};
   return accepted_pairs<Real<T>>(host, values, x, backward_errors(host, values, x, ax, mx, norms), tolerance, report);
 }
 
-// After shift and invert, one more product removes what M annihilates, and what A would amplify (Ericsson and Ruhe,
-// 1980). It also amplifies the errors along vectors of larger |θ|, so those are made orthonormal first.
 template <Scalar T>
-HermitianPairs<T> hermitian_pairs(const Context& host, const EigenOperators<T>& problem, const Transformation<T>& op,
-                                  const EigenSearch<T>& search, double tolerance, EigenReport report) {
+HermitianPairs<T> hermitian_pairs(const Context& host, const EigenOperators<T>& problem, const EigenSearch<T>& search,
+                                  double tolerance, EigenReport report) {
   report.products += search.products();
-  const std::vector<Index> wanted = search.most_wanted(search.values());
-  if (report.method != EigenMethod::shift_invert || wanted.empty())
-    return rayleigh_pairs(host, problem, columns_at<T>(host, search.vectors(), wanted), tolerance, report);
-
-  std::vector<Index> order(search.values().size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](Index j) { return std::abs(search.values()[j]); });
-  const Matrix<T> found = columns_at<T>(host, search.vectors(), order);
-  Matrix<T> x(found.rows(), found.cols());
-  op.apply(found.view(), product_of(host, problem.m, found).view(), x.view());
-  report.products += x.cols();
-  const Space<T> space(host);
-  Matrix<T> mx(x.rows(), x.cols());
-  for (Index j = 0; j < x.cols(); ++j) {
-    space.set(x.col(j), {{1 / std::abs(search.values()[order[j]]), x.col(j)}});
-    for (int pass = 0; pass < 2 && j > 0; ++pass)
-      space.add_columns(-1, x.view().col_range(0, j), space.dots(mx.view().col_range(0, j), x.col(j)), x.col(j));
-    const Matrix<T> product = product_of(host, problem.m, x.view().col_range(j, 1));
-    const double length = std::sqrt(std::real(space.dot(x.col(j), product.col(0))));
-    space.set(x.col(j), {{1 / length, x.col(j)}});
-    space.set(mx.col(j), {{1 / length, product.col(0)}});
-  }
-  std::vector<Index> places;
-  for (const Index j : wanted) places.push_back(std::ranges::find(order, j) - order.begin());
-  return rayleigh_pairs(host, problem, columns_at<T>(host, x, places), tolerance, report);
+  return rayleigh_pairs(host, problem, columns_at<T>(host, search.vectors(), search.most_wanted(search.values())),
+                        tolerance, report);
 }
 
 #define INSTANTIATE(T) template struct EigenMatrices<T>;
@@ -147,6 +139,7 @@ TILEWORK_INSTANTIATE(check_operators)
 TILEWORK_INSTANTIATE(product_of)
 TILEWORK_INSTANTIATE(transformation_of)
 TILEWORK_INSTANTIATE(estimate_norm)
+TILEWORK_INSTANTIATE(usual_norm)
 TILEWORK_INSTANTIATE(backward_errors)
 TILEWORK_INSTANTIATE(rayleigh_pairs)
 TILEWORK_INSTANTIATE(hermitian_pairs)

@@ -39,6 +39,10 @@ Matrix<T> product_of(const Context& host, const LinearOperator<T>& a, const Matr
 template <Scalar T>
 double estimate_norm(const Context& host, const LinearOperator<T>& a);
 
+/// The same, without a few rows that are far larger than the rest.
+template <Scalar T>
+double usual_norm(const Context& host, const LinearOperator<T>& a);
+
 /// The backward error of each pair, from X, A·X and M·X, and the norms of A and M.
 template <Scalar T>
 std::vector<double> backward_errors(const Context& host, std::span<const Theta> values, const Matrix<T>& x,
@@ -86,8 +90,8 @@ HermitianPairs<T> rayleigh_pairs(const Context& host, const EigenOperators<T>& p
 
 /// The most wanted pairs that a search has found.
 template <Scalar T>
-HermitianPairs<T> hermitian_pairs(const Context& host, const EigenOperators<T>& problem, const Transformation<T>& op,
-                                  const EigenSearch<T>& search, double tolerance, EigenReport report);
+HermitianPairs<T> hermitian_pairs(const Context& host, const EigenOperators<T>& problem, const EigenSearch<T>& search,
+                                  double tolerance, EigenReport report);
 
 inline EigenReport report_of(bool has_converged, EigenMethod method) {
   return {Outcome(has_converged ? Status::ok : Status::not_converged), method};

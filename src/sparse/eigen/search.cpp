@@ -5,12 +5,17 @@
 #include <tilework/blas/vector.hpp>
 #include <tilework/linalg/eigen.hpp>
 #include <tilework/linalg/hermitian_eigen.hpp>
+#include <tilework/runtime/memory.hpp>
 
 namespace tilework::sparse {
 namespace {
 
 /// With grading, a round accepts only the values that are at least this fraction of its largest.
-constexpr double least_trusted = 1e-3;
+template <Scalar T>
+constexpr double least_trusted = std::same_as<Real<T>, double> ? 1e-3 : 0.03;
+
+/// For those that only clear the way, or enlarge the basis.
+constexpr Index spare_rounds = 32;
 
 double largest_modulus(std::span<const Theta> values) {
   return std::transform_reduce(
@@ -89,7 +94,7 @@ auto EigenSearch<T>::hermitian_form(const KrylovBasis<T>& basis, Index count) co
   std::vector<Index> order = ranking(values);
   RitzForm form{Matrix<T>(m, m), Matrix<T>(m, m), {}, std::min(count, m)};
   const double largest = largest_modulus(values);
-  const auto is_trusted = [&](Index i) { return std::abs(values[i]) >= least_trusted * largest; };
+  const auto is_trusted = [&](Index i) { return std::abs(values[i]) >= least_trusted<T> * largest; };
   const bool is_noise =
       grading_ == Grading::squared && std::sqrt(largest) <= 16 * unit_roundoff<T> * std::sqrt(largest_);
   if (grading_ != Grading::absolute && !is_noise) {
@@ -123,31 +128,73 @@ auto EigenSearch<T>::schur_form(const KrylovBasis<T>& basis, Index count, Index 
   return {std::move(form.t), std::move(form.z), values(), moved.ok() ? moved.count : m};
 }
 
+// Rounding spreads the copies of a value into a cluster that no small basis resolves. So a round that restarts asks for
+// less each time, down to what the matrices themselves determine.
 template <Scalar T>
-double EigenSearch<T>::allowed_residual(Theta theta, double largest) const {
+double EigenSearch<T>::allowed_residual(Theta theta, double largest, Index restarts) const {
+  constexpr Index strict_restarts = 3;
   const double noise = grading_ == Grading::squared    ? std::sqrt(largest) * std::sqrt(largest_)
                        : grading_ == Grading::relative ? largest
                                                        : largest_;
-  return std::max(options_.tolerance * std::abs(theta), unit_roundoff<T> * noise);
+  const double size = std::abs(theta), strict = unit_roundoff<T> * noise;
+  const double loosest = std::max(16 * strict, std::min(op_.resolution * size, 0.01) * size);
+  const double relaxed = strict * std::pow(16.0, std::clamp<Index>(restarts - strict_restarts, 0, 16));
+  return std::max(options_.tolerance * size, std::min(relaxed, loosest));
+}
+
+// After shift and invert, one more product removes what M annihilates, and what A would amplify (Ericsson and Ruhe,
+// 1980). Returns false if little is left beside the earlier columns: then the value was only their rounding errors.
+template <Scalar T>
+bool EigenSearch<T>::purify(const MatrixView<T>& columns, Index j, Theta theta) {
+  const Space<T> space(host_);
+  const Work<T> work(host_, op_.size, 2);
+  const VectorView<T> x = columns.col(j), y = work.col(0), weighted = op_.m ? work.col(1) : y;
+  const auto weigh = [&] {
+    if (op_.m) apply(op_.m, y, weighted);
+  };
+  space.set(y, {{1, x}});
+  weigh();
+  op_.apply(y.as_matrix(), weighted.as_matrix(), x.as_matrix());
+  ++products_;
+  space.set(y, {{1 / std::abs(theta), x}});
+  for (int pass = 0; pass < 2 && j > 0; ++pass) {
+    weigh();
+    space.add_columns(-1, columns.col_range(0, j), space.dots(columns.col_range(0, j), weighted), y);
+  }
+  weigh();
+  const double length = std::sqrt(std::real(space.dot(y, weighted)));
+  space.set(x, {{1 / length, y}});
+  return length > 0.1;
 }
 
 template <Scalar T>
 void EigenSearch<T>::lock(const KrylovBasis<T>& basis, const RitzForm& form, Index count) {
   if (count == 0) return;
-  Matrix<T> all(op_.size, found_.cols() + count);
-  unchecked::copy(host_, found_.view(), all.view().col_range(0, found_.cols()));
-  blas::multiply<T>(host_,
-                    {1, basis.vectors(), form.z.view().col_range(0, count), 0, all.view().cols_from(found_.cols())});
-  found_ = std::move(all);
-  values_.insert(values_.end(), form.values.begin(), form.values.begin() + count);
+  const Index first = found_.cols();
+  Matrix<T> all(op_.size, first + count);
+  unchecked::copy(host_, found_.view(), all.view().col_range(0, first));
+  blas::multiply<T>(host_, {1, basis.vectors(), form.z.view().col_range(0, count), 0, all.view().cols_from(first)});
+  Index end = first;
+  for (Index j = 0; j < count; ++j) {
+    if (end < first + j) unchecked::copy(host_, all.col(first + j), all.col(end));
+    if (op_.is_inverse && op_.is_hermitian && !purify(all.view(), end, form.values[j])) continue;
+    values_.push_back(form.values[j]);
+    ++end;
+  }
+  found_ = end == all.cols() ? std::move(all) : to_array(host_, all.view().col_range(0, end));
+}
+
+template <Scalar T>
+Index EigenSearch<T>::capacity_for(Index count) const {
+  const Index usual = growth_ * std::max<Index>(2 * options_.count + 8 * op_.block_size, 30);
+  const Index wanted = options_.basis_size > 0 ? options_.basis_size : usual;
+  return std::min(std::max(wanted, count + 2 * op_.block_size + 2), op_.size - found_.cols());
 }
 
 template <Scalar T>
 auto EigenSearch<T>::run_round(Index count, std::optional<double> bar, const GivesUp& gives_up) -> Ending {
-  const Index block = op_.block_size;
-  const Index usual_size = std::max<Index>(2 * options_.count + 8 * block, 30);
-  const Index wanted_size = options_.basis_size > 0 ? options_.basis_size : usual_size;
-  const Index capacity = std::min(std::max(wanted_size, count + 2 * block + 2), op_.size - found_.cols());
+  constexpr Index restarts_before_growth = 120, growth_step = 3, most_growth = 9;
+  const Index block = op_.block_size, capacity = capacity_for(count), earlier_restarts = restarts_;
   const MatrixView<const T> start =
       rounds_ == 0 && options_.start.size() > 0 ? options_.start.as_matrix() : MatrixView<const T>();
   KrylovBasis<T> basis(host_, op_, found_.view(), capacity, start, (options_.seed << 40) + (rounds_++ << 24) + 1);
@@ -166,15 +213,16 @@ auto EigenSearch<T>::run_round(Index count, std::optional<double> bar, const Giv
     largest_ = std::max(largest_, largest);
     const Matrix<T> residuals = matmul(host_, basis.coupling(), form.z.view().col_range(0, form.sought));
     const auto residual_of = [&](Index j) { return unchecked::two_norm<T>(host_, residuals.col(j)); };
+    const auto allowed = [&](Theta theta) { return allowed_residual(theta, largest, restarts_ - earlier_restarts); };
     Index converged = 0;
-    while (converged < form.sought && residual_of(converged) <= allowed_residual(form.values[converged], largest))
-      ++converged;
+    while (converged < form.sought && residual_of(converged) <= allowed(form.values[converged])) ++converged;
 
     if (bar && !form.is_clearing) {
       // A copy that is missing would have grown faster than this vector, and would show in its residual.
       constexpr double chance_of_a_miss = 1e-4;
       const Theta best = form.values[ranking(form.values)[0]];
-      const double gap = *bar - score(best), tie = 64 * allowed_residual(best, largest);
+      const double gap = *bar - score(best),
+                   tie = std::max(16 * allowed(best), std::min(op_.resolution * std::abs(best), 0.01) * std::abs(best));
       const bool is_settled = std::hypot(residual_of(0), residual_of(form.sought - 1)) <= chance_of_a_miss * gap;
       if (converged == form.sought ? gap >= -tie : is_settled) return Ending::found_nothing_better;
     }
@@ -188,11 +236,16 @@ auto EigenSearch<T>::run_round(Index count, std::optional<double> bar, const Giv
       options_.progress(
           std::min(1.0, static_cast<double>(std::ssize(values_) + converged) / static_cast<double>(options_.count)));
     const std::span<const Theta> estimates = std::span(form.values).subspan(converged);
-    if (++restarts_ > options_.max_restarts ||
-        (gives_up && !form.is_clearing && gives_up(restarts_, estimates, count - converged))) {
+    const bool is_over = ++restarts_ > options_.max_restarts ||
+                         (gives_up && !form.is_clearing && gives_up(restarts_, estimates, count - converged));
+    const bool grows = restarts_ - earlier_restarts == restarts_before_growth && options_.basis_size == 0 &&
+                       growth_ < most_growth && 4 * growth_step * capacity * op_.size * size_of<T> < available_memory();
+    if (is_over || grows) {
       const bool splits_a_pair = whole_blocks(form.s, converged) != converged;
       lock(basis, form, splits_a_pair ? converged - 1 : converged);
-      return Ending::gave_up;
+      if (is_over) return Ending::gave_up;
+      growth_ *= growth_step;
+      return Ending::needs_more_room;
     }
     const Index cut = whole_blocks(form.s, std::min(kept, basis.size() - 1));
     basis.restart(form.z.view().col_range(0, cut), form.s.block(0, 0, cut, cut));
@@ -202,6 +255,7 @@ auto EigenSearch<T>::run_round(Index count, std::optional<double> bar, const Giv
 template <Scalar T>
 bool EigenSearch<T>::find(const GivesUp& gives_up) {
   while (std::ssize(values_) < options_.count && !is_exhausted_) {
+    if (rounds_ > 2 * options_.count + spare_rounds) return false;
     if (run_round(options_.count - std::ssize(values_), std::nullopt, gives_up) == Ending::gave_up) return false;
   }
   return true;
@@ -209,11 +263,12 @@ bool EigenSearch<T>::find(const GivesUp& gives_up) {
 
 template <Scalar T>
 bool EigenSearch<T>::find_missing() {
-  const Index most_rounds = rounds_ + 2 * options_.count + 32;
+  const Index most_rounds = rounds_ + 2 * options_.count + spare_rounds;
   while (rounds_ < most_rounds) {
     if (is_exhausted_ || found_.cols() == op_.size || options_.count == 0) return true;
     const Ending ending = run_round(1, score(values_[most_wanted(values_).back()]), nullptr);
-    if (ending != Ending::found) return ending == Ending::found_nothing_better;
+    if (ending == Ending::gave_up || ending == Ending::found_nothing_better)
+      return ending == Ending::found_nothing_better;
   }
   return false;
 }

@@ -47,7 +47,7 @@ class EigenSearch {
 
  private:
   struct RitzForm;
-  enum class Ending { found, found_nothing_better, gave_up };
+  enum class Ending { found, found_nothing_better, needs_more_room, gave_up };
 
   /// Larger for a value that is more wanted.
   double score(Theta theta) const;
@@ -56,8 +56,10 @@ class EigenSearch {
   Ending run_round(Index count, std::optional<double> bar, const GivesUp& gives_up);
   RitzForm hermitian_form(const KrylovBasis<T>& basis, Index count) const;
   RitzForm schur_form(const KrylovBasis<T>& basis, Index count, Index kept) const;
-  double allowed_residual(Theta theta, double largest) const;
+  double allowed_residual(Theta theta, double largest, Index restarts) const;
+  Index capacity_for(Index count) const;
   void lock(const KrylovBasis<T>& basis, const RitzForm& form, Index count);
+  bool purify(const MatrixView<T>& columns, Index j, Theta theta);
 
   const Context host_;
   const Transformation<T>& op_;
@@ -69,6 +71,8 @@ class EigenSearch {
   /// The largest |θ| of any round.
   double largest_ = 0;
   Index rounds_ = 0, restarts_ = 0, products_ = 0;
+  /// How many times its usual size the basis has.
+  Index growth_ = 1;
   bool is_exhausted_ = false;
 };
 

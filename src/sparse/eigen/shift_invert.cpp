@@ -74,6 +74,7 @@ class ShiftInvert {
         is_far = distance > 2 * spread && beyond > 0;
         return is_far;
       };
+      op_.resolution = 4 * unit_roundoff<T> * std::max(pencil_.usual_scale(), std::abs(shift_));
       earlier_products_ += search_ ? search_->products() : 0;
       if (search_.emplace(host_, op_, options_, Grading::relative, passed_.vectors.view()).find(look)) return true;
       if (!is_far) return false;
@@ -103,7 +104,7 @@ class ShiftInvert {
   HermitianPairs<T> slice(bool has_converged) const {
     EigenReport report = report_of(has_converged, EigenMethod::shift_invert);
     report.products = earlier_products_;
-    return hermitian_pairs(host_, problem_, op_, *search_, options_.tolerance, report);
+    return hermitian_pairs(host_, problem_, *search_, options_.tolerance, report);
   }
 
   HermitianPairs<T> after_passed(const HermitianPairs<T>& pairs) const {
@@ -161,7 +162,24 @@ class ShiftInvert {
 template <Scalar T>
 HermitianPairs<T> shift_and_invert(const Context& host, const EigenMatrices<T>& matrices, SparsePencil<T>& pencil,
                                    const FewEigenOptions<T>& options) {
-  return ShiftInvert<T>(host, matrices, pencil, options).run();
+  HermitianPairs<T> pairs = ShiftInvert<T>(host, matrices, pencil, options).run();
+  const bool is_inaccurate = pairs.report.backward_error > acceptable_error<T>(options.tolerance);
+  if (!is_inaccurate || !options.shift || options.which != Which::largest_magnitude) return pairs;
+
+  // A shift on an eigenvalue may lose the others in its rounding errors. From a little aside, two more are found.
+  const double shift = std::real(*options.shift);
+  FewEigenOptions<T> aside = options;
+  aside.shift = static_cast<Real<T>>(shift - 1e3 * unit_roundoff<T> * std::max(pencil.usual_scale(), std::abs(shift)));
+  aside.count = std::min(options.count + 2, matrices.a.rows());
+  const HermitianPairs<T> more = ShiftInvert<T>(host, matrices, pencil, aside).run();
+  if (!more.report.ok()) return pairs;
+  Index first = 0, count = more.values.size();
+  for (; count > options.count; --count)
+    first += shift - more.values(first) > more.values(first + count - 1) - shift ? 1 : 0;
+  pairs = {to_array(more.values.view().row_range(first, count)), to_array(more.vectors.view().col_range(first, count)),
+           more.report};
+  pairs.report.is_count_proven = false;
+  return pairs;
 }
 
 TILEWORK_INSTANTIATE(shift_and_invert)

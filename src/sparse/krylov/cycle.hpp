@@ -67,8 +67,10 @@ KrylovReport iterate(const Space<T>& space, const LinearOperator<T>& a, const Li
 template <Scalar T>
 inline constexpr double default_tolerance = std::same_as<Real<T>, double> ? 1e-10 : 1e-5;
 
+inline constexpr Index most_usual_iterations = 20'000;
+
 inline Index iteration_limit(std::optional<Index> given, Index unknowns) {
-  return given.value_or(std::clamp<Index>(10 * unknowns, 1000, 20'000));
+  return given.value_or(std::clamp<Index>(10 * unknowns, 1000, most_usual_iterations));
 }
 
 /// Throws unless a setting, if it is given, is at least `least`.

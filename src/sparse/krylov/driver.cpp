@@ -22,7 +22,7 @@ class Driver {
         is_weighted_(space.total(static_cast<double>(weights.size())) > 0),
         unknowns_(static_cast<Index>(space.total(static_cast<double>(x.size())))),
         max_iterations_(iteration_limit(options.max_iterations, unknowns_)),
-        work_(space.context(), b.size(), is_weighted_ ? 2 : 1),
+        work_(space.context(), b.size(), is_weighted_ ? 3 : 2),
         b_norm_(space.norm(b)) {
     const double tolerance = options.tolerance.value_or(default_tolerance<T>);
     goal_ = std::max(tolerance * b_norm_, options.absolute_tolerance);
@@ -41,6 +41,8 @@ class Driver {
 
  private:
   static constexpr double weighted_slack = 100;
+  /// A cycle that multiplies the residual by more is undone.
+  static constexpr double most_growth = 1e6;
   /// So many cycles in a row without progress are stagnation.
   static constexpr int patience = 3;
 
@@ -59,8 +61,15 @@ class Driver {
 
       target_ = std::max(static_cast<double>(margin / excess_), least_target);
       if (is_weighted_ && idle_cycles > 0) target_ = std::min(target_, target_for_every_row());
+      const double last_length = length_;
+      space_.set(work_.col(1), {{1, x_}});
       status = run_cycle();
       measure(true);
+      if (status == Status::ok && !std::isfinite(length_)) status = Status::not_a_number;
+      if (!(length_ <= most_growth * last_length)) {
+        space_.set(x_, {{1, work_.col(1)}});
+        measure(true);
+      }
       if (options_.on_restart) options_.on_restart(iterations_, length_ / b_norm_);
 
       // A recurrence that has reached its target has drifted from the truth, and must aim lower next time.
@@ -114,8 +123,8 @@ class Driver {
   }
 
   double weighted_norm(const VectorView<const T>& v) const {
-    space_.weigh(weights_, v, work_.col(1));
-    return space_.norm(work_.col(1));
+    space_.weigh(weights_, v, work_.col(2));
+    return space_.norm(work_.col(2));
   }
 
   /// A residual that has fallen this far meets the weighted goal, whichever rows it lies in.

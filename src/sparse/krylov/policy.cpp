@@ -1,11 +1,10 @@
 // The policy of `solve_iteratively`: which methods and preconditioners are tried, and in what order.
 #include <chrono>
 
-#include <tilework/blas/vector.hpp>
 #include <tilework/sparse/detail/row_share.hpp>
 #include <tilework/sparse/preconditioners.hpp>
 
-#include "sparse/krylov/cycle.hpp"
+#include "sparse/krylov/fit.hpp"
 #include "sparse/matrix/checks.hpp"
 
 namespace tilework {
@@ -47,6 +46,7 @@ std::vector<Attempt> attempts_for(const Traits& a, const IterativeOptions& optio
     add(method, P::incomplete_lu);
   }
   if (a.is_hermitian) add(minres, P::jacobi);
+  if (a.is_shared) add(is_free ? idr : options.method, P::none);  // The diagonal blocks may be far from A.
   return attempts;
 }
 
@@ -69,12 +69,6 @@ LinearOperator<T> build(const Context& context, const SparseView<T>& a, const At
     default:
       return {};
   }
-}
-
-void add_column(const KrylovReport& column, IterativeReport& report) {
-  static_cast<Outcome&>(report) = column;
-  report.iterations += column.iterations;
-  report.residual = largest_of<double>({report.residual, column.residual});
 }
 
 template <Scalar T>
@@ -165,19 +159,37 @@ class SquarePolicy {
     return on_device(space_.context(), values);
   }
 
+  /// A diagonal block may be singular though A is not.
+  SparseMatrix<T> with_larger_diagonal() const {
+    constexpr double share_of_row = 0.1;
+    std::vector<Triplet<T>> entries;
+    share_.own.for_each_entry([&](Index i, Index j, T value) { entries.push_back({i, j, value}); });
+    for (Index i = 0; i < std::ssize(sizes_); ++i)
+      entries.push_back({i, i, static_cast<Real<T>>(share_of_row * sizes_[i])});
+    return SparseMatrix<T>::from_triplets(share_.own.extents(), entries);
+  }
+
   IterativeReport make(const Attempt& attempt, const MatrixView<const T>& b, const MatrixView<T>& x,
                        const VectorView<const T>& weights) const {
     IterativeReport report{{}, attempt.method, attempt.preconditioner};
     LinearOperator<T> preconditioner;
-    share_.together([&] {
+    const auto try_to_build = [&](const SparseView<T>& block) {
       try {
-        preconditioner = build(space_.context(), share_.own, attempt);
+        preconditioner = build(space_.context(), block, attempt);
+        return Outcome();
       } catch (const NumericalError& error) {
-        static_cast<Outcome&>(report) = error.outcome();
+        return error.outcome();
       }
+    };
+    const bool is_shared = space_.total(1) > 1;
+    share_.together([&] {
+      Outcome outcome = try_to_build(share_.own);
+      if (is_shared && outcome.status() == Status::singular) outcome = try_to_build(with_larger_diagonal());
+      static_cast<Outcome&>(report) = outcome;
     });
     if (!on_all(report.ok())) {
-      if (space_.total(1) > 1) static_cast<Outcome&>(report) = Outcome(Status::indefinite_preconditioner);
+      const bool is_indefinite = !on_all(report.status() != Status::indefinite);
+      if (is_shared) static_cast<Outcome&>(report) = Outcome(is_indefinite ? Status::indefinite : Status::breakdown);
       return report;
     }
     const KrylovOptions options{.method = attempt.method,
@@ -200,41 +212,6 @@ class SquarePolicy {
   const IterativeOptions& options_;
   std::vector<double> sizes_;
 };
-
-/// Jacobi's preconditioner scales the columns to one length. A wide matrix has none by default, so that its solution is
-/// the shortest.
-template <Scalar T>
-IterativeReport fit(const Context& context, const SparseView<T>& a, const MatrixView<const T>& b,
-                    const MatrixView<T>& x, const IterativeOptions& options) {
-  IterativeReport report{{}, KrylovMethod::lsqr, options.preconditioner};
-  if (report.preconditioner == Preconditioner::automatic)
-    report.preconditioner = a.rows() < a.cols() ? Preconditioner::none : Preconditioner::jacobi;
-  if (report.preconditioner > Preconditioner::jacobi)
-    throw Error("solve_iteratively: LSQR's preconditioner must be Jacobi's or none");
-  if (options.on_attempt) options.on_attempt(report.method, report.preconditioner);
-
-  SparseMatrix<T> scaled = to_sparse(a);
-  std::vector<T> scales(a.cols(), 1);
-  for (Index j = 0; j < a.cols() && report.preconditioner == Preconditioner::jacobi; ++j) {
-    const std::span<T> column =
-        scaled.values().subspan(scaled.pointers()[j], scaled.pointers()[j + 1] - scaled.pointers()[j]);
-    const Real<T> length = unchecked::two_norm<T>(default_context(), vector_view(column.data(), std::ssize(column)));
-    if (std::isnormal(length)) scales[j] = 1 / length;
-    for (T& value : column) value *= scales[j];
-  }
-  const LinearOperator<T> product = to_operator<T>(context, scaled), unscale = diagonal_operator(context, scales);
-  const LsqrOptions settings{.a_tolerance = options.tolerance,
-                             .b_tolerance = options.tolerance,
-                             .max_iterations = options.max_iterations,
-                             .on_iteration = options.on_iteration};
-  const Work<T> y(context, a.cols(), 2);
-  for (Index j = 0; j < b.cols() && report.ok(); ++j) {
-    add_column(lsqr<T>(context, product, b.col(j), y.col(0), settings), report);
-    apply(unscale, y.col(0), y.col(1));
-    unchecked::copy(context, y.col(1), x.col(j));
-  }
-  return report;
-}
 
 void check_options(const IterativeOptions& options) {
   require_at_least("solve_iteratively", "the tolerance", options.tolerance);

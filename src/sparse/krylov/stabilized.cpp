@@ -7,9 +7,8 @@ namespace {
 /// A step along M⁻¹·r: r −= ω·A·M⁻¹·r. It updates `size`, which is ‖r‖, and returns ω. The ω that minimises ‖r‖ is
 /// enlarged where it is so small that the next coefficients would lose their digits (Sleijpen and van der Vorst, 1995).
 template <Scalar T>
-Wide<T> minimise_along_residual(const Cycle<T>& cycle, const VectorView<T>& room, const VectorView<T>& t,
-                                double& size) {
-  constexpr double least_cosine = 0.7;
+Wide<T> minimise_along_residual(const Cycle<T>& cycle, const VectorView<T>& room, const VectorView<T>& t, double& size,
+                                double least_cosine) {
   const Space<T>& space = cycle.space;
   const VectorView<T> r = cycle.residual;
   const VectorView<const T> z = cycle.preconditioned(r, room);
@@ -29,6 +28,8 @@ Wide<T> minimise_along_residual(const Cycle<T>& cycle, const VectorView<T>& room
 
 template <Scalar T>
 Status run_bicgstab(const Cycle<T>& cycle) {
+  // A larger one makes it diverge on definite matrices that are ill-conditioned.
+  constexpr double least_cosine = 1e-4;
   const Space<T>& space = cycle.space;
   const Work<T> work = cycle.vectors(5);
   const VectorView<T> r = cycle.residual, shadow = work.col(0), p = work.col(1), v = work.col(2), t = work.col(3);
@@ -46,7 +47,7 @@ Status run_bicgstab(const Cycle<T>& cycle) {
     if (size * unit_roundoff<T> > 1) return failure_at(size);  // The pivot was only rounding.
     space.set(cycle.x, {{1, cycle.x}, {cycle.length * alpha, z}});
 
-    const Wide<T> omega = size == 0 ? 1 : minimise_along_residual(cycle, room, t, size);
+    const Wide<T> omega = size == 0 ? 1 : minimise_along_residual(cycle, room, t, size, least_cosine);
     if (!cycle.goes_on(size)) return Status::ok;
     if (!can_divide_by(omega)) return failure_at(omega);
     const Wide<T> last_rho = std::exchange(rho, space.dot(shadow, r));
@@ -60,6 +61,7 @@ Status run_bicgstab(const Cycle<T>& cycle) {
 template <Scalar T>
 Status run_idr(const Cycle<T>& cycle) {
   using W = Wide<T>;
+  constexpr double least_cosine = 0.7;
   const Space<T>& space = cycle.space;
   const Index s = std::min(cycle.options.shadow_size, cycle.unknowns);
   const Work<T> work = cycle.vectors(3 * s + 2);
@@ -99,7 +101,7 @@ Status run_idr(const Cycle<T>& cycle) {
       if (!cycle.goes_on(size)) return Status::ok;
       for (Index i = k + 1; i < s; ++i) f[i] -= beta * m(i, k);
     }
-    omega = minimise_along_residual(cycle, room, v, size);
+    omega = minimise_along_residual(cycle, room, v, size, least_cosine);
     if (!can_divide_by(omega)) return failure_at(omega);
     if (!cycle.goes_on(size)) return Status::ok;
   }
