@@ -164,3 +164,15 @@ def test_the_largest_singular_values(tilework, shape, storage):
     assert report.get("storage") == storage
     assert_allclose(report["values"], np.linalg.svdvals(a.toarray())[:10], rtol=1e-13)
     assert_allclose(a @ np.load("vh.npy").conj().T, np.load("u.npy") * report["values"], atol=1e-12)
+
+
+def test_on_a_gpu(tilework):
+    if not report_of(tilework, "info")["gpus"]:
+        pytest.skip("there is no GPU")
+    scipy.io.mmwrite("k.mtx", grid(14, 14))
+    report = tilework.solve("k.mtx", "--device", "gpu", "--method", "cg")
+    assert (report["device"][:3], report["preconditioner"], report["forward_error"] < 1e-8) == (
+        "gpu",
+        "multigrid",
+        True,
+    )

@@ -93,8 +93,7 @@ IterativeReport fit(const Context& context, const SparseView<T>& a, const Matrix
   IterativeReport report{{}, KrylovMethod::lsqr, first.preconditioner()};
   if (options.on_attempt) options.on_attempt(report.method, report.preconditioner);
   for (Index j = 0; j < b.cols() && report.ok(); ++j) {
-    unchecked::copy(context, b.col(j), side.col(0));
-    context.synchronize();
+    copy(b.device().is_gpu() ? context : host, b.col(j), side.col(0));
     LsqrOptions settings{.a_tolerance = tolerance * gradient_margin,
                          .b_tolerance = tolerance,
                          .max_iterations = options.max_iterations.value_or(most_usual_iterations),
@@ -113,8 +112,7 @@ IterativeReport fit(const Context& context, const SparseView<T>& a, const Matrix
     sparse_multiply<T>(host, a, solution.view(), side.view(), {-1, 1});
     column.residual = length == 0 ? 0 : space.norm(side.col(0)) / length;
     add_column(column, report);
-    unchecked::copy(context, solution.col(0), x.col(j));
-    context.synchronize();
+    copy(x.device().is_gpu() ? context : host, solution.col(0), x.col(j));
   }
   return report;
 }

@@ -68,15 +68,13 @@ LinearOperator<T> substitution_with(const Context& context, const SparseFactors<
   const auto apply = [context, &factors](const MatrixView<const T>& x, const MatrixView<T>& y) {
     const Context host = runtime::host_context(context);
     const Work<T> here(host, x.rows(), x.cols());
-    unchecked::copy(context, x, here.view());
-    context.synchronize();
+    copy(context, x, here.view());
     if constexpr (std::same_as<T, F>) {
       factors.substitute(here.view());
     } else {
       for (Index j = 0; j < x.cols(); ++j) substitute_narrow(host, factors, here.col_range(j, 1));
     }
-    unchecked::copy(context, here.view(), y);
-    context.synchronize();
+    copy(context, here.view(), y);
   };
   return {factors.size(), factors.size(), apply};
 }

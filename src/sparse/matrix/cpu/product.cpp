@@ -37,7 +37,10 @@ HWY_INLINE T sparse_dot(const T* values, const I* indices, Index count, const T*
     for (Index j = 0; j < 4; ++j) sum = subtract_times(-values[k + j], x[indices[k + j]], sum);
   }
   TILEWORK_UNROLL_FULLY
-  for (Index j = 0; j < 3 && k < count; ++j, ++k) sum = subtract_times(-values[k], x[indices[k]], sum);
+  for (Index j = 0; j < 3; ++j) {
+    if (k + j == count) break;
+    sum = subtract_times(-values[k + j], x[indices[k + j]], sum);
+  }
   return sum;
 }
 
