@@ -9,7 +9,7 @@ Triangle triangle_named(Uplo uplo) { return uplo == 'U' ? Triangle::upper : Tria
 // The library's batches have 32-bit pivots and `info`s. Those are never negative, and so are the low halves of wide
 // ones.
 
-constexpr Index halves = sizeof(Int) / sizeof(std::int32_t);
+constexpr Index halves = std::same_as<Int, std::int32_t> ? 1 : 2;
 
 VectorView<std::int32_t> infos_at(const Context& context, Int* infos, Int count) {
   if (halves > 1) fill(context, vector_view(infos, count, 1, context.device()), 0);

@@ -59,6 +59,7 @@ GeneralPairs<T> run_arnoldi(const Context& host, const EigenOperators<T>& proble
   places.resize(std::min(std::ssize(places), count));
 
   std::vector<Theta> values;
+  values.reserve(places.size());
   for (const Index j : places) values.push_back(lambdas[j]);
   const Matrix<Complex<T>> y = columns_at<Complex<T>>(host, small.right, places);
   Matrix<Complex<T>> x = combined<T>(host, q, y);

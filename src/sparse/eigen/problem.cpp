@@ -115,6 +115,7 @@ HermitianPairs<T> rayleigh_pairs(const Context& host, const EigenOperators<T>& p
   const Space<T> space(host);
   const Matrix<T> ax = product_of(host, problem.a, x), mx = product_of(host, problem.m, x);
   std::vector<Theta> values;
+  values.reserve(x.cols());
   for (Index j = 0; j < x.cols(); ++j)
     values.emplace_back(std::real(space.dot(x.col(j), ax.col(j))) / std::real(space.dot(x.col(j), mx.col(j))));
   // Plain Lanczos errs by a rounding of ‖A‖, which a penalty may make larger than the values.

@@ -88,8 +88,11 @@ class ShiftInvert {
     const Index count = converged.values.size();
     const double least = count > 0 ? (converged.values(count - 1) + next) / 2 : shift_;
     *count_of_none_ += count;
-    for (; next - gap > least && converged.report.ok(); gap *= 4) {
-      if (!is_below_spectrum(next - gap)) continue;
+    while (next - gap > least && converged.report.ok()) {
+      if (!is_below_spectrum(next - gap)) {
+        gap *= 4;
+        continue;
+      }
       shift_ = next - gap;
       options_.count -= count;
       passed_ = after_passed(converged);

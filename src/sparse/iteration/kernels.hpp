@@ -48,7 +48,7 @@ struct IterationKernels {
   /// yᵢ = dᵢ·xᵢ, where `y` may be `x`.
   void (*multiply_elements)(const Context& context, Index n, const T* d, const T* x, T* y);
   RowProduct<T> (*prepare_product)(const Context& context, const Rows<T>& a);
-  TriangularSolve<T> (*prepare_solve)(const Context& context, TriangularRows<T> t);
+  TriangularSolve<T> (*prepare_solve)(const Context& context, const TriangularRows<T>& t);
 
   static const IterationKernels on_cpu, on_gpu;
 };

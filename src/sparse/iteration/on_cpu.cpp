@@ -66,8 +66,8 @@ RowProduct<T> prepare_product(const Context& context, const Rows<T>& a) {
 
 // One thread takes the rows in order. Sharing each level among threads would scatter the reads of x.
 template <Scalar T>
-TriangularSolve<T> prepare_solve(const Context& /*context*/, TriangularRows<T> t) {
-  return [t = std::move(t)](const T* b, T* x) {
+TriangularSolve<T> prepare_solve(const Context& /*context*/, const TriangularRows<T>& t) {
+  return [t](const T* b, T* x) {
     const Rows<T>& a = t.off_diagonal;
     // In each row the unknown that was found last is needed last.
     if (t.triangle == Triangle::lower) {

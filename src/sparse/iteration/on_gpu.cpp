@@ -112,7 +112,7 @@ LevelPlan plan_levels(const TriangularRows<T>& t) {
 }
 
 template <Scalar T>
-TriangularSolve<T> prepare_solve(const Context& context, TriangularRows<T> t) {
+TriangularSolve<T> prepare_solve(const Context& context, const TriangularRows<T>& t) {
   const LevelPlan plan = plan_levels(t);
   const auto resident = std::make_shared<const std::tuple<ResidentRows<T>, Vector<T>, Vector<Id>, Vector<Id>>>(
       ResidentRows<T>(context, t.off_diagonal), on_device(context, t.reciprocals), on_device(context, plan.rows),

@@ -56,7 +56,8 @@ Rows<T> accumulate_rows(const Context& context, Indices<2> extents, double work,
 
 template <Scalar T>
 Rows<T> multiply(const Context& context, const Rows<T>& a, const Rows<T>& b) {
-  const double work = static_cast<double>(a.entries()) * static_cast<double>(b.entries() / (b.rows() + 1) + 1);
+  const Index usual_row = b.entries() / (b.rows() + 1) + 1;
+  const double work = static_cast<double>(a.entries()) * static_cast<double>(usual_row);
   return accumulate_rows<T>(context, {a.rows(), b.cols()}, work, [&](Index i, RowAccumulator<T>& row) {
     a.for_each_in_row(
         i, [&](Id k, T left) { b.for_each_in_row(k, [&](Id j, T right) { row.add(j, times(left, right)); }); });

@@ -79,8 +79,8 @@ LinearOperator<T> solver_for(const Context& context, UpperFactor<T> factor, std:
 
   const auto& kernel = Space<T>(context).kernel();
   return {n, n,
-          by_columns<T>([forward = kernel.prepare_solve(context, std::move(lower)),
-                         backward = kernel.prepare_solve(context, std::move(upper))](const T* x, T* y) {
+          by_columns<T>([forward = kernel.prepare_solve(context, lower),
+                         backward = kernel.prepare_solve(context, upper)](const T* x, T* y) {
             forward(x, y);
             backward(y, y);
           })};

@@ -99,20 +99,19 @@ LinearOperator<T> incomplete_lu(const Context& context, const SparseView<T>& a, 
     row_map.add(i, shifted(T{1}, scales.rows[i]));
     row_map.end_row();
   }
-  Factors<T> factors = stable_factors(host, std::move(b).finish(n), options);
+  const Factors<T> factors = stable_factors(host, std::move(b).finish(n), options);
   std::vector<T> col_scales(n);
   std::ranges::transform(scales.cols, col_scales.begin(), [](int exponent) { return shifted(T{1}, exponent); });
 
   // A⁻¹ ≈ C·U⁻¹·L⁻¹·P·R
   const auto& kernel = Space<T>(context).kernel();
-  const auto solve =
-      by_columns<T>([map_rows = kernel.prepare_product(context, std::move(row_map).finish(n)),
-                     forward = kernel.prepare_solve(context, std::move(factors.lower)),
-                     backward = kernel.prepare_solve(context, std::move(factors.upper))](const T* x, T* y) {
-        map_rows({x, y});
-        forward(y, y);
-        backward(y, y);
-      });
+  const auto solve = by_columns<T>([map_rows = kernel.prepare_product(context, std::move(row_map).finish(n)),
+                                    forward = kernel.prepare_solve(context, factors.lower),
+                                    backward = kernel.prepare_solve(context, factors.upper)](const T* x, T* y) {
+    map_rows({x, y});
+    forward(y, y);
+    backward(y, y);
+  });
   return {n, n, [solve, unscale = diagonal_operator(context, col_scales)](const auto& x, const auto& y) {
             solve(x, y);
             unscale.apply(y, y);
