@@ -59,7 +59,7 @@ class _Settings(NamedTuple):
 
     def request(
         self, call: str, k: int, which: int, shift: complex | None, size: int, dtype: DType
-    ) -> "_core.EigenRequest":
+    ) -> "_core._EigenRequest":
         if not 0 < k <= size or int(k) != k:
             raise ValueError(f"{call}: k is {k}, but must be a whole number from 1 to {size}")
         start = None if self.v0 is None else vector(call, "v0", self.v0, size)
