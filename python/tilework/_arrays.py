@@ -20,6 +20,10 @@ DType: TypeAlias = np.dtype[Any]
 Operand: TypeAlias = ArrayLike | SupportsDLPack
 Compressed: TypeAlias = tuple[bool, tuple[int, int], Array, Array, Array]
 """A sparse matrix: whether its rows are compressed, its shape, and its pointers, indices and values."""
+EigenRequest: TypeAlias = tuple[int, int, complex | None, float, int, int | None, Array | None, int]
+"""The count, which, the shift, the tolerance, ncv, the limit on restarts, the first vector and the seed."""
+Outcome: TypeAlias = tuple[str, str]
+"""How an iteration ended: its name, and a message."""
 
 
 def _from_dlpack(x: Any) -> Array:

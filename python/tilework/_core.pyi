@@ -1,8 +1,8 @@
 import enum
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
-from ._arrays import Array, Compressed
+from ._arrays import Array, Compressed, EigenRequest, Outcome
 
 _Result = TypeVar("_Result")
 
@@ -279,9 +279,6 @@ def convolve(input: Images, filters: Images, output: Images, window: Window, opt
 def sparse_multiply(a: Compressed, x: Array, y: Array, /) -> None: ...
 def sparse_solve(a: Compressed, b: Array, ordering: int, allows_singular: bool, x: Array, /) -> None: ...
 
-_Outcome: TypeAlias = tuple[str, str]
-_EigenRequest: TypeAlias = tuple[int, int, complex | None, float, int, int | None, Array | None, int]
-
 class SparseOperator:
     @staticmethod
     def from_matrix(a: Compressed, /) -> SparseOperator: ...
@@ -307,22 +304,22 @@ def krylov_solve(
     on_iteration: Callable[[int, float], None] | None,
     on_restart: Callable[[int, float], None] | None,
     /,
-) -> tuple[_Outcome, int, float]: ...
+) -> tuple[Outcome, int, float]: ...
 def lsqr(
     a: SparseOperator, b: Array, x: Array, numbers: Sequence[float], max_iterations: int, variances: Array, /
-) -> tuple[_Outcome, bool, int, list[float]]: ...
+) -> tuple[Outcome, bool, int, list[float]]: ...
 def eigen_of_matrices(
-    a: Compressed, m: Compressed | None, is_hermitian: bool, request: _EigenRequest, /
-) -> tuple[_Outcome, Array, Array]: ...
+    a: Compressed, m: Compressed | None, is_hermitian: bool, request: EigenRequest, /
+) -> tuple[Outcome, Array, Array]: ...
 def eigen_of_operators(
     a: SparseOperator,
     m: SparseOperator | None,
     inverse: SparseOperator | None,
     is_hermitian: bool,
-    request: _EigenRequest,
+    request: EigenRequest,
     /,
-) -> tuple[_Outcome, Array, Array]: ...
-def svds(a: SparseOperator | Compressed, request: _EigenRequest, /) -> tuple[_Outcome, Array, Array, Array]: ...
+) -> tuple[Outcome, Array, Array]: ...
+def svds(a: SparseOperator | Compressed, request: EigenRequest, /) -> tuple[Outcome, Array, Array, Array]: ...
 def lobpcg(
     a: SparseOperator,
     m: SparseOperator | None,
@@ -334,7 +331,7 @@ def lobpcg(
     max_iterations: int | None,
     record: Callable[[list[float], list[float]], None],
     /,
-) -> tuple[_Outcome, Array, Array]: ...
+) -> tuple[Outcome, Array, Array]: ...
 
 class SparseFactors:
     def __init__(self, a: Compressed, method: int, ordering: int, allows_singular: bool, /) -> None: ...

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.linalg import LinAlgError
 
 from .. import _core
-from .._arrays import Array, DType, Operand, as_array, converted
+from .._arrays import Array, DType, EigenRequest, Operand, as_array, converted
 from .direct import Factorization
 from .krylov import gmres, vector
 from .matrices import Compressed, choice, columns
@@ -57,9 +57,7 @@ class _Settings(NamedTuple):
     tol: float
     rng: Any
 
-    def request(
-        self, call: str, k: int, which: int, shift: complex | None, size: int, dtype: DType
-    ) -> "_core._EigenRequest":
+    def request(self, call: str, k: int, which: int, shift: complex | None, size: int, dtype: DType) -> EigenRequest:
         if not 0 < k <= size or int(k) != k:
             raise ValueError(f"{call}: k is {k}, but must be a whole number from 1 to {size}")
         start = None if self.v0 is None else vector(call, "v0", self.v0, size)
