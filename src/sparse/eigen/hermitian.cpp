@@ -94,14 +94,13 @@ template <Scalar T>
 std::optional<HermitianPairs<T>> try_products(const Context& host, const EigenMatrices<T>& matrices,
                                               FewEigenOptions<T> options) {
   constexpr Index most_restarts = 100;
+  std::optional<SparseFactors<T>> factors;
   EigenOperators<T> problem = matrices.operators(host);
   if (matrices.m) {
     try {
-      const auto factors =
-          std::make_shared<SparseFactors<T>>(host, matrices.m->view(), SparseFactorOptions{SparseMethod::cholesky});
+      factors.emplace(host, matrices.m->view(), SparseFactorOptions{SparseMethod::cholesky});
       if (!factors->outcome().ok()) return std::nullopt;
       problem.inverse = substitution_with<T>(host, *factors);
-      problem.inverse.apply = [factors, apply = problem.inverse.apply](const auto& x, const auto& y) { apply(x, y); };
     } catch (const OutOfMemory&) {
       return std::nullopt;
     }

@@ -23,6 +23,12 @@ double largest_modulus(std::span<const Theta> values) {
       [](Theta theta) { return std::abs(theta); });
 }
 
+/// How far rounding the matrices may move a value θ of their inverse.
+double blur_of(Theta theta, double resolution) {
+  constexpr double largest_fraction = 0.01;
+  return std::min(resolution * std::abs(theta), largest_fraction) * std::abs(theta);
+}
+
 /// The first place from `cut` on that does not split a 2×2 block.
 template <Scalar T>
 Index whole_blocks(const Matrix<T>& s, Index cut) {
@@ -137,7 +143,7 @@ double EigenSearch<T>::allowed_residual(Theta theta, double largest, Index resta
                        : grading_ == Grading::relative ? largest
                                                        : largest_;
   const double size = std::abs(theta), strict = unit_roundoff<T> * noise;
-  const double loosest = std::max(16 * strict, std::min(op_.resolution * size, 0.01) * size);
+  const double loosest = std::max(16 * strict, blur_of(theta, op_.resolution));
   const double relaxed = strict * std::pow(16.0, std::clamp<Index>(restarts - strict_restarts, 0, 16));
   return std::max(options_.tolerance * size, std::min(relaxed, loosest));
 }
@@ -221,8 +227,7 @@ auto EigenSearch<T>::run_round(Index count, std::optional<double> bar, const Giv
       // A copy that is missing would have grown faster than this vector, and would show in its residual.
       constexpr double chance_of_a_miss = 1e-4;
       const Theta best = form.values[ranking(form.values)[0]];
-      const double gap = *bar - score(best),
-                   tie = std::max(16 * allowed(best), std::min(op_.resolution * std::abs(best), 0.01) * std::abs(best));
+      const double gap = *bar - score(best), tie = std::max(16 * allowed(best), blur_of(best, op_.resolution));
       const bool is_settled = std::hypot(residual_of(0), residual_of(form.sought - 1)) <= chance_of_a_miss * gap;
       if (converged == form.sought ? gap >= -tie : is_settled) return Ending::found_nothing_better;
     }
