@@ -44,6 +44,17 @@ TYPED_TEST(SparseOnEveryDevice, MultipliesAMeshByItsDiagonals) {
   EXPECT_LT(error_in_roundings<T>(a, x, product_on(context, to_operator<T>(context, a), x)), 4);
 }
 
+TYPED_TEST(SparseOnEveryDevice, AnInfinityReachesOnlyTheRowsThatUseIt) {
+  using T = TypeParam;
+  constexpr Index side = 37, place = 10 * side;  // The row before it ends a line of the mesh, and has no entry there.
+  const SparseMatrix<T> a = mesh<T>({side, 20, 1}, Kind::definite);
+  Matrix<T> x = random_block<T>(a.cols(), 1);
+  x(place, 0) = std::numeric_limits<Real<T>>::infinity();
+  const Context context = device_context();
+  const Matrix<T> y = product_on(context, to_operator<T>(context, a), x), dense = to_dense(a);
+  for (Index i = 0; i < a.rows(); ++i) EXPECT_EQ(is_finite(y(i, 0)), dense(i, place) == T{}) << i;
+}
+
 TYPED_TEST(SparseOnEveryDevice, UnlimitedIncompleteFactorsAreExact) {
   using T = TypeParam;
   const Context context = device_context();

@@ -12,7 +12,6 @@ class SlicedRows {
  public:
   SlicedRows(const Context& host, Rows<R> a);
 
-  /// A diagonal is padded with zeros, so an infinity in x may also make NaN of the rows next to those that it enters.
   void update(const Context& host, const RowUpdate<R>& update) const;
 
  private:

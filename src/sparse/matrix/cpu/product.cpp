@@ -92,6 +92,10 @@ void update_slices(const SparseView<T>& a, const sparse::DiagonalSlices<T>& slic
       Vec<T> sum = zero<T>();
       for (Index d = 0; d < diagonals; ++d)
         sum = hn::MulAdd(load(values + d * height + lane), load(x + i + offsets[d]), sum);
+      if (!hn::AllTrue(Tag<T>(), hn::Eq(sum, sum))) {  // The NaN may be a zero of padding times an infinity.
+        update_rows(a, update, {i, lanes<T>});
+        continue;
+      }
       sum = Factor<T>(alpha).times(sum);
       if (side != nullptr) sum = Factor<T>(-beta).subtract_times(load(side + i), sum);
       if (weights != nullptr) sum = hn::Mul(load(weights + i), sum);
