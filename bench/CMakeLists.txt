@@ -16,8 +16,9 @@ target_link_libraries(bench_repeat PRIVATE tilework tilework_internal)
 add_dependencies(benchmarks bench_repeat)
 add_benchmark(batch blas/batch.cpp)
 add_benchmark(network blas/network.cpp)
-# oneDNN 3 from the Python environment, or from wherever onednn_PREFIX says.
-set(onednn_PREFIX "${PROJECT_SOURCE_DIR}/build/venv" CACHE PATH "Where oneDNN is installed")
+add_benchmark(weights blas/weights.cpp)
+# oneDNN 3 from where tools/setup puts it, or from wherever onednn_PREFIX says.
+set(onednn_PREFIX "${PROJECT_SOURCE_DIR}/build/onednn" CACHE PATH "Where oneDNN is installed")
 if(EXISTS "${onednn_PREFIX}/include/oneapi/dnnl/dnnl.hpp" AND NOT TILEWORK_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   add_benchmark(onednn blas/onednn.cpp)
   target_include_directories(bench_onednn SYSTEM PRIVATE "${onednn_PREFIX}/include")

@@ -14,10 +14,16 @@ struct Time {
   }
 
   double operator()(Convolution& problem) const {
-    return best_time_of([&] {
-      convolve(default_context(), problem.input, problem.filters, problem.output,
-               {.stride = {problem.stride, problem.stride}, .padding = {1, 1}});
-    });
+    const Context& context = default_context();
+    const ConvolutionOptions options{.stride = problem.stride, .padding = problem.padding, .groups = problem.groups};
+    if (problem.direction == Direction::input_gradient) {
+      return best_time_of([&] { convolution_input_gradient(context, problem.output, problem.filters, problem.input, options); });
+    }
+    if (problem.direction == Direction::filter_gradient) {
+      return best_time_of([&] { convolution_filter_gradient(context, problem.input, problem.output, problem.filters, options); });
+    }
+    const Filters packed(context, problem.filters, problem.groups);
+    return best_time_of([&] { convolve(context, problem.input, packed, problem.output, options); });
   }
 };
 

@@ -5,6 +5,8 @@
 #include <tilework/array/random.hpp>
 #include <tilework/array/validate.hpp>
 #include <tilework/base/version.hpp>
+#include <tilework/blas/attention.hpp>
+#include <tilework/blas/block_scaled.hpp>
 #include <tilework/blas/convolution.hpp>
 #include <tilework/blas/gemm.hpp>
 #include <tilework/blas/norm.hpp>

@@ -8,8 +8,11 @@ from ._datatypes.datatype import Datatype, Distribution
 from ._gpu import GpuArray, to_gpu
 from ._primitives.folds import argmax, argmin, histogram, reduce, reduce_by_key, scan
 from ._primitives.sorts import argsort, partition, run_length_encode, searchsorted, select, sort, top_k, unique
-from ._products.convolution import conv2d
-from ._products.matmul import Weights, grouped_matmul, matmul
+from ._products.attention import attention
+from ._products.block_scaled import BlockScaled, quantize
+from ._products.convolution import Filters, conv1d, conv2d, conv3d, conv_filter_gradient, conv_input_gradient
+from ._products.matmul import gated_matmul, grouped_matmul, matmul, matmul_and_reduce
+from ._products.weights import Weights
 
 __all__ = [
     "Datatype",
@@ -20,7 +23,17 @@ __all__ = [
     "argmax",
     "argmin",
     "argsort",
+    "BlockScaled",
+    "Filters",
+    "attention",
+    "conv1d",
     "conv2d",
+    "conv3d",
+    "conv_filter_gradient",
+    "conv_input_gradient",
+    "gated_matmul",
+    "matmul_and_reduce",
+    "quantize",
     "get_num_threads",
     "gpu_count",
     "grouped_matmul",

@@ -67,6 +67,7 @@ constexpr double teraflops_of(NumberFormat format, std::string_view kernel) {
   for (const KernelRate& rate : kernel_rates) {
     if (rate.format == format && rate.kernel == kernel) return rate.teraflops;
   }
+  if (kernel.starts_with("tf32x3")) return teraflops_of(format, "mma-128x128") / 2;  // Unmeasured. It is asked for.
   return teraflops_of(format, kernel.starts_with("fma") ? "fma-32x32" : "mma-128x128");
 }
 

@@ -67,7 +67,7 @@ Numbers::Numbers(const Context& context, NumberFormat format, Position extents, 
 
   host_ = Guarded(span * size, dice.one_in(4), filler);
   images_.format = format;
-  images_.extents = extents;
+  std::ranges::copy(extents, images_.extents.begin());
   images_.device = context.device();
   Number* value = values_.data();
   for_each_position(extents, [&](const Position& position) {
@@ -140,7 +140,7 @@ testing::AssertionResult Numbers::holds(const Formula& expected) const {
 
 std::string Numbers::description() const {
   return fmt::format("{} {} with strides {}", to_string(images_.format), fmt::join(extents(), "×"),
-                     fmt::join(images_.strides, ", "));
+                     fmt::join(std::span(images_.strides).first(4), ", "));
 }
 
 Formula small_values(NumberFormat format, Dice& dice, Index most) {

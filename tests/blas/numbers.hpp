@@ -28,7 +28,7 @@ class Numbers {
   /// From now on it stands for the conjugates of what is stored.
   void conjugate();
 
-  AnyImages images() const { return images_; }
+  AnyTensor images() const { return images_; }
   /// The first three axes.
   AnyMatrix matrix() const;
   /// The same through an array of pointers.
@@ -46,7 +46,7 @@ class Numbers {
   Guarded host_;
   Vector<std::byte> device_;
   Vector<void*> pointers_;
-  AnyImages images_;
+  AnyTensor images_;
   /// Of the first element, in elements.
   Index origin_ = 0;
 };

@@ -29,6 +29,7 @@ std::uint32_t convert_pair(float first, float second) {
 namespace model {
 TILEWORK_API void load_matrices(bool transposed, const void* row, std::uint32_t* registers);
 TILEWORK_API void mma(NumberFormat format, const void* a, const void* b, void* d);
+TILEWORK_API void sparse_mma(NumberFormat format, const void* a, const void* b, std::uint32_t positions, float* d);
 TILEWORK_API void mfma(NumberFormat format, const void* a, const void* b, void* d);
 
 struct Factor {
@@ -53,6 +54,10 @@ template <class T>
 void mma(const std::uint32_t (&a)[4], std::uint32_t b0, std::uint32_t b1, SumOf<T>* d) {
   const std::uint32_t b[]{b0, b1};
   model::mma(format_of<T>, a, b, d);
+}
+template <class T>
+void sparse_mma(const std::uint32_t (&a)[4], const std::uint32_t (&b)[4], std::uint32_t positions, float* d) {
+  model::sparse_mma(format_of<T>, a, b, positions, d);
 }
 inline void mma(const double (&a)[2], double b, double* d) { model::mma(NumberFormat::f64, a, &b, d); }
 

@@ -1,4 +1,4 @@
-// ldmatrix, mma.sync and MFMA.
+// ldmatrix, mma.sync, mma.sp and MFMA.
 #include <tilework/base/error.hpp>
 #include <tilework/simt/matrix_atoms.hpp>
 
@@ -69,6 +69,32 @@ std::uint32_t round_to_tf32(std::uint32_t bits) {
       const int t = p / w % 4, half = p / w / 4;
       sum += number_at(format, offers[row % 8 * 4 + t], (row / 8 + 2 * half) * w + p % w) *
              number_at(format, offers[col * 4 + t] + 16, half * w + p % w);
+    }
+    add_to(format, d, r, sum);
+  }
+}
+
+// m16n8k32, with selector 0. Lane 4g + t has the two elements of chunk t + 4·(r / 2) of row g + 8·(r % 2) in A's
+// register r, and terms 8r + 2t and 8r + 2t + 1 of column g in B's. Lane 4g + h has the positions of chunks 4h to
+// 4h + 3, for row g in its lower half and for row g + 8 in its upper.
+[[gnu::no_sanitize("address", "undefined")]] void model::sparse_mma(NumberFormat format, const void* a, const void* b,
+                                                                    std::uint32_t positions, float* d) {
+  const int lane = lane_in_warp_of(32);
+  const emulator::Offers& offered_positions = exchange(&positions, 4, &positions, 0);
+  std::uint32_t own_positions[2];
+  for (int h = 0; h < 2; ++h) std::memcpy(&own_positions[h], &offered_positions[lane / 4 * 4 + h], 4);
+  const auto* const offers = reinterpret_cast<const char(*)[32]>(&exchange(a, 16, b, 16));
+  for (int r = 0; r < 4; ++r) {
+    const int lower = r / 2, col = 2 * (lane % 4) + r % 2;
+    double sum = 0;
+    for (int chunk = 0; chunk < 8; ++chunk) {
+      const std::uint32_t pair = own_positions[chunk / 4] >> (16 * lower + 4 * (chunk % 4)) & 15;
+      if (pair % 4 >= pair / 4) throw Error("mma.sp: the positions are not in order");
+      for (int e = 0; e < 2; ++e) {
+        const int p = 4 * chunk + static_cast<int>(pair >> (2 * e) & 3);
+        sum += number_at(format, offers[lane / 4 * 4 + chunk % 4], (lower + 2 * (chunk / 4)) * 2 + e) *
+               number_at(format, offers[col * 4 + p % 8 / 2] + 16, p / 8 * 2 + p % 2);
+      }
     }
     add_to(format, d, r, sum);
   }

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import tilework as tw
 
 
 @pytest.fixture
@@ -18,6 +19,14 @@ def random():
 @pytest.fixture(params=[np.float32, np.float64, np.complex64, np.complex128])
 def dtype(request):
     return request.param
+
+
+@pytest.fixture(params=["host", "gpu"])
+def there(request):
+    """Moves an array to the device under test."""
+    if request.param == "gpu" and tw.gpu_count() == 0:
+        pytest.skip("there is no GPU")
+    return tw.to_gpu if request.param == "gpu" else np.asarray
 
 
 def frozen(a):

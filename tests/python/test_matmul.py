@@ -1,9 +1,9 @@
 import ctypes
 
-import ml_dtypes
 import numpy as np
 import pytest
 import tilework as tw
+from narrow_numbers import BF16, E4M3, E5M2, back, small
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import signal, special
 
@@ -60,26 +60,6 @@ def test_refuses_what_has_no_product():
         tw.matmul(a.astype(object), a.T)
     with pytest.raises(OverflowError, match="exactly"):
         tw.matmul([[2**27 + 1]], [[2**27 + 1]])
-
-
-BF16, E4M3, E5M2 = ml_dtypes.bfloat16, ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2
-
-
-def small(*shape, dtype=np.float32, seed=0):
-    """Integers that every type holds."""
-    return np.random.default_rng([seed, *shape]).integers(-4, 5, shape).astype(dtype)
-
-
-@pytest.fixture(params=["host", "gpu"])
-def there(request):
-    """Moves an array to the device under test."""
-    if request.param == "gpu" and tw.gpu_count() == 0:
-        pytest.skip("there is no GPU")
-    return tw.to_gpu if request.param == "gpu" else np.asarray
-
-
-def back(x):
-    return x.numpy() if isinstance(x, tw.GpuArray) else x
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,11 @@ void gemm(const Context& context, const A& a, const B& b, C&& c, const GemmOptio
   gemm(context, AnyMatrix(a), AnyFactor(b), static_cast<const AnyMatrix&>(c), options);
 }
 
+/// C = activation(A·gate + …)·(A·up + …), as in SwiGLU and GEGLU. `options` finish the product with `gate`, and take
+/// no multiplier. `up_options` finish the other, which is not rounded.
+TILEWORK_API void gemm_gated(const Context& context, const AnyMatrix& a, const AnyFactor& gate, const AnyFactor& up,
+                             const AnyMatrix& c, const GemmOptions& options, const GemmOptions& up_options = {});
+
 struct GemmCall {
   AnyMatrix a;
   AnyFactor b;
@@ -31,13 +36,13 @@ struct GemmCall {
   GemmOptions options = {};
 };
 
-/// Products of any shapes, run together. Their inputs must have the same types, and their `tf32` and `kernel` agree.
+/// Products of any shapes, run together. Their inputs must have the same types, and the same arithmetic and kernel.
 /// No output may overlap another product's operands.
 TILEWORK_API void gemm_grouped(const Context& context, std::span<const GemmCall> group);
 
 /// The kernels that can multiply these types in this context, starting with that which is best for large matrices.
 TILEWORK_API std::vector<std::string_view> gemm_kernels(const Context& context, NumberFormat a, NumberFormat b,
-                                                        bool tf32 = false);
+                                                        bool tf32 = false, bool tf32x3 = false);
 
 /// With an inner dimension up to this, a product is summed in one pass whatever its rows and columns. So its bits stay
 /// the same when a caller cuts it into blocks, as the factorizations do according to how their threads happen to run.

@@ -10,7 +10,16 @@ namespace tilework {
 /// gelu is x·Φ(x), with the normal distribution's exact Φ, and silu is x/(1 + e⁻ˣ).
 enum class Activation { none, relu, gelu, silu };
 
-/// C = clamp(activation(α·row_scales·(A·B)·col_scales + β·C + bias)), rounded once to C's type.
+enum class Reducer { sum, sum_of_squares, max, min, max_magnitude };
+
+/// A reduction of each row or each column of C, before it is rounded. NaN spreads to the result.
+struct Reduction {
+  Reducer reducer;
+  /// A vector, or for a batch a matrix with a column for each product. It is f64 if the sums are, and otherwise f32.
+  AnyMatrix result;
+};
+
+/// C = clamp(multiplier·activation(α·row_scales·(A·B)·col_scales + β·addend + bias)), rounded once to C's type.
 struct GemmOptions {
   /// If α is 0, A and B are not read. If β is 0, C is not.
   std::complex<double> alpha = 1;
@@ -29,6 +38,15 @@ struct GemmOptions {
   int split_k = 0;
   /// One of `gemm_kernels`. By default the library chooses.
   std::string_view kernel = {};
+  /// Allows a GPU to form each product of f32 from three in tf32, which keep about 21 bits (3×TF32).
+  bool tf32x3 = false;
+  /// What β scales: by default the old C. Like the multiplier, it may have any type and is broadcast as the bias is.
+  std::optional<Broadcast> addend = std::nullopt;
+  std::optional<Broadcast> multiplier = std::nullopt;
+  /// A second output of C's shape, for the argument of the activation.
+  std::optional<AnyMatrix> before_activation = std::nullopt;
+  /// For `gemm` alone, when C holds real floating-point numbers or i8.
+  std::optional<Reduction> row_reduction = std::nullopt, col_reduction = std::nullopt;
 };
 
 /// The type in which products of these types are summed, if they can be multiplied.

@@ -142,6 +142,16 @@ struct Mma {
 
   template <Major M, bool IsRight, class Block, class Tile>
   TILEWORK_DEVICE static Fragment load(Block /*block*/, int lane, const Tile& tile, int row, int term) {
+    Fragment fragment = load_unrounded<M, IsRight>(lane, tile, row, term);
+    if constexpr (std::same_as<T, float>) {
+      TILEWORK_UNROLL
+      for (std::uint32_t& x : fragment.registers) x = round_to_tf32(x);
+    }
+    return fragment;
+  }
+
+  template <Major M, bool IsRight, class Tile>
+  TILEWORK_DEVICE static Fragment load_unrounded(int lane, const Tile& tile, int row, int term) {
     const auto quarter = [&](int r) {
       return Place{row + (IsRight ? r / 2 : r % 2) * 8, term + (IsRight ? r % 2 : r / 2) * (step / 2)};
     };
@@ -160,10 +170,6 @@ struct Mma {
         __builtin_memcpy(&fragment.registers[r], element, sizeof(T));
       }
     }
-    if constexpr (std::same_as<T, float>) {
-      TILEWORK_UNROLL
-      for (std::uint32_t& x : fragment.registers) x = round_to_tf32(x);
-    }
     return fragment;
   }
 
@@ -171,6 +177,41 @@ struct Mma {
     TILEWORK_UNROLL
     for (int half = 0; half < 2; ++half)
       mma<T>(a.registers, b.registers[2 * half], b.registers[2 * half + 1], d + 4 * half);
+  }
+};
+
+/// 3×TF32 (Ootomo and Yokota, 2022). Each float is a head and a tail in tf32, and the product of the tails is dropped.
+struct SplitMma : Mma<float> {
+  struct Fragment {
+    /// An infinity has no tail, and must not meet the other factor's, which may be 0.
+    Mma<float>::Fragment head, finite_head, tail;
+  };
+
+  template <Major M, bool IsRight, class Block, class Tile>
+  TILEWORK_DEVICE static Fragment load(Block /*block*/, int lane, const Tile& tile, int row, int term) {
+    const Mma<float>::Fragment whole = load_unrounded<M, IsRight>(lane, tile, row, term);
+    Fragment parts;
+    TILEWORK_UNROLL
+    for (int r = 0; r < 4; ++r) {
+      const std::uint32_t bits = whole.registers[r];
+      const std::uint32_t head = bits & ~0x1fffU;  // Rounding could overflow.
+      const bool is_finite = (bits & 0x7f800000) != 0x7f800000;
+      const float tail = std::bit_cast<float>(bits) - std::bit_cast<float>(head);
+      parts.head.registers[r] = is_finite || bits == head ? head : 0x7fc00000;
+      parts.finite_head.registers[r] = is_finite ? head : 0;
+      parts.tail.registers[r] = is_finite ? round_to_tf32(std::bit_cast<std::uint32_t>(tail)) : 0;
+    }
+    return parts;
+  }
+
+  /// The matrix unit adds by truncation, so the running sums are kept outside it.
+  TILEWORK_DEVICE static void multiply(const Fragment& a, const Fragment& b, Sum (&d)[sums]) {
+    float products[sums]{};
+    Mma<float>::multiply(a.tail, b.finite_head, products);
+    Mma<float>::multiply(a.finite_head, b.tail, products);
+    Mma<float>::multiply(a.head, b.head, products);
+    TILEWORK_UNROLL
+    for (int k = 0; k < sums; ++k) d[k] += products[k];
   }
 };
 

@@ -2,47 +2,21 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from .. import _core
 from .._arrays import Operand
-from .._devices import as_either, gpu_of
-from .types import readable
-from .work import Activation, Epilogue, Strided, Work
+from .._devices import as_either, empty_beside, gpu_of
+from .block_scaled import BlockScaled
+from .types import choose_factors
+from .weights import Weights
+from .work import Activation, Epilogue, Reductions, Strided, Work
 
 
-class Weights:
-    """The right factor of many products, copied once into the order in which the kernels read it.
-
-    int8 weights against floating-point inputs need `scales`: a row for each group of `group_size` rows of b, with one
-    for each column. With `bits=4` they must lie from -8 to 7, and take half the memory. The weights go to the GPU
-    `gpu`, or by default stay where b is.
-    """
-
-    def __init__(
-        self, b: Operand, scales: Operand | None = None, *, group_size: int = 0, bits: int = 8, gpu: int | None = None
-    ) -> None:
-        given = as_either(b)
-        if given.dtype != np.int8 and scales is not None:
-            raise ValueError(f"Weights: b is {given.dtype}, but only int8 takes scales; subtract any zero point first")
-        matrix = readable("Weights", given)
-        factors = None if scales is None else Strided.of(readable("Weights", as_either(scales)))
-        while factors is not None and len(factors.shape) < 2:
-            factors = factors.with_axis(len(factors.shape))
-        if matrix.ndim != 2 or (factors is not None and len(factors.shape) > 2):
-            raise ValueError("Weights: b must have two axes, and scales at most two")
-        self.shape: tuple[int, ...] = matrix.shape
-        self.dtype: np.dtype[Any] = matrix.dtype
-        self.gpu = gpu_of(matrix) if gpu is None else gpu
-        scale_matrix = None if factors is None else factors.matrix()
-        self._packed = _core.Weights(Strided.of(matrix).matrix(), scale_matrix, group_size, bits, self.gpu)
-
-    @property
-    def nbytes(self) -> int:
-        return self._packed.bytes()
+Reducer: TypeAlias = Literal["sum", "sum_of_squares", "max", "min", "max_magnitude"] | None
 
 
 def _batches(stacks: Sequence[Strided]) -> Iterator[list[_core.Matrix]]:
@@ -65,15 +39,23 @@ def _batches(stacks: Sequence[Strided]) -> Iterator[list[_core.Matrix]]:
         ]
 
 
+def _as_factor(x: Any) -> Any:
+    return x if isinstance(x, Weights | BlockScaled) else as_either(x)
+
+
 def _plan(
     call: str,
-    left: Operand,
-    right: Operand | Weights,
+    left: Operand | BlockScaled,
+    right: Operand | Weights | BlockScaled,
     out_dtype: DTypeLike | None,
     out: Operand | None,
     epilogue: Epilogue,
+    reductions: Reductions = (None, None),
 ) -> tuple[Work, list[_core.Product]]:
-    a, b = as_either(left), right if isinstance(right, Weights) else as_either(right)
+    """Two block-scaled factors are multiplied at once, and leave no products to run."""
+    a, b = _as_factor(left), _as_factor(right)
+    if isinstance(a, BlockScaled) != isinstance(b, BlockScaled):
+        a, b = (x.dequantize(y.dtype if y.dtype.itemsize == 2 else np.float32) if isinstance(x, BlockScaled) else x for x, y in ((a, b), (b, a)))
     if not a.shape or not b.shape or a.shape[-1] != b.shape[-2 if len(b.shape) > 1 else 0]:
         raise ValueError(f"{call}: a has shape {a.shape} and b {b.shape}, but a's columns must equal b's rows")
     try:
@@ -96,29 +78,32 @@ def _plan(
     def scales(array: Any, name: str, extent: int) -> Strided:
         return Strided.of(array).broadcast((*counts, extent), f"{call}: {name}")
 
-    row_scales, col_scales, bias = work.operands
-    stacks = {"c": like_result(work.c, "out"), "a": stack(Strided.of(work.a), "a", m, k)}
-    if not isinstance(b, Weights):
+    stacks = {"c": like_result(work.c, "out")}
+    if not isinstance(a, BlockScaled):
+        stacks["a"] = stack(Strided.of(work.a), "a", m, k)
+    if not isinstance(b, Weights | BlockScaled):
         stacks["b"] = stack(Strided.of(work.b) if has_cols else Strided.of(work.b).with_axis(0), "b", k, n)
-    if row_scales is not None:
-        stacks["row_scales"] = scales(row_scales, "row_scales", m).with_axis(0)
-    if col_scales is not None:
-        stacks["col_scales"] = scales(col_scales, "col_scales", n).with_axis(1)
-    if bias is not None:
-        stacks["bias"] = like_result(bias, "bias")
+    for name, operand in work.operands.items():
+        if name.endswith("scales"):
+            stacks[name] = scales(operand, name, m).with_axis(0) if name == "row_scales" else scales(operand, name, n).with_axis(1)
+        else:
+            stacks[name] = like_result(operand, name)
 
     products = []
     for batch in _batches(list(stacks.values())):
         matrices = dict(zip(stacks, batch, strict=True))
-        options = epilogue.options(call, [matrices.get(name) for name in ("row_scales", "col_scales", "bias")])
+        options = epilogue.options(call, matrices, reductions)
+        if isinstance(a, BlockScaled):
+            _core.multiply_block_scaled(a._described(), b._described(), matrices["c"], options)
+            continue
         packed = b._packed if isinstance(b, Weights) else None
         products.append(_core.Product(matrices["a"], matrices.get("b", batch[0]), packed, matrices["c"], options))
     return work, products
 
 
 def matmul(
-    a: Operand,
-    b: Operand | Weights,
+    a: Operand | BlockScaled,
+    b: Operand | Weights | BlockScaled,
     *ambiguous: object,
     bias: Operand | None = None,
     activation: Activation = None,
@@ -128,9 +113,9 @@ def matmul(
 ) -> Any:
     """The matrix product, as `numpy.matmul`: stacks broadcast, and a vector is a row or a column as needed.
 
-    The result is `clamp(activation(alpha * row_scales * (a @ b) * col_scales + beta * out + bias))`, rounded once to
-    `out_dtype`. The other options are keywords: `alpha`, `beta`, `row_scales`, `col_scales`, `clamp=(lowest, highest)`,
-    `tf32` and `split_k`.
+    The result is `clamp(multiplier * activation(alpha * row_scales * (a @ b) * col_scales + beta * addend + bias))`,
+    rounded once to `out_dtype`. The addend is by default `out`. Each of those names is a keyword, with
+    `clamp=(lowest, highest)`. So are `tf32`, `tf32x3`, `split_k`, and `before_activation`, a second array to write.
     """
     if ambiguous:
         raise TypeError("matmul: a third argument needs its name: out= for the result's memory, or bias= for a term")
@@ -146,6 +131,65 @@ def matmul(
         if is_matrix and out is None and type(result) is np.ndarray and result.ndim <= 2
         else result
     )
+
+
+def _epilogue_type(call: str, a: Any, b: Any) -> np.dtype[Any]:
+    """The type in which a product is finished."""
+    sums = choose_factors(call, _as_factor(a), _as_factor(b), 0).sums
+    return np.dtype(np.float32) if sums == np.int32 else sums
+
+
+def gated_matmul(
+    a: Operand,
+    gate: Operand | Weights,
+    up: Operand | Weights,
+    *,
+    activation: Activation = "silu",
+    up_bias: Operand | None = None,
+    **options: Any,
+) -> Any:
+    """`activation(a @ gate + bias) * (a @ up + up_bias)`, rounded once: SwiGLU, or with "gelu" GEGLU.
+
+    The other options are `matmul`'s, for the product with `gate`.
+    """
+    if (shape := _as_factor(gate).shape) != _as_factor(up).shape:
+        raise ValueError(f"gated_matmul: gate has shape {shape} and up {_as_factor(up).shape}, but they must agree")
+    arithmetic = {name: options[name] for name in ("tf32", "tf32x3") if name in options}
+    multiplier = matmul(a, up, bias=up_bias, out_dtype=_epilogue_type("gated_matmul", a, up), **arithmetic)
+    return matmul(a, gate, activation=activation, multiplier=multiplier, **options)
+
+
+def matmul_and_reduce(
+    a: Operand,
+    b: Operand | Weights,
+    *,
+    rows: Reducer = None,
+    cols: Reducer = None,
+    out_dtype: DTypeLike | None = None,
+    out: Operand | None = None,
+    **options: Any,
+) -> tuple[Any, Any, Any]:
+    """`matmul` of two matrices, a reduction of each of its rows, and one of each column. Either may be None.
+
+    They are taken before the product is rounded, and are float32, or float64 if the sums are.
+    """
+    call = "matmul_and_reduce"
+    left, right = as_either(a), _as_factor(b)
+    if len(left.shape) != 2 or len(right.shape) != 2:
+        raise ValueError(f"{call}: a has shape {left.shape} and b {right.shape}, but each needs two axes")
+    if unknown := {rows, cols} - {None, *_core.Reducer.__members__}:
+        raise ValueError(f"{call}: there is no reducer {unknown.pop()!r}; choose from {', '.join(_core.Reducer.__members__)}")
+    dtype = _epilogue_type(call, left, right)
+    if out_dtype is None and out is None and left.dtype == np.int8 and right.dtype == np.int8:
+        out_dtype = dtype
+    results = [name and empty_beside(left, [size], dtype) for name, size in ((rows, left.shape[0]), (cols, right.shape[1]))]
+    reductions = [
+        None if name is None else (_core.Reducer[name], Strided.of(result).with_axis(0).matrix())
+        for name, result in zip((rows, cols), results, strict=True)
+    ]
+    work, products = _plan(call, left, right, out_dtype, out, Epilogue(**options), reductions)
+    _core.multiply_group(products)
+    return work.result(), results[0], results[1]
 
 
 def grouped_matmul(

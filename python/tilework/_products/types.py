@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import importlib
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,13 @@ _DTYPE_NAMES = {format_name: name for name, format_name in _FORMAT_NAMES.items()
 @functools.cache
 def format_of(dtype: DType) -> _core.NumberFormat | None:
     return _core.NumberFormat[_FORMAT_NAMES[dtype.name]] if dtype.name in _FORMAT_NAMES else None
+
+
+def dtype_of(number_format: _core.NumberFormat) -> DType:
+    name = _DTYPE_NAMES[number_format.name]
+    if name.startswith(("bfloat", "float8")):
+        importlib.import_module("ml_dtypes")  # It teaches NumPy these names.
+    return np.dtype(name)
 
 
 @functools.cache

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -52,6 +52,20 @@ class Strided:
         """Of an array with two axes."""
         return _core.Matrix(*self.memory(), (*self.shape, 1), (*self.strides, 0), gpu_of(self.array))
 
+    def tensor(self, axes: Sequence[int]) -> _core.Tensor:
+        """With these of its axes, in this order."""
+        extents, strides = ([numbers[axis] for axis in axes] for numbers in (self.shape, self.strides))
+        return _core.Tensor(*self.memory(), extents, strides, gpu_of(self.array))
+
+
+def as_bytes(x: Any) -> Any:
+    """An array of any one-byte type, as the int8 that the library's matrices can describe."""
+    return x.view(np.int8)
+
+
+OPERAND_NAMES = "row_scales", "col_scales", "bias", "addend", "multiplier", "before_activation"
+Reductions: TypeAlias = Sequence[tuple[_core.Reducer, _core.Matrix] | None]
+
 
 @dataclasses.dataclass(frozen=True)
 class Epilogue:
@@ -64,35 +78,46 @@ class Epilogue:
     clamp: tuple[float | None, float | None] | None = None
     tf32: bool = False
     split_k: int = 0
+    tf32x3: bool = False
+    addend: Operand | None = None
+    multiplier: Operand | None = None
+    before_activation: Operand | None = None
 
     def changes_sums(self) -> bool:
-        steps = self.bias, self.activation, self.row_scales, self.col_scales, self.clamp
+        steps = self.bias, self.activation, self.row_scales, self.col_scales, self.clamp, self.multiplier
         return self.alpha != 1 or self.beta != 0 or any(step is not None for step in steps)
 
-    def operands(self, call: str, device_of: object) -> list[Any]:
-        """The row scales, column scales and bias, each None or an array on the device of another."""
-        given = self.row_scales, self.col_scales, self.bias
-        return [None if x is None else beside(device_of, readable(call, as_either(x))) for x in given]
+    def operands(self, call: str, device_of: object, shape: Sequence[int]) -> dict[str, Any]:
+        """Those that are given, as arrays on the device of another."""
+        inputs = {name: x for name in OPERAND_NAMES[:-1] if (x := getattr(self, name)) is not None}
+        arrays = {name: beside(device_of, readable(call, as_either(x))) for name, x in inputs.items()}
+        if self.before_activation is not None:
+            second = arrays["before_activation"] = as_either_output(self.before_activation, f"{call}: before_activation")
+            if second.shape != tuple(shape):
+                raise ValueError(f"{call}: before_activation has shape {second.shape}, but the product has {tuple(shape)}")
+            if readable(call, second) is not second:
+                raise TypeError(f"{call}: before_activation cannot be written as {second.dtype}, or is not aligned")
+        return arrays
 
-    def options(self, call: str, operands: Sequence[_core.Matrix | None]) -> _core.Options:
+    def options(self, call: str, operands: Mapping[str, _core.Matrix], reductions: Reductions = (None, None)) -> _core.Options:
         if self.activation not in (None, "relu", "gelu", "silu"):
             raise ValueError(f"{call}: activation is {self.activation!r}, but must be 'relu', 'gelu', 'silu' or None")
         lowest, highest = self.clamp or (None, None)
         limits = -math.inf if lowest is None else float(lowest), math.inf if highest is None else float(highest)
         activation = _core.Activation[self.activation or "none"]
-        return _core.Options(
-            complex(self.alpha), complex(self.beta), operands, activation, limits, bool(self.tf32), self.split_k
-        )
+        matrices = [operands.get(name) for name in OPERAND_NAMES]
+        arithmetic = bool(self.tf32), bool(self.tf32x3), self.split_k
+        return _core.Options(complex(self.alpha), complex(self.beta), matrices, activation, limits, *arithmetic, reductions)
 
 
-def _checked_out(call: str, inputs: Sequence[Any], shape: Sequence[int], out: Operand | None, beta: complex) -> Any:
+def _checked_out(call: str, inputs: Sequence[Any], shape: Sequence[int], out: Operand | None, is_read: bool) -> Any:
     array = None if out is None else as_either_output(out, f"{call}: out")
     if len({getattr(x, "gpu", None) for x in (*inputs, array) if x is not None}) > 1:
         raise ValueError(f"{call}: the inputs and the output must all be on the host, or all on one GPU")
     if array is not None and array.shape != tuple(shape):
         raise ValueError(f"{call}: out has shape {array.shape}, but the product has {tuple(shape)}")
-    if array is None and beta != 0:
-        raise ValueError(f"{call}: beta scales what out holds, so there must be an out")
+    if array is None and is_read:
+        raise ValueError(f"{call}: beta scales what out holds, so there must be an out or an addend")
     return array
 
 
@@ -116,32 +141,34 @@ class Work:
         out: Operand | None,
         epilogue: Epilogue,
     ) -> None:
-        self._out = _checked_out(call, inputs, shape, out, epilogue.beta)
+        reads_out = epilogue.beta != 0 and epilogue.addend is None
+        self._out = _checked_out(call, inputs, shape, out, reads_out)
         factors = choose_factors(call, inputs[0], inputs[1], depth)
-        self.a, self.b = factors.a, factors.b
+        self.a, self.b, self.sums = factors.a, factors.b, factors.sums
 
         asked = None if out_dtype is None else np.dtype(out_dtype)
         of_out = None if self._out is None else self._out.dtype
         self._dtype = result_type(call, factors, asked, of_out, epilogue.changes_sums())
         written = written_type(factors.sums, self._dtype, asked is not None, epilogue.changes_sums())
-        if gpu_of(self.a) is not None:  # There nothing can be converted afterwards.
+        if getattr(self.a, "gpu", None) is not None:  # There nothing can be converted afterwards.
             _require_written(call, factors.sums, written, self._dtype, of_out)
 
-        self.operands = epilogue.operands(call, self.a)
-        self.c: Any = self._out if self._is_direct(written) else empty_beside(self.a, shape, written)
-        if self.c is not self._out and epilogue.beta != 0:
+        self.operands = epilogue.operands(call, getattr(self.a, "codes", self.a), shape)
+        self.c: Any = self._out if self._is_direct(written) else empty_beside(getattr(self.a, "codes", self.a), shape, written)
+        if self.c is not self._out and reads_out:
             np.copyto(np.asarray(self.c), self._out, casting="unsafe")
 
     def _is_direct(self, dtype: DType) -> bool:
         out = self._out
         if not isinstance(out, np.ndarray):
             return out is not None and out.dtype == dtype
-        inputs = (x for x in (self.a, self.b, *self.operands) if isinstance(x, np.ndarray))
+        inputs = (x for x in (self.a, self.b, *self.operands.values()) if isinstance(x, np.ndarray))
         return dtype == self._dtype and is_usable(out, dtype) and not any(np.may_share_memory(out, x) for x in inputs)
 
     def result(self) -> Any:
         """Once `c` has been written."""
         c = self.c
+        finish(self.operands.get("before_activation"))
         if c.dtype != self._dtype:
             c = (c.astype(np.int64) if self._dtype.kind in "iu" else c).astype(self._dtype)
         if self._out is None:

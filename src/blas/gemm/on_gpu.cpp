@@ -19,7 +19,7 @@ std::span<const GpuKernel> built_in_kernels() {
     auto* const kernels = new GpuKernels;
     for (const auto add : {add_f64_mapped_kernels, add_half_mapped_kernels, add_other_mapped_kernels,
                            add_half_warp_kernels, add_f64_warp_kernels, add_other_warp_kernels, add_f64_fma_kernels,
-                           add_f32_fma_kernels, add_i32_fma_kernels, add_complex_fma_kernels})
+                           add_sparse_kernels, add_f32_fma_kernels, add_i32_fma_kernels, add_complex_fma_kernels})
       add(*kernels);
     return kernels;
   }();
@@ -30,12 +30,16 @@ std::span<const GpuKernel> kernels_of(const KernelChoice& choice) {
   return choice.custom != nullptr ? choice.custom->gpu_kernels : built_in_kernels();
 }
 
-bool takes(const GpuKernel& kernel, NumberFormat a, NumberFormat b, bool tf32) {
+bool takes(const GpuKernel& kernel, NumberFormat a, NumberFormat b, const KernelChoice& choice) {
   if (kernel.method == Method::fma) return kernel.format == sum_format(a, b);
-  if (kernel.rounds_to_tf32 && !tf32) return false;
-  if (kernel.method == Method::warp) return kernel.format == detail::staged_format(a, b);
+  if (kernel.rounds_to_tf32 && !(kernel.method == Method::tf32x3 ? choice.tf32x3 : choice.tf32)) return false;
+  if (kernel.method != Method::mapped) return kernel.format == detail::staged_format(a, b);
   if (runtime::gpu_tuning::wants_simple_kernels()) return false;
   return is_float8(a) ? is_float8(kernel.format) : a == kernel.format && b == a;
+}
+
+bool has_sparse_weights(const Problem& problem) {
+  return problem.quantization.coding == Coding::two_of_four && problem.depth() > 0;
 }
 
 /// A tensor map describes a strided batch, in coordinates of 32 bits.
@@ -116,7 +120,8 @@ Plan choose(const Context& context, std::span<const Problem> problems, const Ker
   const Problem& first = problems[0];
   Plan best;
   for (const GpuKernel& kernel : kernels_of(choice)) {
-    if (!takes(kernel, first.a.matrix.format, first.b.matrix.format, choice.tf32) || !kernel.runs_on(context.device()))
+    if ((kernel.method == Method::sparse) != has_sparse_weights(first)) continue;
+    if (!takes(kernel, first.a.matrix.format, first.b.matrix.format, choice) || !kernel.runs_on(context.device()))
       continue;
     if (kernel.method == Method::mapped && (problems.size() > 1 || !has_tensor_maps(first))) continue;
     const Plan plan = estimate(kernel, problems, multiprocessors);
@@ -223,7 +228,7 @@ void run_on_gpu(const Context& context, std::span<Problem> problems, const Kerne
   }
   // A product that fills the GPU gains nothing from a grouped launch, and alone it can have the best kernel.
   const Index filling = Index{128} * 128 * gpu_info(context.device()).multiprocessors;
-  const auto shares = [&](const Problem& x) { return x.splits <= 1 && x.c.rows * x.c.cols * x.c.count < filling; };
+  const auto shares = [&](const Problem& x) { return x.splits <= 1 && !has_sparse_weights(x) && x.c.rows * x.c.cols * x.c.count < filling; };
   const auto first_alone = std::stable_partition(problems.begin(), problems.end(), shares);
   for (const Problem& problem : std::span(first_alone, problems.end())) run_alone(context, problem, choice);
   const std::span together(problems.begin(), first_alone);
@@ -231,16 +236,23 @@ void run_on_gpu(const Context& context, std::span<Problem> problems, const Kerne
   if (together.size() > 1) run_together(context, together, choice);
 }
 
-std::vector<std::string_view> gpu_kernel_names(const Context& context, NumberFormat a, NumberFormat b, bool tf32) {
+std::vector<std::string_view> gpu_kernel_names(const Context& context, NumberFormat a, NumberFormat b, const KernelChoice& choice) {
   std::vector<std::string_view> names;
   for (const GpuKernel& kernel : built_in_kernels()) {
-    if (takes(kernel, a, b, tf32) && kernel.runs_on(context.device())) names.push_back(kernel.name);
+    if (kernel.method == Method::sparse) continue;  // It is never chosen by name.
+    if (takes(kernel, a, b, choice) && kernel.runs_on(context.device())) names.push_back(kernel.name);
   }
   return names;
 }
 
+bool has_sparse_kernel(const Context& context, NumberFormat format) {
+  return std::ranges::any_of(built_in_kernels(), [&](const GpuKernel& kernel) {
+    return kernel.method == Method::sparse && kernel.format == format && kernel.runs_on(context.device());
+  });
+}
+
 }  // namespace
 
-constinit const ProblemKernels ProblemKernels::on_gpu{.run = run_on_gpu, .names = gpu_kernel_names};
+constinit const ProblemKernels ProblemKernels::on_gpu{.run = run_on_gpu, .names = gpu_kernel_names, .takes_two_of_four = has_sparse_kernel};
 
 }  // namespace tilework::blas

@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "blas/mixed/weights_state.hpp"
+#include "blas/weights/state.hpp"
 
 namespace tilework::blas {
 namespace {
@@ -43,7 +43,7 @@ AnyMatrix broadcast(const array::CallChecker& call, const Context& context, cons
 void require_kernel(const array::CallChecker& call, const Context& context, const GemmOptions& options,
                     const Problem& problem) {
   if (options.kernel.empty()) return;
-  auto names = gemm_kernels(context, problem.a.matrix.format, problem.b.matrix.format, options.tf32);
+  auto names = gemm_kernels(context, problem.a.matrix.format, problem.b.matrix.format, options.tf32, options.tf32x3);
   if (problem.b.kind == Operand::Kind::encoded) names.resize(1);  // Weights are packed for the first kernel only.
   if (std::ranges::find(names, options.kernel) == names.end()) {
     call.refuse("the kernel is '{}', but for these inputs {} has {}", options.kernel, to_string(context.device()),
@@ -51,26 +51,55 @@ void require_kernel(const array::CallChecker& call, const Context& context, cons
   }
 }
 
+/// Whether an addend is C itself, as CUTLASS's callers may give it.
+bool is_same_matrix(const AnyMatrix& x, const AnyMatrix& y) {
+  const auto key = [](const AnyMatrix& z) {
+    return std::tuple(z.data, z.format, z.conjugated, z.indirect, z.count, z.rows > 1 ? z.row_stride : 0,
+                      z.cols > 1 ? z.col_stride : 0, z.count > 1 ? z.batch_stride : 0);
+  };
+  return key(x) == key(y);
+}
+
+AnyMatrix checked_second_output(const array::CallChecker& call, const Context& context, const AnyMatrix& output,
+                                const Problem& problem) {
+  const AnyMatrix& c = problem.c;
+  require_valid(call, context, "before_activation", output);
+  if (output.rows != c.rows || output.cols != c.cols || output.count != c.count) {
+    call.refuse("before_activation is {}, but must be {} like the output", shape_of(output), shape_of(c));
+  }
+  if (output.conjugated) call.refuse("before_activation is a conjugated view, which cannot be written");
+  require_multipliable(call, problem.a.matrix.format, problem.b.matrix.format, output.format);
+  if ((output.format == NumberFormat::i32) != (c.format == NumberFormat::i32)) {
+    call.refuse("before_activation is {} and the output {}, but both or neither must be i32", to_string(output.format),
+                to_string(c.format));
+  }
+  return output;
+}
+
+}  // namespace
+
 void take_weights(const array::CallChecker& call, const Context& context, const Weights::State& weights,
                   Problem& problem) {
-  const Device device = context.device();
-  if (weights.operand.matrix.device != device || (device.is_cpu() && weights.isa != context.isa())) {
-    const auto name = [](Device where, Isa isa) {
-      return where.is_cpu() ? std::string(to_string(isa)) : to_string(where);
-    };
-    call.refuse("the weights were packed for {}, but the context runs on {}",
-                name(weights.operand.matrix.device, weights.isa), name(device, context.isa()));
-  }
+  require_packed_for(call, context, "weights", weights.operand.matrix.device, weights.isa);
   const NumberFormat a = problem.a.matrix.format;
-  const bool has_scales = weights.quantization.bits != 0;
-  if (weights.operand.matrix.format == NumberFormat::i8 && has_scales == (a == NumberFormat::i8)) {
-    call.refuse("a is {}, so weights of i8 must be packed {} scales", to_string(a), has_scales ? "without" : "with");
+  const bool is_scaled = has_scales(weights.quantization.coding);
+  if (weights.operand.matrix.format == NumberFormat::i8 && is_scaled == (a == NumberFormat::i8)) {
+    call.refuse("a is {}, so weights of i8 must be packed {} scales", to_string(a), is_scaled ? "without" : "with");
+  }
+  if (weights.is_two_of_four && a != weights.operand.matrix.format) {
+    call.refuse("a is {}, but must be {} like the 2:4 weights", to_string(a), to_string(weights.operand.matrix.format));
   }
   problem.b = weights.operand;
   problem.quantization = weights.quantization;
 }
 
-}  // namespace
+void require_packed_for(const array::CallChecker& call, const Context& context, const char* name, Device device,
+                        Isa isa) {
+  if (device == context.device() && (device.is_gpu() || isa == context.isa())) return;
+  const auto place = [](Device where, Isa set) { return where.is_cpu() ? std::string(to_string(set)) : to_string(where); };
+  call.refuse("the {} were packed for {}, but the context runs on {}", name, place(device, isa),
+              place(context.device(), context.isa()));
+}
 
 NumberFormat require_multipliable(const array::CallChecker& call, NumberFormat a, NumberFormat b, NumberFormat c) {
   const std::optional<NumberFormat> sums = sum_format(a, b);
@@ -88,6 +117,7 @@ void apply_options(const array::CallChecker& call, const Context& context, const
   require_multipliable(call, problem.a.matrix.format, problem.b.matrix.format, c.format);
   require_kernel(call, context, options, problem);
   if (c.conjugated) call.refuse("the output is a conjugated view, which cannot be written");
+  if (options.tf32 && options.tf32x3) call.refuse("tf32 and tf32x3 are both set, but only one can be");
   if (options.split_k < 0) call.refuse("split_k is {}, but must not be negative", options.split_k);
   if (!(options.lowest <= options.highest)) {
     call.refuse("lowest is {} and highest is {}, but they must be in order", options.lowest, options.highest);
@@ -112,6 +142,17 @@ void apply_options(const array::CallChecker& call, const Context& context, const
   if (options.col_scales)
     problem.col_scales = broadcast(call, context, "col_scales", *options.col_scales, c, {false, true});
   if (options.bias) problem.bias = broadcast(call, context, "bias", *options.bias, c, {true, true});
+  if (options.multiplier) {
+    problem.multiplier = broadcast(call, context, "multiplier", *options.multiplier, c, {true, true});
+  }
+  if (options.addend) {
+    if (options.beta == 0.0) call.refuse("there is an addend, but beta, which scales it, is 0");
+    const AnyMatrix addend = broadcast(call, context, "addend", *options.addend, c, {true, true});
+    if (!is_same_matrix(addend, c)) problem.addend = addend;
+  }
+  if (options.before_activation) {
+    problem.before_activation = checked_second_output(call, context, *options.before_activation, problem);
+  }
 }
 
 Problem checked_problem(const array::CallChecker& call, const Context& context, const GemmCall& request) {

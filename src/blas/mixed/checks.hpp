@@ -32,6 +32,14 @@ inline std::string shape_of(const AnyMatrix& matrix) {
 /// Returns the type of the sums.
 NumberFormat require_multipliable(const array::CallChecker& call, NumberFormat a, NumberFormat b, NumberFormat c);
 
+/// Packed operands serve only contexts of their device and instruction set.
+void require_packed_for(const array::CallChecker& call, const Context& context, const char* name, Device device,
+                        Isa isa);
+
+/// Makes weights the problem's B, if they suit its A.
+void take_weights(const array::CallChecker& call, const Context& context, const Weights::State& weights,
+                  Problem& problem);
+
 /// Checks the options against the problem's extents, types and device, and makes them part of it.
 void apply_options(const array::CallChecker& call, const Context& context, const GemmOptions& options,
                    Problem& problem);

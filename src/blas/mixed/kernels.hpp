@@ -76,9 +76,6 @@ const PackedKernel& find_packed_kernel(const Context& context, NumberFormat a, N
 struct EncodingKernels {
   /// Fills a matrix of words, which is contiguous along either axis. A row's last word is padded with zeros.
   void (*encode)(const AnyMatrix& terms, Encoding encoding, const AnyMatrix& words);
-  /// The same for a column-major panel of quantized weights that starts at this term. `scales` start at its first row.
-  void (*dequantize)(const AnyMatrix& panel, Index first_term, const detail::Quantization& scales, Encoding encoding,
-                     const AnyMatrix& words);
 };
 
 struct EpilogueKernels {
@@ -97,6 +94,10 @@ inline AnyMatrix dense_matrix(void* data, NumberFormat format, Index rows, Index
   matrix.col_stride = stride;
   return matrix;
 }
+
+/// Copies some terms of the patches of some pixels of an input into rows that are `stride` bytes apart.
+void gather_patches(const detail::Patches& patches, const AnyMatrix& input, Range pixels, Range terms, std::byte* rows,
+                    Index stride);
 
 /// Encodes a block of an operand as panels, one after another.
 void encode_panels(const Context& context, const PackedKernel& kernel, const Problem& problem, Range rows, Range terms,

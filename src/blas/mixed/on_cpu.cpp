@@ -5,6 +5,7 @@
 #include "blas/gemm/plan.hpp"
 #include "blas/gemm/small_product.hpp"
 #include "blas/mixed/kernels.hpp"
+#include "blas/weights/decoding.hpp"
 
 namespace tilework::blas {
 namespace {
@@ -89,7 +90,9 @@ void multiply_members(const Context& context, const Problem& problem, Range memb
     member.split_into(problem.splits != 0 ? problem.splits
                                           : count_partial_sums(member.c.rows * member.c.cols * element_size(sums),
                                                                member.depth() / terms_per_word(kernel.a)));
-    if (!reads_a_once) {
+    if (problem.splits == 0 && suits_decoding_product(member)) {
+      multiply_while_decoding(context, member, choice.custom);
+    } else if (!reads_a_once) {
       multiply_packed(context, kernel, member, choice.custom);
     } else {
       with_scalar([&]<class T>(T /*zero*/) { multiply_then_finish<T>(context, member, choice.custom); });
@@ -127,7 +130,7 @@ void run_on_cpu(const Context& context, std::span<Problem> problems, const Kerne
                [&](Index k) { multiply_members(context, *tasks[k].problem, tasks[k].members, choice); });
 }
 
-std::vector<std::string_view> kernel_names(const Context& context, NumberFormat a, NumberFormat b, bool /*tf32*/) {
+std::vector<std::string_view> kernel_names(const Context& context, NumberFormat a, NumberFormat b, const KernelChoice& /*choice*/) {
   std::vector<std::string_view> names;
   for (const PackedKernel& kernel : runtime::kernels<PackedKernels>(context).all) {
     if (kernel.takes(a, b)) names.push_back(kernel.name);
@@ -137,6 +140,6 @@ std::vector<std::string_view> kernel_names(const Context& context, NumberFormat 
 
 }  // namespace
 
-constinit const ProblemKernels ProblemKernels::on_cpu{.run = run_on_cpu, .names = kernel_names};
+constinit const ProblemKernels ProblemKernels::on_cpu{.run = run_on_cpu, .names = kernel_names, .takes_two_of_four = [](const Context&, NumberFormat) { return true; }};
 
 }  // namespace tilework::blas

@@ -5,6 +5,7 @@
 
 #include "blas/gemm/product.hpp"
 #include "blas/mixed/kernels.hpp"
+#include "blas/weights/decoding.hpp"
 #include "runtime/dispatch.hpp"
 
 namespace tilework::blas {
@@ -18,50 +19,54 @@ bool are_words(const AnyMatrix& terms, Encoding encoding) {
   return terms_per_word(encoding) == 1 && terms.format == word_format(encoding);
 }
 
-/// Copies some terms of some patches into rows that are `stride` bytes apart.
-void gather_patches(const Problem& problem, Range pixels, Range terms, std::byte* rows, Index stride) {
-  const auto& [channels, x, y, image_step] = problem.patches;
-  const auto* const input = static_cast<const std::byte*>(problem.b.matrix.data);
-  const Index size = element_size(problem.b.matrix.format);
+}  // namespace
+
+void gather_patches(const detail::Patches& patches, const AnyMatrix& input, Range pixels, Range terms, std::byte* rows,
+                    Index stride) {
+  const auto& [channels, x, y, z, image_step] = patches;
+  const auto* const bytes = static_cast<const std::byte*>(input.data);
+  const Index size = element_size(input.format);
   const Index line_terms = channels.value() * x.taps.value();
   const bool taps_touch = x.dilation * x.step == channels.value();
 
   Index first_channel = terms.first;
   Index first_tap_x = channels.divide(first_channel);
-  const Index first_tap_y = x.taps.divide(first_tap_x);
+  Index first_tap_y = x.taps.divide(first_tap_x);
+  const Index first_tap_z = y.taps.divide(first_tap_y);
   for (Index pixel = pixels.first; pixel < pixels.end(); ++pixel, rows += stride) {
     Index output_x = pixel;
     Index output_y = x.outputs.divide(output_x);
-    const Index image = y.outputs.divide(output_y);
+    Index output_z = y.outputs.divide(output_y);
+    const Index image = z.outputs.divide(output_z);
     const bool is_one_run =
         taps_touch && x.contains(x.position(output_x, 0)) && x.contains(x.position(output_x, x.taps.value() - 1));
 
-    Index channel = first_channel, tap_x = first_tap_x, tap_y = first_tap_y;
+    Index channel = first_channel, tap_x = first_tap_x, tap_y = first_tap_y, tap_z = first_tap_z;
     for (Index done = 0; done < terms.count; channel = 0) {
       const Index at_x = x.position(output_x, tap_x);
       const Index at_y = y.position(output_y, tap_y);
+      const Index at_z = z.position(output_z, tap_z);
       const Index run = (is_one_run ? line_terms - tap_x * channels.value() : channels.value()) - channel;
       const Index count = std::min(run, terms.count - done);
-      if (x.contains(at_x) && y.contains(at_y)) {
-        const Index offset = image * image_step + at_y * y.step + at_x * x.step + channel;
-        std::memcpy(rows + done * size, input + offset * size, count * size);
+      if (x.contains(at_x) && y.contains(at_y) && z.contains(at_z)) {
+        const Index offset = image * image_step + at_z * z.step + at_y * y.step + at_x * x.step + channel;
+        std::memcpy(rows + done * size, bytes + offset * size, count * size);
       } else {
         std::memset(rows + done * size, 0, count * size);
       }
       done += count;
-      if (is_one_run || ++tap_x == x.taps.value()) {
-        tap_x = 0;
-        ++tap_y;
-      }
+      if (!is_one_run && ++tap_x < x.taps.value()) continue;
+      tap_x = 0;
+      if (++tap_y < y.taps.value()) continue;
+      tap_y = 0;
+      ++tap_z;
     }
   }
 }
 
-}  // namespace
-
 void encode_panels(const Context& context, const PackedKernel& kernel, const Problem& problem, Range rows, Range terms,
                    void* panels) {
-  const auto& [encode, dequantize] = runtime::kernels<EncodingKernels>(context);
+  const auto encode = runtime::kernels<EncodingKernels>(context).encode;
   const AnyMatrix& a = problem.a.matrix;
   const Index height = kernel.tile.rows;
   const Index group = terms_per_word(kernel.a);
@@ -78,13 +83,13 @@ void encode_panels(const Context& context, const PackedKernel& kernel, const Pro
 
   if (problem.a.kind == Operand::Kind::weights) {
     return for_each_block(rows, height, [&](Range some) {
-      detail::Quantization quantization = problem.quantization;
-      const Index first = terms.first / quantization.terms_per_byte();
-      AnyMatrix panel = a.block(some.first, first, some.count, terms.count);
+      if (problem.quantization.coding != Coding::plain) {
+        const auto decode = runtime::kernels<DecodingKernels>(context).decode;
+        return decode(CodedPanel(problem, some.first), terms, kernel.a, words_at(some, terms).data);
+      }
+      AnyMatrix panel = a.block(some.first, terms.first, some.count, terms.count);
       panel.row_stride = 1;
-      if (quantization.scales == nullptr) return encode(panel, kernel.a, words_at(some, terms));
-      quantization.scales += some.first;
-      dequantize(panel, terms.first, quantization, kernel.a, words_at(some, terms));
+      encode(panel, kernel.a, words_at(some, terms));
     });
   }
   // Contiguous columns are read a few at a time from top to bottom: streams that the hardware prefetches.
@@ -104,12 +109,12 @@ void encode_runs(const Context& context, const PackedKernel& kernel, const Probl
     return encode(b.block(rows.first, terms.first, rows.count, terms.count), kernel.b, words);
   }
   if (are_words(b, kernel.b) && terms.count % terms_per_word(kernel.b) == 0) {
-    return gather_patches(problem, rows, terms, static_cast<std::byte*>(words.data),
+    return gather_patches(problem.patches, b, rows, terms, static_cast<std::byte*>(words.data),
                           words.row_stride * element_size(words.format));
   }
   const Index stride = terms.count * element_size(b.format);
   const Scratch<std::byte> patches(context, stride * rows.count);
-  gather_patches(problem, rows, terms, patches.data(), stride);
+  gather_patches(problem.patches, b, rows, terms, patches.data(), stride);
   AnyMatrix gathered = dense_matrix(patches.data(), b.format, terms.count, rows.count, terms.count).transposed();
   gathered.conjugated = b.conjugated;
   encode(gathered, kernel.b, words);

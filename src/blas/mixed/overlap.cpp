@@ -6,12 +6,13 @@
 namespace tilework::blas {
 namespace {
 
-constexpr std::array operand_names{"c", "a", "b", "row_scales", "col_scales", "bias"};
+constexpr std::array operand_names{"c", "before_activation", "a", "b", "row_scales", "col_scales", "bias", "addend", "multiplier"};
+constexpr std::size_t output_roles = 2;
 
 std::array<const AnyMatrix*, operand_names.size()> operands_of(const Problem& problem) {
   const bool has_own_b = problem.b.kind == Operand::Kind::strided;
-  return {&problem.c,          &problem.a.matrix,   has_own_b ? &problem.b.matrix : nullptr,
-          &problem.row_scales, &problem.col_scales, &problem.bias};
+  return {&problem.c, &problem.before_activation, &problem.a.matrix,   has_own_b ? &problem.b.matrix : nullptr,
+          &problem.row_scales, &problem.col_scales, &problem.bias, &problem.addend, &problem.multiplier};
 }
 
 /// A strided batch, or one matrix of a batch of pointers.
@@ -40,7 +41,7 @@ template <class Visit>
 void for_each_region(std::span<const Problem> problems, bool of_outputs, const Visit& visit) {
   for (Index number = 0; number < std::ssize(problems); ++number) {
     const auto operands = operands_of(problems[number]);
-    for (std::size_t role = of_outputs ? 0 : 1; role < (of_outputs ? 1 : operands.size()); ++role) {
+    for (std::size_t role = of_outputs ? 0 : output_roles; role < (of_outputs ? output_roles : operands.size()); ++role) {
       const AnyMatrix* const x = operands[role];
       if (x == nullptr || x->data == nullptr || x->count == 0 || (x->indirect && x->device.is_gpu())) continue;
       const array::Bounds first = array::bounds_of(Geometry(x->indirect ? x->member(0) : *x));
@@ -56,12 +57,14 @@ void for_each_region(std::span<const Problem> problems, bool of_outputs, const V
 
 void require_outputs_apart(const array::CallChecker& call, std::span<const Problem> problems) {
   for (const Problem& problem : problems) {
-    AnyMatrix c = problem.c;
-    if (c.indirect) c.count = std::min<Index>(c.count, 1);
-    call.require_apart({"c", Geometry(c)});
+    for (std::size_t role = 0; role < output_roles; ++role) {
+      AnyMatrix output = *operands_of(problem)[role];
+      if (output.indirect) output.count = std::min<Index>(output.count, 1);
+      if (output.data != nullptr) call.require_apart({operand_names[role], Geometry(output)});
+    }
   }
   const bool is_group = problems.size() > 1;
-  if (!is_group && !problems[0].c.indirect) {
+  if (!is_group && !problems[0].c.indirect && problems[0].before_activation.data == nullptr) {
     return for_each_region(problems, true, [&](const Region& output) {
       for_each_region(problems, false, [&](const Region& input) { require_apart(call, output, input, false); });
     });

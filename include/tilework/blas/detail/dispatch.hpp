@@ -51,7 +51,8 @@ constexpr NumberFormat staged_format(NumberFormat a, NumberFormat b) {
 
 struct GpuKernel {
   /// Ordinary multiply-adds; a warp's matrix instructions (MMA); or Hopper's kernels, which load tiles by TMA.
-  enum class Method { fma, warp, mapped };
+  /// Two kinds of MMA serve special requests: 3×TF32, and weights with 2:4 sparsity.
+  enum class Method { fma, warp, mapped, tf32x3, sparse };
 
   std::string_view name;
   Method method;

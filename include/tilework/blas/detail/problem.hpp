@@ -20,43 +20,69 @@ struct Window {
   constexpr bool contains(Index position) const { return 0 <= position && position < inputs; }
 };
 
-/// The im2col matrix of a convolution, which is never formed. Its rows count (x, y, image) of the output, and its
-/// columns count (channel, x, y) of a filter. Channels are contiguous.
+/// The im2col matrix of a convolution, which is never formed. Its rows count (x, y, z, image) of the output, and its
+/// columns count (channel, x, y, z) of a filter. Channels are contiguous.
 struct Patches {
   simt::Divisor channels;
-  Window x, y;
+  Window x, y, z;
   Index image_step;
 
   /// Where an element lies in the input, unless it is padding.
   constexpr bool find(Index row, Index col, Index& offset) const {
-    Index output_y = x.outputs.divide(row);
-    const Index image = y.outputs.divide(output_y);
-    Index tap_x = channels.divide(col);
-    const Index tap_y = x.taps.divide(tap_x);
-    const Index at_x = x.position(row, tap_x);
-    const Index at_y = y.position(output_y, tap_y);
-    offset = image * image_step + at_y * y.step + at_x * x.step + col;
-    return x.contains(at_x) && y.contains(at_y);
+    Index taps = channels.divide(col);
+    offset = col;
+    bool is_inside = true;
+    const auto step_along = [&](const Window& axis) {
+      Index output = row, tap = taps;
+      row = axis.outputs.divide(output);
+      taps = axis.taps.divide(tap);
+      const Index position = axis.position(output, tap);
+      offset += position * axis.step;
+      is_inside = is_inside && axis.contains(position);
+    };
+    step_along(x);
+    step_along(y);
+    if (has_depth()) step_along(z);
+    offset += row * image_step;
+    return is_inside;
   }
+
+  constexpr bool has_depth() const { return z.outputs.value() > 1 || z.taps.value() > 1 || z.padding != 0; }
 };
 
-/// Weights stand for their products with these scales, if there are any.
+/// How weights are stored. The numbers are those of the serialized form.
+enum class Coding : std::uint8_t { plain = 0, i8 = 1, i4 = 2, e2m1 = 3, e4m3 = 4, e5m2 = 5, two_of_four = 6 };
+
+constexpr bool has_scales(Coding coding) { return coding != Coding::plain && coding != Coding::two_of_four; }
+constexpr int terms_per_element(Coding coding) {
+  return coding == Coding::i4 || coding == Coding::e2m1 || coding == Coding::two_of_four ? 2 : 1;
+}
+
+/// What packed weights have beside their elements. Each array is in panels of the elements' height.
 struct Quantization {
-  /// One run for each group of terms, with a scale for each row.
+  /// For each group of terms a column of scales, and then one of any zero points.
   const float* scales;
-  Index scales_stride;
+  /// For 2:4 sparsity: where the two elements lie in each four terms, in two bits each.
+  const std::uint8_t* positions;
+  /// The columns that a panel of the scales or of the positions has.
+  Index stride;
   simt::Divisor group_size;
-  int bits;
-
-  constexpr int terms_per_byte() const { return bits == 4 ? 2 : 1; }
+  Coding coding;
+  bool has_zero_points;
 };
+
+/// The value of a 4-bit float.
+constexpr float e2m1_value(unsigned code) {
+  const auto doubled = static_cast<float>(0xc8643210U >> (code % 8 * 4) & 15);
+  return (code & 8) != 0 ? -doubled / 2 : doubled / 2;
+}
 
 struct Operand {
   enum class Kind {
     strided,
     /// The matrix has the extents of the patches, and points to the input.
     patches,
-    /// On a GPU, bytes that hold one or two quantized terms. On the CPU, column-major panels of one tile's rows.
+    /// On a GPU, rows of coded terms. On the CPU, column-major panels of one tile's rows.
     weights,
     /// Panels that hold the words of the CPU's kernel.
     encoded,
@@ -80,7 +106,7 @@ struct Problem {
   Operand a, b;
   AnyMatrix c;
   /// These have C's extents, or null data.
-  AnyMatrix row_scales = {}, col_scales = {}, bias = {};
+  AnyMatrix row_scales = {}, col_scales = {}, bias = {}, addend = {}, multiplier = {}, before_activation = {};
   std::complex<double> alpha = 1, beta = 0;
   Activation activation = Activation::none;
   bool clamps = false;
@@ -115,21 +141,29 @@ struct Problem {
 
   constexpr bool has_epilogue() const {
     return row_scales.data != nullptr || col_scales.data != nullptr || bias.data != nullptr ||
-           activation != Activation::none || clamps;
+           addend.data != nullptr || has_late_steps() || activation != Activation::none || clamps;
+  }
+  constexpr bool has_late_steps() const { return multiplier.data != nullptr || before_activation.data != nullptr; }
+  /// What β scales.
+  constexpr const AnyMatrix& old() const { return addend.data != nullptr ? addend : c; }
+
+  /// C, and all else that has its extents.
+  constexpr std::array<AnyMatrix*, 7> like_c() {
+    return {&c, &before_activation, &row_scales, &col_scales, &bias, &addend, &multiplier};
   }
 
   constexpr void transpose() {
     std::swap(a, b);
-    for (AnyMatrix* matrix : {&c, &row_scales, &col_scales, &bias}) *matrix = matrix->transposed();
+    for (AnyMatrix* matrix : like_c()) *matrix = matrix->transposed();
     band = band.transposed();
     is_transposed = !is_transposed;
   }
 
   /// Narrows a batch down to one of its products.
   void select(Index number) {
-    for (AnyMatrix* matrix : {&a.matrix, &b.matrix, &c, &row_scales, &col_scales, &bias}) {
-      *matrix = matrix->member(number);
-    }
+    a.matrix = a.matrix.member(number);
+    b.matrix = b.matrix.member(number);
+    for (AnyMatrix* matrix : like_c()) *matrix = matrix->member(number);
   }
 };
 

@@ -24,7 +24,10 @@ inline bool suits_box_epilogue(const Problem& problem) {
   const auto is_vector = [](const AnyMatrix& x) { return x.data == nullptr || x.row_stride == 0 || x.col_stride == 0; };
   const bool is_plain = !has_alpha(problem) && !reads_c(problem) && !problem.has_epilogue();
   const bool has_format = c.format == NumberFormat::i32 ? is_plain : is_among(common_formats<float>, c.format);
-  return has_format && problem.splits == 1 && !c.indirect && c.col_stride == 1 && has_tensor_map(c) &&
+  const auto is_boxed = [&](const AnyMatrix& x) {
+    return x.format == c.format && x.count == c.count && !x.indirect && x.col_stride == 1 && has_tensor_map(x);
+  };
+  return has_format && problem.splits == 1 && is_boxed(c) && is_boxed(problem.old()) && !problem.has_late_steps() &&
          is_vector(problem.row_scales) && is_vector(problem.col_scales) && is_vector(problem.bias);
 }
 

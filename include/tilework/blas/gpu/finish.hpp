@@ -21,6 +21,11 @@ TILEWORK_DEVICE R activated(const Problem& problem, R x) {
   if (problem.activation == Activation::relu) x = x < 0 ? 0 : x;
   if (problem.activation == Activation::gelu) x = finite * (std::erfc(x * static_cast<R>(-0.70710678118654752440)) / 2);
   if (problem.activation == Activation::silu) x = finite / (1 + std::exp(-x));
+  return x;
+}
+
+template <RealScalar R>
+TILEWORK_DEVICE R clamped(const Problem& problem, R x) {
   if (!problem.clamps) return x;
   const auto lowest = static_cast<R>(problem.lowest), highest = static_cast<R>(problem.highest);
   return x < lowest ? lowest : x > highest ? highest : x;
@@ -136,6 +141,7 @@ struct Finisher {
     if (!std::same_as<Functor, NoFunctor> || !is_among(common_formats<Sum>, problem.c.format)) return false;
     if (std::integral<Sum>) return !has_alpha(problem) && !reads_c(problem) && !problem.has_epilogue();
     return problem.row_scales.data == nullptr && problem.col_scales.data == nullptr &&
+           problem.addend.data == nullptr && !problem.has_late_steps() &&
            problem.activation == Activation::none && !problem.clamps &&
            (problem.bias.data == nullptr || is_among(common_formats<Sum>, problem.bias.format));
   }
@@ -220,37 +226,59 @@ struct Finisher {
 
   template <class Value>
   TILEWORK_DEVICE void finish(const Run<Sum>& sums, const Span& span) const {
-    const AnyMatrix& c = problem.c;
     Value x[run_length];
     const bool scales = has_alpha(problem);
     TILEWORK_UNROLL
     for (int k = 0; k < run_length; ++k) {
       x[k] = scales ? coefficient<Value>(problem.alpha) * cast<Value>(sums.items[k]) : cast<Value>(sums.items[k]);
     }
+    // Each half combines some operands and writes an output. As a loop, the code for all their types is there once.
     TILEWORK_UNROLL_BY(1)
-    for (int step = 0; step < 4; ++step) {
-      const AnyMatrix& operand = step == 0   ? problem.row_scales
-                                 : step == 1 ? problem.col_scales
-                                 : step == 2 ? c
-                                             : problem.bias;
-      if (step == 2 ? !reads_c(problem) : operand.data == nullptr) continue;
-      const Run<Value> y = read<Value>(operand, span);
-      TILEWORK_UNROLL
-      for (int k = 0; k < run_length; ++k) {
-        x[k] = step < 2 ? x[k] * y.items[k]
-                        : x[k] + (step == 2 ? coefficient<Value>(problem.beta) * y.items[k] : y.items[k]);
+    for (int half = 0; half < 2; ++half) {
+      if constexpr (!is_pair<Value>) {
+        TILEWORK_UNROLL
+        for (Value& item : x) item = half == 0 ? item : activated(problem, item);
       }
+      TILEWORK_UNROLL_BY(1)
+      for (int step = 4 * half; step < 4 + half; ++step) combine(step, x, span);
+      if (half == 1) take_last_steps(x, span);
+      const AnyMatrix& output = half == 0 ? problem.before_activation : problem.c;
+      if (output.data != nullptr) store(x, output, span);
     }
+  }
+
+  /// The steps are the two scales, β, the bias and the multiplier.
+  template <class Value>
+  TILEWORK_DEVICE void combine(int step, Value (&x)[run_length], const Span& span) const {
+    const AnyMatrix& operand = step == 0   ? problem.row_scales
+                               : step == 1 ? problem.col_scales
+                               : step == 2 ? problem.old()
+                               : step == 3 ? problem.bias
+                                           : problem.multiplier;
+    if (step == 2 ? !reads_c(problem) : operand.data == nullptr) return;
+    const Run<Value> y = read<Value>(operand, span);
     TILEWORK_UNROLL
     for (int k = 0; k < run_length; ++k) {
-      if constexpr (!is_pair<Value>) x[k] = activated(problem, x[k]);
+      x[k] = step < 2 || step == 4 ? x[k] * y.items[k]
+                                   : x[k] + (step == 2 ? coefficient<Value>(problem.beta) * y.items[k] : y.items[k]);
+    }
+  }
+
+  template <class Value>
+  TILEWORK_DEVICE void take_last_steps([[maybe_unused]] Value (&x)[run_length], [[maybe_unused]] const Span& span) const {
+    TILEWORK_UNROLL
+    for (int k = 0; k < run_length; ++k) {
+      if constexpr (!is_pair<Value>) x[k] = clamped(problem, x[k]);
       if constexpr (!std::same_as<Functor, NoFunctor>) {
-        const Index row = problem.is_transposed ? span.col + k : span.row,
-                    col = problem.is_transposed ? span.row : span.col + k;
+        const Index row = problem.is_transposed ? span.col + k : span.row;
+        const Index col = problem.is_transposed ? span.row : span.col + k;
         if (span.has(k)) x[k] = static_cast<Value>(functor(x[k], row, col));
       }
     }
+  }
 
+  template <class Value>
+  TILEWORK_DEVICE void store(const Value (&x)[run_length], const AnyMatrix& c, const Span& span) const {
     constexpr unsigned integers = 1U << static_cast<int>(NumberFormat::i32);
     constexpr unsigned formats = !std::integral<Sum>  ? output_formats<Sum>
                                  : sizeof(Value) == 8 ? integers

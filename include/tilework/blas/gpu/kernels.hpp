@@ -63,6 +63,10 @@ void add_warp_kernels([[maybe_unused]] std::vector<GpuKernel>& kernels) {
 #if TILEWORK_HAS_MMA
   if constexpr (!is_pair<T>) add.template operator()<Mma<T>, Tiling{128, 128, 64, 32, 3}>("mma-128x128");
   add.template operator()<Mma<T>, Tiling{64, 64, 32, 32, 4}>("mma-64x64");
+  if constexpr (Format == NumberFormat::f32) {
+    using Split = Staged<SplitMma, Tiling{64, 64, 32, 32, 4}, Functor>;
+    kernels.push_back(describe<Split, Functor>("tf32x3-64x64", GpuKernel::Method::tf32x3, Format));
+  }
 #endif
 #if TILEWORK_HAS_MFMA
   if constexpr (!is_pair<T>) add.template operator()<Mfma<T>, Tiling{128, 64, 64, 32, 2}>("mfma-128x64");

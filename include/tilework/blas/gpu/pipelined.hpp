@@ -56,7 +56,7 @@ struct Pipelined {
     // A bulk store would write on to the end of a chunk.
     const bool has_whole_chunks = problem.c.cols * element_size(problem.c.format) % 16 == 0;
     const Pipelined kernel{FactorMaps<T>(problem),
-                           has_maps && reads_c(problem) ? map_of(problem.c, {block_rows}) : TensorMap(),
+                           has_maps && reads_c(problem) ? map_of(problem.old(), {block_rows}) : TensorMap(),
                            has_maps ? map_of(problem.c, {piece_rows}) : TensorMap(),
                            has_maps ? problem.c.cols + (has_whole_chunks ? cols : 0) : 0,
                            static_cast<float>(problem.alpha.real()),

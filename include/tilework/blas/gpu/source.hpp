@@ -97,7 +97,7 @@ class Source {
     const Patches& patches = problem_.patches;
     return operand_.kind == Operand::Kind::patches && !input.conjugated &&
            reinterpret_cast<std::uintptr_t>(input.data) % 16 == 0 &&
-           (patches.channels.value() | patches.x.step | patches.y.step | patches.image_step) % chunk == 0;
+           (patches.channels.value() | patches.x.step | patches.y.step | patches.z.step | patches.image_step) % chunk == 0;
   }
 
   template <class Block, class Tile>
@@ -126,10 +126,10 @@ class Source {
   template <class Block, class Tile>
   TILEWORK_DEVICE void dequantize(Block block, Tile& tile, Index term, Place extents) const {
     const Quantization& quantization = problem_.quantization;
-    const int bits = quantization.bits;
+    const int bits = 8 / terms_per_element(quantization.coding);
     tile.template for_each_chunk<Major::terms, 2>(block, [&](Place place, T* to) {
       std::uint64_t fields = 0;
-      float scale = 0;
+      float scale = 0, zero_point = 0;
       if (place.row < extents.row && place.col < extents.col) {
         Index first = term + place.col;
         const char* const from =
@@ -140,15 +140,32 @@ class Source {
         } else {
           read(block.template load_word<chunk>(from));
         }
-        scale =
-            quantization.scales[quantization.group_size.divide(first) * quantization.scales_stride + row_ + place.row];
+        const Index group = quantization.group_size.divide(first);
+        const float* const scales = quantization.scales + (row_ + place.row) * quantization.stride;
+        scale = scales[quantization.has_zero_points ? 2 * group : group];
+        if (quantization.has_zero_points) zero_point = scales[2 * group + 1];
       }
       T values[chunk];
-      TILEWORK_UNROLL
-      for (int k = 0; k < chunk; ++k) {
-        const auto field =
-            static_cast<std::int32_t>(static_cast<std::uint32_t>(fields >> (k * bits)) << (32 - bits)) >> (32 - bits);
-        values[k] = cast<T>(static_cast<float>(field) * scale);
+      const auto decode = [&](const auto& value_of) {
+        TILEWORK_UNROLL
+        for (int k = 0; k < chunk; ++k) {
+          values[k] = cast<T>((value_of(static_cast<std::uint32_t>(fields >> (k * bits))) - zero_point) * scale);
+        }
+      };
+      if (quantization.coding == Coding::e2m1) {
+        decode([](std::uint32_t code) { return e2m1_value(code); });
+      } else if (quantization.coding == Coding::e4m3 || quantization.coding == Coding::e5m2) {
+        // The fields of either type fit into those of a half, whose exponent has e5m2's bias.
+        const int shift = quantization.coding == Coding::e4m3 ? 7 : 8;
+        const float factor = quantization.coding == Coding::e4m3 ? 256 : 1;
+        decode([&](std::uint32_t code) {
+          const auto half = static_cast<std::uint16_t>((code & 0x80) << 8 | (code & 0x7f) << shift);
+          return cast<float>(std::bit_cast<Half>(half)) * factor;
+        });
+      } else {
+        decode([&](std::uint32_t code) {
+          return static_cast<float>(static_cast<std::int32_t>(code << (32 - bits)) >> (32 - bits));
+        });
       }
       simt::Word<16> word;
       __builtin_memcpy(&word, values, sizeof(word));

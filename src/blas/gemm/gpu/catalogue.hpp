@@ -14,6 +14,7 @@ void add_other_mapped_kernels(GpuKernels& kernels);
 void add_half_warp_kernels(GpuKernels& kernels);
 void add_f64_warp_kernels(GpuKernels& kernels);
 void add_other_warp_kernels(GpuKernels& kernels);
+void add_sparse_kernels(GpuKernels& kernels);
 void add_f64_fma_kernels(GpuKernels& kernels);
 void add_f32_fma_kernels(GpuKernels& kernels);
 void add_i32_fma_kernels(GpuKernels& kernels);

@@ -126,55 +126,7 @@ void encode(const AnyMatrix& any, Encoding encoding, const AnyMatrix& words) {
   });
 }
 
-/// Panels of weights are padded to whole vectors, and to an even number of terms.
-template <int Bits, Encoding E>
-void dequantize_pairs(const AnyMatrix& panel, Index first_term, const detail::Quantization& quantization,
-                      const MatrixView<float>& words) {
-  const Tag<float> d;
-  const hn::RebindToSigned<Tag<float>> wide;
-  const hn::Rebind<std::int8_t, Tag<float>> narrow;
-  const auto* const bytes = static_cast<const std::int8_t*>(panel.data);
-  const Index stride = panel.col_stride;
-  const auto to_bf16 = [&](Vec<float> x) TILEWORK_INLINED {
-    const auto bits = hn::BitCast(wide, x);
-    const auto nudge = hn::Add(hn::And(hn::ShiftRight<16>(bits), hn::Set(wide, 1)), hn::Set(wide, 0x7fff));
-    return hn::And(hn::Add(bits, nudge), hn::Set(wide, -0x10000));
-  };
-
-  Index place = first_term;
-  const float* scales = quantization.scales + quantization.group_size.divide(place) * quantization.scales_stride;
-  for (Index p = 0; p < panel.cols; p += 2, place += 2) {
-    if (place >= quantization.group_size.value()) {
-      place = 0;
-      scales += quantization.scales_stride;
-    }
-    for (Index i = 0; i < panel.rows; i += lanes<float>) {
-      const auto column = [&](Index j) { return hn::PromoteTo(wide, hn::LoadU(narrow, bytes + i + j * stride)); };
-      const auto low = Bits == 4 ? hn::ShiftRight<28>(hn::ShiftLeft<28>(column(p / 2))) : column(p);
-      const auto high = Bits == 4 ? hn::ShiftRight<4>(column(p / 2)) : column(p + 1);
-      const Vec<float> first = hn::Mul(hn::ConvertTo(d, low), load(scales + i));
-      const Vec<float> second = hn::Mul(hn::ConvertTo(d, high), load(scales + i));
-      if constexpr (E == Encoding::f32) {
-        store(first, words.pointer(i, p));
-        if (p + 1 < panel.cols) store(second, words.pointer(i, p + 1));
-      } else {
-        const auto lower = hn::ShiftRight<16>(hn::BitCast(hn::RebindToUnsigned<Tag<float>>(), to_bf16(first)));
-        store(hn::Or(hn::BitCast(d, lower), hn::BitCast(d, to_bf16(second))), words.pointer(i, p / 2));
-      }
-    }
-  }
-}
-
-void dequantize(const AnyMatrix& panel, Index first_term, const detail::Quantization& quantization, Encoding encoding,
-                const AnyMatrix& words) {
-  using enum Encoding;
-  const auto run = quantization.bits == 4
-                       ? (encoding == f32 ? dequantize_pairs<4, f32> : dequantize_pairs<4, bf16_pairs>)
-                       : (encoding == f32 ? dequantize_pairs<8, f32> : dequantize_pairs<8, bf16_pairs>);
-  run(panel, first_term, quantization, words.as<float>());
-}
-
-constexpr EncodingKernels encoding_kernels{encode, dequantize};
+constexpr EncodingKernels encoding_kernels{encode};
 
 }  // namespace
 }  // namespace tilework::HWY_NAMESPACE

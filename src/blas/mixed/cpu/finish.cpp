@@ -105,6 +105,10 @@ HWY_INLINE void activate(const Problem& problem, Values<R>& values) {
   if (problem.activation == Activation::relu) values.map([](Vec<R> x) { return relu<R>(x); });
   if (problem.activation == Activation::gelu) values.map([](Vec<R> x) { return gelu<R>(x); });
   if (problem.activation == Activation::silu) values.map([](Vec<R> x) { return silu<R>(x); });
+}
+
+template <RealScalar R>
+HWY_INLINE void clamp(const Problem& problem, Values<R>& values) {
   if (!problem.clamps) return;
   const Vec<R> lowest = broadcast(static_cast<R>(problem.lowest));
   const Vec<R> highest = broadcast(static_cast<R>(problem.highest));
@@ -123,12 +127,17 @@ HWY_NOINLINE void finish_tile(const Problem& problem, const AnyMatrix& sums, Ind
     values.combine(*scales, [](Value x, Value scale) { return times(x, scale); });
   }
   if (problem.beta != 0.0) {
-    values.combine(problem.c,
+    values.combine(problem.old(),
                    [beta = narrowed<Value>(problem.beta)](Value x, Value old) { return x + times(beta, old); });
   }
   values.combine(problem.bias, [](Value x, Value bias) { return x + bias; });
-  if constexpr (RealScalar<Value>) activate(problem, values);
   const AnyMatrix done = values.matrix();
+  if (const AnyMatrix& second = problem.before_activation; second.data != nullptr) {
+    write(values.data(), done.col_stride, second.block(row, col, sums.rows, sums.cols));
+  }
+  if constexpr (RealScalar<Value>) activate(problem, values);
+  values.combine(problem.multiplier, [](Value x, Value factor) { return times(x, factor); });
+  if constexpr (RealScalar<Value>) clamp(problem, values);
   if (custom != nullptr) custom->on_tile(custom->functor, done, row, col, problem.is_transposed);
   write(values.data(), done.col_stride, problem.c.block(row, col, sums.rows, sums.cols));
 }
