@@ -67,7 +67,7 @@ def test_three_products_in_tf32_keep_nearly_all_of_a_floats_bits(there, random):
     a[0], a[1, 0], b[0, :2] = np.finfo("f4").max, np.inf, 1
     b[:, 2] = np.eye(50)[0] / 2
     found = back(tw.matmul(there(a), there(b), tf32x3=True))
-    assert np.all(abs(found - a.astype(float) @ b)[2:] <= 2**-20 * (abs(a[2:]) @ abs(b)))
+    assert np.all(abs(found[2:] - a[2:].astype(float) @ b) <= 2**-20 * (abs(a[2:]) @ abs(b)))
     assert_array_equal(found[1, :2], np.inf)
     assert_allclose(found[0, 2], np.finfo("f4").max / 2, rtol=2**-20)
 

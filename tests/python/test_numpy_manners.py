@@ -71,11 +71,6 @@ def test_padding_by_name(random, window):
         tw.conv2d(x, filters, padding="same", stride=2)
 
 
-def test_unsigned_weights_are_refused_by_their_own_name():
-    with pytest.raises(ValueError, match="b is uint8"):
-        tw.Weights(np.ones((4, 4), "u1"), np.ones(4, "f4"))
-
-
 def test_pycutes_helpers():
     matrix = layout.Layout((8, 6, 5))
     assert layout.hier_unzip(layout.logical_divide, matrix, (2, 3)) == layout.zipped_divide(matrix, (2, 3))

@@ -43,6 +43,11 @@ def test_quantized_weights_stand_for_their_shifted_and_scaled_values(there, code
         check_products(there, weights, values, m, (np.float32, np.float16, BF16)[(number + bits) % 3])
 
 
+def test_huge_activations_meet_small_scales_without_overflow(there):
+    q, a = small(16, 3, dtype=np.int8), small(1, 16) * 2.0**120
+    assert_array_equal(product(there, a, tw.Weights(there(q), 2.0**-100)), a.astype(float) @ q * 2.0**-100)
+
+
 def two_of_four(k, n, dtype):
     ranks = np.random.default_rng(k).random((-(-k // 4), 4, n)).argsort(1).reshape(-(-k // 4) * 4, n)[:k]
     return np.where(ranks < 2, small(k, n), 0).astype(dtype)

@@ -179,6 +179,9 @@ void convolve_directly(const Context& context, const Convolution& convolution) {
   Problem problem = convolution.problem;
   problem.c = output->as_matrix({x, y, z, outer}, {channel});
   problem.transpose();
+  // Then the stores to memory overlap with the arithmetic.
+  const bool sums_in_place = output->format == NumberFormat::f32 && problem.beta == 0.0 && filters % kernel.tile.lanes == 0 &&
+                             pass_channels >= channels && output->joint_stride({x, y, z, outer});
 
   parallel_for(threads, tasks.filter_blocks * tasks.pixel_blocks * groups, [&](Index task) {
     runtime::poll(context);
@@ -188,12 +191,15 @@ void convolve_directly(const Context& context, const Convolution& convolution) {
     const Range some_filters{first_filter, std::min(tasks.block_filters, filters - first_filter)};
     const Range some_pixels{first_pixel, std::min(tasks.block_pixels, pixels - first_pixel)};
     const PixelBlock block(patches, some_pixels, joins_taps);
-    const Index stride = padded_stride<float>(tasks.block_filters);
-    const Scratch<float> sums(context, stride * some_pixels.count);
+    Problem own = problem;
+    own.select(member);
+    const Index stride = sums_in_place ? own.c.col_stride : padded_stride<float>(tasks.block_filters);
+    const Scratch<float> room(context, sums_in_place ? 0 : stride * some_pixels.count);
+    float* const sums = sums_in_place ? static_cast<float*>(own.c.data) + first_pixel * stride + first_filter : room.data();
     const float* const image = static_cast<const float*>(input->data) + member * input->strides[group];
     const auto pass = [&](Range some_channels, Range rows, const float* panel, Index panel_stride) {
       multiply({image, block.tiles, block.runs.data(), some_channels, panel, rows.count, panel_stride,
-                sums.data() + (rows.first - first_filter), stride});
+                sums + (rows.first - first_filter), stride});
     };
 
     if (panels.data == nullptr) {
@@ -209,9 +215,8 @@ void convolve_directly(const Context& context, const Convolution& convolution) {
         });
       });
     }
-    Problem own = problem;
-    own.select(member);
-    finish_pixels(context, own, *output, dense_matrix(sums.data(), NumberFormat::f32, some_filters.count, some_pixels.count, stride),
+    if (sums_in_place && problem.alpha == 1.0 && !problem.has_epilogue()) return;
+    finish_pixels(context, own, *output, dense_matrix(sums, NumberFormat::f32, some_filters.count, some_pixels.count, stride),
                   first_filter, first_pixel);
   });
   output.deliver(context, given);

@@ -90,9 +90,8 @@ void multiply_members(const Context& context, const Problem& problem, Range memb
     member.split_into(problem.splits != 0 ? problem.splits
                                           : count_partial_sums(member.c.rows * member.c.cols * element_size(sums),
                                                                member.depth() / terms_per_word(kernel.a)));
-    if (problem.splits == 0 && suits_decoding_product(member)) {
-      multiply_while_decoding(context, member, choice.custom);
-    } else if (!reads_a_once) {
+    if (problem.splits == 0 && multiply_while_decoding(context, member, choice.custom)) continue;
+    if (!reads_a_once) {
       multiply_packed(context, kernel, member, choice.custom);
     } else {
       with_scalar([&]<class T>(T /*zero*/) { multiply_then_finish<T>(context, member, choice.custom); });

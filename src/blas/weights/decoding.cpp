@@ -7,7 +7,8 @@
 
 namespace tilework::blas {
 
-void multiply_while_decoding(const Context& context, const Problem& problem, const CustomEpilogue* custom) {
+bool multiply_while_decoding(const Context& context, const Problem& problem, const CustomEpilogue* custom) {
+  if (problem.quantization.coding == Coding::plain || problem.c.cols > most_decoding_cols || problem.depth() == 0) return false;
   constexpr Index task_rows = 256;
   /// Sums of this many terms are added to the total, which keeps long ones accurate.
   constexpr Index layer_terms = 1024;
@@ -21,6 +22,11 @@ void multiply_while_decoding(const Context& context, const Problem& problem, con
   std::fill_n(factors.data(), cols * padded_depth, 0.0F);
   runtime::kernels<EncodingKernels>(context).encode(
       problem.b.matrix, Encoding::f32, dense_matrix(factors.data(), NumberFormat::f32, n, problem.depth(), cols));
+
+  // A group's sums are scaled only at its end, and until then are up to 2⁶⁰ times the factors.
+  int are_huge = 0;
+  for (const float x : std::span(factors.data(), cols * padded_depth)) are_huge |= std::abs(x) > 0x1p64F ? 1 : 0;
+  if (are_huge != 0) return false;
 
   const auto multiply = runtime::kernels<DecodingKernels>(context).multiply;
   const auto finish = runtime::kernels<EpilogueKernels>(context).finish;
@@ -36,6 +42,7 @@ void multiply_while_decoding(const Context& context, const Problem& problem, con
     });
     finish(problem, dense_matrix(sums, NumberFormat::f32, count, n, task_rows), first, 0, custom);
   });
+  return true;
 }
 
 }  // namespace tilework::blas

@@ -5,6 +5,11 @@
 
 namespace tilework::blas {
 
+/// On the CPU, this many bytes of a row of a panel lie side by side. With four, a lane loads them as one word.
+constexpr Index bytes_side_by_side(Coding coding) {
+  return coding == Coding::i8 || coding == Coding::i4 || coding == Coding::e2m1 ? 4 : 1;
+}
+
 /// One panel of a problem's A, which holds coded weights.
 struct CodedPanel {
   CodedPanel(const Problem& problem, Index row)
@@ -36,11 +41,7 @@ struct DecodingKernels {
   void (*multiply)(const CodedPanel& panel, Range terms, const float* factors, Index cols, float* sums, Index stride);
 };
 
-inline bool suits_decoding_product(const Problem& problem) {
-  return problem.quantization.coding != Coding::plain && problem.c.cols <= most_decoding_cols && problem.depth() > 0;
-}
-
-/// One product whose A holds coded weights, and whose C has few columns.
-void multiply_while_decoding(const Context& context, const Problem& problem, const CustomEpilogue* custom);
+/// Computes one product if its A holds coded weights, its C has few columns, and its factors are not huge.
+bool multiply_while_decoding(const Context& context, const Problem& problem, const CustomEpilogue* custom);
 
 }  // namespace tilework::blas

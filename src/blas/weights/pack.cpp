@@ -4,6 +4,7 @@
 
 #include "blas/mixed/checks.hpp"
 #include "blas/mixed/kernels.hpp"
+#include "blas/weights/decoding.hpp"
 #include "blas/weights/state.hpp"
 #include "runtime/dispatch.hpp"
 
@@ -95,6 +96,14 @@ OnHost compress(const array::CallChecker& call, const PlainWeights& weights, Ind
   return keep_two_of_four(call, b.as<const BFloat16>(), note);
 }
 
+/// Writes a panel whose rows have four bytes side by side.
+void interleave(const AnyMatrix& rows, Index height, std::byte* panel) {
+  const auto bytes = rows.as<const std::byte>();
+  for (Index p = 0; p < bytes.cols(); ++p) {
+    for (Index i = 0; i < bytes.rows(); ++i) panel[(p / 4 * height + i) * 4 + p % 4] = bytes(i, p);
+  }
+}
+
 void pack_scales(const PlainWeights& weights, Index height, Weights::State& state) {
   const auto [groups, cols] = weights.scales.extents();
   detail::Quantization& quantization = state.quantization;
@@ -148,6 +157,9 @@ std::shared_ptr<const Weights::State> pack_weights(const array::CallChecker& cal
   if (has_scales(coding)) {
     require_finite(call, "scales", weights.scales);
     require_finite(call, "zero_points", weights.zero_points);
+    if (std::ranges::any_of(weights.zero_points.elements(), [](float x) { return std::abs(x) > 0x1p20F; })) {
+      call.refuse("a zero point lies beyond ±2²⁰");
+    }
     require_codes(call, coding, b.as<const std::int8_t>());
     pack_scales(weights, height, *state);
   }
@@ -167,6 +179,7 @@ std::shared_ptr<const Weights::State> pack_weights(const array::CallChecker& cal
   for_each_block({0, b.rows == 0 ? 0 : b.cols}, for_gpu ? b.cols : height, [&](Range rows) {
     std::byte* const panel = state->elements.data() + rows.first * stride * size;
     if (is_encoded) return encode_panels(host, kernel, {.a = {stored}, .b = {}, .c = {}}, rows, {0, b.rows}, panel);
+    if (!for_gpu && bytes_side_by_side(coding) > 1) return interleave(stored.block(rows.first, 0, rows.count, stored.cols), height, panel);
     const AnyMatrix to = for_gpu ? dense_matrix(panel, b.format, stored.cols, rows.count, stride).transposed()
                                  : dense_matrix(panel, b.format, rows.count, stored.cols, height);
     unchecked::copy(host, Geometry(stored.block(rows.first, 0, rows.count, stored.cols)), Geometry(to));
@@ -204,7 +217,7 @@ PlainWeights unpack_weights(const Context& context, const Weights::State& state)
 
   const bool is_encoded = state.operand.kind == Operand::Kind::encoded;
   const Encoding encoding = is_encoded ? find_packed_kernel(context, panels.format, panels.format).a : Encoding::f32;
-  const Index per_word = terms_per_word(encoding);
+  const Index per_word = is_encoded ? terms_per_word(encoding) : bytes_side_by_side(coding);
   const auto element = [&](Index j, Index item) {
     const Index word = place_in_panels(j, item / per_word, panels.row_stride / per_word, height);
     return elements.data() + (word * per_word + item % per_word) * size;

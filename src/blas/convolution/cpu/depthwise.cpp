@@ -163,29 +163,40 @@ void convolve_typed(const Context& context, const Depthwise& work) {
   });
 }
 
-/// total[g] += Σ input[g]·dy[g] over some pixels.
+/// total[g] += Σ input[g]·dy[g], over some pixels of one tap.
 template <class T>
-HWY_NOINLINE void add_products(const T* input, Index input_step, const T* dy, Index dy_step, Index pixels, Index groups, T* total) {
+struct TapSum {
+  const T *input, *dy;
+  Index pixels;
+  T* total;
+};
+
+/// A few groups at a time, so that their pixels stay in the first-level cache for all the taps.
+template <class T>
+HWY_NOINLINE void add_products(const std::vector<TapSum<T>>& taps, Index input_step, Index dy_step, Index groups) {
   const auto add = [&]<int Vectors>(Index g, const auto& read) TILEWORK_INLINED {
-    Vec<T> sums[Vectors];
-    TILEWORK_UNROLL_FULLY
-    for (Vec<T>& sum : sums) sum = zero<T>();
-    const T* left = input + g;
-    const T* right = dy + g;
-    for (Index pixel = 0; pixel < pixels; ++pixel, left += input_step, right += dy_step) {
+    for (const TapSum<T>& tap : taps) {
+      Vec<T> sums[Vectors];
       TILEWORK_UNROLL_FULLY
-      for (int v = 0; v < Vectors; ++v) sums[v] = hn::MulAdd(read(left + v * lanes<T>), read(right + v * lanes<T>), sums[v]);
-    }
-    TILEWORK_UNROLL_FULLY
-    for (int v = 0; v < Vectors; ++v) {
-      T* const place = total + g + v * lanes<T>;
-      store_up_to(hn::Add(sums[v], read(place)), place, Vectors > 1 ? lanes<T> : groups - g);
+      for (Vec<T>& sum : sums) sum = zero<T>();
+      const T* left = tap.input + g;
+      const T* right = tap.dy + g;
+      for (Index pixel = tap.pixels; pixel > 0; --pixel, left += input_step, right += dy_step) {
+        TILEWORK_UNROLL_FULLY
+        for (int v = 0; v < Vectors; ++v) sums[v] = hn::MulAdd(read(left + v * lanes<T>), read(right + v * lanes<T>), sums[v]);
+      }
+      T* const total = tap.total + g;
+      TILEWORK_UNROLL_FULLY
+      for (int v = 0; v < Vectors; ++v) {
+        store_up_to(hn::Add(sums[v], read(total + v * lanes<T>)), total + v * lanes<T>, Vectors > 1 ? lanes<T> : groups - g);
+      }
     }
   };
+  const auto whole = [](const T* from) TILEWORK_INLINED { return load(from); };
   Index g = 0;
-  for (; g + 4 * lanes<T> <= groups; g += 4 * lanes<T>) {
-    add.template operator()<4>(g, [](const T* from) TILEWORK_INLINED { return load(from); });
-  }
+  for (; g + 8 * lanes<T> <= groups; g += 8 * lanes<T>) add.template operator()<8>(g, whole);
+  for (; g + 4 * lanes<T> <= groups; g += 4 * lanes<T>) add.template operator()<4>(g, whole);
+  for (; g + 2 * lanes<T> <= groups; g += 2 * lanes<T>) add.template operator()<2>(g, whole);
   for (; g < groups; g += lanes<T>) {
     add.template operator()<1>(g, [&](const T* from) TILEWORK_INLINED { return load_up_to(from, groups - g); });
   }
@@ -206,8 +217,9 @@ void gradient_typed(const Context& context, const Depthwise& work, const MatrixV
     T* const total = parts.pointer(0, part);
     std::fill_n(total, parts.rows(), T{0});
     std::vector<TapLine> tap_lines;
+    std::vector<TapSum<T>> taps;
     const Index first = pixels * part / parts.cols();
-    const Index most = std::max<Index>(2 * kib / groups, 16);  // These stay in the first-level cache for all the taps.
+    constexpr Index most = 32;
     for_each_line({first, pixels * (part + 1) / parts.cols() - first}, dy.extents[x], most, [&](Index line, Range some) {
       const T* const dy_line = static_cast<const T*>(dy.data) + find_line(work, line, tap_lines);
       for (Index k = 0; k < dy.extents[channel] * std::ssize(tap_lines); ++k) {
@@ -217,11 +229,13 @@ void gradient_typed(const Context& context, const Depthwise& work, const MatrixV
           const Index start = std::max(some.first, reach[tap].first);
           const Index count = std::min(some.end(), reach[tap].end()) - start;
           if (count <= 0) continue;
-          add_products(static_cast<const T*>(work.input.data) + from.input + window.position(start, tap) * window.step,
-                       window.stride * window.step, dy_line + f * dy.strides[channel] + start * dy.strides[x], dy.strides[x], count, groups,
-                       total + f * work.filters.strides[outer] + from.filters + tap * work.filters.strides[x]);
+          taps.push_back({static_cast<const T*>(work.input.data) + from.input + window.position(start, tap) * window.step,
+                       dy_line + f * dy.strides[channel] + start * dy.strides[x], count,
+                       total + f * work.filters.strides[outer] + from.filters + tap * work.filters.strides[x]});
         }
       }
+      add_products(taps, window.stride * window.step, dy.strides[x], groups);
+      taps.clear();
     });
     const auto alpha = narrowed<T>(work.problem.alpha);
     for (Index k = 0; k < parts.rows(); ++k) total[k] *= alpha;

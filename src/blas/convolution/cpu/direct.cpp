@@ -21,7 +21,10 @@ HWY_NOINLINE void multiply_tile(const DirectWork& work, const PixelTile& tile, I
   for (int j = 0; j < Pixels; ++j) {
     windows[j] = work.input + tile.offsets[j] + work.channels.first;
     TILEWORK_UNROLL_FULLY
-    for (int v = 0; v < Vectors; ++v) sums[j][v] = zero<float>();
+    for (int v = 0; v < Vectors; ++v) {
+      sums[j][v] = zero<float>();
+      __builtin_prefetch(work.sums + tile.pixels[j] * work.sums_stride + row + v * lanes<float>, 1);
+    }
   }
   const auto add_term = [&](const float* column, Index offset) TILEWORK_INLINED {
     Vec<float> filters[Vectors];

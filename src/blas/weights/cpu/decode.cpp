@@ -5,26 +5,35 @@ HWY_BEFORE_NAMESPACE();
 namespace tilework::HWY_NAMESPACE {
 namespace {
 
-/// Calls `visit(p, v, terms)` for vector v of the four terms from p, over whole steps.
+/// Calls `visit(p, v, terms)` for vector v of the four terms from p, over the whole steps of a run.
 template <class Decoder, class Visit>
-HWY_INLINE void for_each_four(const CodedPanel& panel, Range terms, const Visit& visit) {
-  Decoder decoder(panel, terms.first);
-  for (Index p = 0; p < terms.count; p += decoding_step, decoder.advance()) {
+HWY_INLINE void for_each_four(Decoder& decoder, Range run, const Visit& visit) {
+  for (Index p = run.first; p < run.end(); p += decoding_step, decoder.advance()) {
     TILEWORK_UNROLL_FULLY
     for (int k = 0; k < 2 * tile_vectors; ++k) {
       FourTerms four;
-      decoder.read(k / tile_vectors, k % tile_vectors, four);
-      visit(p + k / tile_vectors * 4, k % tile_vectors, four);
+      decoder.read(k % 2, k / 2, four);
+      visit(p + k % 2 * 4, k / 2, four);
     }
   }
 }
 
 template <class Decoder>
+HWY_INLINE Vec<float> scaled([[maybe_unused]] const Decoder& decoder, [[maybe_unused]] int v, Vec<float> x) {
+  if constexpr (Decoder::has_scales) return hn::Mul(hn::Mul(x, broadcast(Decoder::unit)), decoder.scales(v));
+  return x;
+}
+
+template <class Decoder>
 HWY_NOINLINE void decode_steps(const CodedPanel& panel, Range terms, float* __restrict floats) {
-  for_each_four<Decoder>(panel, terms, [&](Index p, int v, const FourTerms& four) TILEWORK_INLINED {
-    TILEWORK_UNROLL_FULLY
-    for (int t = 0; t < 4; ++t) store(four[t], floats + (p + t) * panel_height + v * lanes<float>);
-  });
+  Decoder decoder(panel, terms.first);
+  for (Range run; run.end() < terms.count;) {
+    run = {run.end(), decoder.start_run(terms.count - run.end())};
+    for_each_four(decoder, run, [&](Index p, int v, const FourTerms& four) TILEWORK_INLINED {
+      TILEWORK_UNROLL_FULLY
+      for (int t = 0; t < 4; ++t) store(scaled(decoder, v, four[t]), floats + (p + t) * panel_height + v * lanes<float>);
+    });
+  }
 }
 
 /// A column of pairs of bf16 from two of floats.
@@ -61,21 +70,29 @@ template <class Decoder, int Cols>
 HWY_NOINLINE void multiply_cols(const CodedPanel& panel, Range terms, const float* factors, float* sums, Index stride) {
   // With few columns, several chains of sums hide the latency of a multiply-add.
   constexpr int chains = 4 / Cols;
-  Vec<float> totals[Cols * chains][tile_vectors];
-  TILEWORK_UNROLL_FULLY
-  for (int k = 0; k < Cols * chains * tile_vectors; ++k) totals[k / tile_vectors][k % tile_vectors] = zero<float>();
-  factors += terms.first * Cols;
-  for_each_four<Decoder>(panel, terms, [&](Index p, int v, const FourTerms& four) TILEWORK_INLINED {
+  Decoder decoder(panel, terms.first);
+  for (Range run{terms.first, 0}; run.end() < terms.end();) {
+    run = {run.end(), decoder.start_run(terms.end() - run.end())};
+    Vec<float> totals[Cols * chains][tile_vectors];
     TILEWORK_UNROLL_FULLY
-    for (int k = 0; k < 4 * Cols; ++k) {
-      Vec<float>& total = totals[k % (Cols * chains)][v];
-      total = MultiplyAdd::add_products(four[k / Cols], broadcast(factors[p * Cols + k]), total);
+    for (int k = 0; k < Cols * chains * tile_vectors; ++k) totals[k / tile_vectors][k % tile_vectors] = zero<float>();
+    for_each_four(decoder, run, [&](Index p, int v, const FourTerms& four) TILEWORK_INLINED {
+      const float* own = factors + p * Cols;
+      asm volatile("" : "+r"(own));  // Or the factors are kept from one vector to the next, and the sums spill.
+      TILEWORK_UNROLL_FULLY
+      for (int k = 0; k < 4 * Cols; ++k) {
+        Vec<float>& total = totals[k % (Cols * chains)][v];
+        total = MultiplyAdd::add_products(four[k / Cols], broadcast(own[k]), total);
+      }
+    });
+    TILEWORK_UNROLL_FULLY
+    for (int k = 0; k < Cols * tile_vectors; ++k) {
+      const int j = k / tile_vectors, v = k % tile_vectors;
+      TILEWORK_UNROLL_FULLY
+      for (int chain = 1; chain < chains; ++chain) totals[j][v] = hn::Add(totals[j][v], totals[chain * Cols + j][v]);
+      float* const place = sums + j * stride + v * lanes<float>;
+      store(hn::Add(load(place), scaled(decoder, v, totals[j][v])), place);
     }
-  });
-  TILEWORK_UNROLL_FULLY
-  for (int k = 0; k < Cols * chains * tile_vectors; ++k) {
-    float* const place = sums + k / tile_vectors % Cols * stride + k % tile_vectors * lanes<float>;
-    store(hn::Add(load(place), totals[k / tile_vectors][k % tile_vectors]), place);
   }
 }
 

@@ -1,4 +1,5 @@
 // A decoder walks along a panel of coded weights, and yields four terms at a time as vectors of floats.
+// Those are still to be multiplied by its `unit`, a power of two, and then by their group's scales if it `has_scales`.
 #pragma once
 
 #include "blas/gemm/cpu/tile.hpp"
@@ -29,9 +30,28 @@ HWY_INLINE void fetch_ahead(const void* place) {
   for (Index offset = 0; offset < Bytes; offset += cache_line) prefetch_far(place, distance + offset);
 }
 
+using Bytes = hn::Repartition<std::int8_t, WideIntegers>;
+
+/// Byte k of each word as the word's highest, with zeros below. That takes one instruction, and the sign comes with it.
+HWY_INLINE Vec<float> byte_times_2_to_24(hn::Vec<WideIntegers> words, int k) {
+  const WideIntegers d;
+  if (k == 0) return hn::ConvertTo(Tag<float>(), hn::ShiftLeft<24>(words));
+  if (k == 3) return hn::ConvertTo(Tag<float>(), hn::And(words, hn::Set(d, -0x1000000)));
+  const auto choice = [&](int word) { return 0x808080 | (4 * word + k) << 24; };
+  alignas(16) const std::int32_t choices[]{choice(0), choice(1), choice(2), choice(3)};
+  return hn::ConvertTo(Tag<float>(), hn::TableLookupBytesOr0(words, hn::LoadDup128(d, choices)));
+}
+
 template <Coding C, bool HasZeroPoints = false>
 class ScaledDecoder {
  public:
+  static constexpr bool has_scales = true;
+  static constexpr float unit = C == Coding::i8     ? 0x1p-24F
+                                : C == Coding::i4   ? 0x1p-28F
+                                : C == Coding::e2m1 ? 0x1p-25F
+                                : C == Coding::e4m3 ? 256
+                                                    : 1;
+
   HWY_INLINE ScaledDecoder(const CodedPanel& panel, Index term)
       : codes_(static_cast<const std::int8_t*>(panel.elements) + term / terms_per_element(C) * panel_height),
         group_size_(panel.quantization.group_size.value()) {
@@ -39,58 +59,57 @@ class ScaledDecoder {
     left_in_group_ = group_size_ - term;
   }
 
+  /// Takes up to this many terms of the current group, and returns how many.
+  HWY_INLINE Index start_run(Index most) {
+    if (left_in_group_ == 0) {
+      left_in_group_ = group_size_;
+      scales_ += group_stride;
+    }
+    TILEWORK_UNROLL_FULLY
+    for (int v = 0; v < tile_vectors * HasZeroPoints; ++v) {
+      zero_points_[v] = hn::Mul(load(scales_ + panel_height + v * lanes<float>), broadcast(1 / unit));
+    }
+    const Index count = std::min(most, left_in_group_);
+    left_in_group_ -= count;
+    return count;
+  }
+
+  HWY_INLINE Vec<float> scales(int v) const { return load(scales_ + v * lanes<float>); }
+
   /// Vector v of one half of this step.
   HWY_INLINE void read(int half, int v, FourTerms& terms) const {
-    const std::int8_t* const codes = codes_ + half * step_bytes / 2 + v * lanes<float>;
     TILEWORK_UNROLL_FULLY
     for (int t = 0; t < 4; ++t) {
-      Vec<float> x = value_of(codes + t / terms_per_element(C) * panel_height, t % 2 == 1);
-      if constexpr (HasZeroPoints) x = hn::Sub(x, load(scales_ + panel_height + v * lanes<float>));
-      terms[t] = hn::Mul(x, load(scales_ + v * lanes<float>));
+      terms[t] = value_of(4 * half + t, v);
+      if constexpr (HasZeroPoints) terms[t] = hn::Sub(terms[t], zero_points_[v]);
     }
   }
 
   HWY_INLINE void advance() {
     fetch_ahead<step_bytes>(codes_);
     codes_ += step_bytes;
-    left_in_group_ -= decoding_step;
-    if (left_in_group_ > 0) return;
-    left_in_group_ = group_size_;
-    scales_ += group_stride;
   }
 
  private:
   static constexpr Index step_bytes = decoding_step / terms_per_element(C) * panel_height;
   static constexpr Index group_stride = (HasZeroPoints ? 2 : 1) * panel_height;
 
-  static HWY_INLINE Vec<float> value_of(const std::int8_t* codes, [[maybe_unused]] bool is_upper) {
-    const Tag<float> d;
-    [[maybe_unused]] const auto wide = load_widened<std::int8_t>(codes);
-    if constexpr (C == Coding::i8) {
-      return hn::ConvertTo(d, wide);
-    } else if constexpr (C == Coding::i4) {
-      return hn::ConvertTo(d, is_upper ? hn::ShiftRight<4>(wide) : hn::ShiftRight<28>(hn::ShiftLeft<28>(wide)));
-    } else if constexpr (C == Coding::e2m1) {
-      return e2m1_values(is_upper ? hn::ShiftRight<4>(wide) : wide);
-    } else {
-      return fp8_values(codes);
-    }
-  }
-
-  /// Of the lowest four bits.
-  static HWY_INLINE Vec<float> e2m1_values(hn::Vec<WideIntegers> codes) {
+  HWY_INLINE Vec<float> value_of(int term, int v) const {
     const WideIntegers d;
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
-    HWY_ALIGN static constexpr float values[16]{0, 0.5, 1, 1.5, 2, 3, 4, 6, -0.0, -0.5, -1, -1.5, -2, -3, -4, -6};
-    const auto looked_up = hn::TableLookupLanes(load(values), hn::IndicesFromVec(Tag<float>(), codes));  // By the low bits.
-    if constexpr (lanes<float> == 16) return looked_up;
-    return hn::Or(looked_up, hn::BitCast(Tag<float>(), hn::And(hn::ShiftLeft<28>(codes), hn::SignBit(d))));
-#else
-    alignas(16) static constexpr std::int8_t doubled[16]{0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12};
-    const auto table = hn::BitCast(d, hn::LoadDup128(hn::Repartition<std::int8_t, WideIntegers>(), doubled));
-    const auto in_top_byte = hn::TableLookupBytes(table, hn::ShiftLeft<24>(hn::And(codes, hn::Set(d, 15))));
-    return hn::Mul(hn::ConvertTo(Tag<float>(), in_top_byte), broadcast(0x1p-25F));
-#endif
+    if constexpr (bytes_side_by_side(C) == 1) {
+      return fp8_values(codes_ + term * panel_height + v * lanes<float>);
+    } else {
+      const int byte = term / terms_per_element(C);
+      auto words = hn::BitCast(d, hn::LoadU(Bytes(), codes_ + 4 * (byte / 4 * panel_height + v * lanes<float>)));
+      if constexpr (C == Coding::i4) {
+        words = hn::And(term % 2 == 0 ? hn::ShiftLeft<4>(words) : words, hn::BitCast(d, hn::Set(Bytes(), -16)));
+      } else if constexpr (C == Coding::e2m1) {
+        alignas(16) static constexpr std::int8_t doubled[16]{0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12};
+        const auto codes = hn::And(hn::BitCast(Bytes(), term % 2 == 0 ? words : hn::ShiftRight<4>(words)), hn::Set(Bytes(), 15));
+        words = hn::BitCast(d, hn::TableLookupBytes(hn::LoadDup128(Bytes(), doubled), codes));
+      }
+      return byte_times_2_to_24(words, byte % 4);
+    }
   }
 
   /// The fields of either type fit into those of a half, whose exponent has e5m2's bias. The codes are finite.
@@ -99,27 +118,31 @@ class ScaledDecoder {
       const hn::Rebind<std::int16_t, Tag<float>> d;
       const auto bits = hn::PromoteTo(d, hn::LoadU(hn::Rebind<std::int8_t, Tag<float>>(), codes));
       const auto fields = C == Coding::e5m2 ? hn::ShiftLeft<8>(bits) : hn::AndNot(hn::Set(d, 0x4000), hn::ShiftLeft<7>(bits));
-      const Vec<float> x = hn::PromoteTo(Tag<float>(), load_as<hn::Vec<hn::Rebind<hwy::float16_t, Tag<float>>>>(&fields));
-      return C == Coding::e5m2 ? x : hn::Mul(x, broadcast(256.0F));
+      return hn::PromoteTo(Tag<float>(), load_as<hn::Vec<hn::Rebind<hwy::float16_t, Tag<float>>>>(&fields));
     } else {
       HWY_ALIGN float values[lanes<float>];
       using Float8 = std::conditional_t<C == Coding::e5m2, Float8E5M2, Float8E4M3>;
       convert_run(reinterpret_cast<const Float8*>(codes), lanes<float>, values);
-      return load(values);
+      return hn::Mul(load(values), broadcast(1 / unit));
     }
   }
 
   const std::int8_t* codes_;
   const float* scales_;
   Index group_size_, left_in_group_;
+  Vec<float> zero_points_[tile_vectors];
 };
 
 template <class T>
 class TwoOfFourDecoder {
  public:
+  static constexpr bool has_scales = false;
+
   HWY_INLINE TwoOfFourDecoder(const CodedPanel& panel, Index term)
       : elements_(static_cast<const T*>(panel.elements) + term / 2 * panel_height),
         positions_(panel.quantization.positions + term / decoding_step * panel_height) {}
+
+  static HWY_INLINE Index start_run(Index most) { return most; }
 
   HWY_INLINE void read(int half, int v, FourTerms& terms) const {
     const Vec<float> first = load_floats(elements_ + 2 * half * panel_height + v * lanes<float>);
