@@ -67,11 +67,17 @@ def parallel_suites(build: Path) -> list[Suite]:
         for job in STANDARD_JOBS
         for item in TYPES
     ]
+    searches = [
+        Case(f"{item} {job}", [run(who, job, item) for who in among("Tilework", "Serial", "oneTBB")])
+        for job in ("binary-search", "adjacent-find", "find-first-of", "pattern", "find-end", "search-n")
+        for item in TYPES
+    ]
     unit = "Million items/s"
     return [
         Suite("stream", "Reduce, scan and select 2²⁴ items", "GB/s", streams, against=["memcpy"]),
         Suite("sort", "Sort 2²⁴ keys", unit, sorts),
         Suite("numpy", "Stable sorts and histograms of 2²⁴ items", unit, beside_numpy),
+        Suite("searches", "Searches of 2²⁴ items", unit, searches, against=among("Serial", "oneTBB")),
         Suite("patterns", "2²⁴ f32 items in other orders", unit, patterns, against=kinds[1:]),
         Suite("growth", "Ten times the items", unit, growth),
         Suite("thousand", "1,000 items", unit, small, threaded=False),

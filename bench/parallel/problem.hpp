@@ -40,6 +40,10 @@ inline constexpr auto is_positive = [](auto x) { return x > 0; };
 inline constexpr auto halved = [](auto x) { return x / 2; };
 inline constexpr auto is_less = [](auto a, auto b) { return a < b; };
 
+/// The linear searches look for these, or for four of the first, and do not find them.
+template <class T>
+inline constexpr std::array<T, 4> absent{3, 5, 7, 9};
+
 /// Keeps a result from being optimised away.
 void use(const auto& result) { asm volatile("" : : "r,m"(result) : "memory"); }
 

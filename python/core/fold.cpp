@@ -1,6 +1,7 @@
 // Reductions, scans and histograms.
 #include <nanobind/stl/optional.h>
 
+#include <tilework/parallel/batched.hpp>
 #include <tilework/parallel/histogram.hpp>
 #include <tilework/parallel/reduce.hpp>
 #include <tilework/parallel/scan.hpp>
@@ -60,15 +61,8 @@ void find_extremes(const Numbers& items, bool is_max, const FlatOutput& out) {
   const Context& context = context_for(items);
   const auto places = sequence_of<Index>(out);
   with_numbers(items, [&](auto all) {
-    for_each_lane(context, places.size(), all.size(), [&](Index k) {
-      const auto lane = lane_of(all, places.size(), k);
-      const auto place = lane_of(places, places.size(), k);
-      if (is_max) {
-        argmax(context, lane, {}, place);
-      } else {
-        argmin(context, lane, {}, place);
-      }
-    });
+    if (is_max) return batched_argmax(context, all, places);
+    batched_argmin(context, all, places);
   });
 }
 

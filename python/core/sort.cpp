@@ -1,5 +1,5 @@
 // Sorting, searching and selecting.
-#include <tilework/parallel/rank.hpp>
+#include <tilework/parallel/batched.hpp>
 #include <tilework/parallel/runs.hpp>
 #include <tilework/parallel/search.hpp>
 
@@ -37,29 +37,16 @@ void argsort_lanes(const Numbers& keys, Index lanes, bool descending, const Flat
 }
 
 void partition_lanes(const NumbersOutput& keys, Index lanes, Index rank) {
-  with_numbers(keys, [&](auto all) {
-    for_each_lane(context_for(keys), lanes, all.size(),
-                  [&](Index k) { nth_element(context_for(keys), lane_of(all, lanes, k), rank); });
+  with_numbers(keys, [&](auto all) { batched_nth_element(context_for(keys), all, lanes, rank); });
+}
+
+void top_of_lanes(const Numbers& keys, Index lanes, bool descending, const FlatOutput& out, const FlatOutput& places) {
+  with_numbers(keys, [&]<class T>(Stored<const T> all) {
+    batched_top_k(context_for(keys), all, lanes, sequence_of<T>(out), sequence_of<Index>(places), descending);
   });
 }
 
-void top_of_lanes(const Numbers& keys, Index lanes, bool descending, const FlatOutput& out) {
-  with_numbers(keys, [&](auto all) {
-    for_each_lane(context_for(keys), lanes, all.size(), [&](Index k) {
-      const auto places = lane_of(sequence_of<Index>(out), lanes, k);
-      const auto find = [&](auto order) {
-        top_k(context_for(keys), lane_of(all, lanes, k), discarded(places.size()), places, order);
-      };
-      if (descending) {
-        find(Descending());
-      } else {
-        find(Ascending());
-      }
-    });
-  });
-}
-
-void search(const Numbers& sorted, const Flat& queries, bool is_upper, const FlatOutput& out) {
+void search_sorted(const Numbers& sorted, const Flat& queries, bool is_upper, const FlatOutput& out) {
   with_numbers(sorted, [&]<class T>(Stored<T> all) {
     if (is_upper) return upper_bound(context_for(sorted), all, sequence_of<T>(queries), sequence_of<Index>(out));
     lower_bound(context_for(sorted), all, sequence_of<T>(queries), sequence_of<Index>(out));
@@ -97,7 +84,7 @@ void bind_sorts(nb::module_& core) {
   core.def("argsort_lanes", argsort_lanes, without_gil);
   core.def("partition_lanes", partition_lanes, without_gil);
   core.def("top_of_lanes", top_of_lanes, without_gil);
-  core.def("search", search, without_gil);
+  core.def("search", search_sorted, without_gil);
   core.def("encode_runs", encode_runs, without_gil);
   core.def("select_items", select_items, without_gil);
 }

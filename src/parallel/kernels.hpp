@@ -13,11 +13,15 @@ struct FoldTable {
   const detail::FoldKernels* (*find)(NumberType type, Operation operation);
 };
 
-/// The edges of bins, each less than half a bin from where `low` + k / `scale` would put it.
+/// Edges that are nearly evenly spaced. A sample's place among them is (x − low)·scale, which even when rounded never
+/// decreases with x.
+template <RealScalar R>
 struct EvenBins {
-  double low;
-  double scale;
-  Index count;
+  const R* edges;
+  std::int32_t count;
+  R low, scale;
+  /// No edge's own place is farther than this from its number. So the edge decides only for a sample as near.
+  R deviation;
 };
 
 struct TileKernels {
@@ -26,8 +30,9 @@ struct TileKernels {
   Index (*compress)(const void* items, Index item_bytes, const std::uint8_t* marks, Index count, detail::Marks wanted,
                     void* out, detail::Lead lead);
   void (*stream)(const std::byte* from, Index bytes, std::byte* to);
-  /// The number of the edge nearest to each sample; 0 for a NaN. It works on a multiple of 16 samples.
-  void (*nearest_edges)(const double* samples, Index count, const EvenBins& bins, std::int32_t* out);
+  /// For each sample, how many edges are not above it; 0 for a NaN. They work on a multiple of 16 samples.
+  void (*find_float_slots)(const float* samples, Index count, const EvenBins<float>& bins, std::int32_t* out);
+  void (*find_double_slots)(const double* samples, Index count, const EvenBins<double>& bins, std::int32_t* out);
 };
 
 struct KeyKernels {

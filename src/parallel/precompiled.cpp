@@ -7,7 +7,7 @@ auto find_precompiled(const CheckedCall& call, const std::type_info& signature) 
     auto* const all = new Catalogue;
     if constexpr (TILEWORK_HAS_GPU) {
       for (const auto add : {add_reductions, add_run_reductions, add_scans, add_run_scans, add_moves, add_comparisons,
-                             add_radix_sort, add_tables})
+                             add_radix_sort, add_radix_select, add_finds, add_tables})
         add(*all);
     }
     return all;

@@ -36,6 +36,8 @@ void add_run_scans(Catalogue& catalogue);
 void add_moves(Catalogue& catalogue);
 void add_comparisons(Catalogue& catalogue);
 void add_radix_sort(Catalogue& catalogue);
+void add_radix_select(Catalogue& catalogue);
+void add_finds(Catalogue& catalogue);
 void add_tables(Catalogue& catalogue);
 
 template <class... T, class Add>

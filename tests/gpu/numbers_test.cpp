@@ -66,6 +66,63 @@ TYPED_TEST(GpuNumbers, AreCompared) {
   });
 }
 
+TYPED_TEST(GpuNumbers, AreFound) {
+  using T = TypeParam;
+  expect_devices_agree(3, [](const Context& c, Workspace& w, Dice& dice) {
+    const Index size = gpu_size(dice, 9000), most = dice.pick({2, 9, 100});
+    auto items = random_integers<T>(dice, size, 0, most);
+    const auto x = w.put(items, any_gap(dice));
+    const auto pattern = w.put(random_integers<T>(dice, dice.between(0, 3), 0, most + 1));
+    w.note(adjacent_find(c, x));
+    w.note(find_first_of(c, x, pattern));
+    search(c, x, pattern, Same(), w.room<int>(1));
+    w.note(find_end(c, x, pattern));
+    w.note(search_n(c, x, dice.between(0, 4), T(1)));
+    w.note(non_trivial_runs(c, x, w.room<int>(size / 3), w.room<Index>(size / 3)));
+    sort(default_context(), items);
+    binary_search(c, w.put(items), pattern, w.room<std::uint8_t>(pattern.size()));
+  });
+}
+
+TYPED_TEST(GpuNumbers, AreSelectedFromRows) {
+  using T = TypeParam;
+  expect_devices_agree(3, [](const Context& c, Workspace& w, Dice& dice) {
+    const Index rows = dice.pick({1, 2, 7}), length = rows < 7 ? dice.between(16000, 20000) : dice.between(1, 1500);
+    const Index k = dice.one_in(3) ? 1 : dice.between(1, std::min<Index>(length, 300));
+    const auto keys = random_keys<T>(dice, rows * length);
+    const auto x = w.put(keys, any_gap(dice));
+    batched_top_k(c, x, rows, w.room<T>(rows * k), w.room<int>(rows * k), dice.one_in(2));
+    batched_argmin(c, x, w.room<int>(rows));
+    batched_argmax(c, x, w.room<Index>(rows));
+
+    // The order on either side of a rank is each device's own.
+    Workspace own(c);
+    const Index rank = dice.between(0, length - 1);
+    const auto y = own.put(keys);
+    batched_nth_element(c, y, rows, rank);
+    auto found = own.get(y), sorted = keys;
+    for (Index first = 0; first < rows * length; first += length) {
+      std::sort(&sorted[first], &sorted[first] + length, Ascending());
+      std::sort(&found[first], &found[first] + rank, Ascending());
+      std::sort(&found[first] + rank + 1, &found[first] + length, Ascending());
+    }
+    EXPECT_TRUE(std::ranges::equal(found, sorted, Same()));
+  });
+}
+
+TEST_F(GpuPrimitives, CountChannelsAndStartFromValuesOnTheDevice) {
+  expect_devices_agree(3, [](const Context& c, Workspace& w, Dice& dice) {
+    const Index pixels = gpu_size(dice, 3000);
+    const auto x = w.put(random_integers<std::uint8_t>(dice, 4 * pixels, 0, 255));
+    const std::array<std::pair<double, double>, 3> ranges{{{0, 256}, {10, 100}, {-3, 7}}};
+    multi_histogram_even(c, row_major(x.data(), pixels, 3, 4, c.device()), ranges, row_major(w.room<int>(30).data(), 10, 3, 3, c.device()));
+    const auto total = w.put(std::vector<Index>{5});
+    reduce(c, x, future_value(total), Sum(), total);
+    w.note(reduce(c, x.row_range(0, 0), future_value(total)));
+    exclusive_scan(c, x, w.room<double>(x.size()), future_value(total));
+  });
+}
+
 TYPED_TEST(GpuNumbers, AreSubtractedAndRepeated) {
   using T = TypeParam;
   expect_devices_agree(1, [](const Context& c, Workspace& w, Dice& dice) {

@@ -145,6 +145,19 @@ struct Returned : Discarded {
   constexpr Returned() : Discarded{{1}} {}
 };
 
+/// An initial value for `reduce` or `exclusive_scan` that lies in memory, where earlier work on the device may have left
+/// it. It is read when the primitive runs, so the host need not wait for it.
+template <Sequence S>
+struct FutureValue {
+  /// Of one item.
+  S place;
+};
+
+template <Readable S>
+constexpr FutureValue<SequenceOf<S>> future_value(S&& place) {
+  return {as_sequence(place)};
+}
+
 namespace detail {
 
 /// Part of a sequence. Stored items stay stored, so that they remain an array.

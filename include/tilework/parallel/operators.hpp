@@ -87,6 +87,9 @@ struct Same {
 
 namespace detail {
 
+/// What a binary search gives: a query's lower or upper bound, or whether it is met at the lower.
+enum class Bound { lower, upper, is_met };
+
 /// Whether an item lies before a query's lower or upper bound.
 template <bool IsUpper, class Less, class T, class Query>
 constexpr bool comes_before(const Less& less, const T& item, const Query& query) {

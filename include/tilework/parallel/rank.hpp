@@ -1,5 +1,6 @@
 // Finding the items of some ranks, without sorting them all. With `Ascending` or `Descending`, numbers are compared in
-// SIMD. Where the order of items is left open, it still does not depend on the threads. A GPU sorts all the items.
+// SIMD. Where the order of items is left open, it still does not depend on the threads. A GPU selects numbers
+// by their digits, and sorts all the items if they have another comparator.
 #pragma once
 
 #include <tilework/parallel/detail/rank.hpp>
@@ -16,7 +17,7 @@ void nth_element(const Context& context, Items&& items, Index rank, Less less = 
   if (rank < 0 || rank >= all.size()) {
     call.refuse("rank " + std::to_string(rank) + " is outside the " + std::to_string(all.size()) + " items");
   }
-  if (call.is_on_gpu()) return detail::gpu::sort_by(call, all, less);
+  if (call.is_on_gpu()) return detail::gpu::place(call, all, rank, rank + 1, less);
   detail::change_as_array(context, all,
                           [&](auto* array) { detail::place(call, context, array, all.size(), rank, rank + 1, less); });
 }
@@ -29,7 +30,7 @@ void partial_sort(const Context& context, Items&& items, Index count, Less less 
   if (count < 0 || count > all.size()) {
     call.refuse("count is " + std::to_string(count) + ", but must be between 0 and " + std::to_string(all.size()));
   }
-  if (call.is_on_gpu()) return detail::gpu::sort_by(call, all, less);
+  if (call.is_on_gpu()) return detail::gpu::place(call, all, 0, count, less);
   detail::change_as_array(context, all,
                           [&](auto* array) { detail::place(call, context, array, all.size(), 0, count, less); });
 }

@@ -12,9 +12,20 @@ inline namespace TILEWORK_COMPILER {
 template <Readable Items, Item T, class Operator = Sum, Writable Result = Returned>
 auto reduce(const Context& context, const Items& items, const T& initial, Operator op = {}, Result&& result = {}) {
   const detail::CheckedCall call("reduce", context, {detail::input("items", items), detail::single("result", result)});
-  if (call.is_on_gpu()) return detail::gpu::reduce(call, as_sequence(items), initial, op, result);
+  if (call.is_on_gpu()) return detail::gpu::reduce<T>(call, as_sequence(items), {Accumulator<T>(initial)}, op, result);
   const auto fold = detail::make_fold<T, ItemOf<const Items>>(call, context, op);
   return detail::deliver(detail::reduce_from(context, as_sequence(items), initial, fold), result);
+}
+
+/// The result may be where the initial value is.
+template <Readable Items, Sequence Place, class Operator = Sum, Writable Result = Returned>
+auto reduce(const Context& context, const Items& items, const FutureValue<Place>& initial, Operator op = {}, Result&& result = {}) {
+  using T = typename Place::Value;
+  const detail::CheckedCall call("reduce", context, {detail::input("items", items), detail::input("initial", initial.place), detail::single("result", result)});
+  call.require_size("initial", initial.place.size(), 1, "it holds one value");
+  if (!call.is_on_gpu()) return reduce(context, items, T(initial.place[0]), op, result);
+  const detail::gpu::StoredSeed<Accumulator<T>> copy(call, initial.place);
+  return detail::gpu::reduce<T>(call, as_sequence(items), copy.seed(), op, result);
 }
 
 /// out[k] is what `reduce` gives for the items from offsets[k] up to offsets[k + 1].

@@ -98,6 +98,22 @@ auto run_length_encode(const Context& context, const Items& items, Out&& out, Le
   return detail::deliver(encode(as_sequence(out), as_sequence(lengths)), count);
 }
 
+/// Writes where each run of two items or more starts, and its length.
+template <Readable Items, Writable Starts, Writable Lengths, class Equal = Same, Writable Count = Returned>
+auto non_trivial_runs(const Context& context, const Items& items, Starts&& starts, Lengths&& lengths, Equal equal = {}, Count&& count = {}) {
+  const auto from = as_sequence(items);
+  const auto firsts = as_sequence(starts);
+  const auto sizes = as_sequence(lengths);
+  const detail::CheckedCall call("non_trivial_runs", context,
+                                 {detail::input("items", from), detail::output("starts", firsts), detail::output("lengths", sizes), detail::single("count", count)});
+  call.require_size("lengths", sizes.size(), firsts.size(), "as starts has");
+  detail::require_index_type(call, "starts", starts, from.size() - 2);
+  detail::require_index_type(call, "lengths", lengths, from.size());
+  detail::require_index_type(call, "count", count, from.size() / 2);
+  if (call.is_on_gpu()) return detail::gpu::find_long_runs(call, from, firsts, sizes, equal, count);
+  return detail::deliver(detail::find_long_runs(call, context, from, firsts, sizes, equal), count);
+}
+
 /// Writes each item as many times as its length says.
 template <Readable Items, ReadableIndices Lengths, Writable Out, Writable Count = Returned>
 auto run_length_decode(const Context& context, const Items& items, const Lengths& lengths, Out&& out,

@@ -22,6 +22,11 @@ void exclusive_scan(const Context& context, const Items& items, Out&& out,
   detail::scan("exclusive_scan", context, as_sequence(items), as_sequence(out), initial, op);
 }
 
+template <Readable Items, Writable Out, Sequence Place, class Operator = Sum>
+void exclusive_scan(const Context& context, const Items& items, Out&& out, const FutureValue<Place>& initial, Operator op = {}) {
+  detail::scan_from_future(context, as_sequence(items), as_sequence(out), initial.place, op);
+}
+
 // These give the scan of the items from offsets[k] up to offsets[k + 1], for each k.
 
 template <Readable Items, ReadableIndices Offsets, Writable Out, class Operator = Sum>

@@ -57,16 +57,27 @@ struct alignas(Bytes) [[gnu::may_alias]] Word {
 
 /// Every lane must call each collective. A `count` says how many of the first lanes hold an item; the others pass any
 /// value, which no operator sees. Operators need only be associative.
-class Warp : Atoms {
- public:
-  TILEWORK_DEVICE explicit Warp(const Atoms& atoms) : Atoms(atoms) {}
+///
+/// With a `Width`, which is a power of two up to 32, this is a logical warp: that many neighbouring lanes, whose
+/// collectives and masks involve no others. All the logical warps of a warp must still make each call together.
+template <int Width = 0>
+class LogicalWarp : Atoms {
+  static_assert(Width <= least_lanes && (Width & (Width - 1)) == 0, "a logical warp has 1, 2, 4, 8, 16 or 32 lanes");
 
-  using Atoms::ballot;
-  using Atoms::lanes;
+ public:
+  TILEWORK_DEVICE explicit LogicalWarp(const Atoms& atoms) : Atoms(atoms) {}
+
+  TILEWORK_DEVICE int lanes() const { return Width > 0 ? Width : Atoms::lanes(); }
   TILEWORK_DEVICE int lane() const { return thread() & (lanes() - 1); }
   /// Its number in the block.
   TILEWORK_DEVICE int index() const { return static_cast<int>(static_cast<unsigned>(thread()) / lanes()); }
   TILEWORK_DEVICE void barrier() const { warp_barrier(); }
+
+  /// The lanes for which the condition holds.
+  TILEWORK_DEVICE LaneMask ballot(bool holds) const {
+    if constexpr (Width > 0) return Atoms::ballot(holds) >> first_lane() & all_lanes();
+    return Atoms::ballot(holds);
+  }
 
   /// How many of these lanes there are, how many are below this one, and the lowest of at least one.
   TILEWORK_DEVICE int count(LaneMask mask) const { return count_bits(mask); }
@@ -79,7 +90,7 @@ class Warp : Atoms {
     std::uint32_t words[(sizeof(T) + 3) / 4]{};
     __builtin_memcpy(words, &x, sizeof(T));
     TILEWORK_UNROLL
-    for (std::uint32_t& word : words) word = shuffle_word(word, source & (lanes() - 1));
+    for (std::uint32_t& word : words) word = shuffle_word(word, first_lane() + (source & (lanes() - 1)));
     __builtin_memcpy(static_cast<void*>(&x), words, sizeof(T));
     return x;
   }
@@ -87,7 +98,7 @@ class Warp : Atoms {
   /// The lanes whose value has the same lowest `Bits` bits as this one's.
   template <int Bits>
   TILEWORK_DEVICE LaneMask match(unsigned value) const {
-    LaneMask peers = ~LaneMask{0} >> (8 * sizeof(LaneMask) - lanes());
+    LaneMask peers = all_lanes();
     TILEWORK_UNROLL
     for (int bit = 0; bit < Bits; ++bit) peers &= agreeing(value, 1U << bit);
     return peers;
@@ -96,18 +107,18 @@ class Warp : Atoms {
   /// The lanes whose value agrees with this lane's in the bit that the mask `bit` selects.
   template <class Self = Atoms>
   TILEWORK_DEVICE LaneMask agreeing(unsigned value, unsigned bit) const {
-    if constexpr (requires(const Self& atoms) { atoms.agreeing_lanes(value, bit); }) {
+    if constexpr (Width == 0 && requires(const Self& atoms) { atoms.agreeing_lanes(value, bit); }) {
       return static_cast<const Self&>(*this).agreeing_lanes(value, bit);
     } else {
       const LaneMask set = ballot((value & bit) != 0);
-      return (value & bit) != 0 ? set : ~set;
+      return (value & bit) != 0 ? set : Width > 0 ? ~set & all_lanes() : ~set;
     }
   }
 
   /// Every lane gets the largest. Some GPUs have one instruction for it.
   template <class Self = Atoms>
   TILEWORK_DEVICE std::uint32_t maximum(std::uint32_t x) const {
-    if constexpr (requires(const Self& atoms) { atoms.largest_word(x); }) {
+    if constexpr (Width == 0 && requires(const Self& atoms) { atoms.largest_word(x); }) {
       return static_cast<const Self&>(*this).largest_word(x);
     } else {
       TILEWORK_UNROLL
@@ -149,7 +160,15 @@ class Warp : Atoms {
     }
     return x;
   }
+
+ private:
+  /// Within the hardware's warp.
+  TILEWORK_DEVICE int first_lane() const { return Width > 0 ? thread() & (Atoms::lanes() - Width) : 0; }
+  TILEWORK_DEVICE LaneMask all_lanes() const { return ~LaneMask{0} >> (8 * sizeof(LaneMask) - lanes()); }
 };
+
+/// The hardware's own.
+using Warp = LogicalWarp<>;
 
 template <int Threads>
 struct Block : Atoms {
@@ -159,6 +178,10 @@ struct Block : Atoms {
   static constexpr int most_warps = Threads / least_lanes;
 
   TILEWORK_DEVICE Warp warp() const { return Warp(*this); }
+  template <int Width>
+  TILEWORK_DEVICE LogicalWarp<Width> logical_warp() const {
+    return LogicalWarp<Width>(*this);
+  }
   TILEWORK_DEVICE int warps() const { return Threads / lanes(); }
 
   /// One access each, to an address that is a multiple of its size.

@@ -49,8 +49,6 @@ def partition(x: Operand, kth: int, axis: int | None = -1) -> Array:
         return lanes.restored(flat(copied(moved)))
     if not -lanes.length <= kth < lanes.length:
         raise ValueError(f"partition: kth is {kth}, but the axis has {lanes.length} items")
-    if gpu_of(moved) is not None:
-        return lanes.restored(sort(moved))
     keys = flat(copied(moved))
     _core.partition_lanes(typed(keys), lanes.count, kth % lanes.length)
     return lanes.restored(keys)
@@ -61,12 +59,9 @@ def top_k(x: Operand, k: int, axis: int | None = -1, *, largest: bool = True) ->
     moved, lanes = lanes_along("top_k", x, axis)
     if not 0 <= operator.index(k) <= lanes.length:
         raise ValueError(f"top_k: k is {k}, but the axis has {lanes.length} items")
-    if gpu_of(moved) is not None:
-        items, order = sort(moved, descending=largest), argsort(moved, descending=largest)
-        return lanes.restored(items[..., :k], k), lanes.restored(order[..., :k], k)
-    places = np.empty((*lanes.shape, k), np.int64)
-    _core.top_of_lanes(typed(flat(moved)), lanes.count, bool(largest), flat(places))
-    return lanes.restored(np.take_along_axis(moved, places, -1), k), lanes.restored(places, k)
+    items, places = (empty_beside(moved, [lanes.count * k], dtype) for dtype in (moved.dtype, np.int64))
+    _core.top_of_lanes(typed(flat(moved)), lanes.count, bool(largest), bits(items), bits(places))
+    return lanes.restored(items, k), lanes.restored(places, k)
 
 
 def searchsorted(a: Operand, v: Operand, side: Literal["left", "right"] = "left") -> Any:

@@ -114,21 +114,31 @@ void stream(const std::byte* from, Index bytes, std::byte* to) {
   hwy::FlushStream();
 }
 
-void nearest_edges(const double* samples, Index count, const parallel::EvenBins& bins, std::int32_t* out) {
-  using Doubles = Lanes<double>;
-  constexpr int width = lane_count<Doubles>;
-  const auto low = splat<Doubles>(bins.low);
-  const auto scale = splat<Doubles>(bins.scale);
-  const auto last = splat<Doubles>(static_cast<double>(bins.count));
-  for (Index i = 0; i < count; i += width) {
-    Doubles place = (load_as<Doubles>(samples + i) - low) * scale + 0.5;
-    place = place > 0 ? place : Doubles{};
-    place = place < last ? place : last;
-    store_to(out + i, __builtin_convertvector(place, Lanes<std::int32_t, width>));
+template <RealScalar R>
+void find_slots(const R* samples, Index count, const parallel::EvenBins<R>& given, std::int32_t* out) {
+  const parallel::EvenBins<R> bins = given;
+  const Tag<R> d;
+  const hn::Rebind<std::int32_t, Tag<R>> narrow;
+  const Vec<R> one = broadcast<R>(1);
+  for (Index i = 0; i < count; i += lanes<R>) {
+    prefetch_far(samples + i, 4 * kib);
+    const Vec<R> x = load(samples + i);
+    const Vec<R> place = hn::Mul(hn::Sub(x, broadcast(bins.low)), broadcast(bins.scale));
+    const Vec<R> nearest = hn::Round(hn::Min(hn::IfThenElseZero(hn::Gt(place, zero<R>()), place), broadcast<R>(bins.count)));
+    auto passes = hn::Gt(place, nearest);
+    if (!hn::AllFalse(d, hn::Le(hn::Abs(hn::Sub(place, nearest)), broadcast(bins.deviation)))) {
+      passes = hn::Ge(x, hn::GatherIndex(d, bins.edges, hn::ConvertTo(hn::RebindToSigned<Tag<R>>(), nearest)));
+    }
+    const Vec<R> slots = hn::Add(nearest, hn::IfThenElseZero(passes, one));
+    if constexpr (sizeof(R) == 4) {
+      hn::StoreU(hn::NearestInt(slots), narrow, out + i);
+    } else {
+      hn::StoreU(hn::DemoteTo(narrow, slots), narrow, out + i);
+    }
   }
 }
 
-constexpr parallel::TileKernels tile_kernels{convert, count_marks, compress, stream, nearest_edges};
+constexpr parallel::TileKernels tile_kernels{convert, count_marks, compress, stream, find_slots<float>, find_slots<double>};
 
 }  // namespace
 }  // namespace tilework::HWY_NAMESPACE

@@ -5,6 +5,6 @@
 void tilework::detail::gpu::add_scans(Catalogue& catalogue) {
   for_each_accumulator([&](auto zero) {
     using T = decltype(zero);
-    catalogue.add<Scan, Converted<T>, Converted<T>, std::optional<T>, RuntimeFold<T>>();
+    catalogue.add<Scan, Converted<T>, Converted<T>, Seed<T>, RuntimeFold<T>>();
   });
 }

@@ -45,7 +45,7 @@ struct SumLengths {
   static void run(const CheckedCall& call, Index* lengths, Index count) {
     const Plain<Index> all{lengths, count + 1};
     zero_bytes(call.context(), lengths + count, sizeof(Index));
-    gpu::scan_items(call.context(), all, all, count + 1, 0, AddLengths());
+    gpu::scan_items(call.context(), all, all, count + 1, {0}, AddLengths());
   }
 };
 

@@ -30,6 +30,47 @@ struct WarpKernel {
   }
 };
 
+template <int Width>
+struct LogicalWarpKernel {
+  using Block = simt::Block<threads>;
+  using Shared = simt::NothingShared;
+  const int* keys;
+  /// For each thread: the total, the running total, the sorted key, the largest, and two counts of peers.
+  std::array<int, 6>* found;
+
+  TILEWORK_DEVICE void operator()(Block block, Shared& /*shared*/) const {
+    const auto warp = block.template logical_warp<Width>();
+    const int key = keys[warp.index() * Width + warp.lane()];
+    found[block.thread()] = {warp.reduce(key, std::plus<>()), warp.inclusive_scan(key, std::plus<>()), warp.sort(key, std::less<>()),
+                             static_cast<int>(warp.maximum(key)), warp.count(warp.template match<3>(key)), warp.count_below(warp.ballot(key > 3))};
+  }
+};
+
+template <int Width>
+void try_logical_warps(const Context& c, Dice& dice) {
+  std::vector<int> keys(threads);
+  for (int& key : keys) key = static_cast<int>(dice.between(0, 7));
+  Workspace w(c);
+  const auto found = w.room<std::array<int, 6>>(threads);
+  simt::launch(c, 1, LogicalWarpKernel<Width>{w.put(keys).data(), found.data()});
+  std::vector<std::array<int, 6>> expected;
+  for (int i = 0; i < threads; ++i) {
+    const auto first = keys.begin() + i / Width * Width, own = keys.begin() + i;
+    std::vector<int> sorted(first, first + Width);
+    std::sort(sorted.begin(), sorted.end());
+    expected.push_back({std::reduce(first, first + Width), std::reduce(first, own + 1), sorted[i % Width], sorted.back(),
+                        static_cast<int>(std::count(first, first + Width, *own)),
+                        static_cast<int>(std::count_if(first, own, [](int key) { return key > 3; }))});
+  }
+  EXPECT_EQ(w.get(found), expected);
+}
+
+TEST_F(Collective, LogicalWarpsKeepToTheirOwnLanes) {
+  for_each_gpu_trial(1, try_logical_warps<1>);
+  for_each_gpu_trial(2, try_logical_warps<8>);
+  for_each_gpu_trial(2, try_logical_warps<32>);
+}
+
 TEST_F(Collective, WarpsReduceScanAndSort) {
   for_each_gpu_trial(8, [](const Context& c, Dice& dice) {
     const int lanes = gpu_info(c.device()).warp_lanes;

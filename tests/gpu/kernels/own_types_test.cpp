@@ -59,6 +59,19 @@ TEST_F(GpuOwnTypes, AreSortedMergedAndSearchedByAComparator) {
   });
 }
 
+struct Digits {
+  constexpr auto operator()(Index x) const { return std::tuple(static_cast<float>(x % 5 - 2), x / 5 % 7, x % 2 == 0); }
+};
+
+TEST_F(GpuOwnTypes, AreSortedThroughADecomposerAndFoundByAPredicate) {
+  expect_devices_agree(3, [](const Context& c, Workspace& w, Dice& dice) {
+    const Index size = gpu_size(dice, 3000);
+    const auto keys = w.put(random_integers<Index>(dice, size, 0, 9999), any_gap(dice));
+    radix_sort_pairs(c, keys, w.put(random_affines(dice, size)), Digits(), dice.one_in(2));
+    w.note(search_n(c, keys, 3, 9000, std::greater<>()));
+  });
+}
+
 void fuse(const Context& c, Workspace& w, Dice& dice) {
   const Index size = gpu_size(dice, 9000);
   const auto x = w.room<int>(size);

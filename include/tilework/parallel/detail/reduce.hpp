@@ -74,6 +74,14 @@ struct Preferred {
   }
 };
 
+template <class Extreme, class S, class T = typename S::Value>
+Index place_of_extreme(const CheckedCall& call, const Context& context, const S& items) {
+  const Extreme extreme;
+  const auto fold = make_fold<T, T>(call, context, extreme);
+  const auto best_of = [&](const Accumulator<T>* tile, Index count) { return fold.reduce(tile, count); };
+  return find_best<Accumulator<T>>(context, items, Preferred<Extreme>(), best_of);
+}
+
 template <class Less>
 struct Flipped {
   Less less;
@@ -98,14 +106,28 @@ auto find_extreme(const char* operation, const Context& context, const S& items,
     });
   }
   if constexpr (std::same_as<Beats, Preferred<Extreme>>) {
-    const Extreme extreme;
-    const auto fold = make_fold<T, T>(call, context, extreme);
-    const auto best_of = [&](const Accumulator<T>* tile, Index count) { return fold.reduce(tile, count); };
-    return deliver(find_best<Accumulator<T>>(context, items, beats, best_of), result);
+    return deliver(place_of_extreme<Extreme>(call, context, items), result);
   } else {
     const auto best_of = [&](const T* tile, Index count) { return *std::min_element(tile, tile + count, beats); };
     return deliver(find_best<T>(context, items, beats, best_of), result);
   }
+}
+
+template <class Extreme, class S, class Places>
+void find_row_extremes(const char* operation, const Context& context, const S& items, const Places& places) {
+  const CheckedCall call(operation, context, {table("items", items), output("places", places)});
+  const Index length = row_length(call, "items", items.size(), places.size());
+  if (places.size() == 0) return;
+  call.require_room("a row of items", length, 1, "an empty one has no such place");
+  require_index_type(call, "places", places, length - 1);
+  if (call.is_on_gpu()) {
+    return gpu::with_array<Index, false, true>(call, places, [&](Index* found) {
+      gpu::run<gpu::FindBestOfRows>(call, gpu::as<Accumulator<typename S::Value>>(items), places.size(), Preferred<Extreme>(), found);
+    });
+  }
+  for_each_row(context, places.size(), length, [&](Index row, Index first) {
+    places.set(row, place_of_extreme<Extreme>(call, context, part_of(items, first, length)));
+  });
 }
 
 }  // namespace TILEWORK_COMPILER

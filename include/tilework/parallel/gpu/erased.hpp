@@ -122,6 +122,16 @@ struct Segments {
   }
 };
 
+/// An initial value, if there is one: given by the host, or lying in the GPU's memory.
+template <class T>
+struct Seed {
+  std::optional<T> given = std::nullopt;
+  const T* stored = nullptr;
+
+  constexpr explicit operator bool() const { return given.has_value() || stored != nullptr; }
+  constexpr T operator*() const { return stored != nullptr ? *stored : *given; }
+};
+
 /// A choice of no items.
 struct Never {};
 

@@ -13,6 +13,7 @@ namespace tilework::detail::gpu {
 
 struct Reduce;
 struct FindBest;
+struct FindBestOfRows;
 struct Scan;
 struct MarkRuns;
 struct MarkSegments;
@@ -37,13 +38,25 @@ class Heads : Array<std::uint8_t> {
   Stored<std::uint8_t> flags() const { return stored(data(), items().size() - 1); }
 };
 
-template <class S, class T, class Operator, class Result>
-auto reduce(const CheckedCall& call, const S& items, const T& initial, const Operator& op, Result& result) {
+/// Into a T.
+template <class T, class S, class Operator, class Result>
+auto reduce(const CheckedCall& call, const S& items, const Seed<Accumulator<T>>& initial, const Operator& op, Result& result) {
   using Total = Accumulator<T>;
   const auto fold = gpu::make_fold<T, typename S::Value>(call, op);
-  return gpu::deliver<Total, T>(
-      call, result, [&](Total* total) { run<Reduce>(call, as<Total>(items), Total(initial), fold, total); });
+  return gpu::deliver<Total, T>(call, result, [&](Total* total) { run<Reduce>(call, as<Total>(items), initial, fold, total); });
 }
+
+/// A copy of a future value, in the type that it is combined in.
+template <class T>
+class StoredSeed : Array<T> {
+ public:
+  template <class S>
+  StoredSeed(const CheckedCall& call, const S& place) : Array<T>(call, 1) {
+    gpu::copy(call, place, this->items());
+  }
+
+  Seed<T> seed() const { return {std::nullopt, this->data()}; }
+};
 
 template <class Result, class S, class Offsets, class Out, class Operator>
 void segmented_reduce(const CheckedCall& call, const S& items, const Offsets& offsets, const Out& out,

@@ -14,6 +14,8 @@ struct Distribute;
 struct Partition;
 struct SumLengths;
 struct Expand;
+struct FindRunEnds;
+struct WriteRuns;
 
 inline namespace TILEWORK_COMPILER {
 
@@ -133,10 +135,23 @@ auto encode(const CheckedCall& call, const S& items, const Out& out, const Lengt
       zero_bytes(call.context(), all.data(), items.size() * Index{sizeof(Index)});
       run<MeasureRuns>(call, heads.bytes(), items.size(), as<Index>(all.items()));
       Returned longest;
-      require_index_type(call, "lengths", lengths, gpu::reduce(call, all.items(), Index{0}, Max(), longest));
+      require_index_type(call, "lengths", lengths, gpu::reduce<Index>(call, all.items(), {0}, Max(), longest));
     }
     run<MeasureRuns>(call, heads.bytes(), items.size(), as<Index>(lengths));
   });
+}
+
+template <class S, class Starts, class Lengths, class Equal, class Count>
+auto find_long_runs(const CheckedCall& call, const S& items, const Starts& starts, const Lengths& lengths, const Equal& equal, Count& count) {
+  const Index most = items.size() / 2;
+  const Heads heads(call, items, equal);
+  const Array<Index> firsts(call, most), lasts(call, most), counts(call, 2);
+  run_precompiled<FindRunEnds>(call, heads.bytes(), items.size(), firsts.data(), lasts.data(), counts.data());
+  if (starts.size() < most && !is_recording(call.context())) {
+    call.require_room("starts", starts.size(), read_back(call, counts.data()), "that many go there");
+  }
+  run<WriteRuns>(call, firsts.data(), lasts.data(), counts.data(), std::min(most, starts.size()), as<Index>(starts), as<Index>(lengths));
+  return gpu::deliver<Index>(call, count, [&](Index* found) { copy_within(call.context(), counts.data(), sizeof(Index), found); });
 }
 
 template <class S, class Lengths, class Out, class Count>

@@ -16,6 +16,8 @@ struct Merge;
 struct MergeSort;
 struct MergeSortIndices;
 struct Gather;
+struct SelectRanks;
+struct CountOffsets;
 
 /// Keys, with values of any size.
 struct Rows {
@@ -23,6 +25,15 @@ struct Rows {
   void* values;
   Index value_bytes;
   Index size;
+};
+
+/// Each row is partitioned stably about its key of this rank. The first `kept` keys of each are written, with their
+/// places unless those are null.
+struct Selection {
+  const void* keys;
+  Index rows, length, rank, kept;
+  void* keys_out;
+  Index* places;
 };
 
 inline namespace TILEWORK_COMPILER {
@@ -60,16 +71,57 @@ void sort_by(const CheckedCall& call, const S& items, const Less& less) {
   }
 }
 
+/// `nth_element` of each row of numbers.
+template <class S, class T = typename S::Value>
+void place_rank(const CheckedCall& call, const KeyOrder& order, const S& items, Index rows, Index rank) {
+  const Array<T> partitioned(call, items.size());
+  const Index length = items.size() / rows;
+  with_array<T, true, false>(call, items, [&](const void* keys) {
+    run_precompiled<SelectRanks>(call, order, Selection{keys, rows, length, rank, length, partitioned.data(), nullptr});
+  });
+  gpu::copy(call, partitioned.items(), items);
+}
+
+/// Puts the right items at the places from `first` up to `end`, where `first` is 0 or `end` − 1.
+template <class S, class Less, class T = typename S::Value>
+void place(const CheckedCall& call, const S& items, Index first, Index end, const Less& less) {
+  if (first == end) return;
+  if constexpr (is_known_order<Less, T>) {
+    const KeyOrder order(call, number_type<T>, {is_descending<Less, T>});
+    gpu::place_rank(call, order, items, 1, end - 1);
+    if (end - first > 1) gpu::sort(call, order, part_of(items, first, end - first));
+  } else {
+    gpu::sort_by(call, items, less);
+  }
+}
+
+/// `top_k` of each row of numbers.
+template <class S, class Out, class Places, class T = typename S::Value>
+void top_numbers(const CheckedCall& call, const S& items, Index rows, const Out& out, const Places& places, bool descending) {
+  const KeyOrder order(call, number_type<T>, {descending});
+  const Index k = places.size() / rows;
+  const Array<T> keys(call, places.size());
+  const Array<Index> found(call, places.size());
+  with_array<T, true, false>(call, items, [&](const void* all) {
+    run_precompiled<SelectRanks>(call, order, Selection{all, rows, items.size() / rows, k - 1, k, keys.data(), found.data()});
+  });
+  const Array<Index> offsets(call, rows > 1 ? rows + 1 : 0);
+  if (rows > 1) run_precompiled<CountOffsets>(call, rows + 1, k, offsets.data());
+  if (k > 1) gpu::sort_pairs(call, order, keys.items(), found.items(), {offsets.data(), rows});
+  gpu::copy(call, found.items(), places);
+  if constexpr (!std::same_as<Out, Discarded>) gpu::copy(call, keys.items(), out);
+}
+
 template <class S, class Out, class Places, class Less, class T = typename S::Value>
 void top_k(const CheckedCall& call, const S& items, const Out& out, const Places& places, const Less& less) {
-  const Array<Index> all(call, items.size());
   if constexpr (is_known_order<Less, T>) {
-    gpu::sort_indices(call, KeyOrder(call, number_type<T>, {is_descending<Less, T>}), items, all.data());
+    gpu::top_numbers(call, items, 1, out, places, is_descending<Less, T>);
   } else {
+    const Array<Index> all(call, items.size());
     run<MergeSortIndices>(call, items, less, all.data());
+    run<Gather>(call, moved<T>(items), all.data(), moved<T>(out));
+    gpu::copy(call, stored(all.data(), out.size()), places);
   }
-  run<Gather>(call, moved<T>(items), all.data(), moved<T>(out));
-  gpu::copy(call, stored(all.data(), out.size()), places);
 }
 
 }  // namespace TILEWORK_COMPILER

@@ -89,20 +89,18 @@ struct Attend {
 
   /// Turns the scores into weights. This thread's row sees the first `seen` of them.
   TILEWORK_DEVICE static void weigh(Block block, Shared& shared, Index seen, Row& row) {
-    const simt::Warp warp = block.warp();
+    const auto team = block.template logical_warp<sharers>();
     float* const scores = shared.scores[block.thread() / sharers];
     const int first = block.thread() % sharers;
     float largest = row.largest;
     for (int j = first; j < side && j < seen; j += sharers) largest = std::max(largest, scores[j]);
-    TILEWORK_UNROLL
-    for (int step = 1; step < sharers; step *= 2) largest = std::max(largest, warp.shuffle(largest, warp.lane() ^ step));
+    largest = team.reduce(largest, [](float a, float b) { return std::max(a, b); });
     float sum = 0;
     for (int j = first; j < side; j += sharers) {
       scores[j] = j < seen ? std::exp(scores[j] - largest) : 0;
       sum += scores[j];
     }
-    TILEWORK_UNROLL
-    for (int step = 1; step < sharers; step *= 2) sum += warp.shuffle(sum, warp.lane() ^ step);
+    sum = team.reduce(sum, std::plus<>());
     const float factor = std::exp(row.largest - largest);
     row = {largest, row.total * factor + sum};
     if (first == 0) shared.row_factors[block.thread() / sharers] = factor;

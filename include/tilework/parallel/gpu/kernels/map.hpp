@@ -70,17 +70,31 @@ struct Expand {
   }
 };
 
+/// Writes the start and the length of each of `*count` runs, but of no more than `most`.
+struct WriteRuns {
+  template <class Starts, class Lengths>
+  static void run(const CheckedCall& call, const Index* firsts, const Index* lasts, const Index* count, Index most,
+                  const Starts& starts, const Lengths& lengths) {
+    simt::for_each(call.context(), most, [firsts, lasts, count, starts, lengths] TILEWORK_DEVICE(Index k) {
+      if (k >= *count) return;
+      starts.set(k, firsts[k]);
+      lengths.set(k, lasts[k] - firsts[k] + 1);
+    });
+  }
+};
+
 struct Search {
-  template <class S, class Queries, class Out, class Less, class IsUpper>
+  template <class S, class Queries, class Out, class Less, class Wanted>
   static void run(const CheckedCall& call, const S& sorted, const Queries& queries, const Out& out, const Less& less,
-                  IsUpper /*which*/) {
+                  Wanted /*which*/) {
     simt::for_each(call.context(), queries.size(), [sorted, queries, out, less] TILEWORK_DEVICE(Index i) {
       const auto query = queries[i];
       Index place = 0;
       for (Index span = sorted.size(); span > 0; span /= 2) {
         const auto item = sorted[place + span - span / 2 - 1];
-        if (comes_before<IsUpper::value>(less, item, query)) place += span - span / 2;
+        if (comes_before<Wanted::value == Bound::upper>(less, item, query)) place += span - span / 2;
       }
+      if constexpr (Wanted::value == Bound::is_met) place = place < sorted.size() && !less(query, sorted[place]);
       out.set(i, place);
     });
   }

@@ -67,7 +67,7 @@ void scan_stretches(const Context& context, const std::uint8_t* heads, const S& 
                     bool is_exclusive, const Fold& fold, const Take& take) {
   std::optional<Stretch<T>> start;
   if (is_exclusive) start = Stretch<T>{0, *seed};
-  gpu::scan_items(context, Stretches<S, Fold>{heads, items, seed, fold}, Sink<Take>{take}, items.size(), start,
+  gpu::scan_items(context, Stretches<S, Fold>{heads, items, seed, fold}, Sink<Take>{take}, items.size(), {start},
                   JoinStretches<Fold>{fold});
 }
 

@@ -25,7 +25,7 @@ struct ScanKernel {
   Index size;
   Fold fold;
   /// With a seed, the scan is exclusive.
-  std::optional<T> seed;
+  Seed<T> seed;
   simt::LookBack<T> look_back;
 
   TILEWORK_DEVICE void operator()(Block block, Shared& shared) const {
@@ -46,7 +46,7 @@ struct ScanKernel {
       T* const own = &shared.tile[share.first];
       T running = has_carry || block.thread() > 0 ? fold(carry, own[0]) : own[0];
       own[0] = seed ? carry : running;
-      const bool is_exclusive = seed.has_value();
+      const bool is_exclusive = static_cast<bool>(seed);
       const auto step = [&](int k) {
         const T next = fold(running, own[k]);
         own[k] = is_exclusive ? running : next;
@@ -65,7 +65,7 @@ struct ScanKernel {
 
 template <class S, class Out, class Fold, class T = typename Fold::Value>
 void scan_items(const Context& context, const S& items, const Out& out, Index size,
-                const std::type_identity_t<std::optional<T>>& seed, const Fold& fold) {
+                const std::type_identity_t<Seed<T>>& seed, const Fold& fold) {
   using Kernel = ScanKernel<S, Out, Fold>;
   const Index tiles = simt::blocks_for(size, Kernel::Tiles::size);
   const typename simt::LookBack<T>::Memory memory(context, tiles);
@@ -74,7 +74,7 @@ void scan_items(const Context& context, const S& items, const Out& out, Index si
 
 struct Scan {
   template <class S, class Out, class T, class Fold>
-  static void run(const CheckedCall& call, const S& items, const Out& out, const std::optional<T>& seed,
+  static void run(const CheckedCall& call, const S& items, const Out& out, const Seed<T>& seed,
                   const Fold& fold) {
     with_fixed_sum(
         fold, [&](const auto& chosen) { gpu::scan_items(call.context(), items, out, items.size(), seed, chosen); });
