@@ -67,9 +67,9 @@ check-emulated:
 	ctest --preset emulated -L '$(subst $() ,|,$(SANITIZED))'
 	TILEWORK_BUILD=build/emulated $(PYTEST) tests/cli tests/gpu tests/mpi/test_command.py::test_each_rank_may_have_a_gpu
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-	  $(PYTEST) -o pythonpath=build/emulated/python tests/python/test_gpu*.py tests/python/test_matmul.py \
+	  TILEWORK_BUILD=build/emulated $(PYTEST) -o pythonpath=build/emulated/python tests/python/test_gpu*.py tests/python/test_matmul.py \
 	  $(patsubst %,tests/python/test_%.py,attention convolution epilogues quantized) \
-	  tests/mpi/ranks/test_dist.py
+	  tests/magma/test_routines.py tests/mpi/ranks/test_dist.py
 
 # Every kernel of the library, and one of a user's. Without a GPU, the programs show that the build still runs on the CPU.
 compile-cuda compile-hip: compile-%:

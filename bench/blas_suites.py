@@ -8,11 +8,24 @@ from cases import Case, Contender, Suite
 
 RESNET_LAYERS = [(56, 64, 1), (56, 128, 2), (28, 128, 1), (28, 256, 2), (14, 256, 1), (14, 512, 2), (7, 512, 1)]
 """The side of the input, the channels and the stride of each of ResNet-50's 3×3 convolutions."""
-OTHER_RESNET_LAYERS = [(224, 3, 64, 7, 2), (56, 64, 256, 1, 1), (28, 512, 128, 1, 1), (14, 1024, 2048, 1, 2), (7, 2048, 512, 1, 1)]
+OTHER_RESNET_LAYERS = [
+    (224, 3, 64, 7, 2),
+    (56, 64, 256, 1, 1),
+    (28, 512, 128, 1, 1),
+    (14, 1024, 2048, 1, 2),
+    (7, 2048, 512, 1, 1),
+]
 """The side, channels, filters, taps and stride of its first layer, and of a 1×1 layer of each stage."""
 DEPTHWISE_LAYERS = [(112, 32, 1), (112, 96, 2), (56, 144, 1), (28, 192, 1), (14, 576, 2), (7, 960, 1)]
 """As for ResNet, from MobileNetV2."""
-ATTENTION = [(8, 12, 12, 128, 128, 64, 0), (1, 12, 12, 1024, 1024, 64, 0), (1, 12, 12, 1024, 1024, 64, 1), (1, 16, 4, 2048, 2048, 128, 1), (1, 32, 32, 1, 4096, 128, 0), (1, 32, 8, 1, 4096, 128, 0)]
+ATTENTION = [
+    (8, 12, 12, 128, 128, 64, 0),
+    (1, 12, 12, 1024, 1024, 64, 0),
+    (1, 12, 12, 1024, 1024, 64, 1),
+    (1, 16, 4, 2048, 2048, 128, 1),
+    (1, 32, 32, 1, 4096, 128, 0),
+    (1, 32, 8, 1, 4096, 128, 0),
+]
 """Batch, heads, heads of keys, queries, keys, features, and whether it is causal."""
 BATCH = 1000
 
@@ -48,7 +61,12 @@ def blas_suites(build: Path, libraries: Mapping[str, tuple[Path, str]]) -> list[
         return [
             Case(
                 f"{f'{direction} ' * is_depthwise}{images}×{side}²×{channels}→{filters}, {taps}×{taps}/{stride}",
-                [network(who, direction, images, side, channels, filters, taps, stride, channels if is_depthwise else 1) for who in programs],
+                [
+                    network(
+                        who, direction, images, side, channels, filters, taps, stride, channels if is_depthwise else 1
+                    )
+                    for who in programs
+                ],
             )
             for images in ((1, 16) if direction == "forward" else (16,))
             for side, channels, filters, taps, stride in shapes
@@ -58,7 +76,10 @@ def blas_suites(build: Path, libraries: Mapping[str, tuple[Path, str]]) -> list[
     mobilenet = [(side, c, c, 3, stride) for side, c, stride in DEPTHWISE_LAYERS]
     depthwise = [case for direction in ("forward", "input", "filter") for case in layers(direction, mobilenet, True)]
     weights = [
-        Case(f"{kind}, m = {m}", [Contender(name, [build / "bin/bench_weights", name, m, 4096]) for name in (kind, "f32")])
+        Case(
+            f"{kind}, m = {m}",
+            [Contender(name, [build / "bin/bench_weights", name, m, 4096]) for name in (kind, "f32")],
+        )
         for kind in ("i8", "i4", "u4", "mxfp4", "mxfp8", "2:4")
         for m in ((1, 2, 4, 5, 8, 16, 32, 64) if kind in ("i8", "i4") else (1, 64))
     ]
@@ -67,7 +88,9 @@ def blas_suites(build: Path, libraries: Mapping[str, tuple[Path, str]]) -> list[
         Case(
             "{}×{}/{} heads, {}×{}×{}".format(*shape) + ", causal" * shape[-1],
             [
-                Contender("Tilework", [sys.executable, script, "tilework", *shape], {"PYTHONPATH": str(build / "python")}),
+                Contender(
+                    "Tilework", [sys.executable, script, "tilework", *shape], {"PYTHONPATH": str(build / "python")}
+                ),
                 Contender("PyTorch", [pytorch, script, "torch", *shape]),
             ][: 1 + pytorch.exists()],
         )

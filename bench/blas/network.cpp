@@ -17,10 +17,12 @@ struct Time {
     const Context& context = default_context();
     const ConvolutionOptions options{.stride = problem.stride, .padding = problem.padding, .groups = problem.groups};
     if (problem.direction == Direction::input_gradient) {
-      return best_time_of([&] { convolution_input_gradient(context, problem.output, problem.filters, problem.input, options); });
+      return best_time_of(
+          [&] { convolution_input_gradient(context, problem.output, problem.filters, problem.input, options); });
     }
     if (problem.direction == Direction::filter_gradient) {
-      return best_time_of([&] { convolution_filter_gradient(context, problem.input, problem.output, problem.filters, options); });
+      return best_time_of(
+          [&] { convolution_filter_gradient(context, problem.input, problem.output, problem.filters, options); });
     }
     const Filters packed(context, problem.filters, problem.groups);
     return best_time_of([&] { convolve(context, problem.input, packed, problem.output, options); });

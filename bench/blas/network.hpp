@@ -59,8 +59,8 @@ enum class Direction { forward, input_gradient, filter_gradient };
 
 /// Square images and filters, padded by half a filter.
 struct Convolution {
-  Convolution(Direction what, Index images, Index side, Index channels, Index filter_count, Index taps, Index its_stride,
-              Index its_groups)
+  Convolution(Direction what, Index images, Index side, Index channels, Index filter_count, Index taps,
+              Index its_stride, Index its_groups)
       : direction(what),
         stride(its_stride),
         padding(taps / 2),
@@ -78,23 +78,31 @@ struct Convolution {
     const Index taps = filters.extents()[1];
     for (int sample = 0; sample < 40; ++sample) {
       const auto any = [&](Index extent) { return Range{static_cast<Index>(dice() % extent), 1}; };
-      const Range filter = any(count), channel = any(filters.rows()), image = any(images), pixel = any(width * height), tap = any(taps * taps);
+      const Range filter = any(count), channel = any(filters.rows()), image = any(images), pixel = any(width * height),
+                  tap = any(taps * taps);
       const Index group = filter.first / (count / groups);
       const Index x = any(width * stride).first, y = any(height * stride).first;
       float sum = 0;
-      const auto visit = [&](Range some_filters, Range channels, Range some_taps, Range pixels, Range some_images, const auto& add) {
-        for (Index k = 0; k < some_filters.count * channels.count * some_taps.count * pixels.count * some_images.count; ++k) {
+      const auto visit = [&](Range some_filters, Range channels, Range some_taps, Range pixels, Range some_images,
+                             const auto& add) {
+        for (Index k = 0; k < some_filters.count * channels.count * some_taps.count * pixels.count * some_images.count;
+             ++k) {
           Index rest = k;
-          const auto next = [&](Range range) { return range.first + std::exchange(rest, rest / range.count) % range.count; };
-          const Index f = next(some_filters), c = next(channels), t = next(some_taps), o = next(pixels), n = next(some_images);
+          const auto next = [&](Range range) {
+            return range.first + std::exchange(rest, rest / range.count) % range.count;
+          };
+          const Index f = next(some_filters), c = next(channels), t = next(some_taps), o = next(pixels),
+                      n = next(some_images);
           const Index at_x = o % width * stride + t % taps - padding, at_y = o / width * stride + t / taps - padding;
           if (std::min(at_x, at_y) < 0 || std::max(at_x, at_y) >= width * stride) continue;
-          add(input(group * filters.rows() + c, at_x, at_y, n), filters(c, t % taps, t / taps, f), output(f, o % width, o / width, n));
+          add(input(group * filters.rows() + c, at_x, at_y, n), filters(c, t % taps, t / taps, f),
+              output(f, o % width, o / width, n));
         }
       };
       const float* written = nullptr;
       if (direction == Direction::forward) {
-        visit(filter, {0, filters.rows()}, {0, taps * taps}, pixel, image, [&](float a, float w, float) { sum += a * w; });
+        visit(filter, {0, filters.rows()}, {0, taps * taps}, pixel, image,
+              [&](float a, float w, float) { sum += a * w; });
         written = &output(filter.first, pixel.first % width, pixel.first / width, image.first);
       } else if (direction == Direction::filter_gradient) {
         visit(filter, channel, tap, {0, width * height}, {0, images}, [&](float a, float, float dy) { sum += a * dy; });
@@ -121,24 +129,27 @@ struct Convolution {
 /// The body of `main`, where `time(problem)` solves either kind and returns its seconds. Prints GFLOP/s.
 template <class Time>
 int report_network(std::span<char*> command, const Time& time) {
-  return report(command, 8, "f32|bf16|i8|gelu N 0 0 0 0 0 0, or forward|input|filter IMAGES SIDE CHANNELS FILTERS TAPS STRIDE GROUPS",
-                [&](const Arguments& arguments) {
-                  const auto rate = [&](auto problem) {
-                    const double seconds = time(problem);
-                    problem.check();
-                    return problem.operations() / seconds * 1e-9;
-                  };
-                  const auto number = [&](int k) { return std::stol(arguments[k]); };
-                  const std::string& job = arguments[0];
-const std::array<std::string, 3> directions{"forward", "input", "filter"};
-if (const auto* const found = std::ranges::find(directions, job); found != directions.end()) {
- const auto direction = static_cast<Direction>(found - directions.begin());
- return rate(Convolution(direction, number(1), number(2), number(3), number(4), number(5), number(6), number(7)));
-}
-                  if (job == "bf16") return rate(Matmul<BFloat16>(number(1), false));
-                  if (job == "i8") return rate(Matmul<std::int8_t>(number(1), false));
-                  return rate(Matmul<float>(number(1), job == "gelu"));
-                });
+  return report(
+      command, 8,
+      "f32|bf16|i8|gelu N 0 0 0 0 0 0, or forward|input|filter IMAGES SIDE CHANNELS FILTERS TAPS STRIDE GROUPS",
+      [&](const Arguments& arguments) {
+        const auto rate = [&](auto problem) {
+          const double seconds = time(problem);
+          problem.check();
+          return problem.operations() / seconds * 1e-9;
+        };
+        const auto number = [&](int k) { return std::stol(arguments[k]); };
+        const std::string& job = arguments[0];
+        const std::array<std::string, 3> directions{"forward", "input", "filter"};
+        if (const auto* const found = std::ranges::find(directions, job); found != directions.end()) {
+          const auto direction = static_cast<Direction>(found - directions.begin());
+          return rate(
+              Convolution(direction, number(1), number(2), number(3), number(4), number(5), number(6), number(7)));
+        }
+        if (job == "bf16") return rate(Matmul<BFloat16>(number(1), false));
+        if (job == "i8") return rate(Matmul<std::int8_t>(number(1), false));
+        return rate(Matmul<float>(number(1), job == "gelu"));
+      });
 }
 
 }  // namespace tilework::bench

@@ -35,23 +35,33 @@ class Time {
     const dnnl::memory input = as_nchw(problem.input), output = as_nchw(problem.output);
     const auto [channels, taps, unused, count] = problem.filters.extents();
     const Index size = channels * taps * taps, each = count / problem.groups;
-    const dnnl::memory::desc grouped({problem.groups, each, channels, taps, taps}, Type::f32, {each * size, size, 1, taps * channels, channels});
-    dnnl::memory filters = problem.groups == 1 ? as_nchw(problem.filters) : dnnl::memory(grouped, engine_, problem.filters.data());
+    const dnnl::memory::desc grouped({problem.groups, each, channels, taps, taps}, Type::f32,
+                                     {each * size, size, 1, taps * channels, channels});
+    dnnl::memory filters =
+        problem.groups == 1 ? as_nchw(problem.filters) : dnnl::memory(grouped, engine_, problem.filters.data());
     const dnnl::memory::desc any(filters.get_desc().get_dims(), Type::f32, Tag::any);
     const dnnl::memory::dims stride(2, problem.stride), padding(2, problem.padding);
     constexpr auto direct = dnnl::algorithm::convolution_direct;
-    const auto kind = problem.direction == Direction::forward ? dnnl::prop_kind::forward_inference : dnnl::prop_kind::forward_training;
-    const dnnl::convolution_forward::primitive_desc forward(engine_, kind, direct, input.get_desc(), any, output.get_desc(), stride, padding, padding);
+    const auto kind = problem.direction == Direction::forward ? dnnl::prop_kind::forward_inference
+                                                              : dnnl::prop_kind::forward_training;
+    const dnnl::convolution_forward::primitive_desc forward(engine_, kind, direct, input.get_desc(), any,
+                                                            output.get_desc(), stride, padding, padding);
 
     if (problem.direction == Direction::input_gradient) {
-      const dnnl::convolution_backward_data::primitive_desc plan(engine_, direct, input.get_desc(), any, output.get_desc(), stride, padding, padding, forward);
+      const dnnl::convolution_backward_data::primitive_desc plan(engine_, direct, input.get_desc(), any,
+                                                                 output.get_desc(), stride, padding, padding, forward);
       const dnnl::memory arranged(plan.weights_desc(), engine_);
-      return time({reorder(filters, arranged), {dnnl::convolution_backward_data(plan), {{DNNL_ARG_DIFF_DST, output}, {DNNL_ARG_WEIGHTS, arranged}, {DNNL_ARG_DIFF_SRC, input}}}});
+      return time({reorder(filters, arranged),
+                   {dnnl::convolution_backward_data(plan),
+                    {{DNNL_ARG_DIFF_DST, output}, {DNNL_ARG_WEIGHTS, arranged}, {DNNL_ARG_DIFF_SRC, input}}}});
     }
     if (problem.direction == Direction::filter_gradient) {
-      const dnnl::convolution_backward_weights::primitive_desc plan(engine_, direct, input.get_desc(), any, output.get_desc(), stride, padding, padding, forward);
+      const dnnl::convolution_backward_weights::primitive_desc plan(
+          engine_, direct, input.get_desc(), any, output.get_desc(), stride, padding, padding, forward);
       const dnnl::memory arranged(plan.diff_weights_desc(), engine_);
-      return time({{dnnl::convolution_backward_weights(plan), {{DNNL_ARG_SRC, input}, {DNNL_ARG_DIFF_DST, output}, {DNNL_ARG_DIFF_WEIGHTS, arranged}}}, reorder(arranged, filters)});
+      return time({{dnnl::convolution_backward_weights(plan),
+                    {{DNNL_ARG_SRC, input}, {DNNL_ARG_DIFF_DST, output}, {DNNL_ARG_DIFF_WEIGHTS, arranged}}},
+                   reorder(arranged, filters)});
     }
     dnnl::memory arranged(forward.weights_desc(), engine_);
     dnnl::reorder(filters, arranged).execute(stream_, filters, arranged);

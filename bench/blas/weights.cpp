@@ -10,7 +10,8 @@ Weights packed(const std::string& kind, Matrix<float>& transpose) {
   const Context& context = default_context();
   const auto b = transpose.transposed();
   if (kind.starts_with("mx")) {
-    return {context, quantize(context, transpose, kind == "mxfp4" ? BlockFormat::mxfp4 : BlockFormat::mxfp8_e4m3).transposed()};
+    return {context,
+            quantize(context, transpose, kind == "mxfp4" ? BlockFormat::mxfp4 : BlockFormat::mxfp8_e4m3).transposed()};
   }
   if (kind == "2:4") {
     for (Index k = 0; k < b.size(); ++k) transpose.data()[k] *= static_cast<float>((k + k / b.cols()) % 2);
@@ -22,7 +23,9 @@ Weights packed(const std::string& kind, Matrix<float>& transpose) {
   Matrix<float> scales(b.rows() / 128, b.cols()), zero_points(b.rows() / 128, b.cols());
   fill(context, scales, 1);
   fill(context, zero_points, static_cast<float>(offset));
-  return {context, {codes.transposed(), offset != 0}, {.scales = scales, .bits = kind == "i8" ? 8 : 4, .zero_points = zero_points}};
+  return {context,
+          {codes.transposed(), offset != 0},
+          {.scales = scales, .bits = kind == "i8" ? 8 : 4, .zero_points = zero_points}};
 }
 
 double rate(const Arguments& arguments) {

@@ -56,7 +56,12 @@ Jobs<T> jobs() {
       {"merge",
        {[=](P p) { std::merge(POLICY p.items.begin(), middle(p), middle(p), p.items.end(), p.out.begin()); }, false,
         2}},
-      {"binary-search", {[=](P p) { std::transform(POLICY middle(p), p.items.end(), p.places.begin(), [&](T x) { return std::binary_search(p.items.begin(), middle(p), x); }); }, false, 1}},
+      {"binary-search",
+       {[=](P p) {
+          std::transform(POLICY middle(p), p.items.end(), p.places.begin(),
+                         [&](T x) { return std::binary_search(p.items.begin(), middle(p), x); });
+        },
+        false, 1}},
       {"adjacent-find", {[](P p) { use(std::adjacent_find(POLICY ALL(p.items)) - p.items.begin()); }}},
       {"find-first-of", {[](P p) { use(std::find_first_of(POLICY ALL(p.items), ALL(absent<T>)) - p.items.begin()); }}},
       {"pattern", {[](P p) { use(std::search(POLICY ALL(p.items), ALL(absent<T>)) - p.items.begin()); }}},

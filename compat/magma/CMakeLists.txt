@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tilework_magma ${sources})
-target_link_libraries(tilework_magma PRIVATE tilework)
+target_link_libraries(tilework_magma PRIVATE tilework ${CMAKE_DL_LIBS})
 target_include_directories(tilework_magma PRIVATE ..)
 target_compile_definitions(tilework_magma PRIVATE TILEWORK_MAGMA_WITHOUT_CUDA)
 # The work is the library's, so this is optimised only as far as is quick to compile.

@@ -1,20 +1,9 @@
 // Batches of one size. Their pointers, pivots and `info`s are on the queue's device.
 #include "export.hpp"
+#include "operands.hpp"
 
 namespace tilework::magma {
 namespace {
-
-Triangle triangle_named(Uplo uplo) { return uplo == 'U' ? Triangle::upper : Triangle::lower; }
-
-// The library's batches have 32-bit pivots and `info`s. Those are never negative, and so are the low halves of wide
-// ones.
-
-constexpr Index halves = std::same_as<Int, std::int32_t> ? 1 : 2;
-
-VectorView<std::int32_t> infos_at(const Context& context, Int* infos, Int count) {
-  if (halves > 1) fill(context, vector_view(infos, count, 1, context.device()), 0);
-  return vector_view(reinterpret_cast<std::int32_t*>(infos), count, halves, context.device());
-}
 
 /// A batch of `count` vectors, each of `each` halves that lie `stride` halves apart.
 template <class Half>

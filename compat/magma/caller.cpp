@@ -19,6 +19,12 @@ constexpr std::pair<int, std::string_view> families[]{{MagmaNoTrans, "NTC"},  {M
                                                       {MagmaNonUnit, "NU"},   {MagmaLeft, "LR"},
                                                       {MagmaNoVec, "NVIASO"}, {MagmaRangeAll, "AVI"}};
 
+/// A string of the constant's letter, which outlives the call.
+const char* word_of(int constant) {
+  constexpr std::string_view words("A\0C\0G\0I\0L\0N\0O\0R\0S\0T\0U\0V\0?", 25);
+  return &words[words.find(magma::letter_of(constant))];
+}
+
 Index reject(const netlib::Caller& caller, netlib::Rule rule) {
   std::fprintf(stderr, "tilework: %s: argument %d is invalid\n", caller.symbol(), rule.position);
   return -rule.position;
@@ -36,7 +42,8 @@ netlib::Placement place(const netlib::Caller& any_caller, Index size) {
   constexpr Index most_for_cpu = 64;  // The CPU has finished by the time that a GPU would have the data.
   const auto& caller = static_cast<const magma::MagmaCaller&>(any_caller);
   if (size != netlib::on_cpu) magma::require_initialized();
-  if (!caller.has_device_data && size <= most_for_cpu) return {.context = default_context(), .checks_memory = true};
+  if (!caller.has_device_data && std::max(size, caller.shorter_side) <= most_for_cpu)
+    return {.context = default_context(), .checks_memory = true};
   const Device device = magma::current_device();
   if (caller.has_device_data) return {.context = default_context(device), .device = device, .checks_memory = true};
   return {.context = default_context(device), .gpus = caller.gpus.value_or(magma_num_gpus()), .checks_memory = true};
@@ -67,6 +74,7 @@ constinit const netlib::Abi magma::abi{std::numeric_limits<magma_int_t>::max(), 
 }  // namespace tilework
 
 using tilework::initializations;
+using tilework::word_of;
 using tilework::magma::constant_of;
 
 magma_int_t magma_init() {
@@ -112,3 +120,16 @@ magma_diag_t magma_diag_const(char letter) { return static_cast<magma_diag_t>(co
 magma_side_t magma_side_const(char letter) { return static_cast<magma_side_t>(constant_of(letter, MagmaLeft)); }
 magma_vec_t magma_vec_const(char letter) { return static_cast<magma_vec_t>(constant_of(letter, MagmaNoVec)); }
 magma_range_t magma_range_const(char letter) { return static_cast<magma_range_t>(constant_of(letter, MagmaRangeAll)); }
+
+const char* lapack_trans_const(magma_trans_t constant) { return word_of(constant); }
+const char* lapack_uplo_const(magma_uplo_t constant) { return word_of(constant); }
+const char* lapack_diag_const(magma_diag_t constant) { return word_of(constant); }
+const char* lapack_side_const(magma_side_t constant) { return word_of(constant); }
+const char* lapack_vec_const(magma_vec_t constant) { return word_of(constant); }
+const char* lapack_range_const(magma_range_t constant) { return word_of(constant); }
+char lapacke_trans_const(magma_trans_t constant) { return *word_of(constant); }
+char lapacke_uplo_const(magma_uplo_t constant) { return *word_of(constant); }
+char lapacke_diag_const(magma_diag_t constant) { return *word_of(constant); }
+char lapacke_side_const(magma_side_t constant) { return *word_of(constant); }
+char lapacke_vec_const(magma_vec_t constant) { return *word_of(constant); }
+char lapacke_range_const(magma_range_t constant) { return *word_of(constant); }

@@ -1,6 +1,8 @@
 // What a routine knows of its caller. Routines that LAPACK also has reuse the code in compat/lapack.
 #pragma once
 
+#include <mutex>
+
 #include <magma_v2.h>
 
 #include <tilework/linalg/batch.hpp>
@@ -10,6 +12,9 @@
 
 struct magma_queue {
   tilework::Context context;
+  /// The handle of the vendor's BLAS, once there is one.
+  std::shared_ptr<void> blas = nullptr;
+  std::mutex blas_lock = {};
 };
 
 namespace tilework::magma {
@@ -34,6 +39,9 @@ int constant_of(char letter, int first);
 /// The block size that the `get_*_nb` functions and workspace queries report. No computation depends on it.
 inline constexpr Int block_size = 32;
 
+/// The answer to a query in bytes. It is not zero, which some allocators refuse.
+inline constexpr Int token_bytes = 64;
+
 extern const netlib::Abi abi;
 
 class MagmaCaller : public netlib::Caller {
@@ -51,7 +59,15 @@ class MagmaCaller : public netlib::Caller {
     });
   }
 
+  /// The same caller, for a routine that LAPACK's interface keeps on the CPU but that a GPU can share.
+  MagmaCaller with_side(Index side) const {
+    MagmaCaller caller = *this;
+    caller.shorter_side = side;
+    return caller;
+  }
+
   bool has_device_data;
+  Index shorter_side = 0;
   /// The first argument of an `_m` routine.
   std::optional<int> gpus;
 };
@@ -83,6 +99,14 @@ struct Query {
     netlib::AnyWorkArray(work).report(netlib::fitted(caller, size));
   }
 };
+
+inline Triangle triangle_named(Uplo uplo) { return uplo == 'U' ? Triangle::upper : Triangle::lower; }
+
+/// A copy of an array that lies on the context's device. It waits.
+template <class T>
+auto fetch(const Context& context, T* items, Int count) {
+  return to_host(context, vector_view(items, count, 1, context.device()));
+}
 
 /// A batch that pointers on the context's device describe.
 template <class T>

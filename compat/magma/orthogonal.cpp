@@ -57,25 +57,32 @@ Int gels(const MagmaCaller& caller, Trans trans, Int m, Int n, Int nrhs, T* a, I
   return Query{std::max(m, n)}.around<T>(caller, solve, work, lwork);
 }
 
-/// It runs on the host. With device data the workspace is on the device too, where no size can be reported, and so may
-/// `tau` be.
+/// With device data the workspace is on the device too, where no size can be reported, and so may `tau` be.
 template <Scalar T>
 Int geqp3(const MagmaCaller& caller, Int m, Int n, T* a, Int lda, Int* jpvt, T* tau, T* work, Int lwork,
           auto... /*unused*/) {
   const auto factor = [&](Workspace<T> own) {
-    MagmaCaller on_host = caller;
-    on_host.has_device_data = false;
-    if (!caller.has_device_data || own.size == -1) return netlib::geqp3<T>(on_host, m, n, a, lda, jpvt, tau, own);
-    return run(caller, 0, {{1, m >= 0}, {2, n >= 0}, {4, caller.spans(lda, m, n)}}, [&](const Execution& on) {
-      Matrix<T> factors = to_host(on.context, on.matrix(a, m, n, lda));
-      Vector<T> scales(std::min(m, n));
-      const Index info = netlib::geqp3<T>(on_host, m, n, factors.data(), std::max<Int>(m, 1), jpvt, scales.data(), own);
-      copy(default_context(device_of(tau)), scales, vector_view(tau, scales.size(), 1, device_of(tau)));
-      copy(on.context, factors, on.matrix(a, m, n, lda));
-      return info;
-    });
+    return run(caller, std::min(m, n), {{1, m >= 0}, {2, n >= 0}, {4, caller.spans(lda, m, n)}}, {{8, own, 1}},
+               [&](const Execution& on) {
+                 netlib::factor_with_pivots(on, on.matrix(a, m, n, lda), jpvt,
+                                            vector_view(tau, std::min(m, n), 1, device_of(tau)));
+                 return 0;
+               });
   };
   return Query{std::max(m, n)}.around<T>(caller, factor, caller.has_device_data ? nullptr : work, lwork);
+}
+
+template <Scalar T>
+Int geqp3_on_queue(MagmaCaller caller, Int m, Int n, T* a, Int lda, Int* jpvt, T* tau, void* /*host_work*/,
+                   Int* host_bytes, void* /*device_work*/, Int* device_bytes, Int* info, magma_queue_t queue) {
+  if (*host_bytes < 0 || *device_bytes < 0) {
+    *host_bytes = *device_bytes = token_bytes;
+    return *info = 0;
+  }
+  caller.has_device_data = true;
+  *info = caller.queue(queue, {}, [](const Context& context) { context.synchronize(); });
+  if (*info == 0) *info = geqp3<T>(caller, m, n, a, lda, jpvt, tau, nullptr, 1);
+  return *info;
 }
 
 }  // namespace
@@ -94,5 +101,7 @@ TILEWORK_MAGMA_TWO(magma_sgeqp3, magma_dgeqp3, geqp3)
 TILEWORK_MAGMA_TWO(magma_sgeqp3_gpu, magma_dgeqp3_gpu, geqp3)
 TILEWORK_MAGMA_TWO(magma_cgeqp3, magma_zgeqp3, geqp3)
 TILEWORK_MAGMA_TWO(magma_cgeqp3_gpu, magma_zgeqp3_gpu, geqp3)
+TILEWORK_MAGMA_FOUR(magma_sgeqp3_expert_gpu_work, magma_dgeqp3_expert_gpu_work, magma_cgeqp3_expert_gpu_work,
+                    magma_zgeqp3_expert_gpu_work, geqp3_on_queue)
 
 }  // namespace tilework::magma

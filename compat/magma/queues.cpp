@@ -1,13 +1,19 @@
-// Devices, queues and clocks.
+// Devices, queues, events and clocks.
 #include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <numeric>
 
+#include <dlfcn.h>
+
 #include <tilework/base/version.hpp>
 
 #include "export.hpp"
+
+struct magma_event {
+  tilework::Event moment;
+};
 
 namespace tilework::magma {
 namespace {
@@ -18,11 +24,13 @@ Device device_numbered(magma_device_t number) {
   return gpu_count() > 0 ? Device::gpu(number) : Device::cpu();
 }
 
-Int create_queue(const MagmaCaller& caller, magma_device_t number, std::optional<void*> stream, magma_queue_t* queue) {
+Int create_queue(const MagmaCaller& caller, magma_device_t number, std::optional<void*> stream, void* blas,
+                 magma_queue_t* queue) {
   *queue = nullptr;
   return caller.run({}, [&](const Context&) {
     const Device device = device_numbered(number);
     *queue = new magma_queue{Context({.device = device, .stream = device.is_gpu() ? stream : std::nullopt})};
+    if (blas != nullptr) (*queue)->blas.reset(blas, [](void* /*not_ours*/) {});
     return 0;
   });
 }
@@ -34,6 +42,38 @@ auto ask(const char* symbol, magma_queue_t queue, const Read& read) {
   MagmaCaller(symbol).queue(queue, {}, [&](const Context& context) { answer = read(context); });
   return answer;
 }
+
+struct VendorBlas {
+  const char *library, *create, *set_stream, *destroy;
+
+  /// A program that uses the handle has usually loaded the library, and that version is the one to call.
+  template <class Function>
+  Function* find(const char* symbol) const {
+    void* address = dlsym(RTLD_DEFAULT, symbol);
+    if (void* const loaded = address == nullptr ? dlopen(library, RTLD_LAZY) : nullptr) address = dlsym(loaded, symbol);
+    if (address == nullptr) throw Error(std::string(symbol) + " could not be loaded from " + library);
+    return reinterpret_cast<Function*>(address);
+  }
+
+  void* handle_of(const char* symbol, magma_queue_t queue) const {
+    return ask(symbol, queue, [&](const Context& context) {
+      if (queue == nullptr) throw Error("only a queue that was created has a handle");
+      const std::lock_guard lock(queue->blas_lock);
+      if (queue->blas) return queue->blas.get();
+      auto* const release = find<int(void*)>(destroy);
+      void* made = nullptr;
+      if (find<int(void**)>(create)(&made) != 0) throw Error(std::string(create) + " failed");
+      const std::shared_ptr<void> handle(made, release);
+      if (find<int(void*, void*)>(set_stream)(made, context.stream()) != 0)
+        throw Error(std::string(set_stream) + " failed");
+      queue->blas = handle;
+      return made;
+    });
+  }
+};
+
+constexpr VendorBlas cublas{"libcublas.so", "cublasCreate_v2", "cublasSetStream_v2", "cublasDestroy_v2"};
+constexpr VendorBlas hipblas{"libhipblas.so", "hipblasCreate", "hipblasSetStream", "hipblasDestroy"};
 
 Int get_nb(const MagmaCaller& /*call*/, auto... /*extents*/) { return block_size; }
 
@@ -80,15 +120,15 @@ void magma_setdevice(magma_device_t device) {
 }
 
 void magma_queue_create(magma_device_t device, magma_queue_t* queue) {
-  create_queue(MagmaCaller(__func__), device, std::nullopt, queue);
+  create_queue(MagmaCaller(__func__), device, std::nullopt, nullptr, queue);
 }
-void magma_queue_create_from_cuda(magma_device_t device, void* stream, void* /*blas*/, void* /*sparse*/,
+void magma_queue_create_from_cuda(magma_device_t device, void* stream, void* blas, void* /*sparse*/,
                                   magma_queue_t* queue) {
-  create_queue(MagmaCaller(__func__), device, stream, queue);
+  create_queue(MagmaCaller(__func__), device, stream, blas, queue);
 }
-void magma_queue_create_from_hip(magma_device_t device, void* stream, void* /*blas*/, void* /*sparse*/,
+void magma_queue_create_from_hip(magma_device_t device, void* stream, void* blas, void* /*sparse*/,
                                  magma_queue_t* queue) {
-  create_queue(MagmaCaller(__func__), device, stream, queue);
+  create_queue(MagmaCaller(__func__), device, stream, blas, queue);
 }
 void magma_queue_destroy(magma_queue_t queue) { delete queue; }
 
@@ -104,6 +144,37 @@ CUstream_st* magma_queue_get_cuda_stream(magma_queue_t queue) {
 }
 ihipStream_t* magma_queue_get_hip_stream(magma_queue_t queue) {
   return static_cast<ihipStream_t*>(ask(__func__, queue, std::mem_fn(&Context::stream)));
+}
+
+cublasContext* magma_queue_get_cublas_handle(magma_queue_t queue) {
+  return static_cast<cublasContext*>(cublas.handle_of(__func__, queue));
+}
+void* magma_queue_get_hipblas_handle(magma_queue_t queue) { return hipblas.handle_of(__func__, queue); }
+
+magma_int_t magma_getdevice_arch() {
+  return ask(__func__, nullptr, [](const Context& context) -> Int {
+    if (context.device().is_cpu()) return 0;
+    const std::string name = gpu_info(context.device()).architecture;
+    if (name.starts_with("sm_")) return 10 * std::stoi(name.substr(3));
+    // The last digit of AMD's is hexadecimal.
+    return name.starts_with("gfx")
+               ? 10 * std::stoi(name.substr(3, name.size() - 4)) + std::stoi(name.substr(name.size() - 1), nullptr, 16)
+               : 0;
+  });
+}
+
+void magma_event_create(magma_event_t* event) { *event = new magma_event(); }
+void magma_event_create_untimed(magma_event_t* event) { magma_event_create(event); }
+void magma_event_destroy(magma_event_t event) { delete event; }
+
+void magma_event_record(magma_event_t event, magma_queue_t queue) {
+  MagmaCaller(__func__).queue(queue, {}, [&](const Context& context) { event->moment = Event(context); });
+}
+void magma_event_sync(magma_event_t event) {
+  MagmaCaller(__func__).queue(nullptr, {}, [&](const Context&) { event->moment.wait(); });
+}
+void magma_queue_wait_event(magma_queue_t queue, magma_event_t event) {
+  MagmaCaller(__func__).queue(queue, {}, [&](const Context& context) { event->moment.precede(context); });
 }
 
 double magma_wtime() {

@@ -65,26 +65,29 @@ Workspace<T> workspace(T* work, Int lwork) {
 template <RealScalar T>
 Int geev(const MagmaCaller& caller, Job jobvl, Job jobvr, Int n, T* a, Int lda, T* wr, T* wi, T* vl, Int ldvl, T* vr,
          Int ldvr, T* work, Int lwork) {
-  return netlib::GeneralOf<T>::geev(caller, jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr,
+  return netlib::GeneralOf<T>::geev(caller.with_side(n), jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr,
                                     workspace(work, lwork));
 }
 
 template <ComplexScalar T>
 Int geev(const MagmaCaller& caller, Job jobvl, Job jobvr, Int n, T* a, Int lda, T* w, T* vl, Int ldvl, T* vr, Int ldvr,
          T* work, Int lwork, Real<T>* /*rwork*/) {
-  return netlib::GeneralOf<T>::geev(caller, jobvl, jobvr, n, a, lda, w, vl, ldvl, vr, ldvr, workspace(work, lwork), {});
+  return netlib::GeneralOf<T>::geev(caller.with_side(n), jobvl, jobvr, n, a, lda, w, vl, ldvl, vr, ldvr,
+                                    workspace(work, lwork), {});
 }
 
 template <Scalar T>
 Int gesvd(const MagmaCaller& caller, Letter jobu, Letter jobvt, Int m, Int n, T* a, Int lda, Real<T>* s, T* u, Int ldu,
           T* vt, Int ldvt, T* work, Int lwork, auto... /*unused*/) {
-  return netlib::gesvd<T>(caller, jobu, jobvt, m, n, a, lda, s, u, ldu, vt, ldvt, workspace(work, lwork), {});
+  return netlib::gesvd<T>(caller.with_side(std::min(m, n)), jobu, jobvt, m, n, a, lda, s, u, ldu, vt, ldvt,
+                          workspace(work, lwork), {});
 }
 
 template <Scalar T>
 Int gesdd(const MagmaCaller& caller, Letter jobz, Int m, Int n, T* a, Int lda, Real<T>* s, T* u, Int ldu, T* vt,
           Int ldvt, T* work, Int lwork, auto... /*unused*/) {
-  return netlib::gesdd<T>(caller, jobz, m, n, a, lda, s, u, ldu, vt, ldvt, workspace(work, lwork));
+  return netlib::gesdd<T>(caller.with_side(std::min(m, n)), jobz, m, n, a, lda, s, u, ldu, vt, ldvt,
+                          workspace(work, lwork));
 }
 
 }  // namespace

@@ -60,8 +60,8 @@ struct Slots {
 };
 
 /// Lets `add(first, count, slots)` count each batch of samples, and then calls `take(counts)` with their totals.
-void count_in_slots(const Context& context, Index size, Index slot_count, FunctionRef<void(Index, Index, const Slots&)> add,
-                    FunctionRef<void(const Index*)> take) {
+void count_in_slots(const Context& context, Index size, Index slot_count,
+                    FunctionRef<void(Index, Index, const Slots&)> add, FunctionRef<void(const Index*)> take) {
   const Index slots = round_up(slot_count, cache_line / size_of<Index>) | cache_line / size_of<Index>;
   const Index copies = slots <= most_copied_slots && size > 8 * slots ? most_copies : 1;
   const Index thread_slots = copies * slots;
@@ -81,7 +81,8 @@ void count_in_slots(const Context& context, Index size, Index slot_count, Functi
     }
   });
   for (Index copy = 1; copy < members * copies; ++copy) {
-    std::transform(scratch.data(), scratch.data() + slot_count, scratch.data() + copy * slots, scratch.data(), std::plus());
+    std::transform(scratch.data(), scratch.data() + slot_count, scratch.data() + copy * slots, scratch.data(),
+                   std::plus());
   }
   take(scratch.data());
 }
@@ -147,7 +148,8 @@ void count_in_bins(const Context& context, const Samples& samples, std::span<dou
     if (even_floats) {
       float copy[batch];
       const bool is_in_place = samples.floats.stride(0) == 1 && padded == count;
-      for (Index i = 0; i < padded && !is_in_place; ++i) copy[i] = *samples.floats.pointer(first + std::min(i, count - 1));
+      for (Index i = 0; i < padded && !is_in_place; ++i)
+        copy[i] = *samples.floats.pointer(first + std::min(i, count - 1));
       kernels.find_float_slots(is_in_place ? samples.floats.pointer(first) : copy, padded, *even_floats, found);
       return slots.add(found, 1, count);
     }
@@ -165,7 +167,8 @@ void count_in_bins(const Context& context, const Samples& samples, std::span<dou
       slots.add(places, 1, taken);
     }
   };
-  count_in_slots(context, samples.size, bins + 2, add, [&](const Index* totals) { std::copy_n(totals + 1, bins, counts); });
+  count_in_slots(context, samples.size, bins + 2, add,
+                 [&](const Index* totals) { std::copy_n(totals + 1, bins, counts); });
 }
 
 }  // namespace tilework::detail

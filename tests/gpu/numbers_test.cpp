@@ -115,7 +115,8 @@ TEST_F(GpuPrimitives, CountChannelsAndStartFromValuesOnTheDevice) {
     const Index pixels = gpu_size(dice, 3000);
     const auto x = w.put(random_integers<std::uint8_t>(dice, 4 * pixels, 0, 255));
     const std::array<std::pair<double, double>, 3> ranges{{{0, 256}, {10, 100}, {-3, 7}}};
-    multi_histogram_even(c, row_major(x.data(), pixels, 3, 4, c.device()), ranges, row_major(w.room<int>(30).data(), 10, 3, 3, c.device()));
+    multi_histogram_even(c, row_major(x.data(), pixels, 3, 4, c.device()), ranges,
+                         row_major(w.room<int>(30).data(), 10, 3, 3, c.device()));
     const auto total = w.put(std::vector<Index>{5});
     reduce(c, x, future_value(total), Sum(), total);
     w.note(reduce(c, x.row_range(0, 0), future_value(total)));

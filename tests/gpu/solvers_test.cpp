@@ -123,14 +123,6 @@ TEST_F(OnTheHost, DeviceDataGivesTheBitsThatHostDataDoes) {
     w.note(schur_factor(c, t, eigenvalues, z).ok());
     const Vector<bool> selected = to_array(c, Vector<bool>::from_values({false, false, false, false, false, true}));
     w.note(reorder_schur(c, t, selected, eigenvalues, z).count);
-    pivoted_qr_factor(c, fresh(), w.room<double>(n), w.room<Index>(n));
-
-    const MatrixView<double> indefinite = fresh();
-    w.note(ldl_factor(c, lower(indefinite), pivots).ok());
-    const LdlFactors<double> factors{lower(indefinite), pivots};
-    ldl_solve(c, factors, fresh());
-    w.note(ldl_inertia(c, factors).negative);
-    w.note(ldl_condition(c, factors, 1.0));
 
     const BandMatrix<double> band{fresh(), 2, 1};
     w.note(band_lu_factor(c, band, pivots).ok());
@@ -142,10 +134,6 @@ TEST_F(OnTheHost, DeviceDataGivesTheBitsThatHostDataDoes) {
     scale_rows(c, equilibrate(c, fresh()).rows, fresh());
     w.note(is_hermitian(c, fresh()));
     w.note(all_finite(c, fresh()));
-
-    const View<const double, 3> stack(fresh().data(), {3, 3, 4}, {1, 3, 9}, c.device());
-    w.note(batched::svd_factor<double>(c, stack, fresh().block(0, 0, 3, 4)).first_failed());
-    w.note(batched::hermitian_eigen<double>(c, stack, fresh().block(0, 0, 3, 4)).first_failed());
   });
 }
 

@@ -7,6 +7,7 @@ program solve
   real(8), allocatable :: work(:)
   complex :: z(2, 2) = reshape([(2, 0), (0, 1), (0, -1), (2, 0)], [2, 2]), y(2) = [(2, -1), (2, 1)]
   integer :: pivots(n), iwork(1), info
+  integer(8) :: da, dx, queue
 
   call magmaf_init()
   call random_number(a)
@@ -27,5 +28,19 @@ program solve
   if (info /= 0 .or. maxval(abs(y - 1)) > 1e-6) stop 3
   call magmaf_dpotrf('X', n, factors, n, info)
   if (info /= -1) stop 4
+
+  if (magmaf_dmalloc(da, n * n) /= 0) stop 5
+  if (magmaf_dmalloc(dx, n) /= 0) stop 5
+  call magmaf_queue_create(0, queue)
+  call magmaf_dsetmatrix(n, n, a, n, da, n, queue)
+  call magmaf_dsetvector(n, sum(a, 2), 1, dx, 1, queue)
+  call magmaf_dgetrf_gpu(n, n, da, n, pivots, info)
+  call magmaf_dgetrs_gpu(MagmaTrans, n, 1, da, n, pivots, dx, n, info)
+  x = 0
+  call magmaf_dgetvector(n, dx, 1, x, 1, queue)
+  if (info /= 0 .or. maxval(abs(x - 1)) > 1d-9) stop 6
+  call magmaf_queue_destroy(queue)
+  if (magmaf_free(da) /= 0) stop 7
+  if (magmaf_free(dx) /= 0) stop 7
   call magmaf_finalize()
 end program solve

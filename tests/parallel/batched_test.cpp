@@ -11,7 +11,8 @@ namespace {
 TEST(Batched, SelectsFromEachRowAsAStableSortWould) {
   for_each_seed(30, [](Dice& dice) {
     const Context& context = default_context();
-    const Index rows = dice.pick({0, 1, 3, 40}), length = 1 + random_size(dice, 100000 / (rows + 1)), k = dice.between(1, length);
+    const Index rows = dice.pick({0, 1, 3, 40}), length = 1 + random_size(dice, 100000 / (rows + 1)),
+                k = dice.between(1, length);
     const auto items = random_keys<float>(dice, rows * length);
     std::vector<float> top(rows * k), partitioned = items;
     std::vector<int> places(rows * k), least(rows);
@@ -23,7 +24,8 @@ TEST(Batched, SelectsFromEachRowAsAStableSortWould) {
       std::vector<int> order(length);
       std::iota(order.begin(), order.end(), 0);
       std::ranges::stable_sort(order, [&](int i, int j) { return Descending()(x[i], x[j]); });
-      for (Index i = 0; i < k; ++i) ASSERT_TRUE(places[row * k + i] == order[i] && Same()(top[row * k + i], x[order[i]]));
+      for (Index i = 0; i < k; ++i)
+        ASSERT_TRUE(places[row * k + i] == order[i] && Same()(top[row * k + i], x[order[i]]));
       EXPECT_TRUE(Same()(partitioned[row * length + k - 1], x[order[k - 1]]));
       const float* const nan = std::find_if(x, x + length, [](float item) { return std::isnan(item); });
       EXPECT_EQ(least[row], (nan < x + length ? nan : std::min_element(x, x + length)) - x);
@@ -77,7 +79,8 @@ TEST(RadixSort, OrdersKeysAsTheirTuples) {
     const auto weights = random_keys<float>(dice, size);
     const auto times = random_keys<double>(dice, size);
     std::vector<Record> records(size);
-    for (int i = 0; i < size; ++i) records[i] = {static_cast<std::int8_t>(dice.between(-2, 1)), dice.one_in(2), weights[i], times[i], i};
+    for (int i = 0; i < size; ++i)
+      records[i] = {static_cast<std::int8_t>(dice.between(-2, 1)), dice.one_in(2), weights[i], times[i], i};
     const bool descending = dice.one_in(2);
     const auto check = [&](auto decomposer) {
       auto expected = records, keys = records, paired = records;
@@ -89,7 +92,8 @@ TEST(RadixSort, OrdersKeysAsTheirTuples) {
       radix_sort(default_context(), keys, decomposer, descending);
       radix_sort_pairs(default_context(), paired, values, decomposer, descending);
       for (Index i = 0; i < size; ++i) {
-        ASSERT_TRUE(keys[i].number == expected[i].number && paired[i].number == values[i] && values[i] == keys[i].number);
+        ASSERT_TRUE(keys[i].number == expected[i].number && paired[i].number == values[i] &&
+                    values[i] == keys[i].number);
       }
     };
     check([](const Record& x) { return std::tie(x.kind, x.weight); });

@@ -27,10 +27,12 @@ void expect_finds_agree(Dice& dice) {
     const auto first = items.begin(), last = items.end();
     EXPECT_EQ(adjacent_find(context, all), std::adjacent_find(first, last) - first);
     EXPECT_EQ(adjacent_find(context, all, std::greater<>()), std::adjacent_find(first, last, std::greater<>()) - first);
-    EXPECT_EQ(find_first_of(context, all, pattern), std::find_first_of(first, last, pattern.begin(), pattern.end()) - first);
+    EXPECT_EQ(find_first_of(context, all, pattern),
+              std::find_first_of(first, last, pattern.begin(), pattern.end()) - first);
     EXPECT_EQ(search(context, all, pattern), std::search(first, last, pattern.begin(), pattern.end()) - first);
     EXPECT_EQ(find_end(context, all, pattern), std::find_end(first, last, pattern.begin(), pattern.end()) - first);
-    for (const T value : {T(1), T(2)}) EXPECT_EQ(search_n(context, all, count, value), std::search_n(first, last, count, value) - first);
+    for (const T value : {T(1), T(2)})
+      EXPECT_EQ(search_n(context, all, count, value), std::search_n(first, last, count, value) - first);
   };
   check(items);
   check(reversed(reversed(items)));
@@ -66,7 +68,8 @@ TEST(BinarySearch, AgreesWithTheStandardLibrary) {
     std::ranges::sort(sorted, Descending());
     Vector<bool> found(queries.size());
     binary_search(default_context(), sorted, queries, found, Descending());
-    for (Index i = 0; i < found.size(); ++i) ASSERT_EQ(found(i), std::ranges::binary_search(sorted, queries[i], Descending()));
+    for (Index i = 0; i < found.size(); ++i)
+      ASSERT_EQ(found(i), std::ranges::binary_search(sorted, queries[i], Descending()));
   });
 }
 

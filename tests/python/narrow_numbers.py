@@ -20,7 +20,9 @@ def shuffled(there, x, dice):
     """The same values on a device, with the axes in any order in memory, and some reversed or spread out."""
     order = dice.permutation(x.ndim)
     steps = dice.choice([1, 1, 1, -1, 2], x.ndim)
-    stored = np.full([extent * abs(step) for extent, step in zip(x.transpose(order).shape, steps, strict=True)], 77, x.dtype)
+    stored = np.full(
+        [extent * abs(step) for extent, step in zip(x.transpose(order).shape, steps, strict=True)], 77, x.dtype
+    )
     selection = tuple(slice(None, None, int(step)) for step in steps)
     stored[selection] = x.transpose(order)
     return there(stored)[selection].transpose(np.argsort(order).tolist())

@@ -17,7 +17,13 @@ def by_definition(q, k, v, causal, scale=None):
 
 
 # Heads, heads of keys, queries, keys, features, and the values' features.
-SHAPES = [(2, 2, 1, 200, 40, 72), (4, 1, 1, 130, 9, 5), (6, 2, 23, 101, 24, 17), (1, 1, 131, 70, 70, 133), (2, 1, 3, 2, 1, 1)]
+SHAPES = [
+    (2, 2, 1, 200, 40, 72),
+    (4, 1, 1, 130, 9, 5),
+    (6, 2, 23, 101, 24, 17),
+    (1, 1, 131, 70, 70, 133),
+    (2, 1, 3, 2, 1, 1),
+]
 SHAPES += [(2, 1, 0, 3, 4, 4), (2, 1, 3, 0, 4, 4), (1, 1, 7, 3, 0, 4), (1, 1, 3, 3, 4, 0)]
 
 
@@ -29,7 +35,11 @@ def test_agrees_with_the_definition(there, random, dtype, tolerance, causal):
         batch = 2 if queries < 4 else 1
         shapes = (heads, queries, features), (key_heads, keys, features), (key_heads, keys, outputs)
         arrays = [random(batch, *shape).astype(dtype) for shape in shapes]
-        found = back(tw.attention(*(shuffled(there, x, dice) if dice.random() < 0.5 else there(x) for x in arrays), causal=causal))
+        found = back(
+            tw.attention(
+                *(shuffled(there, x, dice) if dice.random() < 0.5 else there(x) for x in arrays), causal=causal
+            )
+        )
         assert found.dtype == dtype
         assert_allclose(found.astype(float), by_definition(*arrays, causal), rtol=0, atol=tolerance)
 
@@ -38,7 +48,9 @@ def test_agrees_with_the_definition(there, random, dtype, tolerance, causal):
 def test_scores_far_apart_neither_overflow_nor_vanish(there, random, queries):
     q, v = np.sign(random(1, 1, queries, 1, dtype="f4")), random(1, 1, 300, 3, dtype="f4")
     k = (np.arange(300, dtype="f4") * 64 + 2**14).reshape(1, 1, 300, 1)
-    assert_allclose(back(tw.attention(there(q), there(k), there(v), scale=1)), by_definition(q, k, v, False, 1), atol=1e-6)
+    assert_allclose(
+        back(tw.attention(there(q), there(k), there(v), scale=1)), by_definition(q, k, v, False, 1), atol=1e-6
+    )
 
 
 @pytest.mark.parametrize("queries", [3, 40])

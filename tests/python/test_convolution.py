@@ -14,7 +14,10 @@ def by_definition(x, w, dy_seed, stride, padding, dilation, groups):
     """The output, a gradient for it, and the two gradients that follow, with one product for each tap."""
     wide = complex if x.dtype.kind == "c" else float
     padded = np.pad(x.astype(wide), [(0, 0), (0, 0), *((p, p) for p in padding)])
-    outputs = [(size - d * (t - 1) - 1) // s + 1 for size, t, s, d in zip(padded.shape[2:], w.shape[2:], stride, dilation, strict=True)]
+    outputs = [
+        (size - d * (t - 1) - 1) // s + 1
+        for size, t, s, d in zip(padded.shape[2:], w.shape[2:], stride, dilation, strict=True)
+    ]
     padded = padded.reshape(len(x), groups, w.shape[1], *padded.shape[2:])
     grouped = w.astype(wide).reshape(groups, len(w) // groups, *w.shape[1:])
     y = np.zeros((len(x), *grouped.shape[:2], *outputs), wide)
@@ -22,7 +25,13 @@ def by_definition(x, w, dy_seed, stride, padding, dilation, groups):
     dx, dw = np.zeros_like(padded), np.zeros_like(grouped)
     pixels = "xyz"[: len(outputs)]
     for tap in np.ndindex(w.shape[2:]):
-        window = (..., *(slice(t * d, t * d + (o - 1) * s + 1, s) for t, d, o, s in zip(tap, dilation, outputs, stride, strict=True)))
+        window = (
+            ...,
+            *(
+                slice(t * d, t * d + (o - 1) * s + 1, s)
+                for t, d, o, s in zip(tap, dilation, outputs, stride, strict=True)
+            ),
+        )
         y += np.einsum(f"ngc{pixels},gfc->ngf{pixels}", padded[window], grouped[(..., *tap)])
         dx[window] += np.einsum(f"ngf{pixels},gfc->ngc{pixels}", dy, grouped[(..., *tap)].conj())
         dw[(..., *tap)] = np.einsum(f"ngf{pixels},ngc{pixels}->gfc", dy, padded[window].conj())
@@ -41,7 +50,9 @@ def check(there, dice, dtype, images, channels, filters, groups, sides, taps, **
     w = numbers((filters * groups, channels, *taps), dtype, 2)
     y, dy, dx, dw = by_definition(x, w, 3, **window, groups=groups)
     is_last = dice.random() < 0.5
-    sums = {"f": np.float64 if dtype == np.float64 else np.float32, "V": np.float32, "i": np.int32, "c": dtype}[np.dtype(dtype).kind]
+    sums = {"f": np.float64 if dtype == np.float64 else np.float32, "V": np.float32, "i": np.int32, "c": dtype}[
+        np.dtype(dtype).kind
+    ]
     options = window | {"groups": groups, "layout": CHANNELS_LAST[len(sides)] if is_last else None}
 
     def arranged(array):
@@ -55,7 +66,9 @@ def check(there, dice, dtype, images, channels, filters, groups, sides, taps, **
     assert_array_equal(back(convolve(placed(x), placed(w), out_dtype=sums, **options)), arranged(y))
     packed = tw.Filters(placed(w), groups=groups, layout=options["layout"])
     bias, addend = small(len(w)), small(*y.shape, seed=4)
-    found = convolve(placed(x), packed, bias, out=placed(y * 0 + 1, sums), addend=placed(addend, sums), beta=2, **window)
+    found = convolve(
+        placed(x), packed, bias, out=placed(y * 0 + 1, sums), addend=placed(addend, sums), beta=2, **window
+    )
     assert_array_equal(back(found), arranged(y + 2 * addend + bias.reshape(-1, *[1] * len(sides))))
     for gradient, inputs, exact in (tw.conv_input_gradient, (dy, w), dx), (tw.conv_filter_gradient, (x, dy), dw):
         shape = arranged(exact).shape
@@ -81,7 +94,20 @@ def test_every_window_agrees_with_the_definition(there, dimensions, dtype):
         else:
             groups, (channels, filters) = int(dice.choice([1, 1, 2])), dice.choice([1, 3, 8, 21, 40], 2).tolist()
         images = int(dice.integers(1, 3))
-        check(there, dice, dtype, images, channels, filters, groups, sides, taps, stride=stride, padding=padding, dilation=dilation)
+        check(
+            there,
+            dice,
+            dtype,
+            images,
+            channels,
+            filters,
+            groups,
+            sides,
+            taps,
+            stride=stride,
+            padding=padding,
+            dilation=dilation,
+        )
 
 
 @pytest.mark.parametrize(
@@ -90,10 +116,23 @@ def test_every_window_agrees_with_the_definition(there, dimensions, dtype):
 @pytest.mark.parametrize("stride", [1, 2])
 def test_layers_of_many_blocks_agree_with_the_definition(images, channels, filters, groups, side, stride):
     window = {"stride": [stride] * 2, "padding": [1, 1], "dilation": [1, 1]}
-    check(np.asarray, np.random.default_rng(side), np.float32, images, channels, filters, groups, [side] * 2, [3, 3], **window)
+    check(
+        np.asarray,
+        np.random.default_rng(side),
+        np.float32,
+        images,
+        channels,
+        filters,
+        groups,
+        [side] * 2,
+        [3, 3],
+        **window,
+    )
 
 
-@pytest.mark.parametrize(("images", "channels", "filters", "side"), [(0, 2, 3, 4), (2, 0, 3, 4), (2, 3, 0, 4), (2, 3, 2, 0)])
+@pytest.mark.parametrize(
+    ("images", "channels", "filters", "side"), [(0, 2, 3, 4), (2, 0, 3, 4), (2, 3, 0, 4), (2, 3, 2, 0)]
+)
 @pytest.mark.parametrize("groups", [1, 4])
 def test_empty_operands_give_empty_or_zero_results(there, images, channels, filters, side, groups):
     window = {"stride": [2], "padding": [2], "dilation": [1]}
@@ -107,7 +146,13 @@ def test_the_bits_do_not_depend_on_the_threads(random):
         results = []
         for count in 1, 3, threads:
             tw.set_num_threads(count)
-            results.append((tw.conv2d(x, w, **options), tw.conv_input_gradient(x, w, x.shape, **options), tw.conv_filter_gradient(x, x, w.shape, **options)))
+            results.append(
+                (
+                    tw.conv2d(x, w, **options),
+                    tw.conv_input_gradient(x, w, x.shape, **options),
+                    tw.conv_filter_gradient(x, x, w.shape, **options),
+                )
+            )
         for alone, shared, _ in zip(*results, strict=True):
             assert_array_equal(alone, shared)
 

@@ -17,8 +17,22 @@ def test_the_steps_come_in_the_documented_order(there, dtype):
         a, b = small(m, k, dtype=dtype), small(k, n, dtype=dtype)
         addend, multiplier, bias = small(m, n, dtype=np.float16, seed=1), small(m, 1, seed=2), small(n)
         second = shuffled(there, np.zeros((m, n), np.float32), dice)
-        options = {"alpha": 2, "beta": -3, "bias": bias, "activation": "relu", "clamp": (-50, 60), "out_dtype": np.float32}
-        found = tw.matmul(there(a), there(b), addend=shuffled(there, addend, dice), multiplier=multiplier, before_activation=second, **options)
+        options = {
+            "alpha": 2,
+            "beta": -3,
+            "bias": bias,
+            "activation": "relu",
+            "clamp": (-50, 60),
+            "out_dtype": np.float32,
+        }
+        found = tw.matmul(
+            there(a),
+            there(b),
+            addend=shuffled(there, addend, dice),
+            multiplier=multiplier,
+            before_activation=second,
+            **options,
+        )
         argument = 2 * a.astype(float) @ b.astype(float) - 3 * addend + bias
         assert_array_equal(back(second), argument)
         assert_array_equal(back(found), np.clip(np.maximum(argument, 0) * multiplier, -50, 60))
@@ -29,14 +43,20 @@ def test_an_addend_of_the_outputs_type_stays_as_it_was(there):
     placed = there(addend.copy())
     assert_array_equal(back(tw.matmul(there(a), there(b), addend=placed, beta=2)), a.astype(float) @ b + 2 * addend)
     assert_array_equal(back(placed), addend)
-    assert_array_equal(back(tw.matmul(there(a), there(b), addend=placed, beta=2, out=placed)), a.astype(float) @ b + 2 * addend)
+    assert_array_equal(
+        back(tw.matmul(there(a), there(b), addend=placed, beta=2, out=placed)), a.astype(float) @ b + 2 * addend
+    )
 
 
 def test_a_gated_layer_is_rounded_once(there):
     a, gate, up = small(9, 40, dtype=BF16), small(40, 21, dtype=BF16, seed=1), small(40, 21, dtype=BF16, seed=2)
-    found = tw.gated_matmul(there(a), tw.Weights(there(gate)), there(up), alpha=0.125, up_bias=0.25, out_dtype=np.float32)
+    found = tw.gated_matmul(
+        there(a), tw.Weights(there(gate)), there(up), alpha=0.125, up_bias=0.25, out_dtype=np.float32
+    )
     argument = a.astype(float) @ gate.astype(float) / 8
-    assert_allclose(back(found), argument * special.expit(argument) * (a.astype(float) @ up.astype(float) + 0.25), rtol=2e-6)
+    assert_allclose(
+        back(found), argument * special.expit(argument) * (a.astype(float) @ up.astype(float) + 0.25), rtol=2e-6
+    )
 
 
 REDUCERS = {

@@ -80,7 +80,9 @@ def quantized_by_ml_dtypes(x, name, block):
         part = np.s_[i * block[0] : (i + 1) * block[0], j * block[1] : (j + 1) * block[1]]
         size = np.abs(x[part]).max()
         if name.startswith("mx"):
-            scales[part] = np.float32(2.0 ** max(np.floor(np.log2(float(size) or 1e-99)) - np.floor(np.log2(largest)), -127)).astype(E8M0)
+            scales[part] = np.float32(
+                2.0 ** max(np.floor(np.log2(float(size) or 1e-99)) - np.floor(np.log2(largest)), -127)
+            ).astype(E8M0)
         elif name == "nvfp4":
             scales[part] = np.float32(np.minimum(size / largest / overall, 448).astype(E4M3)) * overall
         else:
@@ -126,7 +128,12 @@ def test_block_scaled_products_are_those_of_the_values(there, name, random):
         left, right = back(a.dequantize()), back(b.dequantize()).T.astype(float)
         weights = pickle.loads(pickle.dumps(tw.Weights(b.T)))
         bound = 2e-6 * (abs(left) @ abs(right))
-        for found in tw.matmul(a, b.T), tw.matmul(a, b.T, row_scales=1, col_scales=1), tw.matmul(there(left), weights), tw.matmul(there(left), b.T):
+        for found in (
+            tw.matmul(a, b.T),
+            tw.matmul(a, b.T, row_scales=1, col_scales=1),
+            tw.matmul(there(left), weights),
+            tw.matmul(there(left), b.T),
+        ):
             assert np.all(abs(back(found) - left @ right) <= bound)
 
 
@@ -182,7 +189,10 @@ def test_names_what_is_wrong_with_weights():
     q, x = np.full((16, 2), 16, np.uint8), np.ones((4, 64), np.float32)
     for text, call in [
         ("4 unsigned bits hold only 0 to 15", lambda: tw.Weights(q, 1.0, bits=4)),
-        ("zero_points is 3×2, but must broadcast to 2×2", lambda: tw.Weights(q, np.ones((2, 2)), zero_points=np.ones((3, 2)))),
+        (
+            "zero_points is 3×2, but must broadcast to 2×2",
+            lambda: tw.Weights(q, np.ones((2, 2)), zero_points=np.ones((3, 2))),
+        ),
         ("scales is 1×3, but must broadcast", lambda: tw.Weights(q, np.ones(3))),
         ("need scales", lambda: tw.Weights(q.view(np.int8), zero_points=1)),
         ("rows 0 to 3 of b's column 0 hold 4 numbers", lambda: tw.Weights(x, two_of_four=True)),

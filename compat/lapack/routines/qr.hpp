@@ -65,7 +65,7 @@ void factor_with_pivots(const Execution& on, const MatrixView<T>& a, Integers jp
   for (Index j = 0; j < n; ++j) {
     origins(j, 0) = j;
     if (jpvt[j] == 0) continue;
-    unchecked::swap_elements(on.context, a.col(j), a.col(fixed));
+    if (j != fixed) unchecked::swap_elements(default_context(a.device()), a.col(j), a.col(fixed));
     std::swap(origins(j, 0), origins(fixed++, 0));
   }
   unchecked::pivoted_qr_factor(on.context, a, scales, order.col(0), fixed);

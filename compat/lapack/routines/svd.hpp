@@ -34,8 +34,8 @@ Outcome decompose(const Execution& on, SvdJob jobu, SvdJob jobvt, const MatrixVi
       jobvt == 'O' ? own_v.view().transposed() : on.matrix(vt, count_vectors(jobvt, n, m), n, ldvt);
   Outcome outcome = unchecked::svd_factor(on.context, a, s, left, right);
   if (!outcome.ok()) fill_with_nan(s, left, right);
-  copy(on.context, own_u, a.col_range(0, own_u.cols()));
-  copy(on.context, own_v, a.transposed().col_range(0, own_v.cols()));
+  copy(default_context(), own_u, a.col_range(0, own_u.cols()));
+  copy(default_context(), own_v, a.transposed().col_range(0, own_v.cols()));
   return outcome;
 }
 

@@ -4,10 +4,10 @@
 // are (batch, head, position, feature), into ours. Any strides work.
 #pragma once
 
+#include <optional>
+
 #include <tilework/blas/any_tensor.hpp>
 #include <tilework/runtime/context.hpp>
-
-#include <optional>
 
 namespace tilework {
 

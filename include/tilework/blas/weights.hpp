@@ -32,8 +32,8 @@ struct OrUnsigned : Base {
 
 /// A quantized weight q stands for (q − zero point)·scale.
 struct WeightsOptions {
-  /// For 8-bit integers against floating-point activations. Row g holds the scales of B's g-th group of rows, with one for
-  /// each column; a vector is the only group.
+  /// For 8-bit integers against floating-point activations. Row g holds the scales of B's g-th group of rows, with one
+  /// for each column; a vector is the only group.
   std::optional<Broadcast> scales = std::nullopt;
   /// The rows of B in a group, which must be a multiple of 8 if there are several. 0 divides them equally.
   Index group_size = 0;

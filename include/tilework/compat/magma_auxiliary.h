@@ -23,7 +23,7 @@ void magma_getdevice(magma_device_t* device);
 void magma_setdevice(magma_device_t device);
 
 void magma_queue_create(magma_device_t device, magma_queue_t* queue);
-/* The handles of the vendor's libraries are not used. */
+/* The queue keeps `blas` only to give it back. */
 void magma_queue_create_from_cuda(magma_device_t device, void* stream, void* blas, void* sparse, magma_queue_t* queue);
 void magma_queue_create_from_hip(magma_device_t device, void* stream, void* blas, void* sparse, magma_queue_t* queue);
 void magma_queue_destroy(magma_queue_t queue);
@@ -31,6 +31,19 @@ void magma_queue_sync(magma_queue_t queue);
 magma_int_t magma_queue_get_device(magma_queue_t queue);
 struct CUstream_st* magma_queue_get_cuda_stream(magma_queue_t queue);
 struct ihipStream_t* magma_queue_get_hip_stream(magma_queue_t queue);
+/* Unless the queue was given a handle, the first call loads the vendor's library and makes one. Null if that fails. */
+struct cublasContext* magma_queue_get_cublas_handle(magma_queue_t queue);
+void* magma_queue_get_hipblas_handle(magma_queue_t queue);
+/* Such as 900 for compute capability 9.0, and 0 without a GPU. */
+magma_int_t magma_getdevice_arch(void);
+
+void magma_event_create(magma_event_t* event);
+void magma_event_create_untimed(magma_event_t* event);
+void magma_event_destroy(magma_event_t event);
+void magma_event_record(magma_event_t event, magma_queue_t queue);
+void magma_event_sync(magma_event_t event);
+void magma_queue_wait_event(magma_queue_t queue, magma_event_t event);
+
 double magma_wtime(void);
 double magma_sync_wtime(magma_queue_t queue);
 
@@ -41,6 +54,20 @@ magma_diag_t magma_diag_const(char letter);
 magma_side_t magma_side_const(char letter);
 magma_vec_t magma_vec_const(char letter);
 magma_range_t magma_range_const(char letter);
+
+/* To LAPACK's letters. */
+const char* lapack_trans_const(magma_trans_t constant);
+const char* lapack_uplo_const(magma_uplo_t constant);
+const char* lapack_diag_const(magma_diag_t constant);
+const char* lapack_side_const(magma_side_t constant);
+const char* lapack_vec_const(magma_vec_t constant);
+const char* lapack_range_const(magma_range_t constant);
+char lapacke_trans_const(magma_trans_t constant);
+char lapacke_uplo_const(magma_uplo_t constant);
+char lapacke_diag_const(magma_diag_t constant);
+char lapacke_side_const(magma_side_t constant);
+char lapacke_vec_const(magma_vec_t constant);
+char lapacke_range_const(magma_range_t constant);
 
 static inline magma_int_t magma_ceildiv(magma_int_t x, magma_int_t y) { return (x + y - 1) / y; }
 static inline magma_int_t magma_roundup(magma_int_t x, magma_int_t y) { return magma_ceildiv(x, y) * y; }

@@ -40,6 +40,7 @@ typedef int magma_index_t;
 typedef magma_int_t magma_device_t;
 typedef double real_Double_t;
 typedef struct magma_queue* magma_queue_t;
+typedef struct magma_event* magma_event_t;
 
 typedef void* magma_ptr;
 typedef const void* magma_const_ptr;

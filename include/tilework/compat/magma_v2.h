@@ -7,6 +7,7 @@
 #define TILEWORK_COMPAT_MAGMA_V2_H
 
 #include "magma_auxiliary.h"
+#include "magma_batched.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -21,27 +22,27 @@ extern "C" {
 TILEWORK_MAGMA_ALL(TILEWORK_GEMM, magma_sgemm, magma_dgemm, magma_cgemm, magma_zgemm)
 TILEWORK_MAGMA_ALL(TILEWORK_GEMM, magmablas_sgemm, magmablas_dgemm, magmablas_cgemm, magmablas_zgemm)
 
-#define TILEWORK_GEMM_BATCHED(T, R, name)                                                                           \
-  void name(magma_trans_t transa, magma_trans_t transb, magma_int_t m, magma_int_t n, magma_int_t k, T alpha,       \
-            T const* const* a, magma_int_t lda, T const* const* b, magma_int_t ldb, T beta, T** c, magma_int_t ldc, \
-            magma_int_t count, magma_queue_t queue);
-TILEWORK_MAGMA_ALL(TILEWORK_GEMM_BATCHED, magma_sgemm_batched, magma_dgemm_batched, magma_cgemm_batched,
-                   magma_zgemm_batched)
-TILEWORK_MAGMA_ALL(TILEWORK_GEMM_BATCHED, magmablas_sgemm_batched, magmablas_dgemm_batched, magmablas_cgemm_batched,
-                   magmablas_zgemm_batched)
-
 #define TILEWORK_TRSM(T, R, name)                                                                        \
   void name(magma_side_t side, magma_uplo_t uplo, magma_trans_t trans, magma_diag_t diag, magma_int_t m, \
             magma_int_t n, T alpha, const T* a, magma_int_t lda, T* b, magma_int_t ldb, magma_queue_t queue);
 TILEWORK_MAGMA_ALL(TILEWORK_TRSM, magma_strsm, magma_dtrsm, magma_ctrsm, magma_ztrsm)
 TILEWORK_MAGMA_ALL(TILEWORK_TRSM, magmablas_strsm, magmablas_dtrsm, magmablas_ctrsm, magmablas_ztrsm)
 
-#define TILEWORK_TRSM_BATCHED(T, R, name)                                                                \
-  void name(magma_side_t side, magma_uplo_t uplo, magma_trans_t trans, magma_diag_t diag, magma_int_t m, \
-            magma_int_t n, T alpha, T** a, magma_int_t lda, T** b, magma_int_t ldb, magma_int_t count,   \
+#define TILEWORK_GEMV(T, R, name)                                                                                \
+  void name(magma_trans_t trans, magma_int_t m, magma_int_t n, T alpha, const T* a, magma_int_t lda, const T* x, \
+            magma_int_t incx, T beta, T* y, magma_int_t incy, magma_queue_t queue);
+TILEWORK_MAGMA_ALL(TILEWORK_GEMV, magma_sgemv, magma_dgemv, magma_cgemv, magma_zgemv)
+TILEWORK_MAGMA_ALL(TILEWORK_GEMV, magmablas_sgemv, magmablas_dgemv, magmablas_cgemv, magmablas_zgemv)
+
+#define TILEWORK_LACPY(T, R, name)                                                                               \
+  void name(magma_uplo_t uplo, magma_int_t m, magma_int_t n, const T* a, magma_int_t lda, T* b, magma_int_t ldb, \
             magma_queue_t queue);
-TILEWORK_MAGMA_ALL(TILEWORK_TRSM_BATCHED, magmablas_strsm_batched, magmablas_dtrsm_batched, magmablas_ctrsm_batched,
-                   magmablas_ztrsm_batched)
+TILEWORK_MAGMA_ALL(TILEWORK_LACPY, magmablas_slacpy, magmablas_dlacpy, magmablas_clacpy, magmablas_zlacpy)
+
+#define TILEWORK_LASET(T, R, name)                                                                              \
+  void name(magma_uplo_t uplo, magma_int_t m, magma_int_t n, T off_diagonal, T diagonal, T* a, magma_int_t lda, \
+            magma_queue_t queue);
+TILEWORK_MAGMA_ALL(TILEWORK_LASET, magmablas_slaset, magmablas_dlaset, magmablas_claset, magmablas_zlaset)
 
 /* LU and Cholesky */
 
@@ -156,6 +157,94 @@ TILEWORK_MAGMA_REAL(TILEWORK_GEQP3, magma_sgeqp3_gpu, magma_dgeqp3_gpu)
                    magma_int_t lwork, R* rwork, magma_int_t* info);
 TILEWORK_MAGMA_COMPLEX(TILEWORK_COMPLEX_GEQP3, magma_cgeqp3, magma_zgeqp3)
 TILEWORK_MAGMA_COMPLEX(TILEWORK_COMPLEX_GEQP3, magma_cgeqp3_gpu, magma_zgeqp3_gpu)
+
+/* It needs no workspace. A negative size is a query, which is answered in bytes. */
+#define TILEWORK_GEQP3_WORK(T, R, name)                                                                             \
+  magma_int_t name(magma_int_t m, magma_int_t n, T* a, magma_int_t lda, magma_int_t* jpvt, T* tau, void* host_work, \
+                   magma_int_t* host_bytes, void* device_work, magma_int_t* device_bytes, magma_int_t* info,        \
+                   magma_queue_t queue);
+TILEWORK_MAGMA_ALL(TILEWORK_GEQP3_WORK, magma_sgeqp3_expert_gpu_work, magma_dgeqp3_expert_gpu_work,
+                   magma_cgeqp3_expert_gpu_work, magma_zgeqp3_expert_gpu_work)
+
+/* Indefinite matrices, and factors without pivoting */
+
+#define TILEWORK_SYTRF(T, R, name) \
+  magma_int_t name(magma_uplo_t uplo, magma_int_t n, T* a, magma_int_t lda, magma_int_t* ipiv, magma_int_t* info);
+TILEWORK_MAGMA_ALL(TILEWORK_SYTRF, magma_ssytrf, magma_dsytrf, magma_chetrf, magma_zhetrf)
+TILEWORK_MAGMA_ALL(TILEWORK_SYTRF, magma_ssytrf_gpu, magma_dsytrf_gpu, magma_chetrf_gpu, magma_zhetrf_gpu)
+
+#define TILEWORK_SYTRS(T, R, name)                                                                                     \
+  magma_int_t name(magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, T* a, magma_int_t lda, magma_int_t* ipiv, T* b, \
+                   magma_int_t ldb, magma_int_t* info, magma_queue_t queue);
+TILEWORK_MAGMA_ALL(TILEWORK_SYTRS, magma_ssytrs_gpu, magma_dsytrs_gpu, magma_chetrs_gpu, magma_zhetrs_gpu)
+
+#define TILEWORK_GETRF_NOPIV(T, R, name) \
+  magma_int_t name(magma_int_t m, magma_int_t n, T* a, magma_int_t lda, magma_int_t* info);
+TILEWORK_MAGMA_ALL(TILEWORK_GETRF_NOPIV, magma_sgetrf_nopiv, magma_dgetrf_nopiv, magma_cgetrf_nopiv, magma_zgetrf_nopiv)
+TILEWORK_MAGMA_ALL(TILEWORK_GETRF_NOPIV, magma_sgetrf_nopiv_gpu, magma_dgetrf_nopiv_gpu, magma_cgetrf_nopiv_gpu,
+                   magma_zgetrf_nopiv_gpu)
+
+#define TILEWORK_SYTRF_NOPIV(T, R, name) \
+  magma_int_t name(magma_uplo_t uplo, magma_int_t n, T* a, magma_int_t lda, magma_int_t* info);
+TILEWORK_MAGMA_ALL(TILEWORK_SYTRF_NOPIV, magma_ssytrf_nopiv_gpu, magma_dsytrf_nopiv_gpu, magma_chetrf_nopiv_gpu,
+                   magma_zhetrf_nopiv_gpu)
+
+#define TILEWORK_SYTRS_NOPIV(T, R, name)                                                                             \
+  magma_int_t name(magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, T* a, magma_int_t lda, T* b, magma_int_t ldb, \
+                   magma_int_t* info);
+TILEWORK_MAGMA_ALL(TILEWORK_SYTRS_NOPIV, magma_ssytrs_nopiv_gpu, magma_dsytrs_nopiv_gpu, magma_chetrs_nopiv_gpu,
+                   magma_zhetrs_nopiv_gpu)
+
+/* These count the positive, negative and zero eigenvalues, into device memory: from the factors of sytrf_gpu, and from
+ * a diagonal. */
+#define TILEWORK_SIINERTIA(T, R, name)                                                                            \
+  magma_int_t name(magma_uplo_t uplo, magma_int_t n, const T* a, magma_int_t lda, magma_int_t* ipiv, int* counts, \
+                   magma_queue_t queue);
+TILEWORK_MAGMA_REAL(TILEWORK_SIINERTIA, magmablas_ssiinertia, magmablas_dsiinertia)
+
+#define TILEWORK_DIINERTIA(T, R, name) \
+  magma_int_t name(magma_int_t n, const T* a, magma_int_t lda, int* counts, magma_queue_t queue);
+TILEWORK_MAGMA_REAL(TILEWORK_DIINERTIA, magmablas_sdiinertia, magmablas_ddiinertia)
+
+/* From the factors of sytrf. The decimal digits of `job` ask for the inertia, for the determinant, which is
+ * det[0]·10^det[1], and for the inverse. */
+#define TILEWORK_SIDI(T, R, name)                                                                      \
+  magma_int_t name(magma_uplo_t uplo, T* a, magma_int_t lda, magma_int_t n, magma_int_t* ipiv, T* det, \
+                   magma_int_t* inertia, T* work, magma_int_t job, magma_int_t* info);
+TILEWORK_MAGMA_REAL(TILEWORK_SIDI, magma_ssidi, magma_dsidi)
+
+/* Matrices in parts, one on each GPU. Blocks of magma_get_*_nb columns are dealt to the parts in turn, or blocks of
+ * rows for a lower Cholesky factor. */
+
+#define TILEWORK_GETRF_MGPU(T, R, name)                                                                          \
+  magma_int_t name(magma_int_t ngpu, magma_int_t m, magma_int_t n, T** parts, magma_int_t ld, magma_int_t* ipiv, \
+                   magma_int_t* info);
+TILEWORK_MAGMA_ALL(TILEWORK_GETRF_MGPU, magma_sgetrf_mgpu, magma_dgetrf_mgpu, magma_cgetrf_mgpu, magma_zgetrf_mgpu)
+
+#define TILEWORK_POTRF_MGPU(T, R, name) \
+  magma_int_t name(magma_int_t ngpu, magma_uplo_t uplo, magma_int_t n, T** parts, magma_int_t ld, magma_int_t* info);
+TILEWORK_MAGMA_ALL(TILEWORK_POTRF_MGPU, magma_spotrf_mgpu, magma_dpotrf_mgpu, magma_cpotrf_mgpu, magma_zpotrf_mgpu)
+
+#define TILEWORK_GEQRF_MGPU(T, R, name)                                                               \
+  magma_int_t name(magma_int_t ngpu, magma_int_t m, magma_int_t n, T** parts, magma_int_t ld, T* tau, \
+                   magma_int_t* info);
+TILEWORK_MAGMA_ALL(TILEWORK_GEQRF_MGPU, magma_sgeqrf2_mgpu, magma_dgeqrf2_mgpu, magma_cgeqrf2_mgpu, magma_zgeqrf2_mgpu)
+
+#define TILEWORK_SET_CYCLIC(T, R, name)                                                                             \
+  void name(magma_int_t ngpu, magma_int_t m, magma_int_t n, magma_int_t nb, const T* a, magma_int_t lda, T** parts, \
+            magma_int_t ld, magma_queue_t* queues);
+TILEWORK_MAGMA_ALL(TILEWORK_SET_CYCLIC, magma_ssetmatrix_1D_col_bcyclic, magma_dsetmatrix_1D_col_bcyclic,
+                   magma_csetmatrix_1D_col_bcyclic, magma_zsetmatrix_1D_col_bcyclic)
+TILEWORK_MAGMA_ALL(TILEWORK_SET_CYCLIC, magma_ssetmatrix_1D_row_bcyclic, magma_dsetmatrix_1D_row_bcyclic,
+                   magma_csetmatrix_1D_row_bcyclic, magma_zsetmatrix_1D_row_bcyclic)
+
+#define TILEWORK_GET_CYCLIC(T, R, name)                                                                            \
+  void name(magma_int_t ngpu, magma_int_t m, magma_int_t n, magma_int_t nb, T const* const* parts, magma_int_t ld, \
+            T* a, magma_int_t lda, magma_queue_t* queues);
+TILEWORK_MAGMA_ALL(TILEWORK_GET_CYCLIC, magma_sgetmatrix_1D_col_bcyclic, magma_dgetmatrix_1D_col_bcyclic,
+                   magma_cgetmatrix_1D_col_bcyclic, magma_zgetmatrix_1D_col_bcyclic)
+TILEWORK_MAGMA_ALL(TILEWORK_GET_CYCLIC, magma_sgetmatrix_1D_row_bcyclic, magma_dgetmatrix_1D_row_bcyclic,
+                   magma_cgetmatrix_1D_row_bcyclic, magma_zgetmatrix_1D_row_bcyclic)
 
 /* Eigenvalues and singular values */
 
@@ -304,56 +393,6 @@ TILEWORK_MAGMA_REAL(TILEWORK_GESDD, magma_sgesdd, magma_dgesdd)
                    T* vt, magma_int_t ldvt, T* work, magma_int_t lwork, R* rwork, magma_int_t* iwork,                  \
                    magma_int_t* info);
 TILEWORK_MAGMA_COMPLEX(TILEWORK_COMPLEX_GESDD, magma_cgesdd, magma_zgesdd)
-
-/* Batches, on a queue */
-
-#define TILEWORK_GETRF_BATCHED(T, R, name)                                                                         \
-  magma_int_t name(magma_int_t m, magma_int_t n, T** a, magma_int_t lda, magma_int_t** pivots, magma_int_t* infos, \
-                   magma_int_t count, magma_queue_t queue);
-TILEWORK_MAGMA_ALL(TILEWORK_GETRF_BATCHED, magma_sgetrf_batched, magma_dgetrf_batched, magma_cgetrf_batched,
-                   magma_zgetrf_batched)
-
-#define TILEWORK_GETRS_BATCHED(T, R, name)                                                                             \
-  magma_int_t name(magma_trans_t trans, magma_int_t n, magma_int_t nrhs, T** a, magma_int_t lda, magma_int_t** pivots, \
-                   T** b, magma_int_t ldb, magma_int_t count, magma_queue_t queue);
-TILEWORK_MAGMA_ALL(TILEWORK_GETRS_BATCHED, magma_sgetrs_batched, magma_dgetrs_batched, magma_cgetrs_batched,
-                   magma_zgetrs_batched)
-
-#define TILEWORK_GESV_BATCHED(T, R, name)                                                                \
-  magma_int_t name(magma_int_t n, magma_int_t nrhs, T** a, magma_int_t lda, magma_int_t** pivots, T** b, \
-                   magma_int_t ldb, magma_int_t* infos, magma_int_t count, magma_queue_t queue);
-TILEWORK_MAGMA_ALL(TILEWORK_GESV_BATCHED, magma_sgesv_batched, magma_dgesv_batched, magma_cgesv_batched,
-                   magma_zgesv_batched)
-
-#define TILEWORK_GETRI_OUTOFPLACE_BATCHED(T, R, name)                                                          \
-  magma_int_t name(magma_int_t n, T** a, magma_int_t lda, magma_int_t** pivots, T** inverses, magma_int_t ldi, \
-                   magma_int_t* infos, magma_int_t count, magma_queue_t queue);
-TILEWORK_MAGMA_ALL(TILEWORK_GETRI_OUTOFPLACE_BATCHED, magma_sgetri_outofplace_batched, magma_dgetri_outofplace_batched,
-                   magma_cgetri_outofplace_batched, magma_zgetri_outofplace_batched)
-
-#define TILEWORK_POTRF_BATCHED(T, R, name)                                                                          \
-  magma_int_t name(magma_uplo_t uplo, magma_int_t n, T** a, magma_int_t lda, magma_int_t* infos, magma_int_t count, \
-                   magma_queue_t queue);
-TILEWORK_MAGMA_ALL(TILEWORK_POTRF_BATCHED, magma_spotrf_batched, magma_dpotrf_batched, magma_cpotrf_batched,
-                   magma_zpotrf_batched)
-
-#define TILEWORK_POTRS_BATCHED(T, R, name)                                                                             \
-  magma_int_t name(magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, T** a, magma_int_t lda, T** b, magma_int_t ldb, \
-                   magma_int_t count, magma_queue_t queue);
-TILEWORK_MAGMA_ALL(TILEWORK_POTRS_BATCHED, magma_spotrs_batched, magma_dpotrs_batched, magma_cpotrs_batched,
-                   magma_zpotrs_batched)
-
-#define TILEWORK_POSV_BATCHED(T, R, name)                                                                              \
-  magma_int_t name(magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, T** a, magma_int_t lda, T** b, magma_int_t ldb, \
-                   magma_int_t* infos, magma_int_t count, magma_queue_t queue);
-TILEWORK_MAGMA_ALL(TILEWORK_POSV_BATCHED, magma_sposv_batched, magma_dposv_batched, magma_cposv_batched,
-                   magma_zposv_batched)
-
-#define TILEWORK_GEQRF_BATCHED(T, R, name)                                                            \
-  magma_int_t name(magma_int_t m, magma_int_t n, T** a, magma_int_t lda, T** tau, magma_int_t* infos, \
-                   magma_int_t count, magma_queue_t queue);
-TILEWORK_MAGMA_ALL(TILEWORK_GEQRF_BATCHED, magma_sgeqrf_batched, magma_dgeqrf_batched, magma_cgeqrf_batched,
-                   magma_zgeqrf_batched)
 
 #ifdef __cplusplus
 }

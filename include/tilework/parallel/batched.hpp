@@ -30,12 +30,14 @@ void batched_nth_element(const Context& context, Items&& items, Index rows, Inde
 /// `top_k` of each row, where k is the length of a row of `places`.
 template <Readable Items, Writable Out, Writable Places>
   requires Number<ItemOf<const Items>>
-void batched_top_k(const Context& context, const Items& items, Index rows, Out&& out, Places&& places, bool descending = true) {
+void batched_top_k(const Context& context, const Items& items, Index rows, Out&& out, Places&& places,
+                   bool descending = true) {
   const auto from = as_sequence(items);
   const auto to = as_sequence(out);
   const auto where = as_sequence(places);
-  const detail::CheckedCall call("batched_top_k", context,
-                                 {detail::table("items", from), detail::output("out", to), detail::output("places", where)});
+  const detail::CheckedCall call(
+      "batched_top_k", context,
+      {detail::table("items", from), detail::output("out", to), detail::output("places", where)});
   const Index length = detail::row_length(call, "items", from.size(), rows);
   const Index k = detail::row_length(call, "places", where.size(), rows);
   call.require_size("out", to.size(), where.size(), "as places has");

@@ -50,17 +50,21 @@ void histogram_even(const Context& context, const Samples& samples, double low, 
 // pixels of which three channels count, `samples` is `row_major(data, pixels, 3, 4)`.
 
 /// Each channel has a column of edges.
-template <MatrixLike Samples, MatrixLike Edges, MatrixLike Counts>
+template <ArrayLike Samples, ArrayLike Edges, ArrayLike Counts>
 void multi_histogram(const Context& context, const Samples& samples, const Edges& edges, Counts&& counts) {
-  detail::for_each_channel("multi_histogram", context, samples.view(), edges.view().cols(), counts.view(),
-                           [&](Index c, const auto& channel, const auto& own) { histogram(context, channel, edges.view().col(c), own); });
+  detail::for_each_channel(
+      "multi_histogram", context, samples.view(), edges.view().cols(), counts.view(),
+      [&](Index c, const auto& channel, const auto& own) { histogram(context, channel, edges.view().col(c), own); });
 }
 
 /// Each channel has a range: its lowest and its highest edge.
-template <MatrixLike Samples, MatrixLike Counts>
-void multi_histogram_even(const Context& context, const Samples& samples, std::span<const std::pair<double, double>> ranges, Counts&& counts) {
+template <ArrayLike Samples, ArrayLike Counts>
+void multi_histogram_even(const Context& context, const Samples& samples,
+                          std::span<const std::pair<double, double>> ranges, Counts&& counts) {
   detail::for_each_channel("multi_histogram_even", context, samples.view(), std::ssize(ranges), counts.view(),
-                           [&](Index c, const auto& channel, const auto& own) { histogram_even(context, channel, ranges[c].first, ranges[c].second, own); });
+                           [&](Index c, const auto& channel, const auto& own) {
+                             histogram_even(context, channel, ranges[c].first, ranges[c].second, own);
+                           });
 }
 
 }  // namespace TILEWORK_COMPILER

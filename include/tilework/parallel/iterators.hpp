@@ -145,8 +145,8 @@ struct Returned : Discarded {
   constexpr Returned() : Discarded{{1}} {}
 };
 
-/// An initial value for `reduce` or `exclusive_scan` that lies in memory, where earlier work on the device may have left
-/// it. It is read when the primitive runs, so the host need not wait for it.
+/// An initial value for `reduce` or `exclusive_scan` that lies in memory, where earlier work on the device may have
+/// left it. It is read when the primitive runs, so the host need not wait for it.
 template <Sequence S>
 struct FutureValue {
   /// Of one item.

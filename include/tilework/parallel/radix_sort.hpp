@@ -17,9 +17,11 @@ void radix_sort(const Context& context, Keys&& keys, Decomposer decomposer, bool
 
 /// Moves each value with its key.
 template <Mutable Keys, Mutable Values, class Decomposer>
-void radix_sort_pairs(const Context& context, Keys&& keys, Values&& values, Decomposer decomposer, bool descending = false) {
+void radix_sort_pairs(const Context& context, Keys&& keys, Values&& values, Decomposer decomposer,
+                      bool descending = false) {
   const auto all = as_sequence(keys);
-  const detail::CheckedCall call("radix_sort_pairs", context, {detail::output("keys", all), detail::output("values", values)});
+  const detail::CheckedCall call("radix_sort_pairs", context,
+                                 {detail::output("keys", all), detail::output("values", values)});
   call.require_size("values", as_sequence(values).size(), all.size(), "one for each key");
   detail::sort_decomposed(context, all, zipped(keys, values), decomposer, descending);
 }

@@ -19,9 +19,12 @@ auto reduce(const Context& context, const Items& items, const T& initial, Operat
 
 /// The result may be where the initial value is.
 template <Readable Items, Sequence Place, class Operator = Sum, Writable Result = Returned>
-auto reduce(const Context& context, const Items& items, const FutureValue<Place>& initial, Operator op = {}, Result&& result = {}) {
+auto reduce(const Context& context, const Items& items, const FutureValue<Place>& initial, Operator op = {},
+            Result&& result = {}) {
   using T = typename Place::Value;
-  const detail::CheckedCall call("reduce", context, {detail::input("items", items), detail::input("initial", initial.place), detail::single("result", result)});
+  const detail::CheckedCall call(
+      "reduce", context,
+      {detail::input("items", items), detail::input("initial", initial.place), detail::single("result", result)});
   call.require_size("initial", initial.place.size(), 1, "it holds one value");
   if (!call.is_on_gpu()) return reduce(context, items, T(initial.place[0]), op, result);
   const detail::gpu::StoredSeed<Accumulator<T>> copy(call, initial.place);

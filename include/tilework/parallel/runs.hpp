@@ -100,12 +100,14 @@ auto run_length_encode(const Context& context, const Items& items, Out&& out, Le
 
 /// Writes where each run of two items or more starts, and its length.
 template <Readable Items, Writable Starts, Writable Lengths, class Equal = Same, Writable Count = Returned>
-auto non_trivial_runs(const Context& context, const Items& items, Starts&& starts, Lengths&& lengths, Equal equal = {}, Count&& count = {}) {
+auto non_trivial_runs(const Context& context, const Items& items, Starts&& starts, Lengths&& lengths, Equal equal = {},
+                      Count&& count = {}) {
   const auto from = as_sequence(items);
   const auto firsts = as_sequence(starts);
   const auto sizes = as_sequence(lengths);
   const detail::CheckedCall call("non_trivial_runs", context,
-                                 {detail::input("items", from), detail::output("starts", firsts), detail::output("lengths", sizes), detail::single("count", count)});
+                                 {detail::input("items", from), detail::output("starts", firsts),
+                                  detail::output("lengths", sizes), detail::single("count", count)});
   call.require_size("lengths", sizes.size(), firsts.size(), "as starts has");
   detail::require_index_type(call, "starts", starts, from.size() - 2);
   detail::require_index_type(call, "lengths", lengths, from.size());

@@ -23,7 +23,8 @@ void exclusive_scan(const Context& context, const Items& items, Out&& out,
 }
 
 template <Readable Items, Writable Out, Sequence Place, class Operator = Sum>
-void exclusive_scan(const Context& context, const Items& items, Out&& out, const FutureValue<Place>& initial, Operator op = {}) {
+void exclusive_scan(const Context& context, const Items& items, Out&& out, const FutureValue<Place>& initial,
+                    Operator op = {}) {
   detail::scan_from_future(context, as_sequence(items), as_sequence(out), initial.place, op);
 }
 

@@ -10,7 +10,12 @@ from .work import Strided
 
 
 def attention(
-    query: Operand, key: Operand, value: Operand, *, causal: bool | Literal["from_end"] = False, scale: float | None = None
+    query: Operand,
+    key: Operand,
+    value: Operand,
+    *,
+    causal: bool | Literal["from_end"] = False,
+    scale: float | None = None,
 ) -> Any:
     """`softmax(scale * query @ key.T) @ value`, as PyTorch's `scaled_dot_product_attention`, in linear memory.
 
@@ -29,6 +34,10 @@ def attention(
         raise ValueError(f"attention: the shapes are {shapes}, but all must have the same two, three or four axes")
     arrays = [readable("attention", x) for x in arrays]
     output = empty_beside(arrays[0], (*arrays[0].shape[:-1], arrays[2].shape[-1]), arrays[0].dtype)
-    tensors = [Strided.of(x).broadcast((1, 1, *x.shape)[-4:], "attention").tensor((3, 2, 1, 0)) for x in (*arrays, output)]
-    _core.attention(tensors, scale, _core.Causal["from_end" if causal == "from_end" else "from_start" if causal else "no"])
+    tensors = [
+        Strided.of(x).broadcast((1, 1, *x.shape)[-4:], "attention").tensor((3, 2, 1, 0)) for x in (*arrays, output)
+    ]
+    _core.attention(
+        tensors, scale, _core.Causal["from_end" if causal == "from_end" else "from_start" if causal else "no"]
+    )
     return output

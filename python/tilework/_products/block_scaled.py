@@ -51,7 +51,9 @@ class BlockScaled:
         self.format = format
         self.block = _block_of("BlockScaled", format, block)
         self.codes = as_either(codes)
-        self.scale_codes = beside(self.codes, np.empty((0, 0), np.uint8) if scale_codes is None else as_either(scale_codes))
+        self.scale_codes = beside(
+            self.codes, np.empty((0, 0), np.uint8) if scale_codes is None else as_either(scale_codes)
+        )
         factors = np.empty((0, 0), np.float32) if scales is None else as_either(scales)
         factors = readable("BlockScaled", factors.reshape((1, 1)) if factors.size == 1 else factors, self.dtype)
         self.scales = beside(self.codes, factors)
@@ -90,7 +92,9 @@ class BlockScaled:
         return [Strided.of(x).matrix() for x in (as_bytes(self.codes), as_bytes(self.scale_codes), self.scales)]
 
     def _described(self) -> _core.BlockScaled:
-        return _core.BlockScaled(_core.BlockFormat[self.format], self._extents, self.block, self._arrays(), self._is_transposed)
+        return _core.BlockScaled(
+            _core.BlockFormat[self.format], self._extents, self.block, self._arrays(), self._is_transposed
+        )
 
 
 def quantize(x: Operand, format: Format, block: Sequence[int] | None = None) -> BlockScaled:

@@ -131,16 +131,24 @@ def _convolution(dimensions: int) -> Callable[..., Any]:
         """
         images, kernels = as_either(x), filters if isinstance(filters, Filters) else as_either(filters)
         if not images.ndim == len(kernels.shape) == dimensions + 2:
-            raise ValueError(f"{call}: x has shape {images.shape} and filters {kernels.shape}, but each needs {dimensions + 2} axes")
+            raise ValueError(
+                f"{call}: x has shape {images.shape} and filters {kernels.shape}, but each needs {dimensions + 2} axes"
+            )
         if isinstance(kernels, Filters):
             if layout not in (None, kernels.layout):
                 raise ValueError(f"{call}: layout is {layout!r}, but the filters were packed for {kernels.layout!r}")
             layout, groups = kernels.layout, kernels.groups if groups is None else groups
         geometry = _Geometry(call, _library_axes(call, layout, images.ndim))
         if isinstance(padding, str):
-            if padding not in ("same", "valid") or (padding == "same" and set(geometry.from_x_on("stride", stride)) != {1}):
-                raise ValueError(f"{call}: padding is {padding!r}, but must be numbers, 'valid', or with stride 1 'same'")
-            images, padding = geometry.padded_to_same(images, kernels.shape, dilation) if padding == "same" else (images, 0)
+            if padding not in ("same", "valid") or (
+                padding == "same" and set(geometry.from_x_on("stride", stride)) != {1}
+            ):
+                raise ValueError(
+                    f"{call}: padding is {padding!r}, but must be numbers, 'valid', or with stride 1 'same'"
+                )
+            images, padding = (
+                geometry.padded_to_same(images, kernels.shape, dilation) if padding == "same" else (images, 0)
+            )
 
         window = geometry.window(stride, padding, dilation, 1 if groups is None else groups)
         extents = _core.convolution_extents(geometry.ours(images.shape), geometry.ours(kernels.shape), window)
@@ -181,7 +189,9 @@ def _gradient(
 ) -> Any:
     first, second = (as_either(x) for x in inputs)
     if not first.ndim == second.ndim == len(shape):
-        raise ValueError(f"{call}: the shapes are {first.shape}, {second.shape} and {tuple(shape)}, but need equally many axes")
+        raise ValueError(
+            f"{call}: the shapes are {first.shape}, {second.shape} and {tuple(shape)}, but need equally many axes"
+        )
     geometry = _Geometry(call, _library_axes(call, layout, len(shape)))
     epilogue = Epilogue(alpha=alpha, beta=beta, tf32=tf32, tf32x3=tf32x3)
     work = Work(call, (first, second), second.size, shape, out_dtype, out, epilogue)

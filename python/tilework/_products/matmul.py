@@ -15,7 +15,6 @@ from .types import choose_factors
 from .weights import Weights
 from .work import Activation, Epilogue, Reductions, Strided, Work
 
-
 Reducer: TypeAlias = Literal["sum", "sum_of_squares", "max", "min", "max_magnitude"] | None
 
 
@@ -55,7 +54,10 @@ def _plan(
     """Two block-scaled factors are multiplied at once, and leave no products to run."""
     a, b = _as_factor(left), _as_factor(right)
     if isinstance(a, BlockScaled) != isinstance(b, BlockScaled):
-        a, b = (x.dequantize(y.dtype if y.dtype.itemsize == 2 else np.float32) if isinstance(x, BlockScaled) else x for x, y in ((a, b), (b, a)))
+        a, b = (
+            x.dequantize(y.dtype if y.dtype.itemsize == 2 else np.float32) if isinstance(x, BlockScaled) else x
+            for x, y in ((a, b), (b, a))
+        )
     if not a.shape or not b.shape or a.shape[-1] != b.shape[-2 if len(b.shape) > 1 else 0]:
         raise ValueError(f"{call}: a has shape {a.shape} and b {b.shape}, but a's columns must equal b's rows")
     try:
@@ -85,7 +87,9 @@ def _plan(
         stacks["b"] = stack(Strided.of(work.b) if has_cols else Strided.of(work.b).with_axis(0), "b", k, n)
     for name, operand in work.operands.items():
         if name.endswith("scales"):
-            stacks[name] = scales(operand, name, m).with_axis(0) if name == "row_scales" else scales(operand, name, n).with_axis(1)
+            stacks[name] = (
+                scales(operand, name, m).with_axis(0) if name == "row_scales" else scales(operand, name, n).with_axis(1)
+            )
         else:
             stacks[name] = like_result(operand, name)
 
@@ -178,11 +182,15 @@ def matmul_and_reduce(
     if len(left.shape) != 2 or len(right.shape) != 2:
         raise ValueError(f"{call}: a has shape {left.shape} and b {right.shape}, but each needs two axes")
     if unknown := {rows, cols} - {None, *_core.Reducer.__members__}:
-        raise ValueError(f"{call}: there is no reducer {unknown.pop()!r}; choose from {', '.join(_core.Reducer.__members__)}")
+        raise ValueError(
+            f"{call}: there is no reducer {unknown.pop()!r}; choose from {', '.join(_core.Reducer.__members__)}"
+        )
     dtype = _epilogue_type(call, left, right)
     if out_dtype is None and out is None and left.dtype == np.int8 and right.dtype == np.int8:
         out_dtype = dtype
-    results = [name and empty_beside(left, [size], dtype) for name, size in ((rows, left.shape[0]), (cols, right.shape[1]))]
+    results = [
+        name and empty_beside(left, [size], dtype) for name, size in ((rows, left.shape[0]), (cols, right.shape[1]))
+    ]
     reductions = [
         None if name is None else (_core.Reducer[name], Strided.of(result).with_axis(0).matrix())
         for name, result in zip((rows, cols), results, strict=True)

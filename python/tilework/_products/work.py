@@ -92,14 +92,20 @@ class Epilogue:
         inputs = {name: x for name in OPERAND_NAMES[:-1] if (x := getattr(self, name)) is not None}
         arrays = {name: beside(device_of, readable(call, as_either(x))) for name, x in inputs.items()}
         if self.before_activation is not None:
-            second = arrays["before_activation"] = as_either_output(self.before_activation, f"{call}: before_activation")
+            second = arrays["before_activation"] = as_either_output(
+                self.before_activation, f"{call}: before_activation"
+            )
             if second.shape != tuple(shape):
-                raise ValueError(f"{call}: before_activation has shape {second.shape}, but the product has {tuple(shape)}")
+                raise ValueError(
+                    f"{call}: before_activation has shape {second.shape}, but the product has {tuple(shape)}"
+                )
             if readable(call, second) is not second:
                 raise TypeError(f"{call}: before_activation cannot be written as {second.dtype}, or is not aligned")
         return arrays
 
-    def options(self, call: str, operands: Mapping[str, _core.Matrix], reductions: Reductions = (None, None)) -> _core.Options:
+    def options(
+        self, call: str, operands: Mapping[str, _core.Matrix], reductions: Reductions = (None, None)
+    ) -> _core.Options:
         if self.activation not in (None, "relu", "gelu", "silu"):
             raise ValueError(f"{call}: activation is {self.activation!r}, but must be 'relu', 'gelu', 'silu' or None")
         lowest, highest = self.clamp or (None, None)
@@ -107,7 +113,9 @@ class Epilogue:
         activation = _core.Activation[self.activation or "none"]
         matrices = [operands.get(name) for name in OPERAND_NAMES]
         arithmetic = bool(self.tf32), bool(self.tf32x3), self.split_k
-        return _core.Options(complex(self.alpha), complex(self.beta), matrices, activation, limits, *arithmetic, reductions)
+        return _core.Options(
+            complex(self.alpha), complex(self.beta), matrices, activation, limits, *arithmetic, reductions
+        )
 
 
 def _checked_out(call: str, inputs: Sequence[Any], shape: Sequence[int], out: Operand | None, is_read: bool) -> Any:
@@ -154,7 +162,9 @@ class Work:
             _require_written(call, factors.sums, written, self._dtype, of_out)
 
         self.operands = epilogue.operands(call, getattr(self.a, "codes", self.a), shape)
-        self.c: Any = self._out if self._is_direct(written) else empty_beside(getattr(self.a, "codes", self.a), shape, written)
+        self.c: Any = (
+            self._out if self._is_direct(written) else empty_beside(getattr(self.a, "codes", self.a), shape, written)
+        )
         if self.c is not self._out and reads_out:
             np.copyto(np.asarray(self.c), self._out, casting="unsafe")
 

@@ -29,7 +29,8 @@ void attention(const Context& context, const AnyTensor& queries, const AnyTensor
                "the queries' heads must be a multiple of the keys'");
   call.require(std::ranges::equal(k.extents.subspan(1), v.extents.subspan(1)), {"keys", k}, {"values", v},
                "their positions, heads and batches must be equal");
-  if (const Indices<4> wanted{values.extents[0], query_count, heads, batch}; !std::ranges::equal(wanted, output.shape())) {
+  if (const Indices<4> wanted{values.extents[0], query_count, heads, batch};
+      !std::ranges::equal(wanted, output.shape())) {
     call.refuse("output is {}, but must be {}", array::shape_of(output.shape()), array::shape_of(wanted));
   }
   const auto scale = static_cast<float>(options.scale.value_or(1 / std::sqrt(std::max<Index>(features, 1))));

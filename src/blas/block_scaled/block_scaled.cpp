@@ -24,7 +24,8 @@ void require_block(const array::CallChecker& call, const BlockScaledView& x) {
                 array::shape_of(usual_block(x.format)));
   }
   if (std::ranges::min(x.block) < 1 || (x.block[1] % 8 != 0 && x.block[1] < x.extents[1])) {
-    call.refuse("a block is {}, but must have a row, and a multiple of 8 columns or all of them", array::shape_of(x.block));
+    call.refuse("a block is {}, but must have a row, and a multiple of 8 columns or all of them",
+                array::shape_of(x.block));
   }
 }
 
@@ -66,7 +67,8 @@ class Decoded {
 
 }  // namespace
 
-void blas::require_consistent(const array::CallChecker& call, const char* name, const BlockScaledView& x, Device device) {
+void blas::require_consistent(const array::CallChecker& call, const char* name, const BlockScaledView& x,
+                              Device device) {
   if (std::ranges::min(x.extents) < 0) call.refuse("{} has a negative extent", name);
   require_block(call, x);
   const auto require = [&](const char* part, const detail::AnyView& view, const Indices<2>& wanted) {
@@ -82,7 +84,8 @@ void blas::require_consistent(const array::CallChecker& call, const char* name, 
   require("scales", x.scales, scales);
 }
 
-BlockScaled::BlockScaled(const Context& context, const AnyMatrix& x, BlockFormat format, std::optional<Indices<2>> block)
+BlockScaled::BlockScaled(const Context& context, const AnyMatrix& x, BlockFormat format,
+                         std::optional<Indices<2>> block)
     : view_{format, {x.rows, x.cols}, block.value_or(usual_block(format))} {
   using enum NumberFormat;
   const array::CallChecker call("quantize", context);

@@ -20,7 +20,9 @@ constexpr Coding coding_of(BlockFormat format) {
 constexpr bool has_float_scales(BlockFormat format) {
   return format == BlockFormat::fp8_e4m3 || format == BlockFormat::fp8_e5m2;
 }
-constexpr float largest_value(Coding coding) { return coding == Coding::e2m1 ? 6 : coding == Coding::e4m3 ? 448 : 57344; }
+constexpr float largest_value(Coding coding) {
+  return coding == Coding::e2m1 ? 6 : coding == Coding::e4m3 ? 448 : 57344;
+}
 
 /// Down and across the matrix as it is stored.
 constexpr Indices<2> count_blocks(const BlockScaledView& x) {

@@ -63,7 +63,8 @@ struct ChooseScales {
       code = size < 0 ? 0x7f : nearest_code<Coding::e4m3>(size / largest_value(coding) / overall);
     } else {  // The scale brings the largest number into the highest binade of the elements.
       const auto exponent = [](float x) { return std::bit_cast<std::int32_t>(x) >> 23; };
-      code = static_cast<std::uint8_t>(size < 0 ? 255 : std::max(exponent(size) - exponent(largest_value(coding)) + 127, 0));
+      code = static_cast<std::uint8_t>(size < 0 ? 255
+                                                : std::max(exponent(size) - exponent(largest_value(coding)) + 127, 0));
     }
   }
 
@@ -109,7 +110,8 @@ struct DecodeRuns {
       const auto write = [&](const auto& value_at) {
         for (Index j = cols.first; j < cols.end(); ++j) element(j) = T(value_at(j) * scale);
       };
-      if (coding == Coding::e2m1) return write([&](Index j) { return detail::e2m1_value(codes[j / 2 * stride] >> (j % 2 * 4)); });
+      if (coding == Coding::e2m1)
+        return write([&](Index j) { return detail::e2m1_value(codes[j / 2 * stride] >> (j % 2 * 4)); });
       if (coding == Coding::e4m3) return write([&](Index j) { return value_of(Coding::e4m3, codes[j * stride]); });
       write([&](Index j) { return value_of(Coding::e5m2, codes[j * stride]); });
     });

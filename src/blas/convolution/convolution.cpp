@@ -20,7 +20,8 @@ void require_within(const array::CallChecker& call, const char* name, Index valu
 }
 
 void require_filters(const array::CallChecker& call, std::span<const Index> filters, Index groups) {
-  if (filters.size() < 3 || filters.size() > 5) call.refuse("the filters have {} axes, but must have 3 to 5", filters.size());
+  if (filters.size() < 3 || filters.size() > 5)
+    call.refuse("the filters have {} axes, but must have 3 to 5", filters.size());
   if (std::ranges::min(filters) < 0) call.refuse("no extent may be negative");
   require_within(call, "groups", groups, 1);
   if (filters.back() % groups != 0) {
@@ -43,7 +44,8 @@ Indices<5> checked_extents(const array::CallChecker& call, std::span<const Index
   const int dimensions = static_cast<int>(input.size()) - 2;
   for (const PerAxis& setting : {options.stride, options.padding, options.dilation}) {
     if (setting.axes != 0 && setting.axes != dimensions) {
-      call.refuse("a stride, padding or dilation has {} numbers, but the convolution is in {}-D", setting.axes, dimensions);
+      call.refuse("a stride, padding or dilation has {} numbers, but the convolution is in {}-D", setting.axes,
+                  dimensions);
     }
   }
   Indices<5> output{filters.back()};
@@ -68,7 +70,8 @@ Convolution described(const array::CallChecker& call, const AnyTensor& input, co
     call.refuse("{} is {}, but must be {}", output_name, array::shape_of(output.shape()), array::shape_of(wanted));
   }
   refuse_reductions(call, options.product);
-  Convolution convolution{{input, channel, options.groups}, {filters, outer, options.groups}, {output, channel, options.groups}};
+  Convolution convolution{
+      {input, channel, options.groups}, {filters, outer, options.groups}, {output, channel, options.groups}};
   for (int axis = 0; axis < input.rank - 2; ++axis) {
     convolution.stride[axis] = options.stride[axis];
     convolution.padding[axis] = options.padding[axis];

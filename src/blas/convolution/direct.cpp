@@ -13,7 +13,8 @@ namespace {
 /// The tiles of some consecutive pixels.
 class PixelBlock {
  public:
-  PixelBlock(const detail::Patches& patches, Range pixels, bool joins_taps) : patches_(patches), joins_taps_(joins_taps) {
+  PixelBlock(const detail::Patches& patches, Range pixels, bool joins_taps)
+      : patches_(patches), joins_taps_(joins_taps) {
     tiles.reserve(pixels.count / PixelTile::capacity + 16);
     Index at_x = pixels.first;
     Index at_y = patches.x.outputs.divide(at_x);
@@ -52,7 +53,8 @@ class PixelBlock {
 
   PixelTile& open_tile(const Taps& taps) {
     const auto matches = [&](const Kind& kind) {
-      return std::ranges::equal(kind.taps, taps, [](Range a, Range b) { return a.first == b.first && a.count == b.count; });
+      return std::ranges::equal(kind.taps, taps,
+                                [](Range a, Range b) { return a.first == b.first && a.count == b.count; });
     };
     if (recent_ >= kinds_.size() || !matches(kinds_[recent_])) {
       recent_ = std::ranges::find_if(kinds_, matches) - kinds_.begin();
@@ -76,7 +78,8 @@ class PixelBlock {
         for (Index i = taps[0].first; i < taps[0].end(); i += length) {
           const Index offset = k * along_z.dilation * along_z.step + j * along_y.dilation * along_y.step +
                                i * along_x.dilation * along_x.step;
-          runs.push_back({offset, ((k * along_y.taps.value() + j) * along_x.taps.value() + i) * channels.value(), length});
+          runs.push_back(
+              {offset, ((k * along_y.taps.value() + j) * along_x.taps.value() + i) * channels.value(), length});
         }
       }
     }
@@ -143,7 +146,8 @@ struct Tasks {
 void convolve_directly(const Context& context, const Convolution& convolution) {
   const PackedKernel& kernel = find_packed_kernel(context, NumberFormat::f32, NumberFormat::f32);
   const GroupedTensor& given = convolution.output;
-  const auto input = Arranged::input(context, convolution.input, convolution.input.joint_stride({channel}) == 1, order_of_images);
+  const auto input =
+      Arranged::input(context, convolution.input, convolution.input.joint_stride({channel}) == 1, order_of_images);
   const auto output = Arranged::output(context, given, given.joint_stride({channel}) == 1, order_of_images,
                                        convolution.problem.beta != 0.0);
   const detail::Patches patches = convolution.patches_of(*input);
@@ -153,8 +157,9 @@ void convolve_directly(const Context& context, const Convolution& convolution) {
   const Index pixels = output->size({x, y, z, outer});
   const Index groups = convolution.groups();
   const Index height = kernel.tile.rows;
-  const int threads = threads_for_product(context, static_cast<double>(pixels * groups * divide_up(filters, kernel.tile.lanes)) *
-                                                       static_cast<double>(channels * taps + 8));
+  const int threads =
+      threads_for_product(context, static_cast<double>(pixels * groups * divide_up(filters, kernel.tile.lanes)) *
+                                       static_cast<double>(channels * taps + 8));
   const Tasks tasks(pixels, filters, height, groups, threads);
 
   // Filters that only one block of pixels reads are packed by its tasks, a panel at a time. Others are packed first.
@@ -169,19 +174,22 @@ void convolve_directly(const Context& context, const Convolution& convolution) {
       pack_panel(context, kernel, convolution.filters, k / group_panels, {first, std::min(height, filters - first)},
                  own_panels.data() + k * panel_size);
     });
-    panels = View<float, 3>(own_panels.data(), {filters, channels * taps, groups}, {channels * taps, height, group_panels * panel_size});
+    panels = View<float, 3>(own_panels.data(), {filters, channels * taps, groups},
+                            {channels * taps, height, group_panels * panel_size});
   }
 
   // A panel's part for one pass stays in the second-level cache, beside the input's.
-  const Index pass_channels = even_block(channels, std::max<Index>(tuning_for(context).a_block_bytes / 4 / size_of<float> / (taps * height), 16), 16);
+  const Index pass_channels = even_block(
+      channels, std::max<Index>(tuning_for(context).a_block_bytes / 4 / size_of<float> / (taps * height), 16), 16);
   const bool joins_taps = pass_channels >= channels && patches.x.dilation * patches.x.step == channels;
   const auto multiply = runtime::kernels<DirectKernels>(context).multiply;
   Problem problem = convolution.problem;
   problem.c = output->as_matrix({x, y, z, outer}, {channel});
   problem.transpose();
   // Then the stores to memory overlap with the arithmetic.
-  const bool sums_in_place = output->format == NumberFormat::f32 && problem.beta == 0.0 && filters % kernel.tile.lanes == 0 &&
-                             pass_channels >= channels && output->joint_stride({x, y, z, outer});
+  const bool sums_in_place = output->format == NumberFormat::f32 && problem.beta == 0.0 &&
+                             filters % kernel.tile.lanes == 0 && pass_channels >= channels &&
+                             output->joint_stride({x, y, z, outer});
 
   parallel_for(threads, tasks.filter_blocks * tasks.pixel_blocks * groups, [&](Index task) {
     runtime::poll(context);
@@ -195,7 +203,8 @@ void convolve_directly(const Context& context, const Convolution& convolution) {
     own.select(member);
     const Index stride = sums_in_place ? own.c.col_stride : padded_stride<float>(tasks.block_filters);
     const Scratch<float> room(context, sums_in_place ? 0 : stride * some_pixels.count);
-    float* const sums = sums_in_place ? static_cast<float*>(own.c.data) + first_pixel * stride + first_filter : room.data();
+    float* const sums =
+        sums_in_place ? static_cast<float*>(own.c.data) + first_pixel * stride + first_filter : room.data();
     const float* const image = static_cast<const float*>(input->data) + member * input->strides[group];
     const auto pass = [&](Range some_channels, Range rows, const float* panel, Index panel_stride) {
       multiply({image, block.tiles, block.runs.data(), some_channels, panel, rows.count, panel_stride,
@@ -211,13 +220,15 @@ void convolve_directly(const Context& context, const Convolution& convolution) {
     } else {
       for_each_block({0, channels}, pass_channels, [&](Range some) {
         for_each_block(some_filters, height, [&](Range rows) {
-          pass(some, rows, panels.address<const float>(member) + rows.first * panels.row_stride, height * panels.row_stride);
+          pass(some, rows, panels.address<const float>(member) + rows.first * panels.row_stride,
+               height * panels.row_stride);
         });
       });
     }
     if (sums_in_place && problem.alpha == 1.0 && !problem.has_epilogue()) return;
-    finish_pixels(context, own, *output, dense_matrix(sums, NumberFormat::f32, some_filters.count, some_pixels.count, stride),
-                  first_filter, first_pixel);
+    finish_pixels(context, own, *output,
+                  dense_matrix(sums, NumberFormat::f32, some_filters.count, some_pixels.count, stride), first_filter,
+                  first_pixel);
   });
   output.deliver(context, given);
 }

@@ -1,5 +1,5 @@
-// Direct convolution on the CPU. A register tile is some filters by a few pixels, whose windows it reads where they lie.
-// The pixels of a tile have the same taps within the image, so no time goes into the padding.
+// Direct convolution on the CPU. A register tile is some filters by a few pixels, whose windows it reads where they
+// lie. The pixels of a tile have the same taps within the image, so no time goes into the padding.
 #pragma once
 
 #include "blas/gemm/plan.hpp"

@@ -39,8 +39,13 @@ void convolve_depthwise(const Context& context, const Convolution& convolution) 
 detail::Patches Convolution::patches_of(const GroupedTensor& arranged) const {
   const auto divisor = [](Index extent) { return simt::Divisor(std::max<Index>(extent, 1)); };
   const auto window = [&](int axis) {
-    return detail::Window{input.extents[axis], divisor(output.extents[axis]), divisor(filters.extents[axis]), stride[axis - x],
-                          padding[axis - x],   dilation[axis - x],            arranged.strides[axis]};
+    return detail::Window{input.extents[axis],
+                          divisor(output.extents[axis]),
+                          divisor(filters.extents[axis]),
+                          stride[axis - x],
+                          padding[axis - x],
+                          dilation[axis - x],
+                          arranged.strides[axis]};
   };
   return {divisor(filters.extents[channel]), window(x), window(y), window(z), arranged.strides[outer]};
 }
@@ -60,7 +65,8 @@ void convolve_by_patches(const Context& context, const Convolution& convolution)
                                        order_of_images, epilogue.beta != 0.0);
   Problem problem = epilogue;
   problem.a = {images->as_matrix({}, {}), Operand::Kind::patches};
-  problem.b = packed != nullptr && packed->weights ? operand_of(*packed) : Operand{weights->as_matrix({outer}, {channel, x, y, z})};
+  problem.b = packed != nullptr && packed->weights ? operand_of(*packed)
+                                                   : Operand{weights->as_matrix({outer}, {channel, x, y, z})};
   problem.c = result->as_matrix({x, y, z, outer}, {channel});
   problem.a.matrix.rows = problem.c.rows;
   problem.a.matrix.cols = problem.b.matrix.cols;
@@ -71,7 +77,8 @@ void convolve_by_patches(const Context& context, const Convolution& convolution)
 
 void run_convolution(const Context& context, const Convolution& convolution) {
   if (is_empty(convolution.output)) return;
-  const bool has_sums = !is_empty(convolution.input) && !is_empty(convolution.filters) && convolution.problem.alpha != 0.0;
+  const bool has_sums =
+      !is_empty(convolution.input) && !is_empty(convolution.filters) && convolution.problem.alpha != 0.0;
   if (!has_sums) {
     Convolution without_terms = convolution;
     without_terms.input.extents[channel] = 0;

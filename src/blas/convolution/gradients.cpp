@@ -68,7 +68,8 @@ void depthwise_filter_gradient(const Context& context, const Convolution& convol
                        convolution.patches_of(*input), convolution.problem};
   const Index pixels = output->size({x, y, z, outer});
   const Index bytes = detail::array_bytes(convolution.filters.extents, element_size(sums));
-  add_up_parts(context, convolution, sums, groups_first, count_parts(pixels, bytes, 96, context.device().is_cpu() ? 32 : 256),
+  add_up_parts(context, convolution, sums, groups_first,
+               count_parts(pixels, bytes, 96, context.device().is_cpu() ? 32 : 256),
                [&](const AnyMatrix& parts) { kernels.filter_gradient(context, work, parts); });
 }
 
@@ -77,7 +78,8 @@ void gathered_filter_gradient(const Context& context, const Convolution& convolu
   constexpr Index block_pixels = 256;
   constexpr Index most_block_terms = 192;
   const GroupedTensor& dy = convolution.output;
-  const auto input = Arranged::input(context, convolution.input, convolution.input.joint_stride({channel}) == 1, order_of_images);
+  const auto input =
+      Arranged::input(context, convolution.input, convolution.input.joint_stride({channel}) == 1, order_of_images);
   const auto output = Arranged::input(context, dy, dy.joint_stride({x, y, z, outer}).has_value(), order_of_images);
   const detail::Patches patches = convolution.patches_of(*input);
   const AnyMatrix images = input->as_matrix({}, {});
@@ -89,7 +91,8 @@ void gathered_filter_gradient(const Context& context, const Convolution& convolu
   const Index block_terms = even_block(terms, most_block_terms, 16);
   const Index term_blocks = divide_up(terms, block_terms);
   const Index count = count_parts(pixels, terms * filters * groups * element_size(sums), 2 * block_pixels, 8);
-  const int threads = threads_for_product(context, static_cast<double>(terms * filters * groups) * static_cast<double>(pixels) / 8);
+  const int threads =
+      threads_for_product(context, static_cast<double>(terms * filters * groups) * static_cast<double>(pixels) / 8);
 
   add_up_parts(context, convolution, sums, order_of_filters, count, [&](const AnyMatrix& parts) {
     parallel_for(threads, term_blocks * count * groups, [&](Index task) {
@@ -105,7 +108,8 @@ void gathered_filter_gradient(const Context& context, const Convolution& convolu
       problem.c = dense_matrix(corner, sums, some_terms.count, filters, terms);
       for_each_block(share, even_block(share.count, block_pixels), [&](Range some) {
         gather_patches(patches, images.member(member), some, some_terms, gathered.data(), stride);
-        problem.a = {dense_matrix(gathered.data(), images.format, some_terms.count, some.count, stride / element_size(images.format))};
+        problem.a = {dense_matrix(gathered.data(), images.format, some_terms.count, some.count,
+                                  stride / element_size(images.format))};
         problem.b = {factors.member(member).block(0, some.first, filters, some.count)};
         run_problem(context, problem, convolution.choice);
         problem.beta = 1;
@@ -123,7 +127,9 @@ void run_input_gradient(const Context& context, const Convolution& convolution) 
   whole.choice = convolution.choice;
   if (std::ranges::min(whole.output.extents) == 0) return;
   // The phases share one copy of each image, if they need any.
-  const auto has_contiguous_axis = [](const GroupedTensor& images) { return images.joint_stride({channel, group}) == 1; };
+  const auto has_contiguous_axis = [](const GroupedTensor& images) {
+    return images.joint_stride({channel, group}) == 1;
+  };
   const auto input = Arranged::input(context, whole.input, has_contiguous_axis(whole.input), order_of_images);
   const auto result = Arranged::output(context, whole.output, has_contiguous_axis(whole.output), order_of_images,
                                        whole.problem.beta != 0.0);
@@ -152,7 +158,8 @@ void run_filter_gradient(const Context& context, const Convolution& convolution)
     if (context.device().is_cpu()) return gathered_filter_gradient(context, convolution, sums);
   }
   // With images and channels exchanged, dy is a large filter whose taps are a stride apart.
-  Convolution turned{input.exchanged(), dy.exchanged(), gradient.exchanged(), dilation, padding, stride, nullptr, problem, choice};
+  Convolution turned{input.exchanged(), dy.exchanged(), gradient.exchanged(), dilation, padding, stride, nullptr,
+                     problem,           choice};
   turned.input.conjugated = is_complex_format(input.format) && !input.conjugated;
   convolve_by_patches(context, turned);
 }

@@ -63,7 +63,8 @@ GroupedTensor laid_out(const GroupedTensor& model, void* data, NumberFormat form
   result.data = data;
   result.format = format;
   result.conjugated = false;
-  for (Index stride = 1; const int axis : order) result.strides[axis] = std::exchange(stride, stride * model.extents[axis]);
+  for (Index stride = 1; const int axis : order)
+    result.strides[axis] = std::exchange(stride, stride * model.extents[axis]);
   return result;
 }
 
@@ -71,7 +72,8 @@ bool is_dense(const GroupedTensor& x, const AxisOrder& order) {
   return x.joint_stride({order[0], order[1], order[2], order[3], order[4], order[5]}) == 1;
 }
 
-void copy_converting(const Context& context, const GroupedTensor& from, const GroupedTensor& to, const AxisOrder& order) {
+void copy_converting(const Context& context, const GroupedTensor& from, const GroupedTensor& to,
+                     const AxisOrder& order) {
   if (from.format == to.format) return unchecked::copy(context, from.view(), to.view());
   const Arranged dense = Arranged::input(context, from, is_dense(from, order), order);
   const auto as_run = [&](const GroupedTensor& x) {

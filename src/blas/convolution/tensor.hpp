@@ -45,7 +45,8 @@ inline constexpr AxisOrder groups_first{5, 0, 1, 2, 3, 4};
 GroupedTensor laid_out(const GroupedTensor& model, void* data, NumberFormat format, const AxisOrder& order);
 
 /// Copies into a tensor without gaps, whose type may differ.
-void copy_converting(const Context& context, const GroupedTensor& from, const GroupedTensor& to, const AxisOrder& order);
+void copy_converting(const Context& context, const GroupedTensor& from, const GroupedTensor& to,
+                     const AxisOrder& order);
 
 /// A tensor itself if it is `usable`, and otherwise a stand-in without gaps.
 class Arranged {
@@ -55,7 +56,8 @@ class Arranged {
                         std::optional<NumberFormat> format = {}) {
     return {context, x, usable && format.value_or(x.format) == x.format, order, format.value_or(x.format), true};
   }
-  static Arranged output(const Context& context, const GroupedTensor& x, bool usable, const AxisOrder& order, bool is_read) {
+  static Arranged output(const Context& context, const GroupedTensor& x, bool usable, const AxisOrder& order,
+                         bool is_read) {
     return {context, x, usable, order, x.format, is_read};
   }
 

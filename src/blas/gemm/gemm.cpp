@@ -46,7 +46,8 @@ void blas::run_problems(const Context& context, std::span<Problem> problems, con
   runtime::kernels<ProblemKernels>(context).run(context, problems, choice);
 }
 
-void blas::convert_matrix(const Context& context, const AnyMatrix& from, const AnyMatrix& to, std::complex<double> beta) {
+void blas::convert_matrix(const Context& context, const AnyMatrix& from, const AnyMatrix& to,
+                          std::complex<double> beta) {
   // A product without terms is its bias.
   Problem problem{.a = {to.block(0, 0, to.rows, 0)}, .b = {to.block(0, 0, to.cols, 0)}, .c = to, .bias = from};
   problem.a.matrix.format = from.format == NumberFormat::i32 ? NumberFormat::i8 : from.format;
@@ -82,7 +83,8 @@ void gemm_grouped(const Context& context, std::span<const GemmCall> group) {
   run_problems(context, problems, shared);
 }
 
-std::vector<std::string_view> gemm_kernels(const Context& context, NumberFormat a, NumberFormat b, bool tf32, bool tf32x3) {
+std::vector<std::string_view> gemm_kernels(const Context& context, NumberFormat a, NumberFormat b, bool tf32,
+                                           bool tf32x3) {
   if (!sum_format(a, b)) return {};
   return runtime::kernels<ProblemKernels>(context).names(context, a, b, {.tf32 = tf32, .tf32x3 = tf32x3});
 }

@@ -228,7 +228,9 @@ void run_on_gpu(const Context& context, std::span<Problem> problems, const Kerne
   }
   // A product that fills the GPU gains nothing from a grouped launch, and alone it can have the best kernel.
   const Index filling = Index{128} * 128 * gpu_info(context.device()).multiprocessors;
-  const auto shares = [&](const Problem& x) { return x.splits <= 1 && !has_sparse_weights(x) && x.c.rows * x.c.cols * x.c.count < filling; };
+  const auto shares = [&](const Problem& x) {
+    return x.splits <= 1 && !has_sparse_weights(x) && x.c.rows * x.c.cols * x.c.count < filling;
+  };
   const auto first_alone = std::stable_partition(problems.begin(), problems.end(), shares);
   for (const Problem& problem : std::span(first_alone, problems.end())) run_alone(context, problem, choice);
   const std::span together(problems.begin(), first_alone);
@@ -236,7 +238,8 @@ void run_on_gpu(const Context& context, std::span<Problem> problems, const Kerne
   if (together.size() > 1) run_together(context, together, choice);
 }
 
-std::vector<std::string_view> gpu_kernel_names(const Context& context, NumberFormat a, NumberFormat b, const KernelChoice& choice) {
+std::vector<std::string_view> gpu_kernel_names(const Context& context, NumberFormat a, NumberFormat b,
+                                               const KernelChoice& choice) {
   std::vector<std::string_view> names;
   for (const GpuKernel& kernel : built_in_kernels()) {
     if (kernel.method == Method::sparse) continue;  // It is never chosen by name.
@@ -253,6 +256,7 @@ bool has_sparse_kernel(const Context& context, NumberFormat format) {
 
 }  // namespace
 
-constinit const ProblemKernels ProblemKernels::on_gpu{.run = run_on_gpu, .names = gpu_kernel_names, .takes_two_of_four = has_sparse_kernel};
+constinit const ProblemKernels ProblemKernels::on_gpu{
+    .run = run_on_gpu, .names = gpu_kernel_names, .takes_two_of_four = has_sparse_kernel};
 
 }  // namespace tilework::blas

@@ -96,7 +96,9 @@ void take_weights(const array::CallChecker& call, const Context& context, const 
 void require_packed_for(const array::CallChecker& call, const Context& context, const char* name, Device device,
                         Isa isa) {
   if (device == context.device() && (device.is_gpu() || isa == context.isa())) return;
-  const auto place = [](Device where, Isa set) { return where.is_cpu() ? std::string(to_string(set)) : to_string(where); };
+  const auto place = [](Device where, Isa set) {
+    return where.is_cpu() ? std::string(to_string(set)) : to_string(where);
+  };
   call.refuse("the {} were packed for {}, but the context runs on {}", name, place(device, isa),
               place(context.device(), context.isa()));
 }

@@ -129,7 +129,8 @@ void run_on_cpu(const Context& context, std::span<Problem> problems, const Kerne
                [&](Index k) { multiply_members(context, *tasks[k].problem, tasks[k].members, choice); });
 }
 
-std::vector<std::string_view> kernel_names(const Context& context, NumberFormat a, NumberFormat b, const KernelChoice& /*choice*/) {
+std::vector<std::string_view> kernel_names(const Context& context, NumberFormat a, NumberFormat b,
+                                           const KernelChoice& /*choice*/) {
   std::vector<std::string_view> names;
   for (const PackedKernel& kernel : runtime::kernels<PackedKernels>(context).all) {
     if (kernel.takes(a, b)) names.push_back(kernel.name);
@@ -139,6 +140,7 @@ std::vector<std::string_view> kernel_names(const Context& context, NumberFormat 
 
 }  // namespace
 
-constinit const ProblemKernels ProblemKernels::on_cpu{.run = run_on_cpu, .names = kernel_names, .takes_two_of_four = [](const Context&, NumberFormat) { return true; }};
+constinit const ProblemKernels ProblemKernels::on_cpu{
+    .run = run_on_cpu, .names = kernel_names, .takes_two_of_four = [](const Context&, NumberFormat) { return true; }};
 
 }  // namespace tilework::blas

@@ -6,13 +6,15 @@
 namespace tilework::blas {
 namespace {
 
-constexpr std::array operand_names{"c", "before_activation", "a", "b", "row_scales", "col_scales", "bias", "addend", "multiplier"};
+constexpr std::array operand_names{"c",      "before_activation", "a", "b", "row_scales", "col_scales", "bias",
+                                   "addend", "multiplier"};
 constexpr std::size_t output_roles = 2;
 
 std::array<const AnyMatrix*, operand_names.size()> operands_of(const Problem& problem) {
   const bool has_own_b = problem.b.kind == Operand::Kind::strided;
-  return {&problem.c, &problem.before_activation, &problem.a.matrix,   has_own_b ? &problem.b.matrix : nullptr,
-          &problem.row_scales, &problem.col_scales, &problem.bias, &problem.addend, &problem.multiplier};
+  return {&problem.c,          &problem.before_activation, &problem.a.matrix, has_own_b ? &problem.b.matrix : nullptr,
+          &problem.row_scales, &problem.col_scales,        &problem.bias,     &problem.addend,
+          &problem.multiplier};
 }
 
 /// A strided batch, or one matrix of a batch of pointers.
@@ -41,7 +43,8 @@ template <class Visit>
 void for_each_region(std::span<const Problem> problems, bool of_outputs, const Visit& visit) {
   for (Index number = 0; number < std::ssize(problems); ++number) {
     const auto operands = operands_of(problems[number]);
-    for (std::size_t role = of_outputs ? 0 : output_roles; role < (of_outputs ? output_roles : operands.size()); ++role) {
+    for (std::size_t role = of_outputs ? 0 : output_roles; role < (of_outputs ? output_roles : operands.size());
+         ++role) {
       const AnyMatrix* const x = operands[role];
       if (x == nullptr || x->data == nullptr || x->count == 0 || (x->indirect && x->device.is_gpu())) continue;
       const array::Bounds first = array::bounds_of(Geometry(x->indirect ? x->member(0) : *x));

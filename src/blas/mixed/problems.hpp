@@ -60,7 +60,8 @@ struct ProblemKernels {
   /// No problem is empty.
   void (*run)(const Context& context, std::span<Problem> problems, const KernelChoice& choice);
   /// The names of the kernels that can multiply these types, starting with the best for large matrices.
-  std::vector<std::string_view> (*names)(const Context& context, NumberFormat a, NumberFormat b, const KernelChoice& choice);
+  std::vector<std::string_view> (*names)(const Context& context, NumberFormat a, NumberFormat b,
+                                         const KernelChoice& choice);
   /// Whether weights of this type with 2:4 sparsity can be multiplied as they are stored.
   bool (*takes_two_of_four)(const Context& context, NumberFormat format);
 

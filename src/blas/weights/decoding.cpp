@@ -8,7 +8,8 @@
 namespace tilework::blas {
 
 bool multiply_while_decoding(const Context& context, const Problem& problem, const CustomEpilogue* custom) {
-  if (problem.quantization.coding == Coding::plain || problem.c.cols > most_decoding_cols || problem.depth() == 0) return false;
+  if (problem.quantization.coding == Coding::plain || problem.c.cols > most_decoding_cols || problem.depth() == 0)
+    return false;
   constexpr Index task_rows = 256;
   /// Sums of this many terms are added to the total, which keeps long ones accurate.
   constexpr Index layer_terms = 1024;

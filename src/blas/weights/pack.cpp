@@ -23,7 +23,8 @@ constexpr Index place_in_panels(Index j, Index item, Index items, Index height) 
 
 void require_finite(const array::CallChecker& call, const char* name, const Matrix<float>& numbers) {
   for (Index k = 0; k < numbers.size(); ++k) {
-    if (!is_finite(numbers.data()[k])) call.refuse("{}({}, {}) is not finite", name, k % numbers.rows(), k / numbers.rows());
+    if (!is_finite(numbers.data()[k]))
+      call.refuse("{}({}, {}) is not finite", name, k % numbers.rows(), k / numbers.rows());
   }
 }
 
@@ -35,7 +36,8 @@ void require_codes(const array::CallChecker& call, Coding coding, const MatrixVi
         call.refuse("b({}, {}) is {}, but 4 bits hold only -8 to 7", p, j, code);
       }
       const int first_special = coding == Coding::e4m3 ? Float8E4M3::overflow_bits : Float8E5M2::overflow_bits;
-      if (terms_per_element(coding) == 1 && (code & 0x7f) >= first_special) call.refuse("b({}, {}) is not finite", p, j);
+      if (terms_per_element(coding) == 1 && (code & 0x7f) >= first_special)
+        call.refuse("b({}, {}) is not finite", p, j);
     }
   }
 }
@@ -179,7 +181,8 @@ std::shared_ptr<const Weights::State> pack_weights(const array::CallChecker& cal
   for_each_block({0, b.rows == 0 ? 0 : b.cols}, for_gpu ? b.cols : height, [&](Range rows) {
     std::byte* const panel = state->elements.data() + rows.first * stride * size;
     if (is_encoded) return encode_panels(host, kernel, {.a = {stored}, .b = {}, .c = {}}, rows, {0, b.rows}, panel);
-    if (!for_gpu && bytes_side_by_side(coding) > 1) return interleave(stored.block(rows.first, 0, rows.count, stored.cols), height, panel);
+    if (!for_gpu && bytes_side_by_side(coding) > 1)
+      return interleave(stored.block(rows.first, 0, rows.count, stored.cols), height, panel);
     const AnyMatrix to = for_gpu ? dense_matrix(panel, b.format, stored.cols, rows.count, stride).transposed()
                                  : dense_matrix(panel, b.format, rows.count, stored.cols, height);
     unchecked::copy(host, Geometry(stored.block(rows.first, 0, rows.count, stored.cols)), Geometry(to));

@@ -44,7 +44,8 @@ std::optional<NumberFormat> type_if_consistent(const Header& header, Index lengt
   using enum NumberFormat;
   constexpr std::array formats{f64, f32, c128, c64, f16, bf16, e4m3, e5m2, i8};
   const auto* const format = std::ranges::find(formats, header.type, padded_name);
-  if (format == formats.end() || header.coding < 0 || header.coding > static_cast<Index>(Coding::two_of_four)) return {};
+  if (format == formats.end() || header.coding < 0 || header.coding > static_cast<Index>(Coding::two_of_four))
+    return {};
   const auto coding = static_cast<Coding>(header.coding);
   if (has_scales(coding) ? *format != i8 || header.groups < 1 : header.groups != 0) return {};
   if (coding == Coding::two_of_four && *format != f32 && *format != f16 && *format != bf16) return {};
@@ -66,9 +67,8 @@ std::optional<NumberFormat> type_if_consistent(const Header& header, Index lengt
 std::vector<std::byte> Weights::serialize(const Context& context) const {
   require_packed_for(array::CallChecker("Weights::serialize", context), context, "weights", device(), state_->isa);
   const PlainWeights weights = unpack_weights(context, *state_);
-  const Header header{magic,  format_version, padded_name(format()), static_cast<Index>(weights.coding),
-                      rows(), cols(),         weights.scales.rows(), weights.group_size,
-                      weights.zero_points.empty() ? 0 : 1};
+  const Header header{magic,  format_version,        padded_name(format()), static_cast<Index>(weights.coding), rows(),
+                      cols(), weights.scales.rows(), weights.group_size,    weights.zero_points.empty() ? 0 : 1};
   std::vector<std::byte> bytes;
   const auto append = [&](const void* data, Index count) {
     bytes.resize(bytes.size() + count);

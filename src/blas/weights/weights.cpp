@@ -105,7 +105,8 @@ PlainWeights read_weights(const array::CallChecker& call, const Context& context
 
 PlainWeights read_weights(const array::CallChecker& call, const Context& context, BlockScaledView b) {
   if (!b.is_transposed) {
-    call.refuse("the blocks run along b's rows, but must run down its columns; quantize its transpose, and transpose that");
+    call.refuse(
+        "the blocks run along b's rows, but must run down its columns; quantize its transpose, and transpose that");
   }
   require_consistent(call, "b", b, b.codes.device().is_cpu() ? Device::cpu() : context.device());
   const auto codes = to_host(context, b.codes);

@@ -124,7 +124,47 @@ void qr_each(const Context& context, const BatchPlan& plan, const Batch<const T>
   });
 }
 
+/// Whether the members lie on the context's device, and a block of that can hold each.
+template <Scalar T>
+bool suits_blocks(const Context& context, const Batch<const T>& a) {
+  const bool is_listed = a.is_list() && a.pointers().empty();
+  if (a.size() == 0 || (is_listed ? a[0].device() : a.whole().device()) != context.device()) return false;
+  for (Index k = 0; k < (is_listed ? a.size() : 1); ++k) {
+    const auto [m, n] = extents_of(a, k);
+    if (std::min(m, n) == 0 || std::max(m, n) > runtime::kernels<BlockDecompositions<T>>(context).most_rows)
+      return false;
+  }
+  return true;
+}
+
+/// Calls `decompose` on lists of the doubted members. The others have succeeded.
+template <class Decompose, class... Elements>
+Outcomes redo(const Context& context, const std::vector<Index>& doubted, const Decompose& decompose,
+              const Batch<Elements>&... operands) {
+  const Index count = std::max({operands.size()...});
+  if (doubted.empty()) return Outcomes(count);
+  const auto doubted_of = [&](const auto& batch) {
+    const auto all = batch.members(context);
+    std::remove_const_t<decltype(all)> some;
+    for (std::size_t k = 0; k < doubted.size() && !all.empty(); ++k) some.push_back(all[doubted[k]]);
+    return some;
+  };
+  const Outcomes redone = decompose(Batch<Elements>(doubted_of(operands))...);
+  std::vector<Outcome> outcomes(count);
+  for (Index k = 0; k < redone.size(); ++k) outcomes[doubted[k]] = redone[k];
+  return outcomes;
+}
+
 }  // namespace
+
+namespace linalg {
+
+template <Scalar T>
+constinit const BlockDecompositions<T> BlockDecompositions<T>::on_cpu{};
+
+TILEWORK_INSTANTIATE_TABLE(BlockDecompositions, on_cpu)
+
+}  // namespace linalg
 
 template <Scalar T>
 void batched::qr(const Context& context, const Batch<const T>& a, const Batch<T>& r, const Batch<T>& q) {
@@ -141,8 +181,18 @@ template <Scalar T>
 Outcomes batched::hermitian_eigen(const Context& context, const Batch<const T>& a, const Batch<Real<T>>& values,
                                   const Batch<T>& vectors, Triangle triangle) {
   const auto shapes = [](Index n, Index, Index) { return Shapes{{{{n, n}}, {{n, 1}}, {{n, n}}}}; };
-  const BatchPlan plan("batched::hermitian_eigen", context, {{"a", a}, {"values", values}, {"vectors", vectors}},
-                       shapes, 2);
+  const auto plan_for = [&](const auto& matrices, const auto& lambda, const auto& v) {
+    return BatchPlan("batched::hermitian_eigen", context, {{"a", matrices}, {"values", lambda}, {"vectors", v}}, shapes,
+                     2);
+  };
+  const BatchPlan plan = plan_for(a, values, vectors);
+  if (suits_blocks(context, a)) {
+    const auto on_host = [&](const auto&... some) {
+      return run_on_host(context, hermitian_eigen_each<T>, plan_for(some...), some..., triangle);
+    };
+    const auto in_blocks = runtime::kernels<BlockDecompositions<T>>(context).hermitian_eigen;
+    return redo(context, run_on_device(context, in_blocks, a, triangle, values, vectors), on_host, a, values, vectors);
+  }
   const bool is_for_host = a.is_list() || values.is_list() || vectors.is_list() || a.whole().rows() < least_for_gpu;
   return run_on(is_for_host ? Device::cpu() : context.device(), context, hermitian_eigen_each<T>, plan, a, values,
                 vectors, triangle);
@@ -163,7 +213,18 @@ Outcomes batched::svd_factor(const Context& context, const Batch<const T>& a, co
     const Index k = std::min(m, n);
     return Shapes{{{{m, n}}, {{k, 1}}, {{m, k}, {m, m}}, {{k, n}, {n, n}}}};
   };
-  const BatchPlan plan("batched::svd_factor", context, {{"a", a}, {"values", values}, {"u", u}, {"vh", vh}}, shapes, 2);
+  const auto plan_for = [&](const auto& matrices, const auto& sigma, const auto& left, const auto& right) {
+    return BatchPlan("batched::svd_factor", context, {{"a", matrices}, {"values", sigma}, {"u", left}, {"vh", right}},
+                     shapes, 2);
+  };
+  const BatchPlan plan = plan_for(a, values, u, vh);
+  if (suits_blocks(context, a)) {
+    const auto on_host = [&](const auto&... some) {
+      return run_on_host(context, svd_factor_each<T>, plan_for(some...), some...);
+    };
+    const auto in_blocks = runtime::kernels<BlockDecompositions<T>>(context).svd;
+    return redo(context, run_on_device(context, in_blocks, a, values, u, vh), on_host, a, values, u, vh);
+  }
   return run_on_host(context, svd_factor_each<T>, plan, a, values, u, vh);
 }
 

@@ -31,4 +31,16 @@ struct LaneDecompositions {
   unsigned (*general_eigen)(const LaneTask<T>& task, const Batch<Complex<T>>& values, const Batch<Complex<T>>& right);
 };
 
+/// The same for a block of a GPU. Each returns the members that it left for the host, and waits to learn them.
+template <Scalar T>
+struct BlockDecompositions {
+  Index most_rows;
+  std::vector<Index> (*hermitian_eigen)(const Context& context, const Batch<const T>& a, Triangle triangle,
+                                        const Batch<Real<T>>& values, const Batch<T>& vectors);
+  std::vector<Index> (*svd)(const Context& context, const Batch<const T>& a, const Batch<Real<T>>& values,
+                            const Batch<T>& u, const Batch<T>& vh);
+
+  static const BlockDecompositions on_cpu, on_gpu;
+};
+
 }  // namespace tilework::linalg

@@ -1,6 +1,8 @@
 #include "blas/norm/column_sizes.hpp"
 #include "linalg/common/gpu/launches.hpp"
+#include "linalg/common/gpu/reflect.hpp"
 #include "linalg/common/kernels.hpp"
+#include "linalg/common/offload.hpp"
 
 namespace tilework::linalg {
 
@@ -18,5 +20,7 @@ constinit const CommonKernels<T> CommonKernels<T>::on_gpu{
     .identity_block = [](Index n) { return std::max(uncut_depth, divide_up(n, 4)); }};
 
 TILEWORK_INSTANTIATE_TABLE(CommonKernels, on_gpu)
+
+constinit const Offload Offload::on_gpu{.least_side = gpu::least_to_offload};
 
 }  // namespace tilework::linalg

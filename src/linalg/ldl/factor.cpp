@@ -3,7 +3,7 @@
 #include "array/checks.hpp"
 #include "linalg/common/columns.hpp"
 #include "linalg/common/failure.hpp"
-#include "linalg/common/placement.hpp"
+#include "linalg/common/offload.hpp"
 #include "linalg/ldl/format.hpp"
 
 namespace tilework {
@@ -11,9 +11,6 @@ namespace tilework {
 using namespace linalg;
 
 namespace {
-
-/// (1 + √17)/8, with which one step of two rows lets elements grow as much as two steps of one.
-constexpr double threshold = 0.6403882032022076;
 
 template <Scalar T>
 class PanelFactorizer {
@@ -40,10 +37,7 @@ class PanelFactorizer {
       }
       k_ += block.size;
     }
-    const auto [a11, a12, a21, a22] = a_.split(k_);
-    const MatrixView<const T> w =
-        w_.block(k_, 0, m_ - k_, k_).transposed().conjugated(symmetry_ == Symmetry::hermitian);
-    blas::multiply<T>(context_, {-1, a21, w, 1, a22, Band::of(Triangle::lower)});
+    update_after_panel<T>(context_, a_, w_, k_, symmetry_);
 
     for (Index end = k_; end > 0;) {  // In LAPACK's format, an exchange leaves earlier columns alone.
       end -= pivots[end - 1] < 0 ? 2 : 1;
@@ -69,14 +63,14 @@ class PanelFactorizer {
     fetch(k_, k_);
     const Real<T> diagonal = magnitude(w_(k_, k_));
     const auto [in_column, place] = columns_.largest(m_ - k_ - 1, w_.pointer(k_ + 1, k_));
-    if (!(diagonal < threshold * in_column)) return k_;
+    if (!(diagonal < ldl_threshold * in_column)) return k_;
 
     const Index r = k_ + 1 + place;
     fetch(r, k_ + 1);
     const Real<T> in_row = std::max(columns_.largest(r - k_, w_.pointer(k_, k_ + 1)).magnitude,
                                     columns_.largest(m_ - r - 1, w_.pointer(r + 1, k_ + 1)).magnitude);
-    if (diagonal > 0 && diagonal >= threshold * in_column * (in_column / in_row)) return k_;
-    if (magnitude(w_(r, k_ + 1)) < threshold * in_row) return ~r;
+    if (diagonal > 0 && diagonal >= ldl_threshold * in_column * (in_column / in_row)) return k_;
+    if (magnitude(w_(r, k_ + 1)) < ldl_threshold * in_row) return ~r;
     std::copy_n(&w_(k_, k_ + 1), m_ - k_, &w_(k_, k_));
     return r;
   }
@@ -120,7 +114,7 @@ class PanelFactorizer {
 };
 
 template <Scalar T>
-Outcome factor_bunch_kaufman(const Context& context, const Triangular<T>& triangle, const VectorView<Index>& pivots,
+Outcome factor_bunch_kaufman(const Context& context, const Triangular<T>& triangle, const VectorView<Index>& result,
                              Symmetry symmetry, const FactorOptions& options) {
   const Index n = triangle.matrix.rows();
   const MatrixView<T> stored = in_order_of_elimination(triangle);
@@ -128,25 +122,41 @@ Outcome factor_bunch_kaufman(const Context& context, const Triangular<T>& triang
   const bool is_copy = a.data() != stored.data(), is_upper = triangle.triangle == Triangle::upper;
   if (is_copy) copy_band<T>(context, stored, a, Band::of(Triangle::lower));
 
+  const auto& kernel = runtime::kernels<LdlKernels<T>>(context);
+  std::vector<Index> pivots(n);
   Index first_failure = FailureSlot::none;
   const FailureSlot failure(&first_failure);
   for (Index first = 0; first < n;) {
     std::array<Index, ldl_panel_width + 1> found;
-    const Index count = PanelFactorizer<T>(context, a.split(first).bottom_right, symmetry)
-                            .factor(found.data(), failure.shifted_by(first));
+    const Index count =
+        kernel.factor_panel(context, a.split(first).bottom_right, symmetry, found.data(), failure.shifted_by(first));
     for (Index k = 0; k < count; ++k) {
       const Index pivot = found[k] + (found[k] < 0 ? -first : first);
-      pivots(is_upper ? n - 1 - first - k : first + k) = is_upper ? from_the_end(pivot, n) : pivot;
+      pivots[is_upper ? n - 1 - first - k : first + k] = is_upper ? from_the_end(pivot, n) : pivot;
     }
     first += count;
     if (options.progress) options.progress(1 - std::pow(static_cast<double>(n - first) / static_cast<double>(n), 3));
   }
   if (is_copy) copy_band<T>(context, a, stored, Band::of(Triangle::lower));
+  unchecked::copy(context, vector_view(pivots.data(), n), result);
   if (is_upper && failure.is_set()) first_failure = n + 1 - first_failure;
   return failure.outcome(Status::singular);
 }
 
 }  // namespace
+
+namespace linalg {
+
+template <Scalar T>
+constinit const LdlKernels<T> LdlKernels<T>::on_cpu{.factor_panel = [](const Context& context, const MatrixView<T>& a,
+                                                                       Symmetry symmetry, Index* pivots,
+                                                                       FailureSlot failure) {
+  return PanelFactorizer<T>(context, a, symmetry).factor(pivots, failure);
+}};
+
+TILEWORK_INSTANTIATE_TABLE(LdlKernels, on_cpu)
+
+}  // namespace linalg
 
 template <Scalar T>
 Outcome detail::ldl_factor(const Context& context, const Triangular<T>& triangle, const VectorView<Index>& pivots,
@@ -157,7 +167,7 @@ Outcome detail::ldl_factor(const Context& context, const Triangular<T>& triangle
   call.require(pivots.size() == n, {"a", triangle.matrix}, {"pivots", pivots}, "there must be one pivot for each row");
   call.writes({"a", triangle.matrix});
   call.writes({"pivots", pivots}, {{"a", triangle.matrix}});
-  return run_on_host(context, factor_bunch_kaufman<T>, triangle, pivots, symmetry, options);
+  return run_beside(triangle.matrix, context, factor_bunch_kaufman<T>, triangle, pivots, symmetry, options);
 }
 
 TILEWORK_INSTANTIATE(detail::ldl_factor)

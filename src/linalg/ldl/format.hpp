@@ -5,11 +5,11 @@
 
 #include "array/checks.hpp"
 #include "blas/vector/quotient.hpp"
+#include "linalg/common/failure.hpp"
 #include "linalg/common/work.hpp"
+#include "linalg/ldl/pivots.hpp"
 
 namespace tilework::linalg {
-
-inline constexpr Index ldl_panel_width = 48;
 
 template <class T>
 MatrixView<T> in_order_of_elimination(const Triangular<T>& a) {
@@ -19,13 +19,33 @@ MatrixView<T> in_order_of_elimination(const Triangular<T>& a) {
 /// A pivot as it reads when n rows are counted from the other end.
 constexpr Index from_the_end(Index pivot, Index n) { return pivot >= 0 ? n - 1 - pivot : ~(n - 1 - ~pivot); }
 
-/// The block of D that starts at row k.
-struct PivotBlock {
-  PivotBlock(Index k, Index pivot) : size(pivot < 0 ? 2 : 1), last(k + size - 1), partner(pivot < 0 ? ~pivot : pivot) {}
+/// These take lower triangles, and pivots on the host.
+template <Scalar T>
+struct LdlKernels {
+  /// Factors some of the contiguous columns, updates the rest, and counts them.
+  Index (*factor_panel)(const Context& context, const MatrixView<T>& a, Symmetry symmetry, Index* pivots,
+                        FailureSlot failure);
 
-  /// Its last row was exchanged with `partner`.
-  Index size, last, partner;
+  static const LdlKernels on_cpu, on_gpu;
 };
+
+template <Scalar T>
+struct LdlSolveKernels {
+  void (*solve)(const Context& context, const MatrixView<const T>& a, std::span<const PivotBlock> blocks,
+                Symmetry symmetry, const MatrixView<T>& b);
+
+  static const LdlSolveKernels on_cpu, on_gpu;
+};
+
+/// Takes the first k columns, of L and of W = L·D, out of the rest.
+template <Scalar T>
+void update_after_panel(const Context& context, const MatrixView<T>& a, const MatrixView<T>& w, Index k,
+                        Symmetry symmetry) {
+  const auto [a11, a12, a21, a22] = a.split(k);
+  const MatrixView<const T> right = w.block(k, 0, a.rows() - k, k).transposed();
+  blas::multiply<T>(context,
+                    {-1, a21, right.conjugated(symmetry == Symmetry::hermitian), 1, a22, Band::of(Triangle::lower)});
+}
 
 template <Scalar T>
 void check_ldl_factors(const array::CallChecker& call, const LdlFactors<T>& factors) {
@@ -36,7 +56,7 @@ void check_ldl_factors(const array::CallChecker& call, const LdlFactors<T>& fact
   call.reads({{"the factored matrix", a}, {"pivots", factors.pivots}});
 }
 
-/// The blocks of factors on the host, in the order of elimination.
+/// The blocks of factors whose pivots are on the host, in the order of elimination.
 template <Scalar T>
 std::vector<PivotBlock> checked_blocks(const array::CallChecker& call, const LdlFactors<T>& factors) {
   const Index n = factors.pivots.size();

@@ -16,10 +16,8 @@ namespace {
 template <Scalar T>
 class Factors {
  public:
-  Factors(const array::CallChecker& call, const LdlFactors<T>& factors)
-      : a_(in_order_of_elimination(factors.triangle)),
-        symmetry_(factors.symmetry),
-        blocks_(checked_blocks(call, factors)) {}
+  Factors(const MatrixView<const T>& a, std::span<const PivotBlock> blocks, Symmetry symmetry)
+      : a_(a), symmetry_(symmetry), blocks_(blocks) {}
 
   void solve(const Context& context, const MatrixView<T>& b) const {
     const Index panels = divide_up(std::ssize(blocks_), ldl_panel_width);
@@ -52,25 +50,10 @@ class Factors {
     });
   }
 
-  Inertia inertia() const {
-    Inertia counts;
-    for (const PivotBlock& block : blocks_) {
-      const Real<T> d = std::real(a_(block.last, block.last));
-      if (block.size == 2) {  // It was chosen for its negative determinant.
-        ++counts.negative;
-        ++counts.positive;
-      } else {
-        ++(d < 0 ? counts.negative : d > 0 ? counts.positive : counts.zero);
-      }
-    }
-    return counts;
-  }
-
  private:
   /// With a copy of one panel of L, which has had that panel's exchanges and is therefore a plain triangle.
   void substitute(const Context& context, Index panel, const MatrixView<T>& b, bool adjoint) const {
-    const auto blocks = std::span(blocks_)
-                            .subspan(panel * ldl_panel_width)
+    const auto blocks = blocks_.subspan(panel * ldl_panel_width)
                             .first(std::min(ldl_panel_width, std::ssize(blocks_) - panel * ldl_panel_width));
     const Index first = blocks.front().last + 1 - blocks.front().size, k = blocks.back().last + 1 - first;
     const Work<T> l(context, a_.rows() - first, k);
@@ -108,40 +91,49 @@ class Factors {
 
   MatrixView<const T> a_;
   Symmetry symmetry_;
-  std::vector<PivotBlock> blocks_;
+  std::span<const PivotBlock> blocks_;
 };
 
 template <Scalar T>
-void solve_checked(const Context& context, const Factors<T>& factors, Triangle triangle, const MatrixView<T>& b) {
-  if (b.empty()) return;
-  const MatrixView<T> oriented = triangle == Triangle::lower ? b : b.reversed(0);
-  if (b.cols() == 1 && factors.runs_along(oriented.col(0))) return factors.solve_one(context, oriented.col(0));
-  const Staged<T> x(context, oriented);
+void solve_on_cpu(const Context& context, const MatrixView<const T>& a, std::span<const PivotBlock> blocks,
+                  Symmetry symmetry, const MatrixView<T>& b) {
+  const Factors<T> factors(a, blocks, symmetry);
+  if (b.cols() == 1 && factors.runs_along(b.col(0))) return factors.solve_one(context, b.col(0));
+  const Staged<T> x(context, b);
   factors.solve(context, x);
   x.write_back();
 }
 
 template <Scalar T>
-void solve_with_factors(const Context& context, const LdlFactors<T>& factors, const MatrixView<T>& b) {
-  const Factors<T> checked(array::CallChecker("ldl_solve", context), factors);
-  solve_checked(context, checked, factors.triangle.triangle, b);
+std::vector<PivotBlock> fetch_blocks(const array::CallChecker& call, const Context& context,
+                                     const LdlFactors<T>& factors) {
+  Relocation on_host(context, Device::cpu());
+  return checked_blocks<T>(call, {factors.triangle, on_host(factors.pivots), factors.symmetry});
 }
 
+/// It runs where the factors lie.
 template <Scalar T>
-Real<T> estimate_from_factors(const Context& context, const LdlFactors<T>& factors, Real<T> norm) {
-  const Factors<T> checked(array::CallChecker("ldl_condition", context), factors);
-  return estimate_condition<T>(factors.pivots.size(), norm, [&](const MatrixView<T>& x, Transpose transpose) {
-    const auto conjugate_if_needed = [&] {  // The adjoint of a symmetric matrix is its conjugate.
-      if (transpose != Transpose::adjoint || factors.symmetry != Symmetry::symmetric) return;
-      for (Index i = 0; i < x.rows(); ++i) x(i, 0) = conjugate(x(i, 0));
-    };
-    conjugate_if_needed();
-    solve_checked(context, checked, factors.triangle.triangle, x);
-    conjugate_if_needed();
-  });
+void solve_checked(const Context& context, const LdlFactors<T>& factors, std::span<const PivotBlock> blocks,
+                   const MatrixView<T>& b) {
+  if (b.empty()) return;
+  const auto solve = [&](const Context& worker, const MatrixView<T>& x) {
+    const MatrixView<T> oriented = factors.triangle.triangle == Triangle::lower ? x : x.reversed(0);
+    runtime::kernels<LdlSolveKernels<T>>(worker).solve(worker, in_order_of_elimination(factors.triangle), blocks,
+                                                       factors.symmetry, oriented);
+  };
+  run_on(factors.triangle.matrix.device(), context, solve, b);
 }
 
 }  // namespace
+
+namespace linalg {
+
+template <Scalar T>
+constinit const LdlSolveKernels<T> LdlSolveKernels<T>::on_cpu{.solve = solve_on_cpu<T>};
+
+TILEWORK_INSTANTIATE_TABLE(LdlSolveKernels, on_cpu)
+
+}  // namespace linalg
 
 template <Scalar T>
 void detail::ldl_solve(const Context& context, const LdlFactors<T>& factors, const MatrixView<T>& b) {
@@ -150,7 +142,7 @@ void detail::ldl_solve(const Context& context, const LdlFactors<T>& factors, con
   const MatrixView<const T>& a = factors.triangle.matrix;
   call.require(a.rows() == b.rows(), {"the factored matrix", a}, {"b", b}, "their rows must be equal");
   call.writes({"b", b}, {{"the factored matrix", a}, {"pivots", factors.pivots}});
-  run_on_host(context, solve_with_factors<T>, factors, b);
+  solve_checked(context, factors, fetch_blocks(call, context, factors), b);
 }
 
 template <Scalar T>
@@ -158,14 +150,35 @@ Inertia ldl_inertia(const Context& context, const LdlFactors<T>& factors) {
   const array::CallChecker call("ldl_inertia", context);
   if (ComplexScalar<T> && factors.symmetry != Symmetry::hermitian) call.refuse("the matrix must be Hermitian");
   check_ldl_factors(call, factors);
-  return Factors<T>(call, Relocation(context, Device::cpu())(factors)).inertia();
+  Relocation on_host(context, Device::cpu());
+  const VectorView<const T> diagonal = on_host(in_order_of_elimination(factors.triangle).diagonal());
+  Inertia counts;
+  for (const PivotBlock& block : fetch_blocks(call, context, factors)) {
+    const Real<T> d = std::real(diagonal(block.last));
+    if (block.size == 2) {  // It was chosen for its negative determinant.
+      ++counts.negative;
+      ++counts.positive;
+    } else {
+      ++(d < 0 ? counts.negative : d > 0 ? counts.positive : counts.zero);
+    }
+  }
+  return counts;
 }
 
 template <Scalar T>
 Real<T> ldl_condition(const Context& context, const LdlFactors<T>& factors, Real<T> norm) {
   const array::CallChecker call("ldl_condition", context);
   check_ldl_factors(call, factors);
-  return run_on_host(context, estimate_from_factors<T>, factors, norm);
+  const std::vector<PivotBlock> blocks = fetch_blocks(call, context, factors);
+  return estimate_condition<T>(factors.pivots.size(), norm, [&](const MatrixView<T>& x, Transpose transpose) {
+    const auto conjugate_if_needed = [&] {  // The adjoint of a symmetric matrix is its conjugate.
+      if (transpose != Transpose::adjoint || factors.symmetry != Symmetry::symmetric) return;
+      for (Index i = 0; i < x.rows(); ++i) x(i, 0) = conjugate(x(i, 0));
+    };
+    conjugate_if_needed();
+    solve_checked(context, factors, blocks, x);
+    conjugate_if_needed();
+  });
 }
 
 TILEWORK_INSTANTIATE(detail::ldl_solve)

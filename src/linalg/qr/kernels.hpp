@@ -24,4 +24,13 @@ struct QrKernels {
   static const QrKernels on_cpu, on_gpu;
 };
 
+template <Scalar T>
+struct PivotedQrKernels {
+  /// The first `fixed` columns stay in their places.
+  void (*factor)(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales,
+                 const VectorView<Index>& order, Index fixed);
+
+  static const PivotedQrKernels on_cpu, on_gpu;
+};
+
 }  // namespace tilework::linalg

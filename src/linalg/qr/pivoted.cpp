@@ -4,13 +4,11 @@
 #include <queue>
 
 #include "linalg/common/columns.hpp"
-#include "linalg/common/placement.hpp"
-#include "linalg/qr/householder.hpp"
+#include "linalg/common/offload.hpp"
+#include "linalg/qr/kernels.hpp"
 
 namespace tilework {
-
-using namespace linalg;
-
+namespace linalg {
 namespace {
 
 constexpr Index panel_width = 32;
@@ -184,9 +182,19 @@ void factor_with_pivoting(const Context& context, const MatrixView<T>& matrix, c
 }  // namespace
 
 template <Scalar T>
+constinit const PivotedQrKernels<T> PivotedQrKernels<T>::on_cpu{.factor = factor_with_pivoting<T>};
+
+TILEWORK_INSTANTIATE_TABLE(PivotedQrKernels, on_cpu)
+
+}  // namespace linalg
+
+template <Scalar T>
 void unchecked::pivoted_qr_factor(const Context& context, const MatrixView<T>& matrix, const VectorView<T>& scales,
                                   const VectorView<Index>& order, Index fixed) {
-  run_on_host(context, factor_with_pivoting<T>, matrix, scales, order, fixed);
+  const auto factor = [](const Context& worker, const auto&... operands) {
+    runtime::kernels<linalg::PivotedQrKernels<T>>(worker).factor(worker, operands...);
+  };
+  linalg::run_beside(matrix, context, factor, matrix, scales, order, fixed);
 }
 
 TILEWORK_INSTANTIATE(unchecked::pivoted_qr_factor)

@@ -124,7 +124,8 @@ void find_slots(const R* samples, Index count, const parallel::EvenBins<R>& give
     prefetch_far(samples + i, 4 * kib);
     const Vec<R> x = load(samples + i);
     const Vec<R> place = hn::Mul(hn::Sub(x, broadcast(bins.low)), broadcast(bins.scale));
-    const Vec<R> nearest = hn::Round(hn::Min(hn::IfThenElseZero(hn::Gt(place, zero<R>()), place), broadcast<R>(bins.count)));
+    const Vec<R> nearest =
+        hn::Round(hn::Min(hn::IfThenElseZero(hn::Gt(place, zero<R>()), place), broadcast<R>(bins.count)));
     auto passes = hn::Gt(place, nearest);
     if (!hn::AllFalse(d, hn::Le(hn::Abs(hn::Sub(place, nearest)), broadcast(bins.deviation)))) {
       passes = hn::Ge(x, hn::GatherIndex(d, bins.edges, hn::ConvertTo(hn::RebindToSigned<Tag<R>>(), nearest)));
@@ -138,7 +139,8 @@ void find_slots(const R* samples, Index count, const parallel::EvenBins<R>& give
   }
 }
 
-constexpr parallel::TileKernels tile_kernels{convert, count_marks, compress, stream, find_slots<float>, find_slots<double>};
+constexpr parallel::TileKernels tile_kernels{convert, count_marks,       compress,
+                                             stream,  find_slots<float>, find_slots<double>};
 
 }  // namespace
 }  // namespace tilework::HWY_NAMESPACE

@@ -16,7 +16,8 @@ struct FindRunEnds {
     constexpr bool operator[](Index i) const { return heads[i] != heads[i + 1] && (heads[i] != 0) == are_firsts; }
   };
 
-  static void run(const CheckedCall& call, const std::uint8_t* heads, Index size, Index* firsts, Index* lasts, Index* counts) {
+  static void run(const CheckedCall& call, const std::uint8_t* heads, Index size, Index* firsts, Index* lasts,
+                  Index* counts) {
     Distribute::run(call, counting(size), Ends{heads, true}, Ends{heads, false}, Plain<Index>{firsts, size / 2},
                     Plain<Index>{lasts, size / 2}, discarded(size), counts);
   }

@@ -1,5 +1,6 @@
-// Radix selection (Alabi et al., 2012). Counting one digit after another, from the highest, finds the key of a given rank
-// in each row. One stable pass then moves the keys that are less than it to the front, then its equals, then the rest.
+// Radix selection (Alabi et al., 2012). Counting one digit after another, from the highest, finds the key of a given
+// rank in each row. One stable pass then moves the keys that are less than it to the front, then its equals, then the
+// rest.
 #include <tilework/simt/fold.hpp>
 
 #include "parallel/keys.hpp"
@@ -64,7 +65,8 @@ struct CountDigits {
 
   TILEWORK_DEVICE void operator()(Block block, Shared& shared) const {
     const Index row = block.index() / rows.parts;
-    const std::uint32_t count = rows.count_digits(block, row, block.index() % rows.parts, pivots[row].prefix, shift, shared.counts);
+    const std::uint32_t count =
+        rows.count_digits(block, row, block.index() % rows.parts, pivots[row].prefix, shift, shared.counts);
     if (count > 0) block.atomic_add(&row_counts[row * digits + block.thread()], std::uint64_t{count});
   }
 };
@@ -94,7 +96,8 @@ struct ChooseDigits {
       }
       const auto scanned = simt::scan(block, count, Sum(), shared.totals);
       const Index less = pivot.less + (block.thread() > 0 ? scanned.before : 0);
-      if (less <= rank && rank < less + count) shared.pivot = {pivot.prefix << digit_bits | block.thread(), less, count};
+      if (less <= rank && rank < less + count)
+        shared.pivot = {pivot.prefix << digit_bits | block.thread(), less, count};
       block.barrier();
       pivot = shared.pivot;
     }
@@ -103,7 +106,9 @@ struct ChooseDigits {
 };
 
 /// Two counts in one word: of lesser keys in the lower half, and of equal ones in the upper. A part has under 2³¹ keys.
-constexpr Index tally_of(std::uint64_t rank, std::uint64_t pivot) { return rank < pivot ? 1 : rank == pivot ? Index{1} << 32 : 0; }
+constexpr Index tally_of(std::uint64_t rank, std::uint64_t pivot) {
+  return rank < pivot ? 1 : rank == pivot ? Index{1} << 32 : 0;
+}
 
 template <class Code>
 struct TallyParts {
@@ -143,7 +148,8 @@ struct Scatter {
     const Pivot pivot = pivots[row];
     const auto total_before_part = [&](int shift) {
       Index count = 0;
-      for (Index k = block.thread(); k < part; k += Block::threads) count += tallies[row * rows.parts + k] >> shift & 0xffffffff;
+      for (Index k = block.thread(); k < part; k += Block::threads)
+        count += tallies[row * rows.parts + k] >> shift & 0xffffffff;
       count = simt::reduce(block, count, Sum(), shared.totals);
       block.barrier();
       return count;
@@ -166,7 +172,8 @@ struct Scatter {
       TILEWORK_UNROLL
       for (int k = 0; k < per_thread; ++k) {
         const Index less = earlier_less + (before & 0xffffffff), equal = earlier_equal + (before >> 32);
-        const Index to = own[k] == 1 ? less : pivot.less + (own[k] != 0 ? equal : pivot.equal + first + k - less - equal);
+        const Index to =
+            own[k] == 1 ? less : pivot.less + (own[k] != 0 ? equal : pivot.equal + first + k - less - equal);
         before += own[k];
         if (first + k >= end || to >= kept) continue;
         keys[row * kept + to] = rows.keys[row * rows.length + first + k];
@@ -183,8 +190,10 @@ void select(const Context& context, const KeyOrder& order, const Selection& sele
   constexpr Index least_part = 8192, longest_part = Index{1} << 30, most_launched = Index{1} << 22;
   const auto [keys, rows, length, rank, kept, keys_out, places] = selection;
   const Index wanted_blocks = Index{8} * gpu_info(context.device()).multiprocessors;
-  const Index parts = std::max(std::min(length / least_part, wanted_blocks / rows), simt::blocks_for(length, longest_part));
-  const Parts<Code> all{static_cast<const Code*>(keys), length, parts, simt::blocks_for(length, parts), parallel::KeyCode(order)};
+  const Index parts =
+      std::max(std::min(length / least_part, wanted_blocks / rows), simt::blocks_for(length, longest_part));
+  const Parts<Code> all{static_cast<const Code*>(keys), length, parts, simt::blocks_for(length, parts),
+                        parallel::KeyCode(order)};
   const Scratch<Pivot> pivots(context, rows);
   const Scratch<Index> tallies(context, parts > 1 ? rows * parts : 0);
   zero_bytes(context, pivots.data(), rows * Index{sizeof(Pivot)});
@@ -201,8 +210,10 @@ void select(const Context& context, const KeyOrder& order, const Selection& sele
   }
   for (Index first = 0; first < rows * parts; first += most_launched) {
     const Index blocks = std::min(most_launched, rows * parts - first);
-    if (parts == 1) simt::launch(context, blocks, ChooseDigits<Code>{all, first, rank, pivots.data(), top_shift, nullptr});
-    simt::launch(context, blocks, Scatter<Code>{all, first, pivots.data(), tallies.data(), kept, static_cast<Code*>(keys_out), places});
+    if (parts == 1)
+      simt::launch(context, blocks, ChooseDigits<Code>{all, first, rank, pivots.data(), top_shift, nullptr});
+    simt::launch(context, blocks,
+                 Scatter<Code>{all, first, pivots.data(), tallies.data(), kept, static_cast<Code*>(keys_out), places});
   }
 }
 
@@ -210,7 +221,8 @@ void select(const Context& context, const KeyOrder& order, const Selection& sele
 
 struct SelectRanks {
   static void run(const CheckedCall& call, const KeyOrder& order, const Selection& selection) {
-    parallel::with_code_type(parallel::KeyCode(order).bytes, [&](auto zero) { select<decltype(zero)>(call.context(), order, selection); });
+    parallel::with_code_type(parallel::KeyCode(order).bytes,
+                             [&](auto zero) { select<decltype(zero)>(call.context(), order, selection); });
   }
 };
 

@@ -41,8 +41,9 @@ struct LogicalWarpKernel {
   TILEWORK_DEVICE void operator()(Block block, Shared& /*shared*/) const {
     const auto warp = block.template logical_warp<Width>();
     const int key = keys[warp.index() * Width + warp.lane()];
-    found[block.thread()] = {warp.reduce(key, std::plus<>()), warp.inclusive_scan(key, std::plus<>()), warp.sort(key, std::less<>()),
-                             static_cast<int>(warp.maximum(key)), warp.count(warp.template match<3>(key)), warp.count_below(warp.ballot(key > 3))};
+    found[block.thread()] = {warp.reduce(key, std::plus<>()),         warp.inclusive_scan(key, std::plus<>()),
+                             warp.sort(key, std::less<>()),           static_cast<int>(warp.maximum(key)),
+                             warp.count(warp.template match<3>(key)), warp.count_below(warp.ballot(key > 3))};
   }
 };
 
@@ -58,8 +59,8 @@ void try_logical_warps(const Context& c, Dice& dice) {
     const auto first = keys.begin() + i / Width * Width, own = keys.begin() + i;
     std::vector<int> sorted(first, first + Width);
     std::sort(sorted.begin(), sorted.end());
-    expected.push_back({std::reduce(first, first + Width), std::reduce(first, own + 1), sorted[i % Width], sorted.back(),
-                        static_cast<int>(std::count(first, first + Width, *own)),
+    expected.push_back({std::reduce(first, first + Width), std::reduce(first, own + 1), sorted[i % Width],
+                        sorted.back(), static_cast<int>(std::count(first, first + Width, *own)),
                         static_cast<int>(std::count_if(first, own, [](int key) { return key > 3; }))});
   }
   EXPECT_EQ(w.get(found), expected);

@@ -2,6 +2,7 @@
 #include <tilework/parallel.hpp>
 
 #include "gpu/kernels/affine.hpp"
+#include "parallel/items.hpp"
 
 namespace tilework::test {
 namespace {

@@ -140,8 +140,8 @@ struct Problem {
   }
 
   constexpr bool has_epilogue() const {
-    return row_scales.data != nullptr || col_scales.data != nullptr || bias.data != nullptr ||
-           addend.data != nullptr || has_late_steps() || activation != Activation::none || clamps;
+    return row_scales.data != nullptr || col_scales.data != nullptr || bias.data != nullptr || addend.data != nullptr ||
+           has_late_steps() || activation != Activation::none || clamps;
   }
   constexpr bool has_late_steps() const { return multiplier.data != nullptr || before_activation.data != nullptr; }
   /// What β scales.

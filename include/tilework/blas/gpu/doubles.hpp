@@ -82,7 +82,8 @@ struct Doubles {
     // The old C is fetched while the last stages are multiplied, so it is still in the cache when it is needed.
     constexpr int line = 16, lines_across = cols / line;
     const AnyMatrix& c = problem.c;
-    if (!reads_c(problem) || problem.addend.data != nullptr || problem.splits > 1 || c.format != NumberFormat::f64) return;
+    if (!reads_c(problem) || problem.addend.data != nullptr || problem.splits > 1 || c.format != NumberFormat::f64)
+      return;
     const double* const first = c.address<double>(job.number);
     TILEWORK_UNROLL_BY(1)
     for (int k = warp.lane(); k < rows * lines_across; k += Atom::team) {

@@ -140,9 +140,8 @@ struct Finisher {
   TILEWORK_DEVICE bool is_linear() const {
     if (!std::same_as<Functor, NoFunctor> || !is_among(common_formats<Sum>, problem.c.format)) return false;
     if (std::integral<Sum>) return !has_alpha(problem) && !reads_c(problem) && !problem.has_epilogue();
-    return problem.row_scales.data == nullptr && problem.col_scales.data == nullptr &&
-           problem.addend.data == nullptr && !problem.has_late_steps() &&
-           problem.activation == Activation::none && !problem.clamps &&
+    return problem.row_scales.data == nullptr && problem.col_scales.data == nullptr && problem.addend.data == nullptr &&
+           !problem.has_late_steps() && problem.activation == Activation::none && !problem.clamps &&
            (problem.bias.data == nullptr || is_among(common_formats<Sum>, problem.bias.format));
   }
 
@@ -265,7 +264,8 @@ struct Finisher {
   }
 
   template <class Value>
-  TILEWORK_DEVICE void take_last_steps([[maybe_unused]] Value (&x)[run_length], [[maybe_unused]] const Span& span) const {
+  TILEWORK_DEVICE void take_last_steps([[maybe_unused]] Value (&x)[run_length],
+                                       [[maybe_unused]] const Span& span) const {
     TILEWORK_UNROLL
     for (int k = 0; k < run_length; ++k) {
       if constexpr (!is_pair<Value>) x[k] = clamped(problem, x[k]);

@@ -97,7 +97,8 @@ class Source {
     const Patches& patches = problem_.patches;
     return operand_.kind == Operand::Kind::patches && !input.conjugated &&
            reinterpret_cast<std::uintptr_t>(input.data) % 16 == 0 &&
-           (patches.channels.value() | patches.x.step | patches.y.step | patches.z.step | patches.image_step) % chunk == 0;
+           (patches.channels.value() | patches.x.step | patches.y.step | patches.z.step | patches.image_step) % chunk ==
+               0;
   }
 
   template <class Block, class Tile>

@@ -1,5 +1,5 @@
-// The implementation of <tilework/parallel/radix_sort.hpp>. The ranks of a key's parts are packed into words of up to 64
-// bits, and those are sorted from the least significant to the most.
+// The implementation of <tilework/parallel/radix_sort.hpp>. The ranks of a key's parts are packed into words of up to
+// 64 bits, and those are sorted from the least significant to the most.
 #pragma once
 
 #include <tilework/parallel/sort.hpp>
@@ -78,7 +78,8 @@ inline namespace TILEWORK_COMPILER {
 
 /// Sorts `moved` by the word of the key at each of `places`.
 template <class Packed, class Keys, class Places, class Moved>
-void sort_by_word(const Context& context, const Keys& keys, const Packed& packed, const Places& places, const Moved& moved) {
+void sort_by_word(const Context& context, const Keys& keys, const Packed& packed, const Places& places,
+                  const Moved& moved) {
   const Scratch<typename Packed::Word> scratch(context, keys.size());
   const auto words = stored(scratch.data(), keys.size(), context.device());
   tilework::transform(context, places, words, WordAt<Keys, Packed>{keys, packed});
@@ -90,12 +91,14 @@ void sort_places_by_words(const Context& context, const Keys& keys, const Decomp
                           const Stored<Index>& places) {
   using Packed = PackedParts<Parts, End, Decomposer>;
   sort_by_word(context, keys, Packed{decomposer, descending}, places, places);
-  if constexpr (Packed::first > 0) sort_places_by_words<Parts, Packed::first>(context, keys, decomposer, descending, places);
+  if constexpr (Packed::first > 0)
+    sort_places_by_words<Parts, Packed::first>(context, keys, decomposer, descending, places);
 }
 
 /// `rows` are the keys with all that moves with them.
 template <class Keys, class Rows, class Decomposer>
-void sort_decomposed(const Context& context, const Keys& keys, const Rows& rows, const Decomposer& decomposer, bool descending) {
+void sort_decomposed(const Context& context, const Keys& keys, const Rows& rows, const Decomposer& decomposer,
+                     bool descending) {
   using Parts = std::invoke_result_t<const Decomposer&, const typename Keys::Value&>;
   using Packed = PackedParts<Parts, std::tuple_size_v<Parts>, Decomposer>;
   const Index size = keys.size();

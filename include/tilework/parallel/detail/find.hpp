@@ -40,7 +40,8 @@ struct EqualNeighbours {
   static constexpr Index test(const auto& items, Nothing /*wanted*/, const auto& equal, Index k, Index& /*hint*/) {
     return equal(items[k], items[k + 1]) ? k : -1;
   }
-  [[gnu::always_inline]] static bool may_succeed(const auto& items, Nothing /*wanted*/, const auto& equal, Index k, Index /*hint*/) {
+  [[gnu::always_inline]] static bool may_succeed(const auto& items, Nothing /*wanted*/, const auto& equal, Index k,
+                                                 Index /*hint*/) {
     return holds_in_block(k, [&](Index i) { return equal(items[i], items[i + 1]); });
   }
 };
@@ -54,7 +55,8 @@ struct AnyKey {
     }
     return -1;
   }
-  [[gnu::always_inline]] static bool may_succeed(const auto& items, const auto& keys, const auto& equal, Index k, Index /*hint*/) {
+  [[gnu::always_inline]] static bool may_succeed(const auto& items, const auto& keys, const auto& equal, Index k,
+                                                 Index /*hint*/) {
     for (Index j = 0; j < keys.size(); ++j) {
       if (holds_in_block(k, [&, key = keys[j]](Index i) { return equal(items[i], key); })) return true;
     }
@@ -65,7 +67,9 @@ struct AnyKey {
 /// The hint is the item of the pattern that last failed to match. In repetitive items it is likely to fail again.
 template <bool IsLast>
 struct PatternSearch {
-  static constexpr Index candidates(const auto& items, const auto& pattern) { return items.size() - pattern.size() + 1; }
+  static constexpr Index candidates(const auto& items, const auto& pattern) {
+    return items.size() - pattern.size() + 1;
+  }
   static constexpr Index test(const auto& items, const auto& pattern, const auto& equal, Index k, Index& hint) {
     const Index start = IsLast ? items.size() - pattern.size() - k : k;
     if (pattern.size() > 0 && !equal(items[start + hint], pattern[hint])) return -1;
@@ -76,12 +80,14 @@ struct PatternSearch {
     }
     return start;
   }
-  [[gnu::always_inline]] static bool may_succeed(const auto& items, const auto& pattern, const auto& equal, Index k, Index hint) {
+  [[gnu::always_inline]] static bool may_succeed(const auto& items, const auto& pattern, const auto& equal, Index k,
+                                                 Index hint) {
     if (pattern.size() == 0) return true;
     const Index first = IsLast ? items.size() - pattern.size() - k - (find_block - 1) : k;
     const Index other = hint == 0 ? pattern.size() - 1 : 0;
     return holds_in_block(first, [&, one = pattern[hint], two = pattern[other]](Index i) {
-      const bool matches[]{static_cast<bool>(equal(items[i + hint], one)), static_cast<bool>(equal(items[i + other], two))};
+      const bool matches[]{static_cast<bool>(equal(items[i + hint], one)),
+                           static_cast<bool>(equal(items[i + other], two))};
       return matches[0] & matches[1];
     });
   }
@@ -104,13 +110,15 @@ struct RunOfValue {
     }
     return start;
   }
-  [[gnu::always_inline]] static bool may_succeed(const auto& items, const auto& wanted, const auto& equal, Index k, Index /*hint*/) {
+  [[gnu::always_inline]] static bool may_succeed(const auto& items, const auto& wanted, const auto& equal, Index k,
+                                                 Index /*hint*/) {
     constexpr Index most_scanned = 8;  // With longer runs, reading only the candidates is faster.
     const Index count = wanted.count;
     if (count == 0 || count > most_scanned || (k + find_block + 1) * count > items.size()) return true;
     for (Index first = k * count; first < (k + find_block) * count; first += find_block) {
       const bool has_ends = holds_in_block(first, [&](Index i) {
-        const bool matches[]{static_cast<bool>(equal(items[i], wanted.value)), static_cast<bool>(equal(items[i + count - 1], wanted.value))};
+        const bool matches[]{static_cast<bool>(equal(items[i], wanted.value)),
+                             static_cast<bool>(equal(items[i + count - 1], wanted.value))};
         return matches[0] & matches[1];
       });
       if (has_ends) return true;
@@ -137,21 +145,25 @@ Index find_on_cpu(const Context& context, const S& items, const Wanted& wanted, 
   const auto try_candidates = [&](Index first, Index count) {
     Index hint = 0;
     Index found = candidates;
-    loop(context, 0, (count + find_block - 1) / find_block, [=, &equal, &hint, &found](Index block) __attribute__((always_inline)) {
-      const Index start = first + block * find_block;
-      const Index end = std::min(start + find_block, first + count);
-      if (found < start || (end - start == find_block && !Kind::may_succeed(items, wanted, equal, start, hint))) return;
-      for (Index k = start; k < std::min(end, found); ++k) {
-        if (Kind::test(items, wanted, equal, k, hint) >= 0) found = k;
-      }
-    });
+    loop(
+        context, 0, (count + find_block - 1) / find_block,
+        [ =, &equal, &hint, &found ](Index block) __attribute__((always_inline)) {
+          const Index start = first + block * find_block;
+          const Index end = std::min(start + find_block, first + count);
+          if (found < start || (end - start == find_block && !Kind::may_succeed(items, wanted, equal, start, hint)))
+            return;
+          for (Index k = start; k < std::min(end, found); ++k) {
+            if (Kind::test(items, wanted, equal, k, hint) >= 0) found = k;
+          }
+        });
     for (Index seen = lowest; found < seen && !lowest.compare_exchange_weak(seen, found);) {
     }
   };
   // Tasks are taken in order, so all before a find are done too.
   std::atomic<Index> next = 0;
   const auto take_tasks = [&](bool /*is_caller*/) {
-    for (Index first = 0; (first = next.fetch_add(task)) < lowest;) try_candidates(first, std::min(task, candidates - first));
+    for (Index first = 0; (first = next.fetch_add(task)) < lowest;)
+      try_candidates(first, std::min(task, candidates - first));
   };
   run_team(threads_for(context, static_cast<double>(candidates), 2.0 * task), take_tasks);
   Index hint = 0;
@@ -165,7 +177,8 @@ struct Find;
 inline namespace TILEWORK_COMPILER {
 
 template <class Kind, class S, class Wanted, class Equal, class Result>
-auto find(const char* operation, const Context& context, const S& items, const Wanted& wanted, const Equal& equal, Result& result) {
+auto find(const char* operation, const Context& context, const S& items, const Wanted& wanted, const Equal& equal,
+          Result& result) {
   using T = typename S::Value;
   const auto keys = [&] {
     if constexpr (Sequence<Wanted>) {
@@ -174,7 +187,8 @@ auto find(const char* operation, const Context& context, const S& items, const W
       return counting(0);
     }
   }();
-  const CheckedCall call(operation, context, {table("items", items), table("what is looked for", keys), single("result", result)});
+  const CheckedCall call(operation, context,
+                         {table("items", items), table("what is looked for", keys), single("result", result)});
   require_index_type(call, "result", result, items.size());
   if (call.is_on_gpu()) {
     return gpu::deliver<Index>(call, result, [&](Index* place) {

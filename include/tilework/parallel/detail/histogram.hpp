@@ -28,8 +28,7 @@ TILEWORK_API void check_edges(const CheckedCall& call, std::span<const double> e
 TILEWORK_API void space_evenly(double low, double high, std::span<double> edges);
 
 /// Changes the last edge. Every sample is read before a count is written.
-TILEWORK_API void count_in_bins(const Context& context, const Samples& samples, std::span<double> edges,
-                                Index* counts);
+TILEWORK_API void count_in_bins(const Context& context, const Samples& samples, std::span<double> edges, Index* counts);
 
 template <class S, class Counts>
 void check_counts(const CheckedCall& call, const S& samples, const Counts& counts) {
@@ -48,7 +47,8 @@ void fill_counts(const Context& context, const S& samples, const Counts& counts,
     using T = typename S::Value;
     if constexpr (std::same_as<T, float>) all.floats = samples.view;
     if constexpr (Number<T> && sizeof(T) == 1) {
-      all.bytes = vector_view(reinterpret_cast<const std::uint8_t*>(samples.view.data()), samples.size(), samples.view.stride(0));
+      all.bytes = vector_view(reinterpret_cast<const std::uint8_t*>(samples.view.data()), samples.size(),
+                              samples.view.stride(0));
       all.are_bytes_signed = std::is_signed_v<T>;
     }
   }
@@ -82,8 +82,8 @@ void for_each_channel(const char* operation, const Context& context, const Matri
                       const MatrixView<Count>& counts, const CountChannel& count) {
   const CheckedCall call(operation, context, {});
   if (binnings != samples.cols() || counts.cols() != samples.cols()) {
-    call.refuse("samples has " + std::to_string(samples.cols()) + " channels, but the bins have " + std::to_string(binnings) +
-                " and counts " + std::to_string(counts.cols()));
+    call.refuse("samples has " + std::to_string(samples.cols()) + " channels, but the bins have " +
+                std::to_string(binnings) + " and counts " + std::to_string(counts.cols()));
   }
   const Scratch<Count> scratch(context, counts.size());
   const auto found = column_major(scratch.data(), counts.rows(), counts.cols(), counts.rows(), context.device());

@@ -61,7 +61,8 @@ void for_each_segment(const Context& context, const Offsets& offsets, const Work
 /// The length of each of the rows that a sequence is cut into.
 inline Index row_length(const CheckedCall& call, const char* name, Index size, Index rows) {
   if (rows > 0 ? size % rows != 0 : rows < 0 || size > 0) {
-    call.refuse(std::string(name) + " has " + std::to_string(size) + " items, which do not make " + std::to_string(rows) + " equal rows");
+    call.refuse(std::string(name) + " has " + std::to_string(size) + " items, which do not make " +
+                std::to_string(rows) + " equal rows");
   }
   return rows == 0 ? 0 : size / rows;
 }
@@ -69,7 +70,8 @@ inline Index row_length(const CheckedCall& call, const char* name, Index size, I
 /// Calls `work(row, first)` for each row, as for segments.
 template <class Work>
 void for_each_row(const Context& context, Index rows, Index length, const Work& work) {
-  for_each_segment(context, counting<Index>(rows + 1, 0, length), [&](Index row, Index first, Index /*count*/) { work(row, first); });
+  for_each_segment(context, counting<Index>(rows + 1, 0, length),
+                   [&](Index row, Index first, Index /*count*/) { work(row, first); });
 }
 
 }  // namespace tilework::detail

@@ -122,7 +122,8 @@ void find_row_extremes(const char* operation, const Context& context, const S& i
   require_index_type(call, "places", places, length - 1);
   if (call.is_on_gpu()) {
     return gpu::with_array<Index, false, true>(call, places, [&](Index* found) {
-      gpu::run<gpu::FindBestOfRows>(call, gpu::as<Accumulator<typename S::Value>>(items), places.size(), Preferred<Extreme>(), found);
+      gpu::run<gpu::FindBestOfRows>(call, gpu::as<Accumulator<typename S::Value>>(items), places.size(),
+                                    Preferred<Extreme>(), found);
     });
   }
   for_each_row(context, places.size(), length, [&](Index row, Index first) {

@@ -116,14 +116,16 @@ Index find_long_runs(const CheckedCall& call, const Context& context, const S& i
   continues[size] = 0;
   for_each_tile<typename S::Value>(context, size - 1, [&](Index first, Index count) {
     const Tile<typename S::Value> tile(context, items, first, count + 1);
-    loop(context, 0, count, [x = tile.data(), to = continues + first + 1, &equal](Index i) { to[i] = equal(x[i], x[i + 1]) ? 1 : 0; });
+    loop(context, 0, count,
+         [x = tile.data(), to = continues + first + 1, &equal](Index i) { to[i] = equal(x[i], x[i + 1]) ? 1 : 0; });
   });
   const auto is_first = transformed(counting(size), [continues](Index i) { return continues[i] < continues[i + 1]; });
   const auto is_last = transformed(counting(size), [continues](Index i) { return continues[i] > continues[i + 1]; });
   const Scratch<Index> ends(context, size);
   const auto firsts = stored(ends.data(), size / 2);
   const auto lasts = stored(ends.data() + size / 2, size / 2);
-  const Index count = distribute(context, counting(size), mark_by(context, three_way(is_first, is_last)), firsts, lasts, discarded(size))[0];
+  const Index count = distribute(context, counting(size), mark_by(context, three_way(is_first, is_last)), firsts, lasts,
+                                 discarded(size))[0];
   call.require_room("starts", starts.size(), count, "that many go there");
   for_each_tile<Index>(context, count, [&](Index first, Index some) {
     for (Index k = first; k < first + some; ++k) {

@@ -65,15 +65,18 @@ void scan(const char* operation, const Context& context, const S& items, const O
 }
 
 template <class S, class Out, class Place, class Operator>
-void scan_from_future(const Context& context, const S& items, const Out& out, const Place& initial, const Operator& op) {
+void scan_from_future(const Context& context, const S& items, const Out& out, const Place& initial,
+                      const Operator& op) {
   using T = Accumulator<ScanResult<S, Out>>;
-  const CheckedCall alone("exclusive_scan", context, {input("initial", initial)});  // It is read before `out` is written.
+  const CheckedCall alone("exclusive_scan", context,
+                          {input("initial", initial)});  // It is read before `out` is written.
   alone.require_size("initial", initial.size(), 1, "it holds one value");
   if (!alone.is_on_gpu()) return scan("exclusive_scan", context, items, out, item_cast<T>(initial[0]), op);
   const CheckedCall call("exclusive_scan", context, {input("items", items), output("out", out)});
   call.require_size("out", out.size(), items.size(), "one for each item");
   const gpu::StoredSeed<T> copy(call, initial);
-  gpu::run<gpu::Scan>(call, gpu::as<T>(items), gpu::as<T>(out), copy.seed(), gpu::make_fold<ScanResult<S, Out>, ItemOf<S>>(call, op));
+  gpu::run<gpu::Scan>(call, gpu::as<T>(items), gpu::as<T>(out), copy.seed(),
+                      gpu::make_fold<ScanResult<S, Out>, ItemOf<S>>(call, op));
 }
 
 template <class S, class Offsets, class Out, class Operator>

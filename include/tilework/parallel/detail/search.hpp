@@ -41,7 +41,9 @@ void search(const char* operation, const Context& context, const S& sorted, cons
                                  gpu::order<Compared>(less), std::integral_constant<Bound, Wanted>());
   }
 
-  const auto before = [&](const auto& item, const auto& query) { return comes_before<Wanted == Bound::upper>(less, item, query); };
+  const auto before = [&](const auto& item, const auto& query) {
+    return comes_before<Wanted == Bound::upper>(less, item, query);
+  };
   constexpr Index task = 16 * search_batch;
   const int threads = threads_for(context, static_cast<double>(queries.size()), 2.0 * task);
   parallel_for_blocks(threads, queries.size(), task, [&](Index first, Index count) {

@@ -40,10 +40,12 @@ class Heads : Array<std::uint8_t> {
 
 /// Into a T.
 template <class T, class S, class Operator, class Result>
-auto reduce(const CheckedCall& call, const S& items, const Seed<Accumulator<T>>& initial, const Operator& op, Result& result) {
+auto reduce(const CheckedCall& call, const S& items, const Seed<Accumulator<T>>& initial, const Operator& op,
+            Result& result) {
   using Total = Accumulator<T>;
   const auto fold = gpu::make_fold<T, typename S::Value>(call, op);
-  return gpu::deliver<Total, T>(call, result, [&](Total* total) { run<Reduce>(call, as<Total>(items), initial, fold, total); });
+  return gpu::deliver<Total, T>(call, result,
+                                [&](Total* total) { run<Reduce>(call, as<Total>(items), initial, fold, total); });
 }
 
 /// A copy of a future value, in the type that it is combined in.

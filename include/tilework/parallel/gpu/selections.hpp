@@ -142,7 +142,8 @@ auto encode(const CheckedCall& call, const S& items, const Out& out, const Lengt
 }
 
 template <class S, class Starts, class Lengths, class Equal, class Count>
-auto find_long_runs(const CheckedCall& call, const S& items, const Starts& starts, const Lengths& lengths, const Equal& equal, Count& count) {
+auto find_long_runs(const CheckedCall& call, const S& items, const Starts& starts, const Lengths& lengths,
+                    const Equal& equal, Count& count) {
   const Index most = items.size() / 2;
   const Heads heads(call, items, equal);
   const Array<Index> firsts(call, most), lasts(call, most), counts(call, 2);
@@ -150,8 +151,10 @@ auto find_long_runs(const CheckedCall& call, const S& items, const Starts& start
   if (starts.size() < most && !is_recording(call.context())) {
     call.require_room("starts", starts.size(), read_back(call, counts.data()), "that many go there");
   }
-  run<WriteRuns>(call, firsts.data(), lasts.data(), counts.data(), std::min(most, starts.size()), as<Index>(starts), as<Index>(lengths));
-  return gpu::deliver<Index>(call, count, [&](Index* found) { copy_within(call.context(), counts.data(), sizeof(Index), found); });
+  run<WriteRuns>(call, firsts.data(), lasts.data(), counts.data(), std::min(most, starts.size()), as<Index>(starts),
+                 as<Index>(lengths));
+  return gpu::deliver<Index>(call, count,
+                             [&](Index* found) { copy_within(call.context(), counts.data(), sizeof(Index), found); });
 }
 
 template <class S, class Lengths, class Out, class Count>

@@ -97,13 +97,15 @@ void place(const CheckedCall& call, const S& items, Index first, Index end, cons
 
 /// `top_k` of each row of numbers.
 template <class S, class Out, class Places, class T = typename S::Value>
-void top_numbers(const CheckedCall& call, const S& items, Index rows, const Out& out, const Places& places, bool descending) {
+void top_numbers(const CheckedCall& call, const S& items, Index rows, const Out& out, const Places& places,
+                 bool descending) {
   const KeyOrder order(call, number_type<T>, {descending});
   const Index k = places.size() / rows;
   const Array<T> keys(call, places.size());
   const Array<Index> found(call, places.size());
   with_array<T, true, false>(call, items, [&](const void* all) {
-    run_precompiled<SelectRanks>(call, order, Selection{all, rows, items.size() / rows, k - 1, k, keys.data(), found.data()});
+    run_precompiled<SelectRanks>(call, order,
+                                 Selection{all, rows, items.size() / rows, k - 1, k, keys.data(), found.data()});
   });
   const Array<Index> offsets(call, rows > 1 ? rows + 1 : 0);
   if (rows > 1) run_precompiled<CountOffsets>(call, rows + 1, k, offsets.data());

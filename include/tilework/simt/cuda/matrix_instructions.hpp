@@ -104,17 +104,19 @@ __device__ void mma(const std::uint32_t (&a)[4], std::uint32_t b0, std::uint32_t
 
 /// A is 16×32 with 2:4 sparsity. The first two lanes of each four give the `positions` of its elements.
 template <class T>
-__device__ void sparse_mma(const std::uint32_t (&a)[4], const std::uint32_t (&b)[4], std::uint32_t positions, float* d) {
+__device__ void sparse_mma(const std::uint32_t (&a)[4], const std::uint32_t (&b)[4], std::uint32_t positions,
+                           float* d) {
 #if CUDA_VERSION >= 12050
 #define TILEWORK_SPARSE_FORM "mma.sp::ordered_metadata"
 #else
 #define TILEWORK_SPARSE_FORM "mma.sp"
 #endif
-#define TILEWORK_MMA(types)                                                                                        \
-  asm volatile(TILEWORK_SPARSE_FORM ".sync.aligned.m16n8k32.row.col.f32." types                                    \
-                                    ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%0, %1, %2, %3}, %12, 0;" \
-               : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])                                                    \
-               : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]), "r"(b[2]), "r"(b[3]), "r"(positions))
+#define TILEWORK_MMA(types)                                                                                         \
+  asm volatile(                                                                                                     \
+      TILEWORK_SPARSE_FORM ".sync.aligned.m16n8k32.row.col.f32." types                                              \
+                           ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%0, %1, %2, %3}, %12, 0;" \
+      : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])                                                              \
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]), "r"(b[2]), "r"(b[3]), "r"(positions))
   if constexpr (std::same_as<T, Half>) TILEWORK_MMA("f16.f16");
   if constexpr (std::same_as<T, BFloat16>) TILEWORK_MMA("bf16.bf16");
 #undef TILEWORK_MMA

@@ -33,7 +33,8 @@ class Task {
   /// Writes a row's query, times the scale.
   void read_query(Index row, float* to, Index stride) const {
     visit_row(problem_.queries, row, [&](const auto* from, Index step) {
-      for (Index p = 0; p < problem_.features(); ++p) to[p * stride] = static_cast<float>(from[p * step]) * problem_.scale;
+      for (Index p = 0; p < problem_.features(); ++p)
+        to[p * stride] = static_cast<float>(from[p * step]) * problem_.scale;
     });
   }
 
@@ -48,7 +49,8 @@ class Task {
   /// A block of keys or values as floats, with a contiguous column for each. It is where they lie if that `may_stay`.
   MatrixView<const float> block_of(const AnyTensor& tensor, Range keys, bool may_stay, float* room) const {
     const AnyMatrix block = head_of(tensor, head_, batch_).block(keys.first, 0, keys.count, tensor.extents[0]);
-    if (may_stay && block.format == NumberFormat::f32 && block.col_stride == 1) return block.transposed().as<const float>();
+    if (may_stay && block.format == NumberFormat::f32 && block.col_stride == 1)
+      return block.transposed().as<const float>();
     const auto copy = column_major(room, block.cols, keys.count, padded_stride<float>(block.cols));
     if (block.cols > 0) runtime::kernels<EncodingKernels>(context_).encode(block, Encoding::f32, copy.transposed());
     return copy;
@@ -73,12 +75,14 @@ class Task {
 
 /// c = panel·b + c·factors, for panels of the tile's height. Without factors c is not read.
 template <int Cols = tile_cols<float>>
-HWY_NOINLINE void multiply_panel(const float* panel, const MatrixView<const float>& b, Index col, const float* factors, float* c) {
+HWY_NOINLINE void multiply_panel(const float* panel, const MatrixView<const float>& b, Index col, const float* factors,
+                                 float* c) {
   Prefetcher nothing;
   const Conjugation<float> signs(false, false);
   for (; col + Cols <= b.cols(); col += Cols) {
     Tile<float, tile_vectors, Cols> tile;
-    tile.accumulate(WholeColumns<float>{panel, height}, b.data() + col * b.col_stride(), b.row_stride(), b.col_stride(), b.rows(), nothing);
+    tile.accumulate(WholeColumns<float>{panel, height}, b.data() + col * b.col_stride(), b.row_stride(), b.col_stride(),
+                    b.rows(), nothing);
     TILEWORK_UNROLL_FULLY
     for (int k = 0; k < Cols * tile_vectors; ++k) {
       const int j = k / tile_vectors, v = k % tile_vectors;
@@ -158,7 +162,8 @@ void attend_in_panels(const Context& context, const Attention& problem, const Ta
       multiply_panel(scores, values.col_range(0, count).transposed(), 0, factors, sums + panel.first * outputs);
     });
   });
-  for (Index row = 0; row < task.rows(); ++row) task.write_output(row, sums + in_panels(row, outputs), height, totals[row]);
+  for (Index row = 0; row < task.rows(); ++row)
+    task.write_output(row, sums + in_panels(row, outputs), height, totals[row]);
 }
 
 /// The scores of one query, which is padded with zeros to whole vectors.
@@ -181,7 +186,8 @@ HWY_NOINLINE void score_keys(const float* query, const MatrixView<const float>& 
 
 /// sums = factor·sums + values·weights, from feature p on. The sums are padded to whole vectors.
 template <int Vectors = 8>
-HWY_NOINLINE void add_values(const MatrixView<const float>& values, Index p, const float* weights, float factor, float* sums) {
+HWY_NOINLINE void add_values(const MatrixView<const float>& values, Index p, const float* weights, float factor,
+                             float* sums) {
   for (; Vectors == 1 ? p < values.rows() : p + Vectors * lanes<float> <= values.rows(); p += Vectors * lanes<float>) {
     Vec<float> totals[Vectors];
     TILEWORK_UNROLL_FULLY
@@ -256,8 +262,10 @@ void attend(const Context& context, const Attention& problem) {
   const Index task_rows = round_up(even_block(divide_up(rows, shares), most_task_rows), height);
   const Index blocks = divide_up(rows, task_rows);
   parallel_for(threads, all_heads * blocks, [&](Index number) {
-    const Index first = (blocks - 1 - number % blocks) * task_rows;  // Late queries see the most keys, so they go first.
-    const Task task(context, problem, number / blocks % heads, number / blocks / heads, {first, std::min(task_rows, rows - first)});
+    const Index first =
+        (blocks - 1 - number % blocks) * task_rows;  // Late queries see the most keys, so they go first.
+    const Task task(context, problem, number / blocks % heads, number / blocks / heads,
+                    {first, std::min(task_rows, rows - first)});
     if (rows <= most_few_rows) return attend_row_by_row(context, problem, task);
     attend_in_panels(context, problem, task);
   });

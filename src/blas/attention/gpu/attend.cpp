@@ -1,5 +1,5 @@
-// Attention on a GPU. A block has 64 queries of one head and 128 of the output's features, and walks over the keys 64 at
-// a time. The scores pass through shared memory for the running softmax, and the output's sums stay in registers.
+// Attention on a GPU. A block has 64 queries of one head and 128 of the output's features, and walks over the keys 64
+// at a time. The scores pass through shared memory for the running softmax, and the output's sums stay in registers.
 #include <tilework/blas/gpu/source.hpp>
 #include <tilework/runtime/scratch.hpp>
 
@@ -67,7 +67,8 @@ struct Attend {
   }
 
   /// Leaves the scaled scores of the queries from `query` and the keys from `key` in shared memory.
-  TILEWORK_DEVICE void score(Block block, Shared& shared, const Operand& queries, Index query, const Operand& keys, Index key) const {
+  TILEWORK_DEVICE void score(Block block, Shared& shared, const Operand& queries, Index query, const Operand& keys,
+                             Index key) const {
     const int team = block.thread() / Atom::team;
     const Place corner{team / 2 * Scores::rows, team % 2 * Scores::cols};
     const Source<T> left(unused, queries, 0, query);
@@ -112,7 +113,8 @@ struct Attend {
     TILEWORK_UNROLL
     for (int e = 0; e < Outputs::rows / Atom::side * across * Atom::sums; ++e) {
       const int i = e / Atom::sums / across, j = e / Atom::sums % across, k = e % Atom::sums;
-      sums.values[i][j][k] *= shared.row_factors[corner.row + Outputs::place(block, Major::terms, Major::rows, i, j, k).row];
+      sums.values[i][j][k] *=
+          shared.row_factors[corner.row + Outputs::place(block, Major::terms, Major::rows, i, j, k).row];
     }
   }
 
@@ -143,7 +145,8 @@ struct Attend {
       for (int first = 0; first < side && key + first < end; first += depth) {
         value_source.start_filling(block, shared.values, {key + first, end - key - first});
         for (int k = block.thread(); k < side * depth; k += Block::threads) {
-          *shared.weights.template at<Major::terms>(k / depth, k % depth) = cast<T>(shared.scores[k / depth][first + k % depth]);
+          *shared.weights.template at<Major::terms>(k / depth, k % depth) =
+              cast<T>(shared.scores[k / depth][first + k % depth]);
         }
         wait_for_tiles(block);
         sums.template add<Major::terms, Major::rows>(block, shared.weights, shared.values, corner);
@@ -151,7 +154,8 @@ struct Attend {
       }
     }
 
-    if (block.thread() % sharers == 0) shared.row_factors[block.thread() / sharers] = row.total == 0 ? 0 : 1 / row.total;
+    if (block.thread() % sharers == 0)
+      shared.row_factors[block.thread() / sharers] = row.total == 0 ? 0 : 1 / row.total;
     block.barrier();
     const AnyMatrix output = head_of(problem.output, head, batch);
     const Index first = (query + corner.row) * output.row_stride + (feature + corner.col) * output.col_stride;
@@ -161,7 +165,8 @@ struct Attend {
       sums.for_each(block, Major::terms, Major::rows, [&](Place place, float sum) {
         if (place.row >= extents.row || place.col >= extents.col) return;
         const float factor = shared.row_factors[corner.row + place.row];
-        To* const to = static_cast<To*>(output.data) + first + place.row * output.row_stride + place.col * output.col_stride;
+        To* const to =
+            static_cast<To*>(output.data) + first + place.row * output.row_stride + place.col * output.col_stride;
         *to = cast<To>(factor == 0 ? 0 : sum * factor);
       });
     });
@@ -199,7 +204,8 @@ void launch(const Context& context, const Attention& problem) {
 
 void attend_on_gpu(const Context& context, const Attention& given) {
   Attention problem = given;
-  const WithContiguousFeatures queries(context, problem.queries), keys(context, problem.keys), values(context, problem.values);
+  const WithContiguousFeatures queries(context, problem.queries), keys(context, problem.keys),
+      values(context, problem.values);
 #if TILEWORK_HAS_MMA
   if (include(matrix_units(context.device()), MatrixUnits::mma)) {
     if (problem.output.format == NumberFormat::f16) return launch<Mma<Half>>(context, problem);

@@ -1,7 +1,8 @@
 // The passes as loops, which the compiler turns into SIMD code.
+#include "blas/block_scaled/passes.hpp"
+
 #include <tilework/runtime/parallel.hpp>
 
-#include "blas/block_scaled/passes.hpp"
 #include "runtime/cpu/simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -24,8 +25,9 @@ void run(const Context& context, const Pass& pass, Indices<2> extents, Index wid
   const Index rows = extents[0];
   const Index cols = extents[1];
   const int threads = threads_for(context, static_cast<double>(rows * cols), elements_per_task);
-  parallel_for_blocks(threads, rows, divide_up(elements_per_task, cols),
-                      [&](Index first, Index count) { run_rows(pass, {first, count}, cols, width); });
+  parallel_for_blocks(threads, rows, divide_up(elements_per_task, cols), [&](Index first, Index count) {
+    run_rows(pass, {first, count}, cols, width);
+  });
 }
 
 constexpr BlockScaledKernels block_scaled_kernels{run, run, run, run};

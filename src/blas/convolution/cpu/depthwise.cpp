@@ -1,4 +1,5 @@
-// Depthwise convolution and its filters' gradient, with a group in each lane. The unit of work is part of a line along x.
+// Depthwise convolution and its filters' gradient, with a group in each lane. The unit of work is part of a line along
+// x.
 #include "blas/convolution/convolution.hpp"
 #include "blas/gemm/cpu/tile.hpp"
 #include "blas/mixed/kernels.hpp"
@@ -30,7 +31,8 @@ Index find_line(const Depthwise& work, Index line, std::vector<TapLine>& tap_lin
       const Index start = image * patches.image_step + patches.z.position(at_z, k) * patches.z.step +
                           patches.y.position(at_y, j) * patches.y.step;
       for (Index c = 0; c < patches.channels.value(); ++c) {
-        tap_lines.push_back({start + c * work.input.strides[channel], k * strides[z] + j * strides[y] + c * strides[channel]});
+        tap_lines.push_back(
+            {start + c * work.input.strides[channel], k * strides[z] + j * strides[y] + c * strides[channel]});
       }
     }
   }
@@ -154,10 +156,12 @@ void convolve_typed(const Context& context, const Depthwise& work) {
       for_each_line({first, count}, width, most, [&](Index line, Range some) {
         const Index offset = find_line(work, line, tap_lines) + some.first * output.strides[x];
         if (writes_in_place) {
-          return convolve_line(work, filters, tap_lines, some, static_cast<T*>(problem.c.data) + offset, output.strides[x]);
+          return convolve_line(work, filters, tap_lines, some, static_cast<T*>(problem.c.data) + offset,
+                               output.strides[x]);
         }
         convolve_line(work, filters, tap_lines, some, sums.data(), groups);
-        finish_pixels(context, problem, output, column_major(sums.data(), groups, some.count), 0, line * width + some.first);
+        finish_pixels(context, problem, output, column_major(sums.data(), groups, some.count), 0,
+                      line * width + some.first);
       });
     }
   });
@@ -183,12 +187,14 @@ HWY_NOINLINE void add_products(const std::vector<TapSum<T>>& taps, Index input_s
       const T* right = tap.dy + g;
       for (Index pixel = tap.pixels; pixel > 0; --pixel, left += input_step, right += dy_step) {
         TILEWORK_UNROLL_FULLY
-        for (int v = 0; v < Vectors; ++v) sums[v] = hn::MulAdd(read(left + v * lanes<T>), read(right + v * lanes<T>), sums[v]);
+        for (int v = 0; v < Vectors; ++v)
+          sums[v] = hn::MulAdd(read(left + v * lanes<T>), read(right + v * lanes<T>), sums[v]);
       }
       T* const total = tap.total + g;
       TILEWORK_UNROLL_FULLY
       for (int v = 0; v < Vectors; ++v) {
-        store_up_to(hn::Add(sums[v], read(total + v * lanes<T>)), total + v * lanes<T>, Vectors > 1 ? lanes<T> : groups - g);
+        store_up_to(hn::Add(sums[v], read(total + v * lanes<T>)), total + v * lanes<T>,
+                    Vectors > 1 ? lanes<T> : groups - g);
       }
     }
   };
@@ -209,7 +215,8 @@ void gradient_typed(const Context& context, const Depthwise& work, const MatrixV
   const Index pixels = dy.size({x, y, z, outer});
   const Index groups = dy.extents[group];
   // The outputs for which a tap lies within the input are what the taps are with stride and dilation exchanged.
-  const detail::Window turned{window.inputs, window.taps, window.outputs, window.dilation, window.padding, window.stride, 0};
+  const detail::Window turned{
+      window.inputs, window.taps, window.outputs, window.dilation, window.padding, window.stride, 0};
   std::vector<Range> reach(window.taps.value());
   for (Index tap = 0; tap < std::ssize(reach); ++tap) reach[tap] = taps_within(turned, tap);
 
@@ -220,23 +227,25 @@ void gradient_typed(const Context& context, const Depthwise& work, const MatrixV
     std::vector<TapSum<T>> taps;
     const Index first = pixels * part / parts.cols();
     constexpr Index most = 32;
-    for_each_line({first, pixels * (part + 1) / parts.cols() - first}, dy.extents[x], most, [&](Index line, Range some) {
-      const T* const dy_line = static_cast<const T*>(dy.data) + find_line(work, line, tap_lines);
-      for (Index k = 0; k < dy.extents[channel] * std::ssize(tap_lines); ++k) {
-        const Index f = k / std::ssize(tap_lines);
-        const TapLine& from = tap_lines[k % tap_lines.size()];
-        for (Index tap = 0; tap < std::ssize(reach); ++tap) {
-          const Index start = std::max(some.first, reach[tap].first);
-          const Index count = std::min(some.end(), reach[tap].end()) - start;
-          if (count <= 0) continue;
-          taps.push_back({static_cast<const T*>(work.input.data) + from.input + window.position(start, tap) * window.step,
-                       dy_line + f * dy.strides[channel] + start * dy.strides[x], count,
-                       total + f * work.filters.strides[outer] + from.filters + tap * work.filters.strides[x]});
-        }
-      }
-      add_products(taps, window.stride * window.step, dy.strides[x], groups);
-      taps.clear();
-    });
+    for_each_line(
+        {first, pixels * (part + 1) / parts.cols() - first}, dy.extents[x], most, [&](Index line, Range some) {
+          const T* const dy_line = static_cast<const T*>(dy.data) + find_line(work, line, tap_lines);
+          for (Index k = 0; k < dy.extents[channel] * std::ssize(tap_lines); ++k) {
+            const Index f = k / std::ssize(tap_lines);
+            const TapLine& from = tap_lines[k % tap_lines.size()];
+            for (Index tap = 0; tap < std::ssize(reach); ++tap) {
+              const Index start = std::max(some.first, reach[tap].first);
+              const Index count = std::min(some.end(), reach[tap].end()) - start;
+              if (count <= 0) continue;
+              taps.push_back(
+                  {static_cast<const T*>(work.input.data) + from.input + window.position(start, tap) * window.step,
+                   dy_line + f * dy.strides[channel] + start * dy.strides[x], count,
+                   total + f * work.filters.strides[outer] + from.filters + tap * work.filters.strides[x]});
+            }
+          }
+          add_products(taps, window.stride * window.step, dy.strides[x], groups);
+          taps.clear();
+        });
     const auto alpha = narrowed<T>(work.problem.alpha);
     for (Index k = 0; k < parts.rows(); ++k) total[k] *= alpha;
   });

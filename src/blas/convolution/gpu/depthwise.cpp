@@ -123,15 +123,17 @@ struct FilterGradient {
       const Position pixel = Position::of_pixel(patches, number);
       Index offset = c * work.input.strides[Axis::channel];
       if (!find(patches, pixel, tap, offset)) continue;
-      const Index place = tap.outer * dy.strides[Axis::channel] + pixel.x * dy.strides[Axis::x] + pixel.y * dy.strides[Axis::y] +
-                          pixel.z * dy.strides[Axis::z] + pixel.outer * dy.strides[Axis::outer];
+      const Index place = tap.outer * dy.strides[Axis::channel] + pixel.x * dy.strides[Axis::x] +
+                          pixel.y * dy.strides[Axis::y] + pixel.z * dy.strides[Axis::z] +
+                          pixel.outer * dy.strides[Axis::outer];
       total = multiply_add(read(work.input, offset), read(dy, place), total);
     }
     shared.totals[slice][own] = total;
     block.barrier();
     if (slice == 0 && g < groups) {
       for (int k = 1; k < slices; ++k) total += shared.totals[k][own];
-      static_cast<Sum*>(parts.data)[part * parts.col_stride + weight * groups + g] = coefficient<Sum>(work.problem.alpha) * total;
+      static_cast<Sum*>(parts.data)[part * parts.col_stride + weight * groups + g] =
+          coefficient<Sum>(work.problem.alpha) * total;
     }
     block.barrier();
   }

@@ -31,7 +31,8 @@ HWY_NOINLINE void decode_steps(const CodedPanel& panel, Range terms, float* __re
     run = {run.end(), decoder.start_run(terms.count - run.end())};
     for_each_four(decoder, run, [&](Index p, int v, const FourTerms& four) TILEWORK_INLINED {
       TILEWORK_UNROLL_FULLY
-      for (int t = 0; t < 4; ++t) store(scaled(decoder, v, four[t]), floats + (p + t) * panel_height + v * lanes<float>);
+      for (int t = 0; t < 4; ++t)
+        store(scaled(decoder, v, four[t]), floats + (p + t) * panel_height + v * lanes<float>);
     });
   }
 }
@@ -98,7 +99,9 @@ HWY_NOINLINE void multiply_cols(const CodedPanel& panel, Range terms, const floa
 
 void multiply(const CodedPanel& panel, Range terms, const float* factors, Index cols, float* sums, Index stride) {
   with_decoder(panel, [&]<class Decoder>(std::type_identity<Decoder>) {
-    const auto run = cols == 1 ? multiply_cols<Decoder, 1> : cols == 2 ? multiply_cols<Decoder, 2> : multiply_cols<Decoder, 4>;
+    const auto run = cols == 1   ? multiply_cols<Decoder, 1>
+                     : cols == 2 ? multiply_cols<Decoder, 2>
+                                 : multiply_cols<Decoder, 4>;
     run(panel, terms, factors, sums, stride);
   });
 }

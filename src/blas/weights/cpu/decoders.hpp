@@ -105,7 +105,8 @@ class ScaledDecoder {
         words = hn::And(term % 2 == 0 ? hn::ShiftLeft<4>(words) : words, hn::BitCast(d, hn::Set(Bytes(), -16)));
       } else if constexpr (C == Coding::e2m1) {
         alignas(16) static constexpr std::int8_t doubled[16]{0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12};
-        const auto codes = hn::And(hn::BitCast(Bytes(), term % 2 == 0 ? words : hn::ShiftRight<4>(words)), hn::Set(Bytes(), 15));
+        const auto codes =
+            hn::And(hn::BitCast(Bytes(), term % 2 == 0 ? words : hn::ShiftRight<4>(words)), hn::Set(Bytes(), 15));
         words = hn::BitCast(d, hn::TableLookupBytes(hn::LoadDup128(Bytes(), doubled), codes));
       }
       return byte_times_2_to_24(words, byte % 4);
@@ -117,7 +118,8 @@ class ScaledDecoder {
     if constexpr (converts_halves) {
       const hn::Rebind<std::int16_t, Tag<float>> d;
       const auto bits = hn::PromoteTo(d, hn::LoadU(hn::Rebind<std::int8_t, Tag<float>>(), codes));
-      const auto fields = C == Coding::e5m2 ? hn::ShiftLeft<8>(bits) : hn::AndNot(hn::Set(d, 0x4000), hn::ShiftLeft<7>(bits));
+      const auto fields =
+          C == Coding::e5m2 ? hn::ShiftLeft<8>(bits) : hn::AndNot(hn::Set(d, 0x4000), hn::ShiftLeft<7>(bits));
       return hn::PromoteTo(Tag<float>(), load_as<hn::Vec<hn::Rebind<hwy::float16_t, Tag<float>>>>(&fields));
     } else {
       HWY_ALIGN float values[lanes<float>];

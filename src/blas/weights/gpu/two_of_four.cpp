@@ -74,8 +74,8 @@ struct TwoOfFour {
       typename Atom::Fragment dense[2][2];
       TILEWORK_UNROLL
       for (int k = 0; k < 4; ++k) {
-        dense[k / 2][k % 2] = Atom::template load<OfDense, true>(block, lane, stage.dense[term / Tile::depth],
-                                                                 corner.col + k / 2 * 16, term % Tile::depth + k % 2 * 16);
+        dense[k / 2][k % 2] = Atom::template load<OfDense, true>(
+            block, lane, stage.dense[term / Tile::depth], corner.col + k / 2 * 16, term % Tile::depth + k % 2 * 16);
       }
       TILEWORK_UNROLL
       for (int i = 0; i < 2; ++i) {
@@ -140,7 +140,8 @@ struct TwoOfFour {
     }
     block.barrier();
     const NoFunctor none;
-    const Finisher<float, NoFunctor> finisher{problem, none, job.number, PartialSums::of_split(work, job.number, job.split)};
+    const Finisher<float, NoFunctor> finisher{problem, none, job.number,
+                                              PartialSums::of_split(work, job.number, job.split)};
     patch.template write<Atom::team>(finisher, lane, job.row + (is_left ? corner.row : corner.col),
                                      job.col + (is_left ? corner.col : corner.row));
     block.barrier();

@@ -70,28 +70,39 @@ struct PanelReducer {
   }
 };
 
+template <Scalar T>
+void reduce_panel(const Context& context, const MatrixView<T>& a, const MatrixView<T>& l, const MatrixView<T>& r,
+                  const VectorView<T>& left_scales, const VectorView<T>& right_scales) {
+  PanelReducer<T> panel{context, a, l, r};
+  for (Index j = 0; j < l.cols() / 2; ++j) {
+    left_scales(j) = panel.reflect_column(j);
+    if (j + 1 < a.cols()) right_scales(j) = panel.reflect_row(j, left_scales(j));
+  }
+}
+
 }  // namespace
+
+template <Scalar T>
+constinit const BidiagonalKernels<T> BidiagonalKernels<T>::on_cpu{.reduce_panel = linalg::reduce_panel<T>};
+
+TILEWORK_INSTANTIATE_TABLE(BidiagonalKernels, on_cpu)
 
 template <Scalar T>
 TwoDiagonals bidiagonalize(const Context& context, const MatrixView<T>& a, const VectorView<T>& left_scales,
                            const VectorView<T>& right_scales) {
   const Index n = a.cols();
-  TwoDiagonals result(n);
+  if (n == 0) return TwoDiagonals(0);
+  const auto& kernel = runtime::kernels<BidiagonalKernels<T>>(context);
   for (Index first = 0; first < n;) {
     const MatrixView<T> rest = a.split(first).bottom_right;
     const Index k = reduction_width(rest.cols());
     const Work<T> l(context, rest.rows(), 2 * k), r(context, rest.cols(), 2 * k);
-    PanelReducer<T> panel{context, rest, l, r};
-    for (Index j = 0; j < k; ++j, ++first) {
-      left_scales(first) = panel.reflect_column(j);
-      result.main[first] = std::real(rest(j, j));
-      if (first + 1 == n) return result;
-      right_scales(first) = panel.reflect_row(j, left_scales(first));
-      result.off[first] = std::real(rest(j, j + 1));
-    }
+    kernel.reduce_panel(context, rest, l, r, left_scales.rows_from(first), right_scales.rows_from(first));
+    first += k;
+    if (first == n) break;
     blas::multiply<T>(context, {-1, l.rows_from(k), r.rows_from(k).adjoint(), 1, rest.split(k).bottom_right});
   }
-  return result;
+  return fetch_diagonals<T>(context, a.diagonal(), a.cols_from(1).diagonal());
 }
 
 TILEWORK_INSTANTIATE(bidiagonalize)

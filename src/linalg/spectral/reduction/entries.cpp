@@ -2,7 +2,7 @@
 #include <tilework/linalg/condensed.hpp>
 
 #include "array/checks.hpp"
-#include "linalg/common/placement.hpp"
+#include "linalg/common/offload.hpp"
 #include "linalg/spectral/reduction/reductions.hpp"
 
 namespace tilework {
@@ -64,7 +64,7 @@ Outcome reduce_tall(const Context& context, const MatrixView<T>& a, const Vector
   const std::optional<int> exponent = bring_into_range<T>(context, staged);
   if (!exponent) return Outcome(Status::not_finite);
   const TwoDiagonals b = linalg::bidiagonalize<T>(context, staged, left_scales, right_scales);
-  shift_exponents<T>(staged, *exponent, {-1, 0});
+  shift_exponents<T>(context, staged, *exponent, {-1, 0});
   staged.write_back();
   deliver(context, b.main, *exponent, diagonal);
   deliver(context, b.off, *exponent, off_diagonal);
@@ -77,7 +77,7 @@ Outcome reduce_square(const Context& context, const MatrixView<T>& a, const Vect
   const std::optional<int> exponent = bring_into_range<T>(context, staged);
   if (!exponent) return Outcome(Status::not_finite);
   linalg::reduce_to_hessenberg<T>(context, staged, scales);
-  shift_exponents<T>(staged, *exponent, {.highest = 1});
+  shift_exponents<T>(context, staged, *exponent, {.highest = 1});
   staged.write_back();
   return {};
 }
@@ -108,7 +108,7 @@ Outcome detail::bidiagonalize(const Context& context, const MatrixView<T>& a, co
                  {{"off_diagonal", off_diagonal}, n - 1},
                  {{"left_scales", left_scales}, n},
                  {{"right_scales", right_scales}, n - 1}});
-  return linalg::run_on_host(context, reduce_tall<T>, a, diagonal, off_diagonal, left_scales, right_scales);
+  return linalg::run_beside(a, context, reduce_tall<T>, a, diagonal, off_diagonal, left_scales, right_scales);
 }
 
 template <Scalar T>
@@ -116,7 +116,7 @@ Outcome detail::reduce_to_hessenberg(const Context& context, const MatrixView<T>
   const array::CallChecker call("reduce_to_hessenberg", context);
   call.require_square({"a", a});
   check_outputs(call, a, {{{"scales", scales}, a.cols() - 1}});
-  return linalg::run_on_host(context, reduce_square<T>, a, scales);
+  return linalg::run_beside(a, context, reduce_square<T>, a, scales);
 }
 
 template <Scalar T>

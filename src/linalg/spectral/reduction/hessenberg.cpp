@@ -8,7 +8,6 @@ namespace {
 
 constexpr Index widest = 2 * widest_reduction;
 
-/// `a` is m×(m + 1): its column j + 1 belongs to row j. V and T start as zeros.
 template <Scalar T>
 void reduce_panel(const Context& context, const MatrixView<T>& a, const MatrixView<T>& v, const MatrixView<T>& t,
                   const MatrixView<T>& y) {
@@ -45,6 +44,11 @@ void reduce_panel(const Context& context, const MatrixView<T>& a, const MatrixVi
 }  // namespace
 
 template <Scalar T>
+constinit const HessenbergKernels<T> HessenbergKernels<T>::on_cpu{.reduce_panel = linalg::reduce_panel<T>};
+
+TILEWORK_INSTANTIATE_TABLE(HessenbergKernels, on_cpu)
+
+template <Scalar T>
 void reduce_to_hessenberg(const Context& context, const MatrixView<T>& a, const VectorView<T>& scales) {
   for (Index first = 0; first + 1 < a.rows();) {
     const MatrixView<T> rest = a.rows_from(first + 1).cols_from(first);
@@ -53,7 +57,7 @@ void reduce_to_hessenberg(const Context& context, const MatrixView<T>& a, const 
     const Work<T> v(context, m, k), t(context, k, k), y(context, m, k);
     unchecked::fill(context, v.row_range(0, k), 0);
     unchecked::fill<T>(context, t, 0);
-    reduce_panel<T>(context, rest, v, t, y);
+    runtime::kernels<HessenbergKernels<T>>(context).reduce_panel(context, rest, v, t, y);
     unchecked::copy(context, t.diagonal(), scales.row_range(first, k));
 
     blas::multiply<T>(context, {-1, y, v.rows_from(k - 1).adjoint(), 1, rest.cols_from(k)});

@@ -74,4 +74,27 @@ struct TridiagonalKernels {
   static const TridiagonalKernels on_cpu, on_gpu;
 };
 
+/// The files of the two reductions describe the matrices that stand for a panel's steps.
+template <Scalar T>
+struct BidiagonalKernels {
+  /// Reduces as many rows and columns as L has pairs of columns.
+  void (*reduce_panel)(const Context& context, const MatrixView<T>& a, const MatrixView<T>& l, const MatrixView<T>& r,
+                       const VectorView<T>& left_scales, const VectorView<T>& right_scales);
+
+  static const BidiagonalKernels on_cpu, on_gpu;
+};
+
+template <Scalar T>
+struct HessenbergKernels {
+  /// `a` is m×(m + 1): its column j + 1 belongs to row j. V and T start as zeros.
+  void (*reduce_panel)(const Context& context, const MatrixView<T>& a, const MatrixView<T>& v, const MatrixView<T>& t,
+                       const MatrixView<T>& y);
+
+  static const HessenbergKernels on_cpu, on_gpu;
+};
+
+/// The real parts of two vectors on the context's device.
+template <Scalar T>
+TwoDiagonals fetch_diagonals(const Context& context, const VectorView<const T>& main, const VectorView<const T>& off);
+
 }  // namespace tilework::linalg

@@ -29,17 +29,22 @@ TwoDiagonals tridiagonalize(const Context& context, const MatrixView<T>& a, cons
     blas::multiply<T>(
         context, {-1, p.rows_from(k), exchanged.adjoint(), 1, rest.split(k).bottom_right, Band::of(Triangle::lower)});
   }
-  TwoDiagonals result(a.rows());
+  return fetch_diagonals<T>(context, a.diagonal(), a.rows_from(1).diagonal());
+}
+
+template <Scalar T>
+TwoDiagonals fetch_diagonals(const Context& context, const VectorView<const T>& main, const VectorView<const T>& off) {
+  TwoDiagonals result(main.size());
   Relocation on_host(context, Device::cpu());
-  const MatrixView<const T> reduced = a;
-  const VectorView<const T> main = on_host(reduced.diagonal()), off = on_host(reduced.rows_from(1).diagonal());
-  for (Index j = 0; j < a.rows(); ++j) {
-    result.main[j] = std::real(main(j));
-    result.off[j] = j < off.size() ? std::real(off(j)) : 0;
+  const VectorView<const T> d = on_host(main), e = on_host(off);
+  for (Index j = 0; j < d.size(); ++j) {
+    result.main[j] = std::real(d(j));
+    result.off[j] = j < e.size() ? std::real(e(j)) : 0;
   }
   return result;
 }
 
+TILEWORK_INSTANTIATE(fetch_diagonals)
 TILEWORK_INSTANTIATE(tridiagonalize)
 
 }  // namespace tilework::linalg

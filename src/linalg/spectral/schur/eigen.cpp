@@ -4,7 +4,7 @@
 #include <tilework/linalg/stages/spectra.hpp>
 
 #include "array/checks.hpp"
-#include "linalg/common/placement.hpp"
+#include "linalg/common/offload.hpp"
 #include "linalg/spectral/reduction/reductions.hpp"
 #include "linalg/spectral/schur/balance.hpp"
 #include "linalg/spectral/schur/reorder.hpp"
@@ -28,13 +28,14 @@ void check(const array::CallChecker& call, const array::CallChecker::Operand& a,
   }
 }
 
-/// Overwrites a balanced matrix with its Schur form, and fills Z if it has rows.
+/// Overwrites a balanced matrix with its Schur form, and fills Z if it has rows. Every operand lies on the host, but
+/// `reducer`, the caller's context, may be a GPU's.
 template <Scalar T>
-bool find_schur_form(const Similarity<T>& s, Range block) {
+bool find_schur_form(const Similarity<T>& s, Range block, const Context& reducer) {
   const auto [first, count] = block;
   const MatrixView<T> middle = s.h.block(first, first, count, count);
   const Work<T> scales(s.context, count);
-  reduce_to_hessenberg(s.context, middle, scales.col(0));
+  run_beside(middle, reducer, linalg::reduce_to_hessenberg<T>, middle, scales.col(0));
   const Reflectors<T> q = below_diagonal(middle, scales.col(0));
   if (s.wants_form) {
     unchecked::apply_q(s.context, q, s.h.block(0, first + 1, first, count - 1), {.side = Side::right});
@@ -53,9 +54,9 @@ bool find_schur_form(const Similarity<T>& s, Range block) {
 
 /// `scales` says whether balancing may scale the matrix, and is left saying whether it did. `details` may be null.
 template <Scalar T>
-Outcome find_eigenpairs(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
-                        const MatrixView<T>& right, const MatrixView<T>& left, bool& scales,
-                        stages::EigenDetails<Real<T>>* details = nullptr) {
+Outcome find_eigenpairs(const Context& context, const Context& reducer, const MatrixView<T>& matrix,
+                        const VectorView<Complex<T>>& values, const MatrixView<T>& right, const MatrixView<T>& left,
+                        bool& scales, stages::EigenDetails<Real<T>>* details = nullptr) {
   const Index n = matrix.rows();
   if (n == 0) return {};
   const Staged<T> a(context, matrix);
@@ -71,7 +72,7 @@ Outcome find_eigenpairs(const Context& context, const MatrixView<T>& matrix, con
 
   const Staged<T> z(context, right.empty() ? left : right, Staged<T>::discarded);
   const bool wants_form = !z.empty() || (details != nullptr && details->of_vectors != nullptr);
-  if (!find_schur_form<T>({context, a, with_columns<T>(z, n), wants_form}, balance.block()))
+  if (!find_schur_form<T>({context, a, with_columns<T>(z, n), wants_form}, balance.block(), reducer))
     return Outcome(Status::not_converged);
   read_eigenvalues<T>(a, values);
   if (!left.empty()) multiply_by_left_eigenvectors<T>(context, a, z, left);
@@ -105,23 +106,24 @@ Outcome find_eigenpairs(const Context& context, const MatrixView<T>& matrix, con
 }
 
 template <Scalar T>
-Outcome solve_with_balancing(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
-                             const MatrixView<T>& right, const MatrixView<T>& left) {
+Outcome solve_with_balancing(const Context& context, const Context& reducer, const MatrixView<T>& matrix,
+                             const VectorView<Complex<T>>& values, const MatrixView<T>& right,
+                             const MatrixView<T>& left) {
   bool scales = true;
-  return find_eigenpairs(context, matrix, values, right, left, scales);
+  return find_eigenpairs(context, reducer, matrix, values, right, left, scales);
 }
 
 template <Scalar T>
-Outcome solve_and_check(const Context& context, const MatrixView<const T>& a, const VectorView<Complex<T>>& values,
-                        const MatrixView<T>& right, const MatrixView<T>& left) {
+Outcome solve_and_check(const Context& context, const Context& reducer, const MatrixView<const T>& a,
+                        const VectorView<Complex<T>>& values, const MatrixView<T>& right, const MatrixView<T>& left) {
   const Work<T> copy(context, a);
   bool scales = true;
-  Outcome outcome = find_eigenpairs<T>(context, copy, values, right, left, scales);
+  Outcome outcome = find_eigenpairs<T>(context, reducer, copy, values, right, left, scales);
   if (!scales || outcome.status() == Status::not_finite) return outcome;
   if (outcome.ok() && has_small_residuals<T>(context, a, {}, values, {}, right, left)) return outcome;
   unchecked::copy(context, a, copy.view());
   scales = false;
-  return find_eigenpairs<T>(context, copy, values, right, left, scales);
+  return find_eigenpairs<T>(context, reducer, copy, values, right, left, scales);
 }
 
 template <Scalar T>
@@ -152,15 +154,15 @@ void restore_scale(const Similarity<T>& s, int exponent, const VectorView<Comple
 }
 
 template <Scalar T>
-Outcome factor_schur(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
-                     const MatrixView<T>& basis) {
+Outcome factor_schur(const Context& context, const Context& reducer, const MatrixView<T>& matrix,
+                     const VectorView<Complex<T>>& values, const MatrixView<T>& basis) {
   if (matrix.empty()) return {};
   const Staged<T> a(context, matrix), z(context, basis, Staged<T>::discarded);
   const std::optional<int> exponent = bring_into_range<T>(context, a);
   if (!exponent) return Outcome(Status::not_finite);
   const Balance<T> balance(a);  // Only permutes: scaling would not be unitary.
   const Similarity<T> s{context, a, with_columns<T>(z, a.rows())};
-  if (!find_schur_form(s, balance.block())) return Outcome(Status::not_converged);
+  if (!find_schur_form(s, balance.block(), reducer)) return Outcome(Status::not_converged);
   restore_scale(s, *exponent, values);
   balance.undo(z, false);
   a.write_back();
@@ -216,7 +218,7 @@ Outcome stages::eigen_with_details(const Context& context, const MatrixView<T>& 
                                    const MatrixView<T>& right, const MatrixView<T>& left,
                                    EigenDetails<Real<T>>& details) {
   bool scales = details.balancing.scales;
-  return find_eigenpairs(context, a, values, right, left, scales, &details);
+  return find_eigenpairs(context, context, a, values, right, left, scales, &details);
 }
 
 template <Scalar T>
@@ -225,7 +227,7 @@ Outcome detail::general_eigen(const Context& context, const MatrixView<T>& matri
   const array::CallChecker call("general_eigen", context);
   check(call, {"a", matrix}, values, {{"right", right}, {"left", left}});
   call.require_apart({"right", right}, {{"left", left}});
-  return run_on_host(context, solve_with_balancing<T>, matrix, values, right, left);
+  return run_on_host(context, solve_with_balancing<T>, context, matrix, values, right, left);
 }
 
 template <Scalar T>
@@ -235,7 +237,7 @@ Outcome detail::checked_eigen(const Context& context, const MatrixView<const T>&
   const array::CallChecker call("eig", context);
   call.require_square({"a", a});
   call.reads({{"a", a}});
-  return run_on_host(context, solve_and_check<T>, a, values, right, left);
+  return run_on_host(context, solve_and_check<T>, context, a, values, right, left);
 }
 
 template <Scalar T>
@@ -253,7 +255,7 @@ template <Scalar T>
 Outcome detail::schur_factor(const Context& context, const MatrixView<T>& matrix, const VectorView<Complex<T>>& values,
                              const MatrixView<T>& basis) {
   check(array::CallChecker("schur_factor", context), {"a", matrix}, values, {{"z", basis}});
-  return run_on_host(context, factor_schur<T>, matrix, values, basis);
+  return run_on_host(context, factor_schur<T>, context, matrix, values, basis);
 }
 
 template <Scalar T>

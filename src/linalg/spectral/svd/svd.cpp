@@ -3,7 +3,7 @@
 #include "array/checks.hpp"
 #include "linalg/common/bandwidth.hpp"
 #include "linalg/common/grading.hpp"
-#include "linalg/common/placement.hpp"
+#include "linalg/common/offload.hpp"
 #include "linalg/spectral/divide_and_conquer/solvers.hpp"
 #include "linalg/spectral/two_stage/two_stage.hpp"
 
@@ -13,20 +13,23 @@ using namespace linalg;
 
 namespace {
 
+// Every operand lies on the host, as does `context`. `reducer` is the caller's context, which may be a GPU's.
+
 /// A = Q·B·Pᴴ and B = X·Σ·Yᵀ, so U = Q·X and V = P·Y.
 template <Scalar T>
-bool decompose_directly(const Context& context, const MatrixView<T>& matrix, const VectorView<Real<T>>& values,
-                        const MatrixView<T>& u, const MatrixView<T>& vh, Accuracy accuracy = Accuracy::absolute) {
+bool decompose_directly(const Context& context, const Context& reducer, const MatrixView<T>& matrix,
+                        const VectorView<Real<T>>& values, const MatrixView<T>& u, const MatrixView<T>& vh,
+                        Accuracy accuracy = Accuracy::absolute) {
   const Staged<T> a(context, matrix);
   const Index n = a.cols();
   const Work<T> scales(context, n, 2);
-  const bool takes_two_stages =
-      accuracy == Accuracy::absolute && prefers_two_stages(n * n * size_of<T>, !(u.empty() && vh.empty()));
+  const bool takes_two_stages = accuracy == Accuracy::absolute && !is_offloaded(reducer, a) &&
+                                prefers_two_stages(n * n * size_of<T>, !(u.empty() && vh.empty()));
   const ChaseReflectors<T> left(context, takes_two_stages && !u.empty() ? n : 0),
       right(context, takes_two_stages && !vh.empty() ? n : 0);
   if (takes_two_stages) reduce_to_upper_band<T>(context, a, scales.col(0), scales.col(1));
   TwoDiagonals b = takes_two_stages ? chase_to_bidiagonal<T>(context, a.row_range(0, n), left, right)
-                                    : bidiagonalize<T>(context, a, scales.col(0), scales.col(1));
+                                    : run_beside(a, reducer, bidiagonalize<T>, a.view(), scales.col(0), scales.col(1));
   const MatrixView<T> v = vh.transposed();  // Its conjugate, in fact.
   {
     const bool needs_both = accuracy == Accuracy::absolute && !(u.empty() && v.empty());
@@ -52,14 +55,14 @@ bool decompose_directly(const Context& context, const MatrixView<T>& matrix, con
 /// The SVD of a tall matrix through that of its R. For each further row, QR takes half the work of bidiagonalization,
 /// and all of it in matrix products (Chan, 1982).
 template <Scalar T>
-bool decompose_by_way_of_qr(const Context& context, const MatrixView<T>& a, const VectorView<Real<T>>& values,
-                            const MatrixView<T>& u, const MatrixView<T>& vh) {
-  if (u.empty()) return decompose_directly(context, detail::qr_triangle<T>(context, a).view(), values, u, vh);
+bool decompose_by_way_of_qr(const Context& context, const Context& reducer, const MatrixView<T>& a,
+                            const VectorView<Real<T>>& values, const MatrixView<T>& u, const MatrixView<T>& vh) {
+  if (u.empty()) return decompose_directly(context, reducer, detail::qr_triangle<T>(context, a).view(), values, u, vh);
   const Index n = a.cols();
   const Work<T> scales(context, n);
   unchecked::qr_factor(context, a, scales.col(0));
   const auto [u11, u12, u21, u22] = u.split(n);
-  if (!decompose_directly(context, detail::upper_part<T>(context, a, n).view(), values, u11, vh)) return false;
+  if (!decompose_directly(context, reducer, detail::upper_part<T>(context, a, n).view(), values, u11, vh)) return false;
   unchecked::fill(context, u12, 0);
   unchecked::fill(context, u21, 0);
   set_identity(context, u22);
@@ -70,21 +73,22 @@ bool decompose_by_way_of_qr(const Context& context, const MatrixView<T>& a, cons
 /// With its rows sorted and its columns pivoted, QR is accurate in each row and column, and leaves all the grading in
 /// R's rows (Cox and Higham, 1998). The reduction of Rᵀ keeps that (Drmač, 2017; LAPACK: gesvdq).
 template <Scalar T>
-bool decompose_graded(const Context& context, const MatrixView<T>& matrix, const VectorView<Real<T>>& values,
-                      const MatrixView<T>& u, const MatrixView<T>& vh) {
+bool decompose_graded(const Context& context, const Context& reducer, const MatrixView<T>& matrix,
+                      const VectorView<Real<T>>& values, const MatrixView<T>& u, const MatrixView<T>& vh) {
   const Staged<T> a(context, matrix);
   const Index n = a.cols();
   const std::vector<Index> rows = order_of_rows<T>(a);
   std::vector<Index> cols(n);
   const Work<T> scales(context, n);
   gather_rows(a.view(), rows);
-  unchecked::pivoted_qr_factor<T>(context, a, scales.col(0), vector_view(cols.data(), n));
+  unchecked::pivoted_qr_factor<T>(reducer, a, scales.col(0), vector_view(cols.data(), n));
 
   const Work<T> transposed(context, n, n);
   unchecked::fill(context, transposed.view(), 0);
   copy_band<T>(context, a.row_range(0, n).transposed(), transposed, Band::of(Triangle::lower));
   const auto [u11, u12, u21, u22] = u.split(u.empty() ? 0 : n);
-  if (!decompose_directly<T>(context, transposed, values, vh.transposed(), u11.transposed(), Accuracy::relative))
+  if (!decompose_directly<T>(context, reducer, transposed, values, vh.transposed(), u11.transposed(),
+                             Accuracy::relative))
     return false;
   if (!vh.empty()) scatter_rows(vh.transposed(), cols);
   if (u.empty()) return true;
@@ -119,14 +123,16 @@ Kind kind_of(const MatrixView<const T>& a, Real<T> largest) {
 }
 
 template <Scalar T>
-bool decompose(const Context& context, Kind kind, const MatrixView<T>& a, const VectorView<Real<T>>& values,
-               const MatrixView<T>& u, const MatrixView<T>& vh) {
-  if (kind == Kind::graded) return decompose_graded(context, a, values, u, vh);
-  if (kind == Kind::upper_bidiagonal) return decompose_directly(context, a, values, u, vh, Accuracy::relative);
+bool decompose(const Context& context, const Context& reducer, Kind kind, const MatrixView<T>& a,
+               const VectorView<Real<T>>& values, const MatrixView<T>& u, const MatrixView<T>& vh) {
+  if (kind == Kind::graded) return decompose_graded(context, reducer, a, values, u, vh);
+  if (kind == Kind::upper_bidiagonal) return decompose_directly(context, reducer, a, values, u, vh, Accuracy::relative);
   if (kind == Kind::lower_bidiagonal)
-    return decompose_directly(context, a.transposed(), values, vh.transposed(), u.transposed(), Accuracy::relative);
+    return decompose_directly(context, reducer, a.transposed(), values, vh.transposed(), u.transposed(),
+                              Accuracy::relative);
   const bool is_tall = 2 * a.rows() >= 3 * a.cols();
-  return is_tall ? decompose_by_way_of_qr(context, a, values, u, vh) : decompose_directly(context, a, values, u, vh);
+  return is_tall ? decompose_by_way_of_qr(context, reducer, a, values, u, vh)
+                 : decompose_directly(context, reducer, a, values, u, vh);
 }
 
 void check_svd_factor(const Context& context, const detail::AnyView& a, const detail::AnyView& values,
@@ -145,9 +151,10 @@ void check_svd_factor(const Context& context, const detail::AnyView& a, const de
 }
 
 template <Scalar T>
-Outcome decompose_any_shape(const Context& context, const MatrixView<T>& a, const VectorView<Real<T>>& values,
-                            const MatrixView<T>& u, const MatrixView<T>& vh) {
-  if (a.rows() < a.cols()) return decompose_any_shape(context, a.transposed(), values, vh.transposed(), u.transposed());
+Outcome decompose_any_shape(const Context& context, const Context& reducer, const MatrixView<T>& a,
+                            const VectorView<Real<T>>& values, const MatrixView<T>& u, const MatrixView<T>& vh) {
+  if (a.rows() < a.cols())
+    return decompose_any_shape(context, reducer, a.transposed(), values, vh.transposed(), u.transposed());
   if (a.empty()) {
     set_identity(context, u);
     return Outcome();
@@ -157,7 +164,7 @@ Outcome decompose_any_shape(const Context& context, const MatrixView<T>& a, cons
   const Kind kind = kind_of<T>(a, largest);
   const int exponent = kind == Kind::plain ? excess_exponent(largest) : exponent_above_top(largest);
   shift_exponents(a, -exponent);
-  if (!decompose(context, kind, a, values, u, vh)) return Outcome(Status::not_converged);
+  if (!decompose(context, reducer, kind, a, values, u, vh)) return Outcome(Status::not_converged);
   shift_exponents(values.as_matrix(), exponent);
   return {};
 }
@@ -167,7 +174,7 @@ Outcome decompose_any_shape(const Context& context, const MatrixView<T>& a, cons
 template <Scalar T>
 Outcome unchecked::svd_factor(const Context& context, const MatrixView<T>& a, const VectorView<Real<T>>& values,
                               const MatrixView<T>& u, const MatrixView<T>& vh) {
-  return run_on_host(context, decompose_any_shape<T>, a, values, u, vh);
+  return run_on_host(context, decompose_any_shape<T>, context, a, values, u, vh);
 }
 
 template <Scalar T>

@@ -51,11 +51,13 @@ struct FindKernel {
 
 struct Find {
   template <class Kind, class S, class Wanted, class Equal>
-  static void run(const CheckedCall& call, Kind /*kind*/, const S& items, const Wanted& wanted, const Equal& equal, Index* place) {
+  static void run(const CheckedCall& call, Kind /*kind*/, const S& items, const Wanted& wanted, const Equal& equal,
+                  Index* place) {
     using Kernel = FindKernel<Kind, S, Wanted, Equal>;
     const Context& context = call.context();
     const Index resident = Index{8} * gpu_info(context.device()).multiprocessors;
-    const Index blocks = std::clamp<Index>(simt::blocks_for(Kind::candidates(items, wanted), Kernel::Block::threads), 1, resident);
+    const Index blocks =
+        std::clamp<Index>(simt::blocks_for(Kind::candidates(items, wanted), Kernel::Block::threads), 1, resident);
     const Scratch<Index> words(context, blocks + 1);
     auto* const bound = reinterpret_cast<std::uint64_t*>(words.data() + blocks);
     zero_bytes(context, bound, sizeof(*bound));

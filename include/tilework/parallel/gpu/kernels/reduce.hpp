@@ -33,8 +33,8 @@ struct ReduceKernel {
 
 /// Reduces one item or more.
 template <class S, class T, class Fold>
-void reduce_items(const Context& context, const Substitute<S, T>& items, const Seed<T>& initial,
-                  const Fold& fold, T* total) {
+void reduce_items(const Context& context, const Substitute<S, T>& items, const Seed<T>& initial, const Fold& fold,
+                  T* total) {
   using Kernel = ReduceKernel<S, Fold>;
   const Index tiles = simt::blocks_for(items.size(), Kernel::Tiles::size);
   if (tiles == 1) return simt::launch(context, 1, Kernel{items, fold, initial, total});
@@ -59,8 +59,7 @@ struct Reduce {
     if (items.size() == 0)
       return simt::for_each(call.context(), 1, [initial, total] TILEWORK_DEVICE(Index) { *total = *initial; });
     with_fixed_sum(fold, [&](const auto& chosen) {
-      gpu::reduce_items(call.context(), Substitute<S, T>{items, nullptr, items.size()}, initial,
-                        chosen, total);
+      gpu::reduce_items(call.context(), Substitute<S, T>{items, nullptr, items.size()}, initial, chosen, total);
     });
   }
 };
@@ -116,7 +115,8 @@ struct BestOfRowsKernel {
   TILEWORK_DEVICE void operator()(Block block, Shared& /*shared*/) const {
     const simt::Warp warp = block.warp();
     const Index part_length = simt::blocks_for(length, parts);
-    for (Index job = block.index() * block.warps() + warp.index(); job < rows * parts; job += block.grid_size() * block.warps()) {
+    for (Index job = block.index() * block.warps() + warp.index(); job < rows * parts;
+         job += block.grid_size() * block.warps()) {
       const Index row = job / parts, first = job % parts * part_length;
       Index place = best_of(warp, row, std::min(part_length, length - first), [&](Index k) { return first + k; });
       if (parts > 1) {
@@ -164,7 +164,8 @@ struct FindBestOfRows {
     const Scratch<std::uint64_t> words(context, count);
     if (count > 0) zero_bytes(context, words.data(), count * Index{sizeof(std::uint64_t)});
     simt::launch(context, std::min(blocks, simt::blocks_for(rows * parts, warps_in_block)),
-                 BestOfRowsKernel<S, Beats>{items, beats, rows, length, parts, words.data(), count > 0 ? words.data() + rows * parts : nullptr, places});
+                 BestOfRowsKernel<S, Beats>{items, beats, rows, length, parts, words.data(),
+                                            count > 0 ? words.data() + rows * parts : nullptr, places});
   }
 };
 

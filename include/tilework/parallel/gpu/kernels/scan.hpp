@@ -74,8 +74,7 @@ void scan_items(const Context& context, const S& items, const Out& out, Index si
 
 struct Scan {
   template <class S, class Out, class T, class Fold>
-  static void run(const CheckedCall& call, const S& items, const Out& out, const Seed<T>& seed,
-                  const Fold& fold) {
+  static void run(const CheckedCall& call, const S& items, const Out& out, const Seed<T>& seed, const Fold& fold) {
     with_fixed_sum(
         fold, [&](const auto& chosen) { gpu::scan_items(call.context(), items, out, items.size(), seed, chosen); });
   }
