@@ -32,7 +32,8 @@ int report(const char* function, const std::exception& error);
 
 /// Runs `body` if none of the pointers that it needs is null.
 template <class Body>
-int run(const char* function, std::initializer_list<const void*> needed, const Body& body) noexcept {
+[[gnu::always_inline]] inline int run(const char* function, std::initializer_list<const void*> needed,
+                                      const Body& body) noexcept {
   try {
     for (const void* const pointer : needed) {
       if (pointer == nullptr) throw Error("a pointer is null");

@@ -79,23 +79,29 @@ struct Copy {
   }
 };
 
-bool has_back_end() {
-  static const bool found = tilework::gpu_back_end() != "none";
-  return found;
+/// The CPU's default context if the build has no back end for GPUs, and otherwise null.
+[[gnu::always_inline]] inline const Context* only_context() {
+  static const Context* const only = tilework::gpu_back_end() == "none" ? &tilework::default_context() : nullptr;
+  return only;
 }
 
 /// The library's default context, for copies that are given no stream.
 const Context& context_for(const Copy& copy) {
-  return has_back_end() ? tilework::default_context(copy.device()) : tilework::default_context();
+  return only_context() != nullptr ? *only_context() : tilework::default_context(copy.device());
 }
 
 [[gnu::always_inline]] inline int copy_now(const char* function, const Copy& copy, uintptr_t* done) {
-  return run(function, {done}, [&] {
-    const Context& context = context_for(copy);
-    const uintptr_t bytes = copy.start(context);
-    if (has_back_end()) context.synchronize();
-    *done = bytes;
-  });
+  return run(
+      function, {done}, [&]() __attribute__((always_inline)) {
+        if (const Context* const only = only_context()) {
+          *done = copy.start(*only);
+          return;
+        }
+        const Context& context = context_for(copy);
+        const uintptr_t bytes = copy.start(context);
+        context.synchronize();
+        *done = bytes;
+      });
 }
 
 /// A request is the address of an event.

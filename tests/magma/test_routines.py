@@ -28,7 +28,7 @@ def triangle(a, uplo):
 
 
 def assert_close(found, expected):
-    size = np.abs(expected).max(initial=1) * max(found.shape, default=1)
+    size = np.nanmax(np.abs(expected), initial=1) * max(found.shape, default=1)
     np.testing.assert_allclose(found, expected, rtol=0, atol=30 * np.finfo(found.dtype).eps * size)
 
 
@@ -61,14 +61,17 @@ def test_indefinite_systems(magma, p, uplo, pivots):
     assert_close(a @ magma.get(db, x), a @ x)
     assert np.isnan(magma.get(da, a)).sum() == n * (n - 1) // 2
     if p == "d":
-        magma.dsiinertia(uplo, n, da, n, ipiv, counts, magma.queue) if pivots else magma.ddiinertia(n, da, n, counts, magma.queue)
+        magma.dsiinertia(uplo, n, da, n, ipiv, counts, magma.queue) if pivots else magma.ddiinertia(
+            n, da, n, counts, magma.queue
+        )
         values = np.linalg.eigvalsh(a)
         assert list(magma.get(counts, ipiv[:3])) == [sum(values > 0), sum(values < 0), 0]
 
 
 @either_triangle
 def test_determinant_inertia_and_inverse(magma, uplo):
-    a, info, ipiv = dominant("d", 9, [0]) * 1e100, integer(), np.zeros(9, np.int32)
+    hollow = dominant("d", 9) * (1 - np.eye(9))
+    a, info, ipiv = hollow * 1e100, integer(), np.zeros(9, np.int32)
     factors, det, counts = a.copy("F"), np.zeros(2), np.zeros(3, np.int32)
     assert magma.dsytrf(uplo, 9, factors, 9, ipiv, info) == 0
     assert ipiv.min() < 0
@@ -120,14 +123,18 @@ def test_members_of_different_sizes(magma, p):
     a, squares = [random(p, *shape) for shape in zip(m, n, strict=True)], [dominant(p, side) for side in n]
 
     (da, _), (dc, fetch) = magma.put_each(a), magma.put_each(squares)
-    getattr(magma, f"{p}gemm_vbatched_max_nocheck")(C, N, dn, dn, dm, 2, da, ld, da, ld, 1, dc, ldn, 4, 12, 12, 12, queue)
+    getattr(magma, f"{p}gemm_vbatched_max_nocheck")(
+        C, N, dn, dn, dm, 2, da, ld, da, ld, 1, dc, ldn, 4, 12, 12, 12, queue
+    )
     definite = fetch()
     for found, x, c in zip(definite, a, squares, strict=True):
         assert_close(found, 2 * x.conj().T @ x + c)
 
     assert getattr(magma, f"{p}potrf_vbatched")(LOWER, dn, dc, ldn, infos, 4, queue) == 0
     db, solutions = magma.put_each(definite)
-    getattr(magma, f"{p}trsm_vbatched_max_nocheck")(LEFT, LOWER, N, NON_UNIT, 12, 12, dn, dn, 1, dc, ldn, db, ldn, 4, queue)
+    getattr(magma, f"{p}trsm_vbatched_max_nocheck")(
+        LEFT, LOWER, N, NON_UNIT, 12, 12, dn, dn, 1, dc, ldn, db, ldn, 4, queue
+    )
     for found, c in zip(solutions(), definite, strict=True):
         assert_close(found, np.linalg.cholesky(c).conj().T)
 
@@ -167,7 +174,9 @@ def test_products_with_strides(magma, p):
 
     b, c = random(p, 3, 2), random(p, 5, 2, 4)
     dc = magma.put(c)
-    getattr(magma, f"{p}gemm_batched_strided")(N, N, 5, 2, 3, 1, magma.put(a), 5, 15, magma.put(b), 3, 0, 0, dc, 5, 10, 4, magma.queue)
+    getattr(magma, f"{p}gemm_batched_strided")(
+        N, N, 5, 2, 3, 1, magma.put(a), 5, 15, magma.put(b), 3, 0, 0, dc, 5, 10, 4, magma.queue
+    )
     assert_close(magma.get(dc, c), np.einsum("ikb,kj->ijb", a, b))
 
 
@@ -197,7 +206,12 @@ def test_matrices_in_parts(magma, routine, axis):
     if routine == "potrf":
         assert_close(np.tril(found if axis == "row" else found.T), np.linalg.cholesky(a))
     else:
-        assert_close(unfactored(found, ipiv) if routine == "getrf" else scipy.linalg.lapack.dorgqr(found, tau)[0] @ np.triu(found), a)
+        assert_close(
+            unfactored(found, ipiv)
+            if routine == "getrf"
+            else scipy.linalg.lapack.dorgqr(found, tau)[0] @ np.triu(found),
+            a,
+        )
 
 
 def test_an_event_orders_two_queues(magma):

@@ -65,7 +65,12 @@ void factor_with_pivots(const Execution& on, const MatrixView<T>& a, Integers jp
   for (Index j = 0; j < n; ++j) {
     origins(j, 0) = j;
     if (jpvt[j] == 0) continue;
-    if (j != fixed) unchecked::swap_elements(default_context(a.device()), a.col(j), a.col(fixed));
+    if (j != fixed) {
+      const Context& beside = default_context(a.device());
+      const Vector<T> held = to_array(beside, a.col(j));
+      unchecked::copy(beside, a.col(fixed), a.col(j));
+      unchecked::copy(beside, held.view(), a.col(fixed));
+    }
     std::swap(origins(j, 0), origins(fixed++, 0));
   }
   unchecked::pivoted_qr_factor(on.context, a, scales, order.col(0), fixed);

@@ -19,8 +19,10 @@ struct ForEachElement {
   HWY_INLINE void operator()(Move move) const {
     const auto [source, destination, size, conjugate, inner, outer] = plane;
     const bool transposing = outer.extent > 1 && std::abs(outer.source_step) < std::abs(inner.source_step);
-    // Unrolling multiplies the stride that each instruction sees, and the processor prefetches only short ones.
-    const bool is_sparse = std::max(std::abs(inner.source_step), std::abs(inner.destination_step)) > 2 * cache_line;
+    // Unrolling multiplies the stride that each instruction sees. Zen 4 prefetches only short ones, while Zen 3, which
+    // lacks AVX-512, gains from it at any stride.
+    const bool is_sparse = HWY_TARGET == HWY_AVX3 &&
+                           std::max(std::abs(inner.source_step), std::abs(inner.destination_step)) > 2 * cache_line;
     const Index strip = transposing ? 32 : inner.extent;
     for (Index first = 0; first < inner.extent; first += strip) {
       const Index count = std::min(strip, inner.extent - first);

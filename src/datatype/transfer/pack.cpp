@@ -1,4 +1,6 @@
 // Pack and unpack: their checks, and their division among threads.
+#include <cstring>
+
 #include <fmt/format.h>
 
 #include <tilework/datatype/pack.hpp>
@@ -64,6 +66,34 @@ Transfer checked_transfer(const Items<T>& items, std::span<const std::byte> pack
   return transfer;
 }
 
+/// The commonest small message is the whole of one run of bytes, for which the general checks would take longer than
+/// the copy. Returns its size, or 0 if this is another transfer, or one to refuse.
+template <Direction Way, class T>
+[[gnu::always_inline]] inline Index move_if_one_run(const Items<T>& items, std::span<const std::byte> packed,
+                                                    const PackOptions& options) {
+  if (TILEWORK_HAS_GPU || options.offset != 0 || options.operation != Operation::replace) return 0;
+  const Datatype::Node& type = items.type.node();
+  const Plan& plan = type.plan();
+  if (!plan.unrolled.is_run() || items.count < 0 || items.count > plan.max_count) return 0;
+  const Index bytes = items.count * type.size;
+  if (bytes > bytes_per_task || bytes != std::ssize(packed) || items.base == nullptr || packed.data() == nullptr)
+    return 0;
+  const Index run = address_of(items.base) + plan.unrolled.offset;
+  if (std::abs(run - address_of(packed.data())) < bytes) return 0;
+  auto* const buffer = const_cast<std::byte*>(packed.data());
+  std::memcpy(Way == Direction::pack ? buffer : pointer_to(run), Way == Direction::pack ? pointer_to(run) : buffer,
+              bytes);
+  return bytes;
+}
+
+template <Direction Way, class T>
+[[gnu::noinline]] Index check_and_move(const Context& context, const Items<T>& items, std::span<const std::byte> packed,
+                                       const PackOptions& options) {
+  const Transfer transfer = checked_transfer<Way>(items, packed, options);
+  run(context, transfer, options.operation);
+  return transfer.bytes;
+}
+
 /// A transposition needs enough passes of its dense loop in one task to use whole cache lines.
 Index task_bytes(const Pattern& pattern) {
   const auto densest =
@@ -119,16 +149,14 @@ using datatype::start;
 
 Index pack(const Context& context, const Items<const void>& source, std::span<std::byte> packed,
            const PackOptions& options) {
-  const datatype::Transfer transfer = checked_transfer<Direction::pack>(source, packed, options);
-  run(context, transfer, options.operation);
-  return transfer.bytes;
+  if (const Index bytes = datatype::move_if_one_run<Direction::pack>(source, packed, options)) return bytes;
+  return datatype::check_and_move<Direction::pack>(context, source, packed, options);
 }
 
 Index unpack(const Context& context, std::span<const std::byte> packed, const Items<void>& destination,
              const PackOptions& options) {
-  const datatype::Transfer transfer = checked_transfer<Direction::unpack>(destination, packed, options);
-  run(context, transfer, options.operation);
-  return transfer.bytes;
+  if (const Index bytes = datatype::move_if_one_run<Direction::unpack>(destination, packed, options)) return bytes;
+  return datatype::check_and_move<Direction::unpack>(context, destination, packed, options);
 }
 
 Vector<std::byte> pack(const Items<const void>& source) {

@@ -1,5 +1,5 @@
 // QR with column pivoting, in blocks (Quintana-Ortí, Sun and Bischof, 1998). Within a panel the matrix stands as
-// A − V·Fᴴ. A length that has lost its digits is measured from that form, so no panel ends early and nothing waits.
+// A − V·Fᴴ. A column whose length has lost its digits is updated by itself, so no panel ends early and nothing waits.
 #include "linalg/common/reflections_on_gpu.hpp"
 #include "linalg/qr/gpu/launches.hpp"
 #include "linalg/qr/kernels.hpp"

@@ -145,10 +145,11 @@ Index find_on_cpu(const Context& context, const S& items, const Wanted& wanted, 
   const auto try_candidates = [&](Index first, Index count) {
     Index hint = 0;
     Index found = candidates;
+    const Index blocks = (count + find_block - 1) / find_block;
     loop(
-        context, 0, (count + find_block - 1) / find_block,
-        [ =, &equal, &hint, &found ](Index block) __attribute__((always_inline)) {
-          const Index start = first + block * find_block;
+        context, 0, blocks, [ =, &equal, &hint, &found ](Index block) __attribute__((always_inline)) {
+          // Memory is always read upwards, which is what prefetchers follow.
+          const Index start = first + (std::same_as<Kind, LastPattern> ? blocks - 1 - block : block) * find_block;
           const Index end = std::min(start + find_block, first + count);
           if (found < start || (end - start == find_block && !Kind::may_succeed(items, wanted, equal, start, hint)))
             return;

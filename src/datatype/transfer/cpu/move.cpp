@@ -19,7 +19,7 @@ struct ForEachRun {
   template <class Copy>
   HWY_INLINE void operator()(Copy copy) const {
     // A load may have to wait until the stores before it have their addresses, so offsets are read a group ahead.
-    constexpr int group = 8;
+    constexpr int group = std::same_as<Copy, CopyExactly<16>> || std::same_as<Copy, CopyExactly<32>> ? 16 : 8;
     const auto [offsets, count, bytes, passes, stride] = runs;
     std::byte *memory = buffers.memory, *packed = buffers.packed;
     const auto move = [&](std::byte* run) TILEWORK_INLINED {
@@ -35,7 +35,12 @@ struct ForEachRun {
       for (; i + group <= count; i += group) {
         Index ahead[group];
         TILEWORK_UNROLL_FULLY
-        for (int k = 0; k < group; ++k) ahead[k] = offsets[i + k];
+        for (int k = 0; k < group; k += 2) {  // One load for two, since loads are what limits the loop.
+          std::int64_t pair = 0;
+          std::memcpy(&pair, offsets + i + k, sizeof pair);
+          ahead[k] = static_cast<std::int32_t>(pair);
+          ahead[k + 1] = pair >> 32;
+        }
         TILEWORK_UNROLL_FULLY
         for (const Index offset : ahead) move(memory + offset);
       }

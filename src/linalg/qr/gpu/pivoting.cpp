@@ -57,15 +57,17 @@ struct Shorten : Step<K> {
     return true;
   }
 
+  /// It first brings the column up to date, so that later steps see the numbers that were measured.
   TILEWORK_DEVICE void measure(const Team& team, Index c) const {
-    const auto element = [&](Index i) {
+    const Range rows = between(j + 1, a.rows);
+    const R unit = unit_for(team.fold(rows, R(), Larger(), [&](Index i) {
       K x = a.at(i, c);
       for (Index p = 0; p < this->v.cols; ++p) x = subtract_times(this->v.at(i, p), conj(this->f.at(c, p)), x);
-      return x;
-    };
-    const Range rows = between(j + 1, a.rows);
-    const R unit = unit_for(team.fold(rows, R(), Larger(), [&](Index i) { return larger_part(element(i)); }));
-    const R squares = team.fold(rows, R(), Add(), [&](Index i) { return square(scaled(element(i), unit)); });
+      a.at(i, c) = x;
+      return larger_part(x);
+    }));
+    if (team.thread() < this->f.cols) this->f.at(c, team.thread()) = K();
+    const R squares = team.fold(rows, R(), Add(), [&](Index i) { return square(scaled(a.at(i, c), unit)); });
     if (team.thread() == 0) lengths.at(c, 0) = lengths.at(c, 1) = std::sqrt(squares) / unit;
   }
 };
