@@ -48,6 +48,11 @@ HOT = [
     Hot("Triangular solve", r"SubstituteDoubles", runs_beside_update=True),
     Hot("Symmetric product", r"::Multiply<double>"),
     Hot("Batched LU", r"FactorByLeaves<double, 128>"),
+    Hot("bf16 attention", rf"Attend<\S*{BF16}"),
+    Hot("bf16 2:4", rf"TwoOfFour<\S*{BF16}"),
+    Hot("3×TF32", r"Staged<\S*SplitMma"),
+    Hot("LDL panel", r"FactorPanel<double>"),
+    Hot("Batched SVD", r"Orthogonalize<double>"),
 ]
 
 

@@ -87,6 +87,10 @@ void export_determinant(const Triangular<const T>& factors, const Int* ipiv, T* 
       ++k;
     }
   }
+  if (std::abs(static_cast<T>(significand)) == 10) {  // By rounding.
+    significand = std::copysign(1.0L, significand);
+    ++power;
+  }
   determinant[0] = static_cast<T>(significand);
   determinant[1] = static_cast<T>(power);
 }

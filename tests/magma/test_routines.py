@@ -83,6 +83,12 @@ def test_determinant_inertia_and_inverse(magma, uplo):
     assert_close(triangle(factors, uplo) * 1e100, triangle(np.linalg.inv(a), uplo) * 1e100)
 
 
+def test_a_determinants_significand_stays_below_ten(magma):
+    factors, det = np.array([[0, 1e200], [1e200, 0]]), np.zeros(2)
+    assert magma.dsidi(LOWER, factors, 2, 2, np.full(2, -2, np.int32), det, None, None, 10, integer()) == 0
+    assert list(det) == [-1, 400]
+
+
 @real_and_complex
 @pytest.mark.parametrize(("m", "n"), [(70, 66), (19, 30), (0, 3)])
 def test_lu_without_pivoting(magma, p, m, n):

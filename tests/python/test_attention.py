@@ -71,12 +71,21 @@ def test_long_sequences_keep_their_accuracy_and_their_bits_on_any_threads(random
     assert_allclose(results[0], by_definition(q, k, v, True), rtol=0, atol=4e-6)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float16])
+def test_a_value_that_is_not_finite_reaches_only_the_queries_that_see_it(there, dtype):
+    ones = np.ones((70, 3), dtype)
+    values, expected = ones.copy(), ones.copy()
+    for key, feature, value in (5, 0, np.inf), (39, 1, np.nan), (69, 2, -np.inf):
+        values[key, feature] = expected[key:, feature] = value
+    assert_allclose(back(tw.attention(there(ones), there(ones), there(values), causal=True)), expected, rtol=1e-6)
+
+
 def test_names_what_does_not_fit():
     x = np.ones((1, 3, 4, 8), np.float32)
     for text, arrays in [
-        ("heads must be a multiple", (x, x[:, :2], x[:, :2])),
-        ("features and batches must be equal", (x, x[..., :2], x)),
-        ("positions, heads and batches must be equal", (x, x, x[:, :, :2])),
+        ("a divisor of their heads", (x, x[:, :2], x[:, :2])),
+        (r"\(1, 3, 4, 2\).* batches and features", (x, x[..., :2], x)),
+        ("a value each", (x, x, x[:, :, :2])),
         ("must all be f32, all f16 or all bf16", (x, x, x.astype(np.float16))),
         ("the same two, three or four axes", (x, x[0], x[0])),
     ]:

@@ -160,7 +160,7 @@ def test_the_bits_do_not_depend_on_the_threads(random):
 def test_names_what_does_not_fit():
     x, w = np.ones((1, 4, 5, 5), "f4"), np.ones((2, 4, 3, 3), "f4")
     for text, call in [
-        ("output_gradient is 4×5×5×1, but must be 2×3×3×1", lambda: tw.conv_input_gradient(x, w, x.shape)),
+        (r"\(1, 4, 5, 5\), but must have \(1, 2, 3, 3\)", lambda: tw.conv_input_gradient(x, w, x.shape)),
         ("groups is 2, but the filters were packed for 1", lambda: tw.conv2d(x.repeat(2, 1), tw.Filters(w), groups=2)),
         ("packed for 'NCHW'", lambda: tw.conv2d(x, tw.Filters(w), layout="NHWC")),
         ("each needs 5 axes", lambda: tw.conv3d(x, w)),

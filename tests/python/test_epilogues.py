@@ -98,6 +98,7 @@ def test_a_refused_call_writes_nothing():
         ("beta, which scales it, is 0", {"addend": a}),
         (r"before_activation has shape \(2, 4\)", {"before_activation": out[:2]}),
         ("before_activation overlaps a", {"before_activation": a}),
+        ("out overlaps before_activation", {"before_activation": out[::-1]}),
         ("only one can be", {"tf32": True, "tf32x3": True}),
         ("there is no reducer 'mean'", {"rows": "mean"}),
     ]:

@@ -390,7 +390,8 @@ struct TeamSums {
   template <Major OfA, Major OfB, class Block, class TileA, class TileB>
   TILEWORK_DEVICE void add(Block block, const TileA& a, const TileB& b, Place corner) {
     const int lane = lane_of(block);
-    [[maybe_unused]] constexpr int unrolled = Atom::units == MatrixUnits::mma ? 4 : 1;
+    [[maybe_unused]] constexpr int unrolled =
+        Atom::units == MatrixUnits::mma && sizeof(typename Atom::Fragment) <= 32 ? 4 : 1;
     TILEWORK_UNROLL_BY(unrolled)
     for (int term = 0; term < TileA::depth; term += Atom::step) {
       typename Atom::Fragment left[Down];

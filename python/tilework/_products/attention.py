@@ -29,9 +29,15 @@ def attention(
     if causal not in (False, True, "from_end"):
         raise ValueError(f"attention: causal is {causal!r}, but must be False, True or 'from_end'")
     arrays = together(query, key, value)
+    shapes = ", ".join(str(x.shape) for x in arrays)
     if len({x.ndim for x in arrays}) > 1 or not 2 <= arrays[0].ndim <= 4:
-        shapes = ", ".join(str(x.shape) for x in arrays)
         raise ValueError(f"attention: the shapes are {shapes}, but all must have the same two, three or four axes")
+    q, k, v = ((1, 1, *x.shape)[-4:] for x in arrays)
+    if (q[0], q[3]) != (k[0], k[3]) or k[:3] != v[:3] or (q[1] % k[1] if k[1] else q[1]):
+        raise ValueError(
+            f"attention: the shapes are {shapes}, but the keys need the queries' batches and features, a divisor of "
+            "their heads, and a value each"
+        )
     arrays = [readable("attention", x) for x in arrays]
     output = empty_beside(arrays[0], (*arrays[0].shape[:-1], arrays[2].shape[-1]), arrays[0].dtype)
     tensors = [

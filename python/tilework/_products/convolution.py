@@ -53,6 +53,10 @@ class _Geometry:
         strides, paddings, dilations = ([*self.from_x_on(name, x), 1, 1][:3] for name, x in settings.items())
         return _core.Window(strides, paddings, dilations, groups)
 
+    def output_shape(self, images: Sequence[int], filters: Sequence[int], window: _core.Window) -> tuple[int, ...]:
+        extents = _core.convolution_extents(self.ours(images), self.ours(filters), window)
+        return tuple(extents[self.axes.index(axis)] for axis in range(len(self.axes)))
+
     def padded_to_same(self, images: Any, filter_shape: Sequence[int], dilation: Setting) -> tuple[Any, list[int]]:
         """The images and the padding that keep their size. Where that is odd, the images get the zeros left over."""
         spatial = self.axes[1:-1]
@@ -151,8 +155,7 @@ def _convolution(dimensions: int) -> Callable[..., Any]:
             )
 
         window = geometry.window(stride, padding, dilation, 1 if groups is None else groups)
-        extents = _core.convolution_extents(geometry.ours(images.shape), geometry.ours(kernels.shape), window)
-        shape = [extents[geometry.axes.index(axis)] for axis in range(images.ndim)]
+        shape = geometry.output_shape(images.shape, kernels.shape, window)
         epilogue = Epilogue(bias, activation, **options)
         work = Work(call, (images, kernels), math.prod(kernels.shape[1:]), shape, out_dtype, out, epilogue)
         packed = kernels._packed if isinstance(kernels, Filters) else geometry.tensor(work.b)
@@ -186,7 +189,10 @@ def _gradient(
     beta: complex = 0,
     tf32: bool = False,
     tf32x3: bool = False,
+    **unknown: object,
 ) -> Any:
+    if unknown:
+        raise TypeError(f"{call}: there is no option {next(iter(unknown))!r}")
     first, second = (as_either(x) for x in inputs)
     if not first.ndim == second.ndim == len(shape):
         raise ValueError(
@@ -196,6 +202,10 @@ def _gradient(
     epilogue = Epilogue(alpha=alpha, beta=beta, tf32=tf32, tf32x3=tf32x3)
     work = Work(call, (first, second), second.size, shape, out_dtype, out, epilogue)
     window = geometry.window(stride, padding, dilation, groups)
+    is_of_input = run is _core.convolution_input_gradient
+    given, images, filters = (first, shape, second.shape) if is_of_input else (second, first.shape, shape)
+    if given.shape != (wanted := geometry.output_shape(images, filters, window)):
+        raise ValueError(f"{call}: output_gradient has shape {given.shape}, but must have {wanted}")
     run(geometry.tensor(work.a), geometry.tensor(work.b), geometry.tensor(work.c), window, epilogue.options(call, {}))
     return work.result()
 

@@ -158,6 +158,8 @@ def gated_matmul(
     """
     if (shape := _as_factor(gate).shape) != _as_factor(up).shape:
         raise ValueError(f"gated_matmul: gate has shape {shape} and up {_as_factor(up).shape}, but they must agree")
+    if "multiplier" in options:
+        raise TypeError("gated_matmul: the product with up is the multiplier, so there can be no other")
     arithmetic = {name: options[name] for name in ("tf32", "tf32x3") if name in options}
     multiplier = matmul(a, up, bias=up_bias, out_dtype=_epilogue_type("gated_matmul", a, up), **arithmetic)
     return matmul(a, gate, activation=activation, multiplier=multiplier, **options)

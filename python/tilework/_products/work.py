@@ -91,6 +91,10 @@ class Epilogue:
         """Those that are given, as arrays on the device of another."""
         inputs = {name: x for name in OPERAND_NAMES[:-1] if (x := getattr(self, name)) is not None}
         arrays = {name: beside(device_of, readable(call, as_either(x))) for name, x in inputs.items()}
+        if isinstance(self.before_activation, list | tuple):
+            raise TypeError(
+                f"{call}: before_activation is a {type(self.before_activation).__name__}, but must be an array"
+            )
         if self.before_activation is not None:
             second = arrays["before_activation"] = as_either_output(
                 self.before_activation, f"{call}: before_activation"
@@ -162,6 +166,9 @@ class Work:
             _require_written(call, factors.sums, written, self._dtype, of_out)
 
         self.operands = epilogue.operands(call, getattr(self.a, "codes", self.a), shape)
+        second = self.operands.get("before_activation")
+        if isinstance(second, np.ndarray) and isinstance(self._out, np.ndarray) and np.shares_memory(second, self._out):
+            raise ValueError(f"{call}: out overlaps before_activation; give it memory of its own")
         self.c: Any = (
             self._out if self._is_direct(written) else empty_beside(getattr(self.a, "codes", self.a), shape, written)
         )

@@ -22,8 +22,9 @@ OnHost::OnHost(const array::CallChecker& call, const Context& context, const cha
 }
 
 void blas::require_groups(const array::CallChecker& call, Index rows, Index groups, Index group_size) {
-  if (group_size <= 0 || (rows - 1) / group_size + 1 != groups) {
-    if (rows == 0 && groups == 1 && group_size > 0) return;
+  if (group_size <= 0) call.refuse("group_size is {}, but must be positive", group_size);
+  if ((rows - 1) / group_size + 1 != groups) {
+    if (rows == 0 && groups == 1) return;
     call.refuse("b has {} rows, which groups of {} do not cut into the {} that scales has", rows, group_size, groups);
   }
   if (groups > 1 && group_size % 8 != 0) call.refuse("a group has {} rows, but must have a multiple of 8", group_size);
@@ -90,7 +91,7 @@ PlainWeights read_weights(const array::CallChecker& call, const Context& context
 
   if (b.format != i8) call.refuse("b is {}, but only 8-bit integers take scales", to_string(b.format));
   const Index groups = options.scales->rows;
-  if (groups == 0) call.refuse("scales is {}, but must have a row", shape_of(*options.scales));
+  if (groups == 0) call.refuse("scales is {}, but must have a row even if b has none", shape_of(*options.scales));
   weights.coding = options.bits == 4 ? Coding::i4 : Coding::i8;
   weights.group_size = options.group_size != 0 ? options.group_size : std::max<Index>(b.rows / groups, 1);
   require_groups(call, b.rows, groups, weights.group_size);

@@ -128,6 +128,17 @@ HWY_NOINLINE void weigh_panel(float* scores, Index keys, float* largest, float* 
   }
 }
 
+bool are_finite(const MatrixView<const float>& values) {
+  Vec<float> zeros = zero<float>();
+  for (Index j = 0; j < values.cols(); ++j) {
+    for (Index p = 0; p < values.rows(); p += lanes<float>) {
+      const Vec<float> x = load_up_to(values.pointer(p, j), values.rows() - p);
+      zeros = hn::Or(zeros, hn::Mul(x, zero<float>()));
+    }
+  }
+  return hn::AllTrue(Tag<float>(), hn::Eq(zeros, zero<float>()));
+}
+
 void attend_in_panels(const Context& context, const Attention& problem, const Task& task) {
   const Index features = problem.features();
   const Index outputs = problem.output.extents[0];
@@ -159,7 +170,16 @@ void attend_in_panels(const Context& context, const Attention& problem, const Ta
         for (Index j = seen; j < count; ++j) scores[j * height + i] = minus_infinity;
       }
       weigh_panel(scores, count, largest + panel.first, totals + panel.first, factors);
-      multiply_panel(scores, values.col_range(0, count).transposed(), 0, factors, sums + panel.first * outputs);
+      // A weight of zero would not hide a value that is not finite.
+      const Index common = std::clamp<Index>(task.keys_seen_by(panel.first) - block.first, 0, count);
+      const Index together = are_finite(values.col_range(common, count - common)) ? count : common;
+      float* const own = sums + panel.first * outputs;
+      multiply_panel(scores, values.col_range(0, together).transposed(), 0, factors, own);
+      for (Index i = 0; i < panel.count && together < count; ++i) {
+        for (Index j = together; j < std::min(count, task.keys_seen_by(panel.first + i) - block.first); ++j) {
+          for (Index p = 0; p < outputs; ++p) own[p * height + i] += scores[j * height + i] * values(p, j);
+        }
+      }
     });
   });
   for (Index row = 0; row < task.rows(); ++row)

@@ -35,6 +35,7 @@ struct Attend {
     float scores[side][side + 1];
     /// For each row: what its earlier sums are scaled by, and at the end the inverse of its total weight.
     float row_factors[side];
+    bool has_hidden_values;
   };
 
   Attention problem;
@@ -134,6 +135,8 @@ struct Attend {
     const Place corner{team / 2 * Outputs::rows, team % 2 * Outputs::cols};
     const Index end = problem.keys_seen_by(std::min(query + side, problem.query_count()) - 1);
     const Index seen = problem.keys_seen_by(query + block.thread() / sharers);
+    const Index common = problem.keys_seen_by(query);
+    if (block.thread() == 0) shared.has_hidden_values = false;
     Outputs sums;
     Row row;
     TILEWORK_UNROLL_BY(1)
@@ -149,6 +152,7 @@ struct Attend {
               cast<T>(shared.scores[k / depth][first + k % depth]);
         }
         wait_for_tiles(block);
+        if (key + side > common && common < end) hide_non_finite(block, shared);
         sums.template add<Major::terms, Major::rows>(block, shared.weights, shared.values, corner);
         block.barrier();
       }
@@ -170,7 +174,43 @@ struct Attend {
         *to = cast<To>(factor == 0 ? 0 : sum * factor);
       });
     });
+    const bool has_hidden_values = shared.has_hidden_values;
     block.barrier();
+    if (has_hidden_values) add_non_finite(block, values.matrix, output, query, feature);
+  }
+
+  /// A weight of zero would not hide a value that is not finite from the queries that must not see it.
+  TILEWORK_DEVICE static void hide_non_finite(Block block, Shared& shared) {
+    TILEWORK_UNROLL_BY(1)
+    for (int k = block.thread(); k < width * depth; k += Block::threads) {
+      T& value = *shared.values.template at<Major::rows>(k % width, k / width);
+      if (std::isfinite(cast<float>(value))) continue;
+      value = cast<T>(0.0F);
+      shared.has_hidden_values = true;
+    }
+    block.barrier();
+  }
+
+  /// Gives the hidden values to the outputs that do see them.
+  TILEWORK_DEVICE void add_non_finite(Block block, const AnyMatrix& values, const AnyMatrix& output, Index query,
+                                      Index feature) const {
+    visit_format<output_formats>(output.format, [&]<class To>(To /*zero*/) {
+      for (Index p = feature + block.thread(); p < std::min(output.cols, feature + width); p += Block::threads) {
+        float special = 0;
+        Index key = problem.keys_seen_by(query) / side * side;
+        TILEWORK_UNROLL_BY(1)
+        for (Index i = query; i < std::min(output.rows, query + side); ++i) {
+          TILEWORK_UNROLL_BY(1)
+          for (; key < problem.keys_seen_by(i); ++key) {
+            const auto value =
+                cast<float>(static_cast<const To*>(values.data)[p * values.row_stride + key * values.col_stride]);
+            if (!std::isfinite(value)) special += value;
+          }
+          To& to = static_cast<To*>(output.data)[i * output.row_stride + p * output.col_stride];
+          to = cast<To>(cast<float>(to) + special);
+        }
+      }
+    });
   }
 };
 
