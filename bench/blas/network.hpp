@@ -69,7 +69,10 @@ struct Convolution {
         filters(small_integers<float, 4>({channels / groups, taps, taps, filter_count}, 2)),
         output(small_integers<float, 4>({filter_count, side / stride, side / stride, images}, 3)) {}
 
-  double operations() const { return 2.0 * static_cast<double>(output.size() / output.rows() * filters.size()); }
+  double operations() const {
+    const Index pixels = output.size() / output.rows();
+    return 2.0 * static_cast<double>(pixels * filters.size());
+  }
 
   /// Sums the terms of some elements of the tensor that was written.
   void check() const {

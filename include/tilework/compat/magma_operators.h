@@ -11,9 +11,9 @@
 #define TILEWORK_MAGMA_INLINE inline
 #endif
 
-#define TILEWORK_MAGMA_MIXED(T, R, op, assign, imaginary) \
+#define TILEWORK_MAGMA_MIXED(T, R, op, assign, imaginary)                         \
   TILEWORK_MAGMA_INLINE T operator op(T a, R b) { return {a.x op b, imaginary}; } \
-  TILEWORK_MAGMA_INLINE T& operator assign(T& a, T b) { return a = a op b; } \
+  TILEWORK_MAGMA_INLINE T& operator assign(T& a, T b) { return a = a op b; }      \
   TILEWORK_MAGMA_INLINE T& operator assign(T& a, R b) { return a = a op b; }
 
 #define TILEWORK_MAGMA_OPERATORS(T, R, unused)                                                           \
@@ -31,9 +31,9 @@
   TILEWORK_MAGMA_INLINE T operator-(T a, T b) { return {a.x - b.x, a.y - b.y}; }                         \
   TILEWORK_MAGMA_INLINE T operator*(T a, T b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; } \
   TILEWORK_MAGMA_INLINE T operator/(T a, T b) {                                                          \
-    if (abs1(b.x) < abs1(b.y)) a = {a.y, -a.x}, b = {b.y, -b.x}; \
-    const R ratio = b.y / b.x, divisor = b.x + b.y * ratio; \
-    return {(a.x + a.y * ratio) / divisor, (a.y - a.x * ratio) / divisor}; \
+    if (abs1(b.x) < abs1(b.y)) a = {a.y, -a.x}, b = {b.y, -b.x};                                         \
+    const R ratio = b.y / b.x, divisor = b.x + b.y * ratio;                                              \
+    return {(a.x + a.y * ratio) / divisor, (a.y - a.x * ratio) / divisor};                               \
   }                                                                                                      \
   TILEWORK_MAGMA_INLINE bool operator==(T a, T b) { return a.x == b.x && a.y == b.y; }                   \
   TILEWORK_MAGMA_INLINE bool operator==(T a, R b) { return a.x == b && a.y == 0; }                       \
@@ -41,13 +41,13 @@
   TILEWORK_MAGMA_INLINE bool operator!=(T a, T b) { return !(a == b); }                                  \
   TILEWORK_MAGMA_INLINE bool operator!=(T a, R b) { return !(a == b); }                                  \
   TILEWORK_MAGMA_INLINE bool operator!=(R a, T b) { return !(b == a); }                                  \
-  TILEWORK_MAGMA_MIXED(T, R, +, +=, a.y) \
-  TILEWORK_MAGMA_MIXED(T, R, -, -=, a.y) \
-  TILEWORK_MAGMA_MIXED(T, R, *, *=, b * a.y) \
-  TILEWORK_MAGMA_MIXED(T, R, /, /=, a.y / b) \
-  TILEWORK_MAGMA_INLINE T operator+(R a, T b) { return b + a; } \
-  TILEWORK_MAGMA_INLINE T operator-(R a, T b) { return -b + a; } \
-  TILEWORK_MAGMA_INLINE T operator*(R a, T b) { return b * a; } \
+  TILEWORK_MAGMA_MIXED(T, R, +, +=, a.y)                                                                 \
+  TILEWORK_MAGMA_MIXED(T, R, -, -=, a.y)                                                                 \
+  TILEWORK_MAGMA_MIXED(T, R, *, *=, b * a.y)                                                             \
+  TILEWORK_MAGMA_MIXED(T, R, /, /=, a.y / b)                                                             \
+  TILEWORK_MAGMA_INLINE T operator+(R a, T b) { return b + a; }                                          \
+  TILEWORK_MAGMA_INLINE T operator-(R a, T b) { return -b + a; }                                         \
+  TILEWORK_MAGMA_INLINE T operator*(R a, T b) { return b * a; }                                          \
   TILEWORK_MAGMA_INLINE T operator/(R a, T b) { return T{a, 0} / b; }
 TILEWORK_MAGMA_COMPLEX(TILEWORK_MAGMA_OPERATORS, c, z)
 #endif

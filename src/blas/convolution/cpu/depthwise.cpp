@@ -61,7 +61,7 @@ HWY_INLINE void convolve_tile(const Stretch<T>& s, Index pixel, Index g, T* sums
   for (const TapLine& line : s.tap_lines) {
     const T* input = s.input + line.input + pixel * s.pixel_step + g;
     const T* filters = s.filters + line.filters + g;
-    for (Index tap = 0; tap < s.taps; ++tap, input += s.tap_step, filters += s.filter_step) {
+    for (Index tap = 0; tap < s.taps; ++tap, input += s.tap_step) {
       TILEWORK_UNROLL_FULLY
       for (int v = 0; v < Vectors; ++v) {
         const Vec<T> weight = read(filters + v * lanes<T>);
@@ -70,6 +70,7 @@ HWY_INLINE void convolve_tile(const Stretch<T>& s, Index pixel, Index g, T* sums
           totals[j][v] = hn::MulAdd(read(input + j * s.pixel_step + v * lanes<T>), weight, totals[j][v]);
         }
       }
+      filters += s.filter_step;
     }
   }
   TILEWORK_UNROLL_FULLY
@@ -185,10 +186,11 @@ HWY_NOINLINE void add_products(const std::vector<TapSum<T>>& taps, Index input_s
       for (Vec<T>& sum : sums) sum = zero<T>();
       const T* left = tap.input + g;
       const T* right = tap.dy + g;
-      for (Index pixel = tap.pixels; pixel > 0; --pixel, left += input_step, right += dy_step) {
+      for (Index pixel = tap.pixels; pixel > 0; --pixel, left += input_step) {
         TILEWORK_UNROLL_FULLY
         for (int v = 0; v < Vectors; ++v)
           sums[v] = hn::MulAdd(read(left + v * lanes<T>), read(right + v * lanes<T>), sums[v]);
+        right += dy_step;
       }
       T* const total = tap.total + g;
       TILEWORK_UNROLL_FULLY
