@@ -1,9 +1,18 @@
 import json
+import importlib
 import os
 import subprocess
 from pathlib import Path
 
 import pytest
+
+
+def pytest_configure(config):
+    """OpenBLAS's threads spin while they wait, so workers that share the cores would slow each other a hundredfold."""
+    if hasattr(config, "workerinput"):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("OPENBLAS_NUM_THREADS", "1")
+            importlib.import_module("scipy.linalg")
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 // first, each of which is ordered as by `sort`. It is called several times for each key.
 #pragma once
 
-#include <tilework/parallel/detail/decomposed.hpp>
+#include <tilework/parallel/detail/radix/decomposed.hpp>
 
 namespace tilework {
 
