@@ -65,7 +65,7 @@ struct BoxEpilogue {
     combine(x, problem.bias, std::plus<>());
     if (problem.activation == Activation::none && !problem.clamps) return;
     TILEWORK_UNROLL
-    for (float& item : x) item = activated(problem, item);
+    for (float& item : x) item = clamped(problem, activated(problem, item));
   }
 
   /// The warp's two buffers alternate, and `stores` counts their uses. An i32 passes as the float with its bits.
